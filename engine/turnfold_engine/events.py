@@ -1,0 +1,81 @@
+"""The events of a match's log, and their one stored form. See docs/log-format.md.
+
+Released logs must open for ever: a field may be added with a default, and none may change.
+"""
+
+from typing import Annotated, Literal, TypeAlias
+
+import msgspec
+
+FORMAT_VERSION = 1
+
+Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
+Digest: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+Entropy: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A(?:[0-9a-f]{2}){0,64}\Z")]
+Chooser: TypeAlias = Literal["person", "ai", "fallback"]
+
+
+class Stored(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A field at its default is left out, so adding one changes no existing hash."""
+
+
+class Seat(Stored, frozen=True):
+    """A person's if it has a token, an AI's if it names one, and otherwise open."""
+
+    name: str = ""
+    ai: str = ""
+    token_hash: str = ""
+
+    @property
+    def is_open(self) -> bool:
+        return not self.ai and not self.token_hash
+
+
+class BaseEvent(Stored, frozen=True, tag_field="type", tag=str.lower):
+    seq: Count
+    time_ms: Count
+
+
+class Created(BaseEvent, frozen=True):
+    format: Count
+    match_id: str
+    game: str
+    rules_version: Count
+    options: dict[str, str]
+    seats: tuple[Seat, ...]
+    commitment: Digest
+    private: bool = False
+    invitation_hash: str = ""
+
+
+class Joined(BaseEvent, frozen=True):
+    seat: Count
+    name: str
+    token_hash: Digest
+    entropy: Entropy = ""
+
+
+class Started(BaseEvent, frozen=True):
+    draws: tuple[str, ...] = ()
+
+
+class Moved(BaseEvent, frozen=True):
+    seat: Count
+    move: str
+    by: Chooser
+    request: str = ""
+    draws: tuple[str, ...] = ()
+
+
+class Ended(BaseEvent, frozen=True):
+    reason: str
+    scores: tuple[int, ...]
+    winners: tuple[Count, ...]
+    seed: Digest
+
+
+Event: TypeAlias = Created | Joined | Started | Moved | Ended
+
+# With no floats and only ASCII keys, compact JSON with sorted keys is RFC 8785.
+canonical_json = msgspec.json.Encoder(order="sorted").encode
+decode_event = msgspec.json.Decoder(Event).decode

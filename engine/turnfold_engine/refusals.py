@@ -1,0 +1,58 @@
+"""Why a request was not carried out. The reasons are part of the API."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+
+from turnfold_engine.game import IllegalMove
+
+
+class Reason(Enum):
+    MALFORMED_REQUEST = auto()
+    UNKNOWN_GAME = auto()
+    BAD_OPTION = auto()
+    BAD_SEATS = auto()
+    MATCH_NOT_FOUND = auto()
+    TOKEN_REQUIRED = auto()
+    WRONG_TOKEN = auto()
+    REQUEST_EXPIRED = auto()
+    NO_OPEN_SEAT = auto()
+    MATCH_OVER = auto()
+    MATCH_NOT_STARTED = auto()
+    MATCH_NOT_OVER = auto()
+    STALE_SEQ = auto()
+    NOT_YOUR_TURN = auto()
+    ILLEGAL_MOVE = auto()
+    HISTORY_LOST = auto()
+    DAMAGED_LOG = auto()
+    GAME_UNAVAILABLE = auto()
+    GAME_FAULT = auto()
+    STORE_FULL = auto()
+    STORE_UNAVAILABLE = auto()
+
+
+class Refusal(Exception):
+    """The message is for the caller, so it holds no secret."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class BadEvent(Exception):
+    """An event cannot follow those before it. The message may show a secret."""
+
+
+@contextmanager
+def running_game(name: str) -> Iterator[None]:
+    """Turn whatever a game's code raises into a refusal of this one request."""
+    try:
+        yield
+    except (Refusal, BadEvent):
+        raise
+    except IllegalMove as error:
+        raise Refusal(Reason.ILLEGAL_MOVE, str(error)) from None
+    except Exception as error:
+        # Only the type: the exception's own text might show a hidden card.
+        message = f"the game {name!r} raised {type(error).__name__}"
+        raise Refusal(Reason.GAME_FAULT, message) from error

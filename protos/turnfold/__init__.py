@@ -1,0 +1,1 @@
+"""The messages and stubs that are generated from the .proto files."""

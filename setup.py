@@ -1,0 +1,26 @@
+"""Compiles the rules and the search with mypyc. Everything else is in pyproject.toml."""
+
+import tomllib
+from pathlib import Path
+
+from mypyc.build import mypycify
+from setuptools import find_packages, setup
+
+TOOLS = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["tool"]
+ROOTS = [Path(folder).parent for folder in TOOLS["setuptools"]["package-dir"].values()]
+SOURCES = sorted(
+    str(path) for pattern in TOOLS["turnfold"]["compiled"] for path in Path().glob(pattern)
+)
+
+# A build has none of the run-time dependencies, so only the compiled modules are type-checked.
+extensions = mypycify(
+    ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", *SOURCES],
+    opt_level="3",
+    debug_level="0",
+    group_name="turnfold_engine.native",
+)
+for extension in extensions:
+    # With no C compiler the install still succeeds, and the commands warn that they are slow.
+    extension.optional = True
+
+setup(packages=[name for root in ROOTS for name in find_packages(root)], ext_modules=extensions)
