@@ -59,6 +59,11 @@ class Match(msgspec.Struct, frozen=True):
         return isinstance(self.event, Ended)
 
     @property
+    def follows_by_itself(self) -> bool:
+        """Whether the last event took no request of its own, but came with the one before."""
+        return isinstance(self.event, Started | Ended)
+
+    @property
     def to_move(self) -> int | None:
         if self.state is None or self.is_over:
             return None

@@ -63,7 +63,7 @@ def action_text(action: int) -> str:
     if action >= actions.PLACEMENTS:
         return next(text for text, plain in PLAIN_MOVES.items() if plain == action)
     form, space = divmod(action, SPACES)
-    column, row = _symbols(space)
+    column, row = symbols_of(space)
     if form < actions.FIRST_BUILD_FORM:
         column = JOKER if form == actions.JOKER_FOR_COLUMN else column
         row = JOKER if form == actions.JOKER_FOR_ROW else row
@@ -125,7 +125,7 @@ def _farmer(state: OregonState, space_name: str, cards: list[str]) -> int:
         raise IllegalMove(f"you have placed all {components.FARMERS} of your farmers")
     if cards == [JOKER, JOKER]:
         raise IllegalMove("the joker stands for one card only")
-    column, row = _symbols(space)
+    column, row = symbols_of(space)
     for form, payment in (
         (actions.TWO_CARDS, [column, row]),
         (actions.JOKER_FOR_ROW, [column, JOKER]),
@@ -144,7 +144,7 @@ def _build(state: OregonState, building: str, space_name: str, card: str) -> int
     if state.stacks[kind] == 0:
         raise IllegalMove(f"the {building} stack is empty")
     space = building_site(state, kind, space_name)
-    column, row = _symbols(space)
+    column, row = symbols_of(space)
     if card not in (column, row, JOKER):
         either = column if column == row else f"{column}, its column, or {row}, its row"
         raise IllegalMove(f"a building on {space_name} costs {either}")
@@ -188,5 +188,5 @@ def _kind(building: str) -> int:
     return BUILDINGS.index(building)
 
 
-def _symbols(space: int) -> tuple[str, str]:
+def symbols_of(space: int) -> tuple[str, str]:
     return SYMBOLS[components.COLUMN_SYMBOL[space]], SYMBOLS[components.ROW_SYMBOL[space]]

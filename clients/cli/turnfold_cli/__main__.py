@@ -1,0 +1,3 @@
+from turnfold_cli.main import main
+
+main()

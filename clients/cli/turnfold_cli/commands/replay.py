@@ -1,0 +1,129 @@
+"""`turnfold replay`: steps through a record, with no server."""
+
+import json
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from rich.text import Text
+
+from turnfold_cli.reporting import CommandError
+from turnfold_cli.table.drawing import table_for
+from turnfold_cli.table.telling import result, tell
+from turnfold_cli.table.terminal import Leave, Terminal
+from turnfold_engine.match import Match
+from turnfold_engine.record import MAX_RECORD_BYTES, BadRecord, UnsoundRecord, read_record
+from turnfold_engine.registry import installed_games
+from turnfold_engine.views import event_view, game_info, match_view
+
+UNSOUND, UNREADABLE = 1, 2
+KEYS = "Enter: next   b: back   NUMBER: that event   end   seat N   open: all cards   q: quit"
+
+
+def run(arguments: Namespace) -> int:
+    history = _read(arguments.file)
+    last = history[-1]
+    if arguments.seat is not None and arguments.seat >= len(last.seats):
+        raise CommandError(f"this match has seats 0 to {len(last.seats) - 1}", UNREADABLE)
+    if arguments.json:
+        print(json.dumps(_summary(last)))
+        return 0
+    terminal = Terminal()
+    replay = Replay(terminal, history, arguments.seat)
+    with suppress(Leave):
+        replay.step_through() if terminal.is_interactive else replay.print_whole()
+    return 0
+
+
+def _read(file: Path) -> list[Match]:
+    try:
+        with file.open("rb") as stream:
+            return read_record(installed_games(), stream.read(MAX_RECORD_BYTES + 1))
+    except OSError as error:
+        raise CommandError(f"cannot read {file}: {error.strerror}", UNREADABLE) from None
+    except BadRecord as error:
+        status = UNSOUND if isinstance(error, UnsoundRecord) else UNREADABLE
+        raise CommandError(f"{file}: {error}", status) from None
+
+
+def _summary(match: Match) -> dict[str, object]:
+    view = match_view(match, None)
+    return {
+        "match_id": match.id,
+        "game": view.game,
+        "events": match.seq,
+        "hash": view.hash,
+        "finished": match.is_over,
+        "seats": [{"name": seat.name, "ai": seat.ai} for seat in view.seats],
+        "scores": list(view.scores),
+        "winners": list(view.winners),
+        "end_reason": view.end_reason,
+    }
+
+
+class Replay:
+    """With no seat chosen, all cards are open."""
+
+    def __init__(self, terminal: Terminal, history: list[Match], seat: int | None) -> None:
+        self._terminal = terminal
+        self._history = history
+        self._seat = seat
+        self._table = table_for(game_info(history[0].game))
+
+    def print_whole(self) -> None:
+        for match in self._history:
+            self._tell(match)
+        self._draw(self._history[-1])
+
+    def step_through(self) -> None:
+        seq, last = 1, len(self._history)
+        self._terminal.note(KEYS)
+        while True:
+            self._tell(self._history[seq - 1])
+            self._draw(self._history[seq - 1])
+            while (target := self._next_seq(seq, self._terminal.ask(f"{seq}/{last}> "))) is None:
+                self._terminal.note(KEYS)
+            if target > last:
+                return
+            seq = max(target, 1)
+
+    def _next_seq(self, seq: int, answer: str) -> int | None:
+        last = len(self._history)
+        seats = {f"seat {seat}": seat for seat in range(len(self._history[0].seats))}
+        if answer in seats or answer == "open":
+            self._seat = seats.get(answer)
+            return seq
+        if answer.isdecimal() and len(answer) < 10:
+            return min(int(answer), last)
+        steps = {"": 1, "n": 1, "next": 1, "b": -1, "back": -1, "end": last - seq}
+        return seq + steps[answer] if answer in steps else None
+
+    def _tell(self, match: Match) -> None:
+        before = self._history[match.seq - 2] if match.seq > 1 else None
+        event = event_view(before, match, self._seat)
+        if self._seat is None:
+            # Each seat's own effects as that seat was told them, so that its draws show.
+            for seat in range(len(match.seats)):
+                own = event_view(before, match, seat)
+                if len(own.effects) == len(event.effects):
+                    for effect, as_seen in zip(event.effects, own.effects, strict=True):
+                        if as_seen.HasField("seat") and as_seen.seat == seat:
+                            effect.CopyFrom(as_seen)
+                if own.HasField("moved") and own.moved.seat == seat:
+                    event.moved.move = own.moved.move
+        lines = tell(self._table, event, match_view(match, self._seat), in_full=True)
+        for index, line in enumerate(lines):
+            self._terminal.show(Text.assemble((f"{'' if index else match.seq:>4}  ", "dim"), line))
+
+    def _draw(self, match: Match) -> None:
+        view = match_view(match, self._seat)
+        if match.state is not None:
+            view.ClearField("legal_moves")
+            self._terminal.show("", self._table.board(view, [getattr(match.event, "move", "")]))
+            for seat in range(len(match.seats)) if self._seat is None else [self._seat]:
+                if hand := self._table.hand(match_view(match, seat)):
+                    self._terminal.show(self._table.label(view, seat) + "  " + hand)
+        if match.is_over:
+            self._terminal.show("", result(self._table, view))
+        elif match is self._history[-1]:
+            self._terminal.show("", "The record ends here, with the match unfinished.")

@@ -1,0 +1,133 @@
+"""`turnfold serve`, and `turnfold up`, which is the same with workers."""
+
+import asyncio
+import json
+import logging
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from argparse import Namespace
+from contextlib import ExitStack, suppress
+
+from turnfold_cli.environment import data_folder, secret
+from turnfold_cli.reporting import CommandError, start_logging, warn_if_interpreted
+from turnfold_engine.registry import installed_games
+from turnfold_service.embedded.data_folder import DataFolder
+from turnfold_service.embedded.redis_process import RedisProcess, running_redis
+from turnfold_service.embedded.tether import tethered
+from turnfold_service.server import serving
+from turnfold_service.settings import Settings
+
+CHECK_CHILDREN_S = 1.0
+WORKER_EXIT_S = 3.0
+
+logger = logging.getLogger(__name__)
+
+
+def run(arguments: Namespace) -> int:
+    start_logging()
+    warn_if_interpreted()
+    worker_token, operator_token = secret("worker"), secret("operator")
+    with ExitStack() as stack:
+        folder, redis = None, None
+        if not arguments.redis:
+            folder = data_folder(arguments)
+            redis = stack.enter_context(
+                running_redis(folder.path, stack.enter_context(folder.locked()))
+            )
+            worker_token = worker_token or folder.token("worker")
+            operator_token = operator_token or folder.token("operator")
+        elif arguments.workers:
+            worker_token = worker_token or os.urandom(16).hex()
+        if not worker_token:
+            logger.warning("TURNFOLD_WORKER_TOKEN is not set, so no AI worker can connect")
+        elif worker_token == operator_token:
+            raise CommandError("the worker token must differ from the operator's, which sees all")
+        settings = Settings(
+            redis_url=redis.url if redis else arguments.redis,
+            host=arguments.host,
+            port=arguments.port,
+            worker_token=worker_token,
+            operator_token=operator_token,
+        )
+        asyncio.run(_serve(arguments, settings, folder, redis))
+    return 0
+
+
+async def _serve(
+    arguments: Namespace, settings: Settings, folder: DataFolder | None, redis: RedisProcess | None
+) -> None:
+    stopping = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    async with serving(settings, installed_games()) as replica:
+        address = replica.address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
+        workers = [WorkerProcess(address, settings) for _ in range(arguments.workers or 0)]
+        try:
+            if folder:
+                folder.announce(address=address)
+            _say_ready(arguments, replica.address, address, folder)
+            while not await _is_set_within(stopping, CHECK_CHILDREN_S):
+                if redis and redis.has_exited():
+                    logger.error("Redis exited; starting it again")
+                    redis.start()
+                for worker in workers:
+                    worker.keep_running()
+        finally:
+            # First, and off the loop, so that they can still give their jobs back.
+            await asyncio.gather(*(asyncio.to_thread(worker.stop) for worker in workers))
+
+
+async def _is_set_within(event: asyncio.Event, timeout_s: float) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), timeout_s)
+    return event.is_set()
+
+
+def _say_ready(
+    arguments: Namespace, listening: str, address: str, folder: DataFolder | None
+) -> None:
+    if arguments.json:
+        print(json.dumps({"status": "ready", "address": listening}), flush=True)
+        return
+    lines = [f"Turnfold is ready on {listening}. Ctrl-C stops it."]
+    if folder:
+        lines.append(f"Matches are kept in {folder.path}")
+    if arguments.workers:
+        where = ["--data", str(arguments.data)] if arguments.data else []
+        command = [sys.argv[0], "play", *(where if folder else ["--server", address])]
+        lines.append(f"To play, in another terminal: {shlex.join(command)}")
+    print("\n".join(lines), flush=True)
+
+
+class WorkerProcess:
+    def __init__(self, address: str, settings: Settings) -> None:
+        self._command = [sys.executable, "-P", "-m", "turnfold_cli", "worker", "--server", address]
+        # A worker gets its own token, and neither the operator's nor the way to Redis.
+        kept = {name: text for name, text in os.environ.items() if not name.startswith("TURNFOLD_")}
+        self._environment = kept | {"TURNFOLD_WORKER_TOKEN": settings.worker_token}
+        self._process = self._start()
+
+    def keep_running(self) -> None:
+        if (status := self._process.poll()) is not None:
+            logger.error("a worker exited with status %d; starting another", status)
+            self._process = self._start()
+
+    def stop(self) -> None:
+        self._process.terminate()
+        try:
+            self._process.wait(WORKER_EXIT_S)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            tethered(*self._command),
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+        )

@@ -1,0 +1,52 @@
+"""Finds the service that a command should talk to, and starts one if there is none."""
+
+import subprocess
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from turnfold_cli.environment import data_folder
+from turnfold_cli.reporting import CommandError
+from turnfold_service.embedded.data_folder import DataFolder
+from turnfold_service.embedded.redis_binary import find_redis
+from turnfold_service.embedded.tether import tethered
+
+
+@contextmanager
+def service_address(arguments: Namespace, *, workers: int) -> Iterator[str]:
+    folder = data_folder(arguments)
+    if address := arguments.server or folder.running_address():
+        yield address
+        return
+    folder.create()
+    # Fetched here, where its progress can be seen.
+    find_redis()
+    log_file = folder.path / "service.log"
+    command = [sys.executable, "-P", "-m", "turnfold_cli", "up", "--redis", "", "--port", "0"]
+    command += ["--host", "127.0.0.1", "--data", str(folder.path), "--workers", str(workers)]
+    with log_file.open("w") as log:
+        process = subprocess.Popen(
+            tethered(*command),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        if not (address := _wait_for_address(folder, process)):
+            raise CommandError(log_file.read_text().strip().removeprefix("turnfold: "))
+        yield address
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _wait_for_address(folder: DataFolder, process: subprocess.Popen[bytes]) -> str | None:
+    """Ours may lose the folder to one that started at the same time. Then that one serves."""
+    while not (address := folder.running_address()):
+        if process.poll() is not None and not folder.is_owned():
+            return None
+        time.sleep(0.02)
+    return address

@@ -1,0 +1,49 @@
+"""Keeps the tokens of the seats taken from this machine, so that their matches can be resumed."""
+
+import logging
+from argparse import Namespace
+
+import msgspec
+
+from turnfold_cli.environment import data_folder
+from turnfold_cli.files import write_whole
+
+
+class SavedMatch(msgspec.Struct):
+    match_id: str
+    game: str
+    server: str
+    """Empty for the data folder's own service, whose port may change."""
+    tokens: dict[int, str]
+    finished: bool = False
+
+
+class SavedSeats:
+    """Those of one service. A token is never offered to another."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self._data = data_folder(arguments)
+        self._folder = self._data.path / "seats"
+        is_own = arguments.server in (None, self._data.running_address())
+        self.server: str = "" if is_own else arguments.server
+
+    def newest_first(self) -> list[SavedMatch]:
+        found = []
+        for file in sorted(self._folder.glob("*.json"), key=lambda file: -file.stat().st_mtime):
+            try:
+                text = file.read_text(encoding="utf-8-sig")
+                found.append(msgspec.json.decode(text, type=SavedMatch))
+            except (OSError, ValueError) as error:
+                logging.warning("passed over %s: %s", file, error)
+        return [saved for saved in found if saved.server == self.server]
+
+    def find(self, match_id: str) -> SavedMatch | None:
+        wanted = match_id.strip().lower()
+        return next((saved for saved in self.newest_first() if saved.match_id == wanted), None)
+
+    def save(self, saved: SavedMatch) -> None:
+        self._data.create()
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        # The ID comes from the server, and must not be able to name a path.
+        name = "".join(filter(str.isalnum, saved.match_id))
+        write_whole(self._folder / f"{name}.json", msgspec.json.encode(saved))

@@ -1,0 +1,178 @@
+"""Asks a person for one move, and only for the parts of it that are ambiguous."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import groupby
+
+from rich.text import Text
+
+from turnfold.v1.match_pb2 import MatchView
+from turnfold_cli.reporting import printable
+from turnfold_cli.table.drawing import Table
+from turnfold_cli.table.foresight import Foresight
+from turnfold_cli.table.matching import first_difference, moves_matching, next_words
+from turnfold_cli.table.telling import effect_lines
+from turnfold_cli.table.terminal import Terminal
+from turnfold_engine import IllegalMove
+from turnfold_engine.refusals import Refusal
+
+LONGEST_MENU = 9
+MOST_WORDS_LISTED = 40
+COMMANDS = {
+    "board": "Draw the table again.",
+    "moves": "List the legal moves; add words to list fewer.",
+    "preview": "Show what a move would do, without playing it.",
+    "rules": "Show the rules.",
+    "help": "Show this.",
+    "quit": "Leave. The match is saved.",
+}
+
+
+class Chooser:
+    def __init__(
+        self, terminal: Terminal, table: Table, view: MatchView, draw_board: Callable[[], None]
+    ) -> None:
+        self._terminal = terminal
+        self._table = table
+        self._view = view
+        self._draw_board = draw_board
+        self._moves = list(view.legal_moves)
+        self._foresight: Foresight | None = None
+        with suppress(Refusal):
+            self._foresight = Foresight(view)
+
+    def choose(self) -> str:
+        self._terminal.show(self._table.task(self._view))
+        prompt = f"{self._table.label(self._view, self._view.my_seat).plain}> "
+        # The moves that what was typed so far could mean, while a question about them is open.
+        candidates: list[str] = []
+        while True:
+            answer = self._terminal.ask(prompt, partial(self._suggest, candidates))
+            command, _, rest = answer.partition(" ")
+            if command in (*COMMANDS, "?") and not any(m.startswith(command) for m in self._moves):
+                self._obey(command, rest)
+                candidates = []
+                continue
+            candidates = _narrow(candidates, answer) or self._interpret(answer)
+            if len(candidates) == 1:
+                return candidates[0]
+            if candidates:
+                self._ask_which(candidates)
+
+    def _interpret(self, text: str) -> list[str]:
+        """The legal moves that the text could mean. If there is none, say why."""
+        if text in self._moves or (not text and len(self._moves) == 1):
+            return [text or self._moves[0]]
+        if not text:
+            self._terminal.show(self._table.task(self._view), "Type help for more.")
+            return []
+        if self._foresight is None:
+            # Without the rules here, let the service read it, and name the rule if it refuses.
+            return moves_matching(self._moves, text.split()) or [text]
+        try:
+            return [self._foresight.canonical(text)]
+        except IllegalMove as broken_rule:
+            matching = moves_matching(self._moves, text.split())
+            if not matching:
+                reason = self._table.why_not(self._view, text.split()) or broken_rule
+                self._terminal.warn(f"not legal: {reason}.")
+            return matching
+
+    def _ask_which(self, candidates: Sequence[str]) -> None:
+        if _is_menu(candidates):
+            width = max(map(len, candidates))
+            for number, move in enumerate(candidates, 1):
+                self._terminal.show(f"  {number}  {move:<{width}}  {self._points(move)}".rstrip())
+            self._terminal.show("Which? Type its number, Enter for 1, or another move.")
+            return
+        position, words = first_difference(candidates)
+        verb = next(
+            (v for v in self._table.game.grammar if v.name == candidates[0].split()[0]), None
+        )
+        meaning = verb.words[position - 1] if verb and 0 < position <= len(verb.words) else "move"
+        listed = ", ".join(words) if len(words) <= MOST_WORDS_LISTED else "Tab lists them"
+        self._terminal.show(f"Which {meaning}? {listed}")
+
+    def _points(self, move: str) -> str:
+        gains: Counter[int] = Counter()
+        for effect in self._foresight.outcome(move)[0] if self._foresight else ():
+            gains[effect.seat] += effect.points
+        return ", ".join(
+            f"{points:+}" + ("" if seat == self._view.my_seat else f" for {self._table.mark(seat)}")
+            for seat, points in gains.items()
+            if points
+        )
+
+    def _suggest(self, candidates: Sequence[str], typed: str) -> list[str]:
+        if len(candidates) > 1 and not typed:
+            return first_difference(candidates)[1]
+        words = next_words(candidates or self._moves, typed.removeprefix("preview").strip())
+        return words if typed else [*words, *COMMANDS]
+
+    def _obey(self, command: str, rest: str) -> None:
+        if command == "board":
+            self._draw_board()
+        elif command == "rules":
+            self._terminal.show(self._table.game.rules.rstrip() or "This game gives no rules.")
+        elif command == "moves":
+            self._list_moves(moves_matching(self._moves, rest.split()))
+        elif command == "preview":
+            self._preview(rest)
+        else:
+            self._help()
+
+    def _list_moves(self, moves: Sequence[str]) -> None:
+        """A long list is folded to one line for each verb."""
+        if len(moves) <= MOST_WORDS_LISTED:
+            self._terminal.show(", ".join(moves) or "No legal move has those words.")
+            return
+        for verb, group in groupby(sorted(moves), lambda move: move.split()[0]):
+            seconds = dict.fromkeys(" ".join(move.split()[1:2]) for move in group)
+            self._terminal.show(Text.assemble((verb, "bold"), " ", printable(" ".join(seconds))))
+
+    def _preview(self, text: str) -> None:
+        if self._foresight is None or not text:
+            self._terminal.warn("preview needs a move after it, and the game installed here.")
+            return
+        moves = self._interpret(text)
+        if len(moves) > 1:
+            self._terminal.show("That could be several moves:")
+            self._list_moves(moves)
+        elif moves:
+            effects, after = self._foresight.outcome(moves[0])
+            if after:
+                self._terminal.show(self._table.board(after, moves))
+            self._terminal.show(*effect_lines(self._table, effects, self._view))
+            self._terminal.note(f"That was a preview of {moves[0]}. Nothing is played yet.")
+
+    def _help(self) -> None:
+        forms = {
+            " ".join(
+                [verb.name, *(w.upper().replace(" ", "-") for w in verb.words)]
+            ): verb.description
+            for verb in self._table.game.grammar
+        }
+        width = max(map(len, [*forms, *COMMANDS]))
+        self._terminal.show(
+            "Type any part of a move, in any order; you are asked for the rest. Tab completes.",
+            *(f"  {form:<{width}}  {meaning}" for form, meaning in (forms | COMMANDS).items()),
+        )
+
+
+def _is_menu(candidates: Sequence[str]) -> bool:
+    """Numbers cannot label moves that hold numbers of their own."""
+    has_numbers = any(word.isdecimal() for move in candidates for word in move.split())
+    return 1 < len(candidates) <= LONGEST_MENU and not has_numbers
+
+
+def _narrow(candidates: list[str], answer: str) -> list[str]:
+    """What is left of the candidates after an answer to the question about them."""
+    if _is_menu(candidates):
+        numbered = {str(number): move for number, move in enumerate(candidates, 1)}
+        if choice := numbered.get(answer or "1"):
+            return [choice]
+    if answer in candidates:
+        return [answer]
+    return moves_matching(candidates, answer.split()) if answer else []

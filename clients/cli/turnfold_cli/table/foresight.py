@@ -1,0 +1,48 @@
+"""What the rules say of a move before it is sent. It knows only the seat's own view."""
+
+from turnfold.v1.event_pb2 import Effect
+from turnfold.v1.match_pb2 import MatchView
+from turnfold_engine import CHANCE, OVER, Rng
+from turnfold_engine.packing import imagine, pack
+from turnfold_engine.registry import installed_games
+from turnfold_engine.views import effect_view
+
+# A move's result is shown only if it is the same under this many deals of the hidden cards.
+DEALS = 8
+
+
+class Foresight:
+    def __init__(self, view: MatchView) -> None:
+        """Raises Refusal if the game is not installed here."""
+        self._view = view
+        self._game = installed_games().exactly(view.game, view.rules_version)
+        self._state = imagine(self._game, view.state)
+
+    def canonical(self, text: str) -> str:
+        """Raises IllegalMove, which names the rule."""
+        return self._game.action_text(self._state, self._game.parse_move(self._state, text))
+
+    def outcome(self, move: str) -> tuple[list[Effect], MatchView | None]:
+        """The move's certain effects, and the view after it unless that hangs on a card."""
+        outcomes = [self._outcome_of_deal(move, Rng(deal)) for deal in range(DEALS)]
+        effects, view = outcomes[0]
+        certain = [effect for effect in effects if all(effect in other for other, _ in outcomes)]
+        return certain, view if all(view == other for _, other in outcomes) else None
+
+    def _outcome_of_deal(self, move: str, rng: Rng) -> tuple[list[Effect], MatchView | None]:
+        game, seat, state = self._game, self._view.my_seat, self._state.clone()
+        state.redeal(seat, rng)
+        action = game.parse_move(state, move)
+        effects = [effect_view(effect) for effect in game.effects(state, action, seat)]
+        state.apply(action)
+        if state.to_move() == CHANCE:
+            return effects, None
+        view = MatchView(
+            game=game.name,
+            seats=self._view.seats,
+            my_seat=seat,
+            to_move=None if state.to_move() == OVER else state.to_move(),
+            scores=state.scores(),
+            state=pack(game.observe(state, seat)),
+        )
+        return effects, view

@@ -1,0 +1,92 @@
+"""Writes to the terminal and reads from it. Nothing here knows a game."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.shortcuts import CompleteStyle
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from turnfold_cli.reporting import printable
+from turnfold_engine.text import normalise
+
+Suggest = Callable[[str], Iterable[str]]
+"""Given the text before the word being typed, the words that could come next."""
+
+
+class Leave(Exception):
+    """The person asked to go, or the input ended."""
+
+
+class _WordCompleter(Completer):
+    def __init__(self, suggest: Suggest) -> None:
+        self._suggest = suggest
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterable[Completion]:
+        before, _, begun = document.text_before_cursor.lower().rpartition(" ")
+        for word in self._suggest(normalise(before)):
+            if word.startswith(begun):
+                yield Completion(f"{word} ", -len(begun), display=word)
+
+
+class Terminal:
+    def __init__(self) -> None:
+        # No markup, emoji codes or highlighting: a name such as "[red]" stays as it was typed.
+        self._console = Console(markup=False, emoji=False, highlight=False)
+        self.is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
+        self._session: PromptSession[str] | None = None
+        if self.is_interactive and not self._console.is_dumb_terminal:
+            self._session = PromptSession(complete_style=CompleteStyle.READLINE_LIKE)
+
+    def show(self, *things: RenderableType) -> None:
+        for thing in things:
+            self._console.print(printable(thing) if isinstance(thing, str) else thing)
+
+    def note(self, message: str) -> None:
+        self.show(Text(printable(message), "dim"))
+
+    def warn(self, message: str) -> None:
+        self.show(Text(printable(message[:1].upper() + message[1:]), "yellow"))
+
+    def command(self, introduction: str, command: str) -> None:
+        """Unwrapped, so that it can be copied."""
+        self.show(introduction)
+        self._console.print(printable(f"  {command}"), soft_wrap=True)
+
+    def wipe(self) -> None:
+        """Clear the screen and what has scrolled off it."""
+        if self._session:
+            print("\x1b[H\x1b[2J\x1b[3J", end="", flush=True)
+
+    def ask(self, prompt: str, suggest: Suggest = lambda typed: ()) -> str:
+        prompt = printable(prompt)
+        try:
+            if self._session:
+                answer = self._session.prompt(prompt, completer=_WordCompleter(suggest))
+            else:
+                answer = input(prompt)
+                if not self.is_interactive:
+                    self.show(answer)
+        except EOFError:
+            self.show("")
+            raise Leave from None
+        answer = normalise(answer)
+        if answer in ("quit", "q", "exit"):
+            raise Leave
+        return answer
+
+    def pick(self, question: str, labels: Sequence[str]) -> int:
+        self.show(question, *(f"  {n}  {label}" for n, label in enumerate(labels, 1)))
+        while True:
+            answer = self.ask("Number, or Enter for 1> ")
+            if answer in ("", "y", "yes"):
+                return 0
+            if answer.isdecimal() and len(answer) < 4 and 1 <= int(answer) <= len(labels):
+                return int(answer) - 1
+            named = [n for n, label in enumerate(labels) if f" {answer}" in f" {normalise(label)}"]
+            if len(named) == 1:
+                return named[0]
+            self.warn(f"type a number from 1 to {len(labels)}, or quit")

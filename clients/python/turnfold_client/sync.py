@@ -1,0 +1,115 @@
+"""The blocking client."""
+
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
+from typing import Any, Self, TypeVar
+
+import grpc
+
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold.v1.game_pb2 import GameInfo
+from turnfold.v1.match_pb2 import MatchView
+from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
+from turnfold_client import requests
+from turnfold_client.transport import (
+    CALL_TIMEOUT_S,
+    CHANNEL_OPTIONS,
+    DEFAULT_ADDRESS,
+    Patience,
+    Retries,
+    bearer,
+)
+
+T = TypeVar("T")
+
+
+class Client:
+    """Calls one Turnfold service, from any number of threads.
+
+    While the service is away, each call is retried safely: for `connect_s` if it has never
+    answered, and for `retry_s` once it has. Then, and for any refusal, TurnfoldError is raised.
+    """
+
+    def __init__(
+        self, address: str = DEFAULT_ADDRESS, *, connect_s: float = 3, retry_s: float = 300
+    ) -> None:
+        self._channel = grpc.insecure_channel(address.strip(), list(CHANNEL_OPTIONS.items()))
+        self._stub = MatchServiceStub(self._channel)
+        self._patience = Patience(address, connect_s, retry_s)
+
+    def list_games(self) -> list[GameInfo]:
+        return list(self._call(self._stub.ListGames, pb.ListGamesRequest()).games)
+
+    def create_match(
+        self,
+        game: str,
+        seats: Sequence[str],
+        *,
+        options: Mapping[str, str] | None = None,
+        private: bool = False,
+    ) -> pb.CreateMatchResponse:
+        """Each seat is "open", for a person to join, or an AI: a level or "bot:NAME"."""
+        return self._call(self._stub.CreateMatch, requests.create(game, seats, options, private))
+
+    def join_match(self, match_id: str, name: str = "", token: str = "") -> pb.JoinMatchResponse:
+        """Take an open seat, adding entropy to the deal. A private match needs its invitation."""
+        return self._call(self._stub.JoinMatch, requests.join(match_id, name), token)
+
+    def get_match(self, match_id: str, token: str = "") -> MatchView:
+        return self._call(self._stub.GetMatch, pb.GetMatchRequest(match_id=match_id), token).view
+
+    def submit_move(self, view: MatchView, move: str, token: str) -> MatchView:
+        """Play a move that was chosen from `view`, and return the view after it."""
+        return self._call(self._stub.SubmitMove, requests.move(view, move), token).view
+
+    def watch_match(
+        self,
+        match_id: str,
+        token: str = "",
+        *,
+        after: MatchView | None = None,
+        latest_only: bool = False,
+    ) -> Generator[pb.WatchMatchResponse, None, None]:
+        """Each event after the view `after`, or from the first, until the match ends."""
+        request, retries = requests.watch(match_id, after, latest_only), Retries(self._patience)
+        while True:
+            stream = self._stub.WatchMatch(request, metadata=bearer(token))
+            try:
+                for update in stream:
+                    retries.succeeded()
+                    if requests.advance(request, update):
+                        yield update
+                return
+            except grpc.RpcError as error:
+                time.sleep(retries.pause_after(error))
+            finally:
+                stream.cancel()
+
+    def export_match(self, match_id: str, token: str = "") -> str:
+        """The match's record, as JSON Lines."""
+
+        def read_all(request: pb.ExportMatchRequest, **settings: Any) -> str:
+            return "".join(part.text for part in self._stub.ExportMatch(request, **settings))
+
+        return self._call(read_all, pb.ExportMatchRequest(match_id=match_id), token)
+
+    def close(self) -> None:
+        self._patience.run_out()
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _call(self, method: Callable[..., T], request: object, token: str = "") -> T:
+        retries = Retries(self._patience)
+        while True:
+            try:
+                response = method(request, metadata=bearer(token), timeout=CALL_TIMEOUT_S)
+            except grpc.RpcError as error:
+                time.sleep(retries.pause_after(error))
+            else:
+                retries.succeeded()
+                return response

@@ -1,0 +1,1 @@
+"""A real Redis as a child process, for those who bring none."""

@@ -1,0 +1,89 @@
+"""Checks and tidies the fields of a request. Every limit on one is here."""
+
+import re
+import unicodedata
+
+from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.text import is_control, normalise
+from turnfold_service.tokens import MATCH_ID_LENGTH
+
+MAX_REQUEST_BYTES = 64 * 1024
+MAX_NAME_LENGTH = 40
+MAX_MOVE_LENGTH = 200
+MAX_REQUEST_ID_LENGTH = 128
+MIN_SECRET_REQUEST_ID_LENGTH = 16
+MAX_ENTROPY_BYTES = 64
+MAX_ABILITIES = 256
+MAX_CLAIM_WAIT_MS = 30_000
+
+AI = re.compile(r"easy|medium|hard|bot:[a-z0-9_-]{1,32}")
+MATCH_ID = re.compile(f"[0-9a-f]{{{MATCH_ID_LENGTH}}}")
+HASH = re.compile(r"[0-9a-f]{64}")
+
+
+def malformed(message: str) -> Refusal:
+    return Refusal(Reason.MALFORMED_REQUEST, message)
+
+
+def match_id(text: str) -> str:
+    """Only an ID of our own making gets through, so no user's text reaches a Redis key."""
+    text = normalise(text)
+    if not text:
+        raise malformed("match_id is missing")
+    if not MATCH_ID.fullmatch(text):
+        message = f"there is no match {text[:40]!r}; an ID is {MATCH_ID_LENGTH} hex digits"
+        raise Refusal(Reason.MATCH_NOT_FOUND, message)
+    return text
+
+
+def name(text: str) -> str:
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").strip()
+    if any(map(is_control, text)):
+        raise malformed("a name may not hold control characters")
+    return _at_most(MAX_NAME_LENGTH, " ".join(text.split()), "a name")
+
+
+def ai(text: str) -> str:
+    text = normalise(text)
+    if not AI.fullmatch(text):
+        message = f"ai is easy, medium, hard or bot:NAME, not {text[:40]!r}"
+        raise Refusal(Reason.BAD_SEATS, message)
+    return text
+
+
+def move(text: str) -> str:
+    return _at_most(MAX_MOVE_LENGTH, text, "a move")
+
+
+def request_id(text: str) -> str:
+    return _at_most(MAX_REQUEST_ID_LENGTH, text, "request_id")
+
+
+def secret_request_id(text: str) -> str:
+    if text and len(text) < MIN_SECRET_REQUEST_ID_LENGTH:
+        raise malformed(
+            f"request_id must be empty or at least {MIN_SECRET_REQUEST_ID_LENGTH} random "
+            "characters, because whoever repeats it gets your tokens"
+        )
+    return request_id(text)
+
+
+def entropy(data: bytes) -> bytes:
+    if len(data) > MAX_ENTROPY_BYTES:
+        raise malformed(f"entropy is at most {MAX_ENTROPY_BYTES} bytes, not {len(data)}")
+    return data
+
+
+def after_hash(text: str, after_seq: int) -> str:
+    text = normalise(text)
+    if text and not HASH.fullmatch(text):
+        raise malformed("after_hash is 64 hex digits, as in a view's hash")
+    if text and after_seq == 0:
+        raise malformed("after_hash needs the after_seq of its event")
+    return text
+
+
+def _at_most(limit: int, text: str, what: str) -> str:
+    if len(text) > limit:
+        raise malformed(f"{what} is at most {limit} characters, not {len(text)}")
+    return text

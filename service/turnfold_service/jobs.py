@@ -1,0 +1,152 @@
+"""What workers ask: a job, and the playing of its move."""
+
+import asyncio
+import logging
+import secrets
+
+from turnfold.v1 import worker_service_pb2 as pb
+from turnfold_engine import decide, fairness
+from turnfold_engine.match import Match
+from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.registry import GAME_NAME
+from turnfold_engine.text import normalise
+from turnfold_engine.views import match_view
+from turnfold_service import fields, tokens
+from turnfold_service.faults import log_fault
+from turnfold_service.matches import now_ms
+from turnfold_service.settings import Settings
+from turnfold_service.store.keys import queue_name
+from turnfold_service.store.log import Lease, Log
+from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, queue_of
+from turnfold_service.store.wakeups import Wakeups
+
+# Nothing announces that a lease has run out, so an idle worker looks this often.
+LOOK_AGAIN_S = 1.0
+STORE_TROUBLE = (Reason.STORE_UNAVAILABLE, Reason.STORE_FULL)
+
+logger = logging.getLogger(__name__)
+
+
+class Jobs:
+    def __init__(self, log: Log, queues: Queues, wakeups: Wakeups, settings: Settings) -> None:
+        self._log = log
+        self._queues = queues
+        self._wakeups = wakeups
+        self._settings = settings
+
+    async def claim(self, request: pb.ClaimJobRequest, token: str) -> pb.ClaimJobResponse:
+        self._authorise(token)
+        with_people, unattended = _queues(request, True), _queues(request, False)
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + min(request.wait_ms, fields.MAX_CLAIM_WAIT_MS) / 1000
+        lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
+        with self._wakeups.waiting_for({*with_people, *unattended}) as bell:
+            while True:
+                while claim := await self._queues.claim(with_people, unattended, lease_ms):
+                    if job := await self._job_for(claim):
+                        return pb.ClaimJobResponse(job=job)
+                if clock() >= deadline:
+                    return pb.ClaimJobResponse()
+                await bell.wait(min(deadline - clock(), LOOK_AGAIN_S))
+
+    async def answer(self, request: pb.AnswerJobRequest, token: str) -> pb.AnswerJobResponse:
+        self._authorise(token)
+        text, seat = fields.move(request.move), request.seat
+        digest = fairness.request_digest(seat, fields.request_id(request.request_id))
+        match_id = fields.match_id(request.match_id)
+        time_left_ms = min(request.time_left_ms, self._settings.ai_turn_ms)
+        # Named after the answered job, so that a retry of this call gets the same lease.
+        lease = Lease(f"after-{request.expected_seq}", time_left_ms + self._settings.lease_grace_ms)
+
+        def reply(after: Match) -> pb.AnswerJobResponse:
+            goes_on = time_left_ms > 0 and after.to_move == seat
+            job = _job(after, lease.name, time_left_ms) if goes_on else None
+            return pb.AnswerJobResponse(next_job=job)
+
+        while True:
+            match = await self._log.load(match_id)
+            if seat >= len(match.seats) or not match.seats[seat].ai:
+                raise Refusal(Reason.NOT_YOUR_TURN, f"seat {seat} is not an AI's")
+            if earlier := match.seq_by_request.get(digest):
+                return reply(match) if earlier == match.seq else pb.AnswerJobResponse()
+            steps = decide.move(
+                match,
+                seat=seat,
+                text=text,
+                expected_seq=request.expected_seq,
+                by="ai",
+                time_ms=now_ms(),
+                request=digest,
+            )
+            response = reply(steps[-1])
+            if await self._log.append(
+                match, steps, lease if response.HasField("next_job") else None
+            ):
+                return response
+
+    async def give_back(self, request: pb.ReturnJobRequest, token: str) -> pb.ReturnJobResponse:
+        self._authorise(token)
+        match = await self._log.load(fields.match_id(request.match_id))
+        if queue_of(match):
+            await self._queues.release(match, request.lease, failed=request.failed)
+        return pb.ReturnJobResponse()
+
+    def _authorise(self, token: str) -> None:
+        if not token:
+            raise Refusal(Reason.TOKEN_REQUIRED, "send the worker token")
+        if not self._settings.worker_token:
+            message = "the service was started without TURNFOLD_WORKER_TOKEN, so it takes no worker"
+            raise Refusal(Reason.WRONG_TOKEN, message)
+        if not tokens.is_same_token(token, self._settings.worker_token):
+            raise Refusal(Reason.WRONG_TOKEN, "the token is not the service's worker token")
+
+    async def _job_for(self, claim: Claim) -> pb.Job | None:
+        """The claimed job, unless it is stale, out of tries, or of a match that cannot be read."""
+        try:
+            match = await self._log.load(claim.match_id)
+            if match.seq != claim.seq:
+                await self._queues.discard(claim)
+            elif claim.tries > MAX_TRIES:
+                await self._play_fallback(match)
+            else:
+                return _job(match, claim.lease, self._settings.ai_turn_ms)
+        except Refusal as refusal:
+            if refusal.reason in STORE_TROUBLE:
+                raise
+            if refusal.reason is Reason.MATCH_NOT_FOUND:
+                await self._queues.discard(claim)
+            log_fault(refusal)
+            logger.warning("passed over the job of match %s: %s", claim.match_id, refusal)
+        return None
+
+    async def _play_fallback(self, match: Match) -> None:
+        seat = match.to_move
+        assert seat is not None
+        logger.warning("match %s: seat %d gets a fallback move", match.id, seat)
+        text = secrets.choice(match_view(match, seat).legal_moves)
+        steps = decide.move(
+            match, seat=seat, text=text, expected_seq=match.seq, by="fallback", time_ms=now_ms()
+        )
+        await self._log.append(match, steps)
+
+
+def _job(match: Match, lease: str, time_left_ms: int) -> pb.Job:
+    seat = match.to_move
+    assert seat is not None
+    view = match_view(match, seat)
+    return pb.Job(view=view, ai=match.seats[seat].ai, time_left_ms=time_left_ms, lease=lease)
+
+
+def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:
+    names = []
+    for ability in request.abilities:
+        game = normalise(ability.game)
+        if not GAME_NAME.fullmatch(game) or ability.rules_version == 0:
+            raise fields.malformed("each ability needs a game's name and its rules_version")
+        for ai in ability.ais:
+            names.append(
+                queue_name(game, ability.rules_version, fields.ai(ai), has_people=has_people)
+            )
+    if not 1 <= len(names) <= fields.MAX_ABILITIES:
+        raise fields.malformed(f"announce from 1 to {fields.MAX_ABILITIES} pairs of game and AI")
+    return names

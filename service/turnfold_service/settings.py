@@ -1,0 +1,26 @@
+"""What an operator can set."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Settings:
+    redis_url: str = field(repr=False)
+    host: str = "127.0.0.1"
+    port: int = 0
+    worker_token: str = field(default="", repr=False)
+    """If empty, no worker is let in."""
+    operator_token: str = field(default="", repr=False)
+    ai_turn_ms: int = 4_000
+    """The time that a worker is given for one turn."""
+    lease_grace_ms: int = 2_000
+    """How long after that its job goes to another worker."""
+    heartbeat_ms: int = 15_000
+    poll_ms: int = 5_000
+    """The longest that a watcher waits for an event whose notification was lost."""
+    retry_window_ms: int = 600_000
+    """How long a repeated CreateMatch or JoinMatch still yields the tokens."""
+
+
+class StartError(Exception):
+    """The service cannot start or go on. The message says what to do."""

@@ -1,0 +1,16 @@
+#!lua
+-- Leases the oldest job that is due, by pushing its score forward. Returns {job, tries}.
+local queue, leases = KEYS[1], KEYS[2]
+local lease, lease_ms, max_tries = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local job = redis.call('ZRANGE', queue, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
+if not job then
+  return {}
+end
+local tries = tonumber(string.match(redis.call('HGET', leases, job) or '0', '^%d+')) + 1
+-- Past its tries, a job comes back only if even the fallback move failed. Wait ever longer.
+local patience = 2 ^ math.min(math.max(tries - max_tries - 1, 0), 9)
+redis.call('ZADD', queue, now + lease_ms * patience, job)
+redis.call('HSET', leases, job, tries .. ' ' .. lease)
+return {job, tries}
