@@ -116,5 +116,9 @@ class Game(ABC, Generic[StateT, ObservationT]):
         """What a client needs to draw the game, and never changes."""
         return None
 
+    def pieces(self, state: StateT) -> Mapping[str, int]:
+        """The count of each kind of piece, wherever it lies. It must never change in a game."""
+        return {}
+
 
 AnyGame: TypeAlias = Game[Any, Any]

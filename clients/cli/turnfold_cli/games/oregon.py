@@ -14,6 +14,7 @@ from turnfold_engine.games.oregon.components import BUILDINGS, SPACE_BY_NAME, SY
 
 TERRAIN_STYLES = {".": "green", "^": "dark_orange3", "=": "grey70", "~": "deep_sky_blue1"}
 BUILDING_STYLE = "bold black on wheat1"
+EARNINGS = "Po 3, Ha 4, Ch 1 a farmer, Wa 1+joker, St 1+extra, Co 1-3, Go 3-5; group of 3: 5"
 NAME_WIDTH = 18
 
 
@@ -32,7 +33,9 @@ class OregonTable(Table):
         heading = f"{'':<{NAME_WIDTH + 2}}score  farmers  joker  extra  coal  gold  cards"
         if table.ending and table.phase != pb.OREGON_PHASE_OVER:
             heading = "LAST ROUND" + heading[10:]
-        return Text("\n").join([*(a + b for a, b in rows), Text(heading, "dim"), *players])
+        return Text("\n").join(
+            [*(a + b for a, b in rows), Text(EARNINGS, "dim"), Text(heading), *players]
+        )
 
     def hand(self, view: MatchView) -> Text | None:
         if not view.HasField("my_seat"):
@@ -75,6 +78,9 @@ class OregonTable(Table):
         effect.detail.Unpack(detail)
         return bool(detail.drawn.face) or detail.drawn.pile not in ("landscape", "building")
 
+    def surprises(self, move: str, typed: str) -> bool:
+        return notation.JOKER in move and notation.JOKER not in typed
+
     def why_not(self, view: MatchView, words: Sequence[str]) -> str | None:
         table = _unpack(view)
         spaces = [word for word in words if word[:1].isalpha() and word[1:].isdecimal()]
@@ -95,7 +101,7 @@ class OregonTable(Table):
         if table.phase == pb.OREGON_PHASE_START:
             return None
         column, row = notation.symbols_of(space)
-        return f"on {name} a farmer costs {column} and {row}, and a building its card and either"
+        return f"your cards cannot pay for that on {name}, in column {column} and row {row}"
 
     def _map(self, view: MatchView, table: pb.OregonView, last_moves: Sequence[str]) -> list[Text]:
         farmers = {

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import groupby
 
+import rich.table
 from rich.text import Text
 
 from turnfold.v1.match_pb2 import MatchView
@@ -55,8 +56,12 @@ class Chooser:
                 self._obey(command, rest)
                 candidates = []
                 continue
-            candidates = _narrow(candidates, answer) or self._interpret(answer)
-            if len(candidates) == 1:
+            narrowed = _narrow(candidates, answer)
+            was_listed = bool(narrowed) and _is_menu(candidates)
+            candidates = narrowed or self._interpret(answer)
+            if len(candidates) == 1 and (
+                was_listed or not self._table.surprises(candidates[0], answer)
+            ):
                 return candidates[0]
             if candidates:
                 self._ask_which(candidates)
@@ -85,7 +90,8 @@ class Chooser:
             width = max(map(len, candidates))
             for number, move in enumerate(candidates, 1):
                 self._terminal.show(f"  {number}  {move:<{width}}  {self._points(move)}".rstrip())
-            self._terminal.show("Which? Type its number, Enter for 1, or another move.")
+            how = "Which? Type its number, Enter for 1" if candidates[1:] else "Enter plays it"
+            self._terminal.show(f"{how}, or type another move.")
             return
         position, words = first_difference(candidates)
         verb = next(
@@ -154,17 +160,18 @@ class Chooser:
             ): verb.description
             for verb in self._table.game.grammar
         }
-        width = max(map(len, [*forms, *COMMANDS]))
+        grid = rich.table.Table.grid(padding=(0, 2))
+        for form, meaning in (forms | COMMANDS).items():
+            grid.add_row(Text(printable(form), "bold"), Text(printable(meaning)))
         self._terminal.show(
-            "Type any part of a move, in any order; you are asked for the rest. Tab completes.",
-            *(f"  {form:<{width}}  {meaning}" for form, meaning in (forms | COMMANDS).items()),
+            "Type any part of a move; you are asked for the rest. Tab completes.", grid
         )
 
 
 def _is_menu(candidates: Sequence[str]) -> bool:
     """Numbers cannot label moves that hold numbers of their own."""
     has_numbers = any(word.isdecimal() for move in candidates for word in move.split())
-    return 1 < len(candidates) <= LONGEST_MENU and not has_numbers
+    return len(candidates) == 1 or (0 < len(candidates) <= LONGEST_MENU and not has_numbers)
 
 
 def _narrow(candidates: list[str], answer: str) -> list[str]:

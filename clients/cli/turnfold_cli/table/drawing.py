@@ -53,6 +53,10 @@ class Table:
     def is_news(self, effect: Effect) -> bool:
         return True
 
+    def surprises(self, move: str, typed: str) -> bool:
+        """Whether the one move that fits what was typed costs enough to be confirmed first."""
+        return False
+
     def why_not(self, view: MatchView, words: Sequence[str]) -> str | None:
         """Why no legal move has these words, when they are less than a whole move."""
         return None

@@ -36,7 +36,11 @@ def tell(table: Table, event: Event, view: MatchView, *, in_full: bool = False) 
 
 def effect_lines(table: Table, effects: Iterable[Effect], view: MatchView) -> Iterator[Text]:
     for seat, run in groupby(effects, lambda e: e.seat if e.HasField("seat") else None):
-        said = printable(", ".join(effect.text for effect in run))
+        # "draws eagle, wagon" in place of "draws eagle, draws wagon"
+        by_verb = groupby((effect.text.partition(" ") for effect in run), lambda words: words[0])
+        said = printable(
+            "; ".join(f"{verb} {', '.join(w[2] for w in same)}".strip() for verb, same in by_verb)
+        )
         yield Text(said, "bold") if seat is None else table.label(view, seat) + f" {said}"
 
 

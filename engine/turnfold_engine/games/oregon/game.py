@@ -1,10 +1,12 @@
 """Oregon as a plug-in."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from turnfold.v1 import oregon_pb2 as pb
 from turnfold_engine import Effect, Game
 from turnfold_engine.games.oregon import components, effects, notation, observation
+from turnfold_engine.games.oregon.board import BUILT, EMPTY
 from turnfold_engine.games.oregon.state import OregonState
 
 RULES = """\
@@ -59,6 +61,22 @@ class Oregon(Game[OregonState, pb.OregonView]):
 
     def effects(self, state: OregonState, action: int, viewer: int | None) -> list[Effect]:
         return list(effects.effects(state, action, viewer))
+
+    def pieces(self, state: OregonState) -> Counter[str]:
+        found = Counter({"farmer": sum(player.farmers_left for player in state.players)})
+        for cell in state.board.cells:
+            if cell != EMPTY:
+                found[
+                    "farmer" if cell < BUILT else f"{components.BUILDINGS[cell - BUILT]} tile"
+                ] += 1
+        for kind, building in enumerate(components.BUILDINGS):
+            found[f"{building} tile"] += state.stacks[kind]
+        piles = [state.decks, state.discards, state.removed, *(p.held for p in state.players)]
+        for face, name in enumerate(components.FACE_NAMES):
+            pile = components.FACE_PILE[face]
+            kind_of_piece = "tile" if pile == components.START else components.PILE_NAMES[pile]
+            found[f"{name} {kind_of_piece}"] += sum(counts[face] for counts in piles)
+        return found
 
     def components(self) -> pb.OregonComponents:
         return pb.OregonComponents(

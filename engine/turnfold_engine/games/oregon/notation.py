@@ -48,7 +48,7 @@ PLAIN_MOVES = {
 # For each phase: the verbs that it takes, and what it waits for.
 EXPECTED = {
     STARTING: (("start",), "place your start tile first, with start BUILDING SPACE"),
-    PLACING: (("farmer", "build", "pass"), "place a farmer or a building"),
+    PLACING: (("farmer", "build", "pass"), "place something, with farmer or build"),
     ASKING_EXTRA: (("extra", "end"), "take your extra turn with extra, or decline it with end"),
     REFILLING: (("draw",), "refill your hand, with draw landscape or draw building"),
 }
@@ -78,11 +78,10 @@ def parse_move(state: OregonState, text: str) -> int:
     for building in BUILDINGS:
         text = text.replace(building.replace("-", " "), building)
     verb, *words = text.split(" ")
-    if verb not in WORDS_BY_VERB:
-        raise IllegalMove(f"a move starts with one of {', '.join(WORDS_BY_VERB)}, not {verb!r}")
     verbs, task = EXPECTED[state.phase]
     if verb not in verbs:
-        raise IllegalMove(f"{verb} is not possible now: {task}")
+        fault = f"{verb} is not possible now" if verb in WORDS_BY_VERB else f"{verb!r} is no move"
+        raise IllegalMove(f"{fault}: {task}")
     if len(words) != len(WORDS_BY_VERB[verb]):
         form = " ".join(word.upper().replace(" ", "-") for word in WORDS_BY_VERB[verb])
         raise IllegalMove(f"write it as: {verb} {form}".strip())

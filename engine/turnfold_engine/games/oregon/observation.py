@@ -17,6 +17,7 @@ from turnfold_engine.games.oregon.components import (
     LANDSCAPE,
     SPACE_BY_NAME,
     SPACE_NAMES,
+    STACK_SIZE,
     START,
     START_TILE,
 )
@@ -111,6 +112,9 @@ def from_observation(view: pb.OregonView) -> OregonState:
         state.board.put(SPACE_BY_NAME[space], BUILT + BUILDINGS.index(building))
     for kind, building in enumerate(BUILDINGS):
         state.stacks[kind] = view.stacks.get(building, 0)
+        # One more on the map than has left the stack is the start tile.
+        if list(view.buildings.values()).count(building) > STACK_SIZE - state.stacks[kind]:
+            state.decks[START_TILE + kind] = 0
     for face, card in enumerate(CARD_NAMES):
         state.discards[face] = view.discards.get(card, 0)
         state.removed[face] = view.removed.get(card, 0)
