@@ -22,5 +22,7 @@ extensions = mypycify(
 for extension in extensions:
     # With no C compiler the install still succeeds, and the commands warn that they are slow.
     extension.optional = True
+    # Fused arithmetic would round otherwise than the interpreter does.
+    extension.extra_compile_args = [*extension.extra_compile_args, "-ffp-contract=off"]
 
 setup(packages=[name for root in ROOTS for name in find_packages(root)], ext_modules=extensions)

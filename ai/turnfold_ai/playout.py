@@ -37,3 +37,13 @@ def play_randomly(state: State, rng: Rng) -> i64:
         state.apply(state.random_action(rng))
         actions += 1
     return actions
+
+
+def play_from_lists(state: State, rng: Rng) -> i64:
+    """As `play_randomly`, but listing every legal action at every step."""
+    actions: i64 = 0
+    while actions < MAX_ACTIONS and state.to_move() != OVER:
+        legal = state.legal_actions()
+        state.apply(legal[rng.below(len(legal))])
+        actions += 1
+    return actions

@@ -82,10 +82,11 @@ class RedisProcess:
         log_file, files = self._folder / "redis.log", self._folder / "appendonlydir"
         log = log_file.read_text(errors="replace")
         if damaged := re.search(r"reading the append only file (\S+?)[:.]?\s", log):
+            damaged_file = files / Path(damaged[1]).name
             checker = self._binary.with_name(self._binary.name.replace("server", "check-aof"))
             repair = shlex.join([str(checker), "--fix", str(files / "appendonly.aof.manifest")])
             return (
-                f"Redis cannot start, because {files / damaged[1]} is damaged. Nothing has been "
+                f"Redis cannot start, because {damaged_file} is damaged. Nothing has been "
                 f"changed. Copy {files} somewhere safe, then cut off the damage with:\n  {repair}"
             )
         last_lines = "\n".join(log.splitlines()[-4:])

@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +16,7 @@ from redis.exceptions import OutOfMemoryError, RedisError
 from turnfold_engine.refusals import Reason, Refusal
 from turnfold_service.settings import StartError
 from turnfold_service.store.keys import META, Keys
+from turnfold_service.store.scripts import Script
 
 STORE_FORMAT = 1
 PARTITIONS = 16
@@ -32,10 +32,6 @@ class Connection:
     redis: Redis
     keys: Keys
     token_key: bytes = field(repr=False)
-
-
-def lua(name: str) -> str:
-    return (files(__package__) / f"{name}.lua").read_text(encoding="utf-8")
 
 
 async def connect(url: str) -> Connection:
@@ -71,9 +67,7 @@ async def _read_meta(redis: Redis) -> dict[Any, Any]:
         raise StartError(f"Turnfold needs Redis {MIN_REDIS_VERSION} or later, not {version}")
     # Read first, because a full Redis refuses the script.
     if not await redis.exists(META):
-        await redis.eval(
-            lua("initialise"), 1, META, STORE_FORMAT, PARTITIONS, secrets.token_bytes()
-        )
+        await Script(redis, "initialise")([META], [STORE_FORMAT, PARTITIONS, secrets.token_bytes()])
     meta: dict[Any, Any] = await redis.hgetall(META)
     if int(meta[b"format"]) > STORE_FORMAT:
         raise StartError("this Redis holds data from a newer release of Turnfold; upgrade")

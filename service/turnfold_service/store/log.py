@@ -12,9 +12,10 @@ from turnfold_engine.events import decode_event
 from turnfold_engine.match import Match, begin, fold
 from turnfold_engine.refusals import BadEvent, Reason, Refusal
 from turnfold_engine.registry import Registry
-from turnfold_service.store.connection import Connection, lua, redis_errors
+from turnfold_service.store.connection import Connection, redis_errors
 from turnfold_service.store.keys import WAKE_CHANNEL, job_name
 from turnfold_service.store.queues import queue_of
+from turnfold_service.store.scripts import Script
 
 CACHED_MATCHES = 5_000
 ENTRIES_PER_READ = 256
@@ -35,7 +36,7 @@ class Log:
         self._redis = connection.redis
         self._keys = connection.keys
         self._games = games
-        self._append = self._redis.register_script(lua("append"))
+        self._append = Script(self._redis, "append")
         self._cache: OrderedDict[str, Match] = OrderedDict()
 
     async def load(self, match_id: str) -> Match:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from turnfold_engine.match import Match
-from turnfold_service.store.connection import Connection, lua, redis_errors
+from turnfold_service.store.connection import Connection, redis_errors
 from turnfold_service.store.keys import WAKE_CHANNEL, job_name, queue_name
+from turnfold_service.store.scripts import Script
 
 MAX_TRIES = 3
 
@@ -34,9 +35,9 @@ class Queues:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
         self._keys = connection.keys
-        self._peek = lua("peek")
-        self._claim = self._redis.register_script(lua("claim"))
-        self._release = self._redis.register_script(lua("release"))
+        self._peek = Script(self._redis, "peek").source
+        self._claim = Script(self._redis, "claim")
+        self._release = Script(self._redis, "release")
 
     async def claim(
         self, with_people: Sequence[str], unattended: Sequence[str], lease_ms: int

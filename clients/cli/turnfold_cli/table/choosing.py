@@ -98,7 +98,8 @@ class Chooser:
             (v for v in self._table.game.grammar if v.name == candidates[0].split()[0]), None
         )
         meaning = verb.words[position - 1] if verb and 0 < position <= len(verb.words) else "move"
-        listed = ", ".join(words) if len(words) <= MOST_WORDS_LISTED else "Tab lists them"
+        too_many = f"Such as {words[0]}; Tab lists all {len(words)}."
+        listed = ", ".join(words) if len(words) <= MOST_WORDS_LISTED else too_many
         self._terminal.show(f"Which {meaning}? {listed}")
 
     def _points(self, move: str) -> str:

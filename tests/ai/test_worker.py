@@ -1,0 +1,86 @@
+"""Real worker processes."""
+
+import signal
+import time
+
+import psutil
+
+from tests.support.processes import turnfold
+from tests.support.waiting import until
+from turnfold_service.store import connection
+
+
+def test_a_match_of_ais_alone_runs_to_its_end_with_nobody_watching(replica, redis, start_worker):
+    match = replica.api.create("easy", "medium", "easy")
+
+    worker = start_worker(replica.address)
+
+    until(lambda: not redis.keys("*jobs*"), timeout_s=120)
+    moves = [update.event.moved for update in replica.api.watch(match.id)]
+    assert replica.api.is_finished(match.id)
+    assert any(moved.move == "extra" for moved in moves)
+    assert "failed" not in worker.output
+
+
+def test_a_searching_worker_stops_on_sigterm_and_returns_its_job(
+    start_replica, redis, start_worker
+):
+    replica = start_replica(lease_grace_ms=600_000)
+    worker = start_worker(replica.address).ready()
+    idle_cpu_s = psutil.Process(worker.process.pid).cpu_times().user
+    match = replica.api.create("hard", "person")
+    until(lambda: psutil.Process(worker.process.pid).cpu_times().user > idle_cpu_s + 0.03)
+
+    worker.process.send_signal(signal.SIGTERM)
+
+    assert worker.process.wait(timeout=10) == 0
+    # It did not finish its search first: the same decision is there for the next worker.
+    view = replica.api.claim("hard").view
+    assert (view.match_id, view.seq) == (match.id, 2)
+
+
+def test_a_killed_workers_job_goes_to_another(start_replica, redis, start_worker):
+    replica = start_replica(ai_turn_ms=1000, lease_grace_ms=500)
+    match, doomed = replica.api.create("hard", "person"), start_worker(replica.address)
+    until(lambda: redis.keys("*leases*"))
+    doomed.kill_all()
+
+    start_worker(replica.address)
+
+    assert next(replica.api.watch(match.id, after_seq=2)).event.moved.seat == 0
+
+
+def test_a_worker_idle_beyond_the_socket_timeout_takes_its_next_job(
+    start_replica, start_worker, monkeypatch
+):
+    monkeypatch.setattr(connection, "TIMEOUT_S", 0.5)
+    replica = start_replica()
+    worker = start_worker(replica.address).ready()
+    until(lambda: replica.inside.wakeups.idle_workers)
+    idle_since = time.monotonic()
+    until(lambda: time.monotonic() > idle_since + 3 * connection.TIMEOUT_S)
+
+    match = replica.api.create("easy", "person")
+
+    assert next(replica.api.watch(match.id, after_seq=2)).event.HasField("moved")
+    assert "WARNING" not in worker.output
+
+
+def test_a_worker_outlasts_a_restart_of_the_service(start_replica, start_worker):
+    first = start_replica()
+    worker = start_worker(first.address).ready()
+    first.stop()
+    until(lambda: "trying again" in worker.output)
+
+    api = start_replica(port=first.port).api
+
+    assert next(api.watch(api.create("easy", "person").id, after_seq=2)).event.HasField("moved")
+
+
+def test_a_worker_with_no_token_or_a_wrong_one_says_so_and_exits(replica):
+    without = turnfold("worker", "--server", replica.address)
+    wrong = turnfold("worker", "--server", replica.address, TURNFOLD_WORKER_TOKEN="guess")
+
+    assert (without.returncode, wrong.returncode) == (1, 1)
+    assert "TURNFOLD_WORKER_TOKEN" in without.stderr
+    assert "not the service's worker token" in wrong.stderr

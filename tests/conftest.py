@@ -1,0 +1,104 @@
+import itertools
+import tomllib
+from pathlib import Path
+
+import pytest
+import redis as redis_py
+from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.processes import ROOT, Running  # noqa: E402
+from tests.support.proxy import Proxy  # noqa: E402
+from tests.support.servers import WORKER_TOKEN, Replica  # noqa: E402
+from turnfold_service.embedded.data_folder import DataFolder  # noqa: E402
+from turnfold_service.embedded.redis_process import running_redis  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    patterns = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["turnfold"]["compiled"]
+    for source in (path for pattern in patterns for path in ROOT.glob(pattern)):
+        built = next(source.parent.glob(f"{source.stem}.*.so"), None)
+        if built is None or built.stat().st_mtime < source.stat().st_mtime:
+            raise pytest.UsageError(f"{source} is not compiled as it stands; run make install")
+
+
+@pytest.fixture(scope="session")
+def redis_process(tmp_path_factory):
+    folder = DataFolder(tmp_path_factory.mktemp("redis"))
+    with folder.locked() as lock, running_redis(folder.path, lock) as process:
+        yield process
+
+
+@pytest.fixture
+def redis(redis_process):
+    """A client of a real Redis, which is empty."""
+    with redis_py.Redis.from_url(redis_process.url) as client:
+        client.config_set("maxmemory", 0)
+        client.flushall()
+        yield client
+
+
+@pytest.fixture
+def start_replica(redis, redis_process):
+    replicas = []
+
+    def start(redis_url=redis_process.url, **settings):
+        replicas.append(Replica(redis_url, **settings))
+        return replicas[-1]
+
+    yield start
+    for replica in replicas:
+        replica.stop()
+
+
+@pytest.fixture
+def replica(start_replica):
+    return start_replica()
+
+
+@pytest.fixture
+def api(replica):
+    return replica.api
+
+
+@pytest.fixture
+def start_proxy():
+    proxies = []
+    yield lambda target: proxies.append(Proxy(target)) or proxies[-1]
+    for proxy in proxies:
+        proxy.close()
+
+
+@pytest.fixture
+def redis_proxy(start_proxy, redis_process):
+    proxy = start_proxy(Path(redis_process.url.removeprefix("unix://")))
+    proxy.url = f"redis://127.0.0.1:{proxy.port}"
+    return proxy
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts `turnfold ...` in the background, and kills what is left of it after the test."""
+    started, numbers = [], itertools.count()
+
+    def start(*arguments, **settings):
+        started.append(Running(tmp_path / f"output-{next(numbers)}.log", *arguments, **settings))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.kill_all()
+
+
+@pytest.fixture
+def start_worker(launch):
+    def start(address, **variables):
+        return launch(
+            "worker", "--server", address, TURNFOLD_WORKER_TOKEN=WORKER_TOKEN, **variables
+        )
+
+    return start

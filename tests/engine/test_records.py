@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from tests.support.matches import played_match
+from turnfold_engine.match import fold
+from turnfold_engine.record import (
+    BadRecord,
+    UnreadableRecord,
+    UnsoundRecord,
+    read_record,
+    record_lines,
+)
+from turnfold_engine.refusals import BadEvent
+from turnfold_engine.registry import installed_games
+
+HISTORY = played_match()
+LINES = list(record_lines(HISTORY))
+RECORD = b"".join(LINES)
+
+
+def read(data):
+    return read_record(installed_games(), data)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        RECORD,
+        RECORD.replace(b"\n", b"\r\n"),
+        RECORD.replace(b"\n", b"  \n\n"),
+        RECORD.rstrip(),
+        b"\xef\xbb\xbf" + RECORD,
+        RECORD.decode().encode("utf-16"),
+        "\n".join(json.dumps(dict(reversed(json.loads(line).items()))) for line in LINES).encode(),
+    ],
+    ids=["plain", "crlf", "blank lines", "no last newline", "bom", "utf-16", "keys reordered"],
+)
+def test_a_record_saved_another_way_reads_the_same(saved):
+    assert [match.hash for match in read(saved)] == [match.hash for match in HISTORY]
+
+
+def test_an_unfinished_record_carries_its_seed_in_the_seal():
+    last = read(b"".join(record_lines(HISTORY[:20])))[-1]
+
+    assert (last.hash, last.is_over) == (HISTORY[19].hash, False)
+
+
+@pytest.mark.parametrize(
+    ("data", "fault", "saying"),
+    [
+        (b"", UnreadableRecord, "empty"),
+        (b"\xff\x00", UnreadableRecord, "line 1: not UTF-8"),
+        (LINES[0] + b"{oops\n", UnreadableRecord, "line 2: not a line of JSON"),
+        (b"[" * 100_000, UnreadableRecord, "nested too deeply"),
+        (b" " * 2**25, UnreadableRecord, "at most 16 MiB"),
+        (RECORD.replace(b'"seq":4,', b'"seq":4,"note":"",'), UnreadableRecord, "line 4: .*note"),
+        (RECORD.replace(b'"seq":4,', b'"seq":9,"seq":4,'), UnreadableRecord, "line 4: .*repeated"),
+        (RECORD.replace(b'"seq":4,', b'"seq":4,"draws":[],'), UnreadableRecord, "line 4"),
+        (b"".join(LINES[:-1]), UnsoundRecord, "cut short"),
+        (b"".join(LINES[:9] + LINES[10:]), UnsoundRecord, "line 10: expected event 10"),
+        (RECORD.replace("Zoë".encode(), b"Zed"), UnsoundRecord, "line 2: .*its hash"),
+        (RECORD + RECORD, UnsoundRecord, "one match"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_record_is_refused_with_its_line_and_cause(data, fault, saying):
+    with pytest.raises(fault, match=saying):
+        read(data)
+
+
+@given(position=st.integers(0, len(RECORD) - 1), byte=st.integers(33, 255))
+def test_no_changed_byte_passes_or_crashes(position, byte):
+    byte ^= byte == RECORD[position]
+
+    with pytest.raises(BadRecord):
+        read(RECORD[:position] + bytes([byte]) + RECORD[position + 1 :])
+
+
+@pytest.mark.parametrize(
+    ("index", "change", "saying"),
+    [
+        (1, {"seat": 1}, "seat 1 is not open"),
+        (2, {"draws": HISTORY[2].event.draws[:-1]}, "a draw is missing"),
+        (2, {"draws": ("church",)}, "'church' cannot be drawn"),
+        (3, {"seat": 1}, "not the turn of seat 1"),
+        (3, {"move": "pass"}, "is illegal"),
+        (3, {"draws": ("wagon",)}, "'wagon' cannot be drawn"),
+        (-1, {"scores": (999, 0)}, "not the one that the moves give"),
+    ],
+)
+def test_the_fold_refuses_an_event_that_the_rules_do_not_give(index, change, saying):
+    with pytest.raises(BadEvent, match=saying):
+        fold(HISTORY[index - 1], replace(HISTORY[index].event, **change))

@@ -1,0 +1,99 @@
+"""Turnfold installed outside the checkout, in each way that a user might."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+
+from tests.support.api import Api
+from tests.support.matches import played_match
+from tests.support.processes import ROOT, environment, turnfold
+from tests.support.screen import Screen, play_any_move
+from turnfold_engine.record import record_lines
+
+UV = Path(sys.executable).with_name("uv")
+pytestmark = pytest.mark.timeout(600)
+
+
+def run(*command, cwd=None, **variables):
+    done = subprocess.run(
+        command, cwd=cwd, env=environment(**variables), capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A copy of the working tree, without what git ignores."""
+    listed = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.splitlines():
+        if (ROOT / name).is_file():
+            (tmp_path / "source" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, tmp_path / "source" / name)
+    return tmp_path / "source"
+
+
+def install(folder, *arguments, **variables):
+    run(UV, "venv", "--python", sys.executable, folder / "venv")
+    run(UV, "pip", "install", "--python", folder / "venv", *arguments, cwd=folder, **variables)
+    return folder / "venv/bin"
+
+
+def assert_plays_compiled(programs, data):
+    screen = Screen("play", "oregon", "easy", "--data", data, command=programs / "turnfold")
+    try:
+        assert "Easy AI (B): start" in play_any_move(screen)
+        assert b"INTERPRETED" not in screen.raw
+    finally:
+        screen.close()
+
+
+def test_a_wheel_with_the_lowest_allowed_versions_plays_and_serves(source, tmp_path, launch):
+    run(UV, "build", "--out-dir", tmp_path, source)
+    (wheel,) = tmp_path.glob("*.whl")
+    lowest = ["--resolution", "lowest-direct", "--requirements", source / "pyproject.toml"]
+    programs = install(tmp_path, *lowest, wheel)
+    shutil.rmtree(source)
+
+    assert_plays_compiled(programs, tmp_path / "data")
+
+    up = launch("up", "--port", 0, "--data", tmp_path / "other", command=programs / "turnfold")
+    api = Api(up.ready().address)
+    assert api.play(api.create()).winners
+    health = health_pb2_grpc.HealthStub(api.channel).Check(health_pb2.HealthCheckRequest())
+    assert health.status == health.SERVING
+    assert (
+        "turnfold.v1.MatchService" in ProtoReflectionDescriptorDatabase(api.channel).get_services()
+    )
+
+
+def test_a_git_url_plays(source, tmp_path):
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Copy"]):
+        run("git", *command, cwd=source)
+
+    assert_plays_compiled(install(tmp_path, f"git+{source.as_uri()}"), tmp_path / "data")
+
+
+def test_without_a_compiler_it_says_so_and_gives_the_same_results(source, tmp_path):
+    programs = install(tmp_path, source, CC=str(tmp_path / "no-compiler"))
+    script = (
+        "import json; from tests.support.matches import played_match;"
+        "from turnfold_engine.record import record_lines;"
+        "print(json.dumps(b''.join(record_lines(played_match(players=4))).decode()))"
+    )
+
+    record = json.loads(run(programs / "python", "-c", script, cwd=source))
+    signature = run(programs / "python", "-m", "bench.signature", cwd=source)
+
+    assert "INTERPRETED" in turnfold("worker", command=programs / "turnfold").stderr
+    assert record.encode() == b"".join(record_lines(played_match(players=4)))
+    assert signature == (ROOT / "bench/signature.txt").read_text()
