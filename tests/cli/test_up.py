@@ -82,7 +82,9 @@ def test_the_tether_for_systems_other_than_linux_ends_the_child_too():
         f"runpy.run_path({tether.__file__!r}, run_name='__main__')"
     )
     command = [sys.executable, "-c", launcher, "/bin/sh", "-c", "echo $$; exec sleep 100"]
-    starter = f"import os, subprocess; c = {command!r}; subprocess.run(c[:3] + [str(os.getpid())] + c[3:])"
+    starter = (
+        f"import os, subprocess as s; c = {command!r}; s.run([*c[:3], str(os.getpid()), *c[3:]])"
+    )
     with subprocess.Popen([sys.executable, "-c", starter], stdout=subprocess.PIPE) as parent:
         child = psutil.Process(int(parent.stdout.readline()))
 
