@@ -1,0 +1,123 @@
+"""What the search knows of The Overland Route: take a win, and do not offer one."""
+
+from typing import Final, cast, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from turnfold_ai.knowledge import Knowledge
+from turnfold_ai.playout import win_shares
+from turnfold_engine.bits import lowest_bit
+from turnfold_engine.games.overland_route.actions import place_of
+from turnfold_engine.games.overland_route.board import (
+    EAST_LOWER,
+    EAST_UPPER,
+    NO_ROUTE,
+    WEST_LOWER,
+    WEST_UPPER,
+    places_on_line,
+    tally_routes,
+    winner_of,
+)
+from turnfold_engine.games.overland_route.components import LOOK, PLACES, WAYS
+from turnfold_engine.games.overland_route.state import OverlandRouteState
+from turnfold_engine.piles import zeros
+from turnfold_engine.rng import Rng
+from turnfold_engine.state import OVER, State
+
+NO_ACTION: Final = -1
+
+# A playout gives up looking for a safe move after this many random ones.
+TRIES_FOR_A_SAFE_MOVE: Final = 12
+
+# Priors. A move is on a line if it changes a card that is joined to a terminus.
+ON_A_LINE: Final = 1.0
+OFF_THE_LINES: Final = 0.2
+# Another card that shows the same track differs only in what is left for later.
+SAME_TRACK_FACTOR: Final = 0.3
+NEGLIGIBLE: Final = 1e-6
+
+
+@final
+class OverlandRouteKnowledge(Knowledge):
+    def priors(self, state: State, actions: list[int]) -> vec[float]:
+        table = cast(OverlandRouteState, state)
+        win = winning_move(table)
+        if win != NO_ACTION:
+            return vec[float]([ON_A_LINE if action == win else NEGLIGIBLE for action in actions])
+        on_lines = _western_places(table.lays) | _eastern_places(table.lays)
+        priors = vec[float]([NEGLIGIBLE] * len(actions))
+        # Masks of looks: by place, those of any safe move; and those of the card in hand, whose
+        # moves at one place are listed together.
+        looks_at = zeros(PLACES)
+        looks_of_card: i64 = 0
+        place: i64 = -1
+        card: i64 = -1
+        for index in range(len(actions)):
+            action: i64 = actions[index]
+            lay = table.lay_after(action)
+            if place_of(action) != place or lay // WAYS != card:
+                place, card, looks_of_card = place_of(action), lay // WAYS, 0
+            look = 1 << LOOK[lay]
+            if looks_of_card & look == 0 and is_safe(table, action):
+                prior = ON_A_LINE if on_lines >> place & 1 else OFF_THE_LINES
+                priors[index] = prior * SAME_TRACK_FACTOR if looks_at[place] & look else prior
+                looks_at[place] |= look
+            looks_of_card |= look
+        return priors
+
+    def estimate(self, state: State, seats: i64, rng: Rng) -> vec[float]:
+        table = cast(OverlandRouteState, state)
+        while table.to_move() != OVER:
+            win = winning_move(table)
+            table.apply(_careful_move(table, rng) if win == NO_ACTION else win)
+        return win_shares(table, seats)
+
+
+def winning_move(table: OverlandRouteState) -> i64:
+    """A move that wins at once for the seat to move, or NO_ACTION. The game must not be over."""
+    lays, seat = table.lays, table.to_move()
+    # A new route passes the card that changes, so track from both termini already reaches it.
+    places = _western_places(lays) & _eastern_places(lays)
+    while places != 0:
+        place = lowest_bit(places)
+        places &= places - 1
+        old = lays[place]
+        looks_tried: i64 = 1 << LOOK[old]
+        for n in range(table.count_moves(place)):
+            action = table.nth_move(place, n)
+            lay = table.lay_after(action)
+            if looks_tried >> LOOK[lay] & 1:
+                continue
+            looks_tried |= 1 << LOOK[lay]
+            lays[place] = lay
+            tally = tally_routes(lays)
+            lays[place] = old
+            if tally != NO_ROUTE and winner_of(tally, seat) == seat:
+                return action
+    return NO_ACTION
+
+
+def is_safe(table: OverlandRouteState, action: i64) -> bool:
+    """Whether a move neither loses at once nor lets the opponent win with the next."""
+    seat, after = table.to_move(), table.clone()
+    after.apply(action)
+    if after.to_move() == OVER:
+        return after.tally == NO_ROUTE or winner_of(after.tally, seat) == seat
+    return winning_move(after) == NO_ACTION
+
+
+def _careful_move(table: OverlandRouteState, rng: Rng) -> i64:
+    for _ in range(TRIES_FOR_A_SAFE_MOVE):
+        action = table.random_action(rng)
+        if is_safe(table, action):
+            return action
+    return table.random_action(rng)
+
+
+def _western_places(lays: vec[i64]) -> i64:
+    return places_on_line(lays, WEST_UPPER) | places_on_line(lays, WEST_LOWER)
+
+
+def _eastern_places(lays: vec[i64]) -> i64:
+    return places_on_line(lays, EAST_UPPER) | places_on_line(lays, EAST_LOWER)
