@@ -1,0 +1,1 @@
+"""Cinque Terre, by Chris Handy. The rules are in docs/games/cinque-terre.md."""

@@ -1,0 +1,202 @@
+"""What a seat may know of a game of Cinque Terre, and the way back to a position."""
+
+from collections.abc import Iterable
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from turnfold.v1 import cinque_terre_pb2 as pb
+from turnfold_engine.games.cinque_terre import scoring
+from turnfold_engine.games.cinque_terre.board import NOBODY, NOWHERE, Board, Player
+from turnfold_engine.games.cinque_terre.components import (
+    FIELD_NAMES,
+    FIRST_ORDER,
+    FIRST_STARTING_ORDER,
+    KINDS,
+    NO_ORDER,
+    ORDERS_END,
+    PRODUCE,
+    ROAD,
+    VILLAGE_NAMES,
+    VILLAGES,
+    part_of,
+)
+from turnfold_engine.games.cinque_terre.notation import RUN_VERBS
+from turnfold_engine.games.cinque_terre.state import (
+    ACTING,
+    CLAIMING,
+    ENDINGS,
+    FINISHED,
+    KEEPING,
+    NO_DRAW,
+    NO_RUN,
+    STARTING,
+    CinqueTerreState,
+)
+from turnfold_engine.piles import pile_size
+
+PHASES = {
+    STARTING: pb.CINQUE_TERRE_PHASE_START,
+    ACTING: pb.CINQUE_TERRE_PHASE_ACT,
+    CLAIMING: pb.CINQUE_TERRE_PHASE_CLAIM,
+    KEEPING: pb.CINQUE_TERRE_PHASE_KEEP,
+    FINISHED: pb.CINQUE_TERRE_PHASE_OVER,
+}
+VILLAGES_ALONG_ROAD = range(VILLAGES - 1, -1, -1)
+
+
+def observe(state: CinqueTerreState, viewer: int | None) -> pb.CinqueTerreView:
+    return pb.CinqueTerreView(
+        phase=PHASES[state.phase],
+        turn=state.turn,
+        round=state.round,
+        actions_left=state.actions_left,
+        open_action=RUN_VERBS.get(state.run, ""),
+        players=[_observe_player(state, seat, seat == viewer) for seat in range(state.seats)],
+        fields=[_observe_field(state.board, field) for field in range(len(FIELD_NAMES))],
+        villages=[_observe_village(state.board, village) for village in VILLAGES_ALONG_ROAD],
+        face_up_cards=_names(state.face_up_cards),
+        deck=pile_size(state.deck, 0, KINDS),
+        discards=_names(state.discards),
+        face_up_orders=list(state.face_up_orders),
+        order_deck=pile_size(state.order_decks, FIRST_ORDER, FIRST_STARTING_ORDER),
+        drawn_order=state.drawn_order if viewer == state.turn else NO_ORDER,
+        ending=ENDINGS[state.ending],
+        turns_left=state.turns_left,
+    )
+
+
+def _observe_field(board: Board, field: int) -> pb.CinqueTerreField:
+    kinds = [kind for kind in range(KINDS) if board.field_of[kind] == field]
+    supply = {PRODUCE[kind]: board.supply[kind] for kind in kinds}
+    return pb.CinqueTerreField(name=FIELD_NAMES[field], supply=supply)
+
+
+def _observe_village(board: Board, village: int) -> pb.CinqueTerreVillage:
+    parts = {name: part_of(village, kind) for kind, name in enumerate(PRODUCE)}
+    return pb.CinqueTerreVillage(
+        name=VILLAGE_NAMES[village],
+        dice={name: board.dice[part] for name, part in parts.items() if board.dice[part]},
+        prices={name: board.price(part) for name, part in parts.items()},
+        vendor=None if board.vendors[village] == NOBODY else board.vendors[village],
+    )
+
+
+def _observe_player(state: CinqueTerreState, seat: int, is_viewer: bool) -> pb.CinqueTerrePlayer:
+    player, is_over = state.players[seat], state.phase == FINISHED
+    seen = pb.CinqueTerrePlayer(
+        space="" if player.space == NOWHERE else ROAD[player.space],
+        cart=_names(player.cart),
+        rows=[
+            pb.CinqueTerreRow(village=VILLAGE_NAMES[v], cubes=_names(player.sold, part_of(v, 0)))
+            for v in VILLAGES_ALONG_ROAD
+        ],
+        lire=player.lire,
+        hand_size=player.hand_size(),
+        seen_cards=_names(player.seen),
+        public_orders=list(player.public_orders),
+        cards_won=state.cards_won(seat),
+        private_order_count=len(player.private_orders),
+    )
+    if is_viewer:
+        seen.hand.extend(_names(player.hand))
+    if is_viewer or is_over:
+        seen.private_orders.extend(list(player.private_orders))
+        seen.starting_order = player.starting_order
+    if is_over:
+        seen.final_score.extend(scoring.final_items(state, seat))
+    return seen
+
+
+def _names(counts: vec[i64], first: int = 0) -> list[str]:
+    return [name for kind, name in enumerate(PRODUCE) for _ in range(counts[first + kind])]
+
+
+def from_observation(view: pb.CinqueTerreView) -> CinqueTerreState:
+    state = CinqueTerreState(len(view.players), len(view.face_up_orders))
+    state.phase = next(phase for phase, name in PHASES.items() if name == view.phase)
+    state.drawing = NO_DRAW
+    state.turn = view.turn
+    state.round = view.round
+    state.actions_left = view.actions_left
+    state.run = next((run for run, verb in RUN_VERBS.items() if verb == view.open_action), NO_RUN)
+    state.ending = ENDINGS.index(view.ending)
+    state.turns_left = view.turns_left
+    _restore_board(state.board, view)
+    state.face_up_cards = _from_deck(state, view.face_up_cards)
+    state.discards = _from_deck(state, view.discards)
+    state.face_up_orders = _from_order_decks(state, view.face_up_orders)
+    state.drawn_order = _from_order_decks(state, [view.drawn_order])[0]
+    for player, seen in zip(state.players, view.players, strict=True):
+        _restore_player(state, player, seen)
+    # Only now is it known which cards are left for what the view hides.
+    for player, seen in zip(state.players, view.players, strict=True):
+        _fill_in_secrets(state, player, seen)
+    if state.phase == KEEPING and state.drawn_order == NO_ORDER:
+        state.drawn_order = _any_orders(state, FIRST_ORDER, 1)[0]
+    return state
+
+
+def _restore_board(board: Board, view: pb.CinqueTerreView) -> None:
+    for field in view.fields:
+        for produce, cubes in field.supply.items():
+            board.field_of[PRODUCE.index(produce)] = FIELD_NAMES.index(field.name)
+            board.supply[PRODUCE.index(produce)] = cubes
+    for village in view.villages:
+        for produce, pips in village.dice.items():
+            board.dice[_part(village.name, produce)] = pips
+        if village.HasField("vendor"):
+            board.vendors[VILLAGE_NAMES.index(village.name)] = village.vendor
+
+
+def _restore_player(state: CinqueTerreState, player: Player, seen: pb.CinqueTerrePlayer) -> None:
+    player.space = ROAD.index(seen.space) if seen.space else NOWHERE
+    player.lire = seen.lire
+    player.cart = _counts(seen.cart)
+    for row in seen.rows:
+        for produce in row.cubes:
+            player.deliver(_part(row.village, produce))
+    player.seen = _counts(seen.seen_cards)
+    player.hand = _from_deck(state, seen.hand or seen.seen_cards)
+    player.public_orders = _from_order_decks(state, seen.public_orders)
+    player.private_orders = _from_order_decks(state, seen.private_orders)
+    player.starting_order = _from_order_decks(state, [seen.starting_order])[0]
+
+
+def _fill_in_secrets(state: CinqueTerreState, player: Player, seen: pb.CinqueTerrePlayer) -> None:
+    for card in range(KINDS):
+        taken = min(seen.hand_size - player.hand_size(), state.deck[card])
+        state.deck[card] -= taken
+        player.hand[card] += taken
+    if not seen.private_orders:
+        player.private_orders = _any_orders(state, FIRST_ORDER, seen.private_order_count)
+    if seen.starting_order == NO_ORDER:
+        player.starting_order = _any_orders(state, FIRST_STARTING_ORDER, 1)[0]
+
+
+def _part(village: str, produce: str) -> int:
+    return part_of(VILLAGE_NAMES.index(village), PRODUCE.index(produce))
+
+
+def _counts(names: Iterable[str]) -> vec[i64]:
+    listed = list(names)
+    return vec[i64]([listed.count(name) for name in PRODUCE])
+
+
+def _from_deck(state: CinqueTerreState, names: Iterable[str]) -> vec[i64]:
+    cards = _counts(names)
+    for card in range(KINDS):
+        state.deck[card] -= cards[card]
+    return cards
+
+
+def _from_order_decks(state: CinqueTerreState, numbers: Iterable[int]) -> vec[i64]:
+    orders = vec[i64](list(numbers))
+    for order in orders:
+        state.order_decks[order] = 0
+    return orders
+
+
+def _any_orders(state: CinqueTerreState, first: int, count: int) -> vec[i64]:
+    left = [order for order in range(first, ORDERS_END) if state.order_decks[order]]
+    return _from_order_decks(state, left[:count])
