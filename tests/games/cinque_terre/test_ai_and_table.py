@@ -1,0 +1,90 @@
+"""The AI's routine plays whole games with purpose, and the terminal can draw all of them."""
+
+import pytest
+
+from tests.games.cinque_terre.tables import CINQUE_TERRE, RED, cinque_terre, new_game, player
+from turnfold.v1.match_pb2 import MatchView, Seat
+from turnfold_ai.games.cinque_terre import NONE, CinqueTerreKnowledge, routine_move
+from turnfold_ai.playout import make_draws
+from turnfold_ai.search import Search
+from turnfold_cli.games.cinque_terre import CinqueTerreTable
+from turnfold_engine import OVER, Rng
+from turnfold_engine.packing import pack
+from turnfold_engine.views import game_info
+
+TABLE = CinqueTerreTable(game_info(CINQUE_TERRE))
+AWKWARD_NAME = "[bold]\x1b[2J五漁村\n" * 4
+
+
+def routine_game(players, seed):
+    """Every position of one game, the last included."""
+    table, rng = new_game(players), Rng(seed)
+    make_draws(table.state, rng)
+    while table.to_move != OVER:
+        yield table
+        action = routine_move(table.state)
+        assert action in [NONE, *table.state.legal_actions()]
+        table.state.apply(table.state.random_action(rng) if action == NONE else action)
+        make_draws(table.state, rng)
+    yield table
+
+
+def screen(table, seat):
+    view = MatchView(
+        seats=[Seat(name=AWKWARD_NAME) for _ in table.scores],
+        my_seat=seat,
+        to_move=None if table.to_move == OVER else table.to_move,
+        scores=table.scores,
+        state=pack(table.view(seat)),
+        legal_moves=table.legal if seat == table.to_move else [],
+    )
+    board = TABLE.board(view, [])
+    if seat == table.to_move:
+        board = board + "\n" + TABLE.hand(view) + "\n" + TABLE.task(view)
+    return board
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_the_routine_usually_ends_a_game_by_the_fifth_card(players):
+    endings = [list(routine_game(players, seed))[-1].state.end_reason() for seed in range(20)]
+
+    assert endings.count("fifth-card") > 10
+
+
+def test_the_search_spends_its_last_turn_on_a_private_order():
+    # Order 1 lacks only the garlic in Monterosso, where it sells for less than in Vernazza.
+    red = player("corniglia", cart="garlic", rows={"vernazza": "mushrooms"}, private_orders=[1])
+    ending = {"ending": "round-limit", "turns_left": 1, "actions_left": 2}
+    table = cinque_terre(red, player(lire=8), face_up_orders=[17, 80], **ending)
+    search = Search(table.state, 2, CinqueTerreKnowledge(), Rng(1))
+
+    search.run(500)
+
+    assert search.best_action() == table.action("move monterosso")
+
+
+@pytest.mark.parametrize("players", [2, 5])
+def test_every_screen_of_a_game_fits_80_columns(players):
+    for step, table in enumerate(routine_game(players, seed=1)):
+        if step % 10 == 0 or "end" not in table.legal:
+            for seat in (None, table.state.turn):
+                drawn = screen(table, seat)
+                assert [line.plain for line in drawn.split() if line.cell_len > 80] == []
+                assert "\x1b" not in drawn.plain
+
+
+def test_a_hand_of_every_kind_fits_80_columns():
+    hand = "garlic grapes lemons mushrooms olives oranges tomatoes zucchini " * 2
+
+    assert max(line.cell_len for line in screen(cinque_terre(player(hand=hand)), RED).split()) <= 80
+
+
+def test_the_table_marks_prices_sales_and_what_the_secret_orders_need():
+    # Starting order 81 asks for grapes in Vernazza.
+    red = player("corniglia", rows={"vernazza": "olives mushrooms"}, starting_order=81)
+    table = cinque_terre(red, player("vernazza", rows={"vernazza": "olives"}))
+
+    drawn = screen(table, RED).plain
+
+    assert "1 Vernazza    B     2     .!    .     .R    5RB   6     .     .     10 2 1" in drawn
+    assert "#1   7 +Ver mushr  Mon garli" in drawn
