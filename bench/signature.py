@@ -6,8 +6,8 @@ A refactoring keeps it. A commit that changes it says why, and updates signature
 
 import hashlib
 
-from turnfold_ai.levels import Level, choose_action
 from turnfold_ai.playout import make_draws
+from turnfold_ai.thinking import Budget, best_action, knowledge_of
 from turnfold_engine import OVER, Rng
 from turnfold_engine.registry import installed_games, resolve_options
 
@@ -29,7 +29,9 @@ def signature() -> str:
             if decision % SEARCH_EVERY:
                 action = state.random_action(rng)
             else:
-                action = choose_action(game, state, Level(0, SIMULATIONS), 1e9, rng)
+                action = best_action(
+                    state, knowledge_of(game.name), Budget(simulations=SIMULATIONS), rng
+                )
             digest.update(game.action_text(state, action).encode())
             state.apply(action)
             make_draws(state, rng)

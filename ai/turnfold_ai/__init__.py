@@ -1,3 +1,6 @@
-"""The search, each game's knowledge, and the worker. All of it is internal."""
+"""The search, the worker, and the tools that check and measure a game."""
 
-__all__: list[str] = []
+from turnfold_ai.arena.players import Decision
+from turnfold_ai.conformance.kit import check_game
+
+__all__ = ["Decision", "check_game"]

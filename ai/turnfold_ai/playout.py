@@ -14,7 +14,7 @@ MAX_ACTIONS: Final = 20_000
 
 def win_shares(state: State, seats: i64) -> vec[float]:
     """A win shared by k seats is worth 1/k to each. A game with no winner is shared by all."""
-    winners = state.winners() if state.to_move() == OVER else []
+    winners = state.winners()
     if not winners:
         return vec[float]([1.0 / int(seats)] * seats)
     shares = vec[float]([0.0] * seats)

@@ -2,16 +2,20 @@
 
 import logging
 import secrets
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TypeVar
 
 import grpc
 
 from turnfold.v1 import worker_service_pb2 as pb
+from turnfold.v1.match_pb2 import RatedMove
 from turnfold.v1.worker_service_pb2_grpc import WorkerServiceStub
-from turnfold_ai.levels import LEVELS, choose_action
+from turnfold_ai.levels import LEVELS
+from turnfold_ai.thinking import Budget, best_action, knowledge_of, think
 from turnfold_client import TurnfoldError
 from turnfold_client.errors import from_grpc
 from turnfold_client.transport import CALL_TIMEOUT_S, CHANNEL_OPTIONS, WORTH_RETRYING, bearer
@@ -23,50 +27,112 @@ T = TypeVar("T")
 
 CLAIM_WAIT_MS = 20_000
 RETRY_PAUSE_S = 0.25
-RETURN_TIMEOUT_S = 0.5
-# A turn's first decision usually matters most, and nobody knows how many will follow it.
-SHARE_OF_TIME_LEFT = 0.5
+LAST_CALL_S = 0.5
+ANALYSIS_MS = 1_000
+MOVES_ANALYSED = 5
+# Keeps the answer inside the lease when little of the turn's time is left.
+SHARE_OF_TIME_LEFT = 0.75
 OVERTAKEN = ("STALE_SEQ", "MATCH_OVER", "MATCH_NOT_FOUND")
 
 logger = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, address: str, token: str, games: Registry) -> None:
+    def __init__(self, address: str, token: str, games: Registry, pace_ms: int) -> None:
+        """Against people a decision takes its whole budget, and `pace_ms` at least, unless 0."""
         self._address = address
         self._stub = WorkerServiceStub(
             grpc.insecure_channel(address, list(CHANNEL_OPTIONS.items()))
         )
         self._metadata = bearer(token)
         self._games = games
-        self._abilities = [
-            pb.Ability(game=game.name, rules_version=game.rules_version, ais=list(LEVELS))
-            for game in games.every_version()
-        ]
+        self._pace_ms = pace_ms
+        self._stopping = threading.Event()
+        self._held: list[threading.Thread] = []
 
     def run(self, on_ready: Callable[[], None]) -> None:
         """Work until interrupted. Raises TurnfoldError if the service will not have us."""
-        request = pb.ClaimJobRequest(abilities=self._abilities)
-        while True:
-            response = self._call(self._stub.ClaimJob, request)
-            if not request.wait_ms:
-                on_ready()
-                request.wait_ms = CLAIM_WAIT_MS
-            if response.HasField("job"):
-                self._play_turn(response.job)
-
-    def _play_turn(self, job: pb.Job) -> None:
-        budget_ms: float = LEVELS[job.ai].turn_ms
+        request = pb.ClaimJobRequest()
+        for game in self._games.every_version():
+            request.abilities.add(
+                game=game.name, rules_version=game.rules_version, ais=list(LEVELS), analyzes=True
+            )
         try:
             while True:
-                started = time.monotonic()
-                move = self._think(job, min(budget_ms, job.time_left_ms) * SHARE_OF_TIME_LEFT)
-                used_ms = (time.monotonic() - started) * 1000
-                budget_ms -= used_ms
-                response = self._answer(job, move, max(int(job.time_left_ms - used_ms), 0))
-                if not response.HasField("next_job"):
-                    return
-                job = response.next_job
+                response = self._call(self._stub.ClaimJob, request)
+                if not request.wait_ms:
+                    on_ready()
+                    request.wait_ms = CLAIM_WAIT_MS
+                job = response.job if response.HasField("job") else None
+                while job:
+                    with self._giving_back_on_failure(job):
+                        current, job = job, None
+                        job = self._play(current) if current.ai else self._analyse(current)
+        finally:
+            self._stopping.set()
+            deadline = time.monotonic() + LAST_CALL_S
+            for thread in self._held:
+                thread.join(deadline - time.monotonic())
+
+    def _play(self, job: pb.Job) -> pb.Job | None:
+        """Returns the seat's next decision, if the service hands it over."""
+        started = time.monotonic()
+        game = self._games.exactly(job.view.game, job.view.rules_version)
+        state, knowledge = imagine(game, job.view.state), knowledge_of(game.name)
+        budget, most_ms = (
+            LEVELS[job.ai].budget(state, knowledge),
+            job.time_left_ms * SHARE_OF_TIME_LEFT,
+        )
+        budget = replace(budget, think_ms=min(budget.think_ms, most_ms))
+        action = best_action(state, knowledge, budget, Rng(secrets.randbits(64)))
+        answer = pb.AnswerJobRequest(
+            match_id=job.view.match_id,
+            seat=job.view.my_seat,
+            expected_seq=job.view.seq,
+            move=game.action_text(state, action),
+            request_id=secrets.token_hex(8),
+        )
+        if self._pace_ms and not all(seat.ai for seat in job.view.seats):
+            # The same wait for an easy choice as for a hard one, or it would tell of the hand.
+            self._hold(
+                job, answer, started + min(max(budget.think_ms, self._pace_ms), most_ms) / 1000
+            )
+            return None
+        answer.time_left_ms = max(int(job.time_left_ms - (time.monotonic() - started) * 1000), 0)
+        response = self._call(self._stub.AnswerJob, answer)
+        return response.next_job if response.HasField("next_job") else None
+
+    def _hold(self, job: pb.Job, answer: pb.AnswerJobRequest, until: float) -> None:
+        """Answer later, from a thread, so that the wait costs other matches nothing."""
+
+        def answer_in_time() -> None:
+            self._stopping.wait(until - time.monotonic())
+            with self._giving_back_on_failure(job):
+                self._call(self._stub.AnswerJob, answer)
+
+        self._held = [thread for thread in self._held if thread.is_alive()]
+        thread = threading.Thread(target=answer_in_time, daemon=True)
+        thread.start()
+        self._held.append(thread)
+
+    def _analyse(self, job: pb.Job) -> pb.Job | None:
+        game = self._games.exactly(job.view.game, job.view.rules_version)
+        state, rng = imagine(game, job.view.state), Rng(secrets.randbits(64))
+        budget = Budget(think_ms=min(ANALYSIS_MS, job.time_left_ms * SHARE_OF_TIME_LEFT))
+        moves = [
+            RatedMove(
+                move=game.action_text(state, verdict.action), chance_to_win=verdict.chance_to_win
+            )
+            for verdict in think(state, knowledge_of(game.name), budget, rng)[:MOVES_ANALYSED]
+        ]
+        answer = pb.AnswerAnalysisRequest(match_id=job.view.match_id, seq=job.view.seq, moves=moves)
+        self._call(self._stub.AnswerAnalysis, answer)
+        return None
+
+    @contextmanager
+    def _giving_back_on_failure(self, job: pb.Job) -> Iterator[None]:
+        try:
+            yield
         except KeyboardInterrupt:
             self._give_back(job, failed=False)
             raise
@@ -75,28 +141,11 @@ class Worker:
                 logger.exception("%s match %s: the job failed", job.view.game, job.view.match_id)
                 self._give_back(job, failed=True)
 
-    def _think(self, job: pb.Job, think_ms: float) -> str:
-        game = self._games.exactly(job.view.game, job.view.rules_version)
-        state = imagine(game, job.view.state)
-        action = choose_action(game, state, LEVELS[job.ai], think_ms, Rng(secrets.randbits(64)))
-        return game.action_text(state, action)
-
-    def _answer(self, job: pb.Job, move: str, time_left_ms: int) -> pb.AnswerJobResponse:
-        request = pb.AnswerJobRequest(
-            match_id=job.view.match_id,
-            seat=job.view.my_seat,
-            expected_seq=job.view.seq,
-            move=move,
-            request_id=secrets.token_hex(8),
-            time_left_ms=time_left_ms,
-        )
-        return self._call(self._stub.AnswerJob, request)
-
     def _give_back(self, job: pb.Job, *, failed: bool) -> None:
         request = pb.ReturnJobRequest(match_id=job.view.match_id, lease=job.lease, failed=failed)
         # If this fails, the lease runs out instead.
         with suppress(grpc.RpcError):
-            self._stub.ReturnJob(request, metadata=self._metadata, timeout=RETURN_TIMEOUT_S)
+            self._stub.ReturnJob(request, metadata=self._metadata, timeout=LAST_CALL_S)
 
     def _call(self, method: Callable[..., T], request: object) -> T:
         """Outlast any outage. A full store is one too: the same request will succeed later."""

@@ -26,6 +26,7 @@ def create(
     seats: Sequence[Seat],
     seed: bytes,
     time_ms: int,
+    hints: bool = False,
     invitation_hash: str = "",
 ) -> list[Match]:
     game = games.newest(game_name)
@@ -41,6 +42,7 @@ def create(
         options=resolved_options,
         seats=tuple(seats),
         commitment=fairness.commitment_to(seed),
+        hints=hints,
         private=bool(invitation_hash),
         invitation_hash=invitation_hash,
     )
@@ -67,6 +69,19 @@ def move(
     time_ms: int,
     request: str = "",
 ) -> list[Match]:
+    check_turn(match, seat, expected_seq)
+    assert match.state is not None
+    with running_game(match.game.name):
+        state = match.state.clone()
+        action = match.game.parse_move(state, normalise(text))
+        canonical_text = match.game.action_text(state, action)
+        state.apply(action)
+    time_ms = max(time_ms, match.event.time_ms)
+    moved = Moved(match.seq + 1, time_ms, seat, canonical_text, by, request, _draw(match, state))
+    return _with_what_follows(fold(match, moved))
+
+
+def check_turn(match: Match, seat: int, expected_seq: int) -> None:
     if match.is_over:
         raise Refusal(Reason.MATCH_OVER, "the match is over")
     if match.state is None:
@@ -76,14 +91,6 @@ def move(
         raise Refusal(Reason.STALE_SEQ, f"{message}; get the match and choose again")
     if seat != match.to_move:
         raise Refusal(Reason.NOT_YOUR_TURN, f"seat {match.to_move} is to move, not seat {seat}")
-    with running_game(match.game.name):
-        state = match.state.clone()
-        action = match.game.parse_move(state, normalise(text))
-        canonical_text = match.game.action_text(state, action)
-        state.apply(action)
-    time_ms = max(time_ms, match.event.time_ms)
-    moved = Moved(match.seq + 1, time_ms, seat, canonical_text, by, request, _draw(match, state))
-    return _with_what_follows(fold(match, moved))
 
 
 def default_name(seat: int) -> str:

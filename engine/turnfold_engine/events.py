@@ -44,6 +44,7 @@ class Created(BaseEvent, frozen=True):
     options: dict[str, str]
     seats: tuple[Seat, ...]
     commitment: Digest
+    hints: bool = False
     private: bool = False
     invitation_hash: str = ""
 

@@ -23,6 +23,8 @@ class Reason(Enum):
     STALE_SEQ = auto()
     NOT_YOUR_TURN = auto()
     ILLEGAL_MOVE = auto()
+    HINTS_NOT_ALLOWED = auto()
+    NO_WORKER = auto()
     HISTORY_LOST = auto()
     DAMAGED_LOG = auto()
     GAME_UNAVAILABLE = auto()
@@ -35,8 +37,11 @@ class Refusal(Exception):
     """The message is for the caller, so it holds no secret."""
 
     def __init__(self, reason: Reason, message: str) -> None:
-        super().__init__(message)
+        super().__init__(reason, message)
         self.reason = reason
+
+    def __str__(self) -> str:
+        return str(self.args[1])
 
 
 class BadEvent(Exception):

@@ -51,6 +51,7 @@ def match_view(match: Match, viewer: int | None) -> match_pb2.MatchView:
         game=game.name,
         rules_version=game.rules_version,
         options=match.created.options,
+        hints=match.created.hints,
         private=match.created.private,
         commitment=match.created.commitment,
         seq=match.seq,

@@ -15,7 +15,7 @@ from turnfold_service import fields, tokens
 from turnfold_service.faults import log_fault
 from turnfold_service.matches import now_ms
 from turnfold_service.settings import Settings
-from turnfold_service.store.keys import queue_name
+from turnfold_service.store.keys import ANALYSIS, queue_name
 from turnfold_service.store.log import Lease, Log
 from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, queue_of
 from turnfold_service.store.wakeups import Wakeups
@@ -35,7 +35,7 @@ class Jobs:
         self._settings = settings
 
     async def claim(self, request: pb.ClaimJobRequest, token: str) -> pb.ClaimJobResponse:
-        self._authorise(token)
+        tokens.authorise_worker(token, self._settings.worker_token)
         with_people, unattended = _queues(request, True), _queues(request, False)
         clock = asyncio.get_running_loop().time
         deadline = clock() + min(request.wait_ms, fields.MAX_CLAIM_WAIT_MS) / 1000
@@ -50,7 +50,7 @@ class Jobs:
                 await bell.wait(min(deadline - clock(), LOOK_AGAIN_S))
 
     async def answer(self, request: pb.AnswerJobRequest, token: str) -> pb.AnswerJobResponse:
-        self._authorise(token)
+        tokens.authorise_worker(token, self._settings.worker_token)
         text, seat = fields.move(request.move), request.seat
         digest = fairness.request_digest(seat, fields.request_id(request.request_id))
         match_id = fields.match_id(request.match_id)
@@ -85,27 +85,18 @@ class Jobs:
                 return response
 
     async def give_back(self, request: pb.ReturnJobRequest, token: str) -> pb.ReturnJobResponse:
-        self._authorise(token)
+        tokens.authorise_worker(token, self._settings.worker_token)
         match = await self._log.load(fields.match_id(request.match_id))
-        if queue_of(match):
-            await self._queues.release(match, request.lease, failed=request.failed)
+        await self._queues.release(match, request.lease, failed=request.failed)
         return pb.ReturnJobResponse()
-
-    def _authorise(self, token: str) -> None:
-        if not token:
-            raise Refusal(Reason.TOKEN_REQUIRED, "send the worker token")
-        if not self._settings.worker_token:
-            message = "the service was started without TURNFOLD_WORKER_TOKEN, so it takes no worker"
-            raise Refusal(Reason.WRONG_TOKEN, message)
-        if not tokens.is_same_token(token, self._settings.worker_token):
-            raise Refusal(Reason.WRONG_TOKEN, "the token is not the service's worker token")
 
     async def _job_for(self, claim: Claim) -> pb.Job | None:
         """The claimed job, unless it is stale, out of tries, or of a match that cannot be read."""
         try:
             match = await self._log.load(claim.match_id)
-            if match.seq != claim.seq:
-                await self._queues.discard(claim)
+            # An analysis has no fallback: its caller is told that no worker answered.
+            if match.seq != claim.seq or (claim.tries > MAX_TRIES and not queue_of(match)):
+                await self._queues.discard(claim.match_id, claim.seq, claim.queue)
             elif claim.tries > MAX_TRIES:
                 await self._play_fallback(match)
             else:
@@ -114,7 +105,7 @@ class Jobs:
             if refusal.reason in STORE_TROUBLE:
                 raise
             if refusal.reason is Reason.MATCH_NOT_FOUND:
-                await self._queues.discard(claim)
+                await self._queues.discard(claim.match_id, claim.seq, claim.queue)
             log_fault(refusal)
             logger.warning("passed over the job of match %s: %s", claim.match_id, refusal)
         return None
@@ -143,10 +134,8 @@ def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:
         game = normalise(ability.game)
         if not GAME_NAME.fullmatch(game) or ability.rules_version == 0:
             raise fields.malformed("each ability needs a game's name and its rules_version")
-        for ai in ability.ais:
-            names.append(
-                queue_name(game, ability.rules_version, fields.ai(ai), has_people=has_people)
-            )
+        ais = [*map(fields.ai, ability.ais), *[ANALYSIS] * ability.analyzes]
+        names += [queue_name(game, ability.rules_version, ai, has_people=has_people) for ai in ais]
     if not 1 <= len(names) <= fields.MAX_ABILITIES:
         raise fields.malformed(f"announce from 1 to {fields.MAX_ABILITIES} pairs of game and AI")
     return names

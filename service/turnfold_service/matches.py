@@ -54,6 +54,7 @@ class Matches:
             seats=[_seat(n, seat, made.token(f"seat {n}")) for n, seat in enumerate(request.seats)],
             seed=secrets.token_bytes(fairness.SEED_BYTES),
             time_ms=now_ms(),
+            hints=request.hints,
             invitation_hash=tokens.hash_token(invitation),
         )
         match = steps[-1]

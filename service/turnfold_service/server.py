@@ -13,6 +13,7 @@ from grpc_reflection.v1alpha import reflection
 
 from turnfold.v1 import match_service_pb2, worker_service_pb2
 from turnfold_engine.registry import Registry
+from turnfold_service.analyses import Analyses
 from turnfold_service.fields import MAX_REQUEST_BYTES
 from turnfold_service.grpc_edge import service_handler
 from turnfold_service.jobs import Jobs
@@ -60,7 +61,9 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
         wakeups = Wakeups(connection, log, settings.poll_ms)
         stack.push_async_callback(_cancel, asyncio.create_task(wakeups.run()))
         matches = Matches(log, games, connection.token_key, settings)
-        jobs = Jobs(log, Queues(connection), wakeups, settings)
+        queues = Queues(connection)
+        jobs = Jobs(log, queues, wakeups, settings)
+        analyses = Analyses(log, queues, wakeups, settings)
         handlers = [
             service_handler(
                 MATCH_SERVICE,
@@ -70,10 +73,15 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
                 GetMatch=matches.get,
                 SubmitMove=matches.submit_move,
                 WatchMatch=Watching(log, wakeups, settings.heartbeat_ms).watch,
+                Analyze=analyses.analyze,
                 ExportMatch=matches.export,
             ),
             service_handler(
-                WORKER_SERVICE, ClaimJob=jobs.claim, AnswerJob=jobs.answer, ReturnJob=jobs.give_back
+                WORKER_SERVICE,
+                ClaimJob=jobs.claim,
+                AnswerJob=jobs.answer,
+                AnswerAnalysis=analyses.answer,
+                ReturnJob=jobs.give_back,
             ),
         ]
         server = grpc.aio.server(handlers=handlers, options=list(SERVER_OPTIONS.items()))

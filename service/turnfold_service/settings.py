@@ -15,6 +15,7 @@ class Settings:
     """The time that a worker is given for one turn."""
     lease_grace_ms: int = 2_000
     """How long after that its job goes to another worker."""
+    analysis_wait_ms: int = 10_000
     heartbeat_ms: int = 15_000
     poll_ms: int = 5_000
     """The longest that a watcher waits for an event whose notification was lost."""

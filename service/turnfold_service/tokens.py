@@ -65,3 +65,13 @@ def authorise_seat(match: Match, token: str) -> int:
     if seat is None:
         raise Refusal(Reason.WRONG_TOKEN, "the token is not that of a seat in this match")
     return seat
+
+
+def authorise_worker(token: str, worker_token: str) -> None:
+    if not token:
+        raise Refusal(Reason.TOKEN_REQUIRED, "send the worker token")
+    if not worker_token:
+        message = "the service was started without TURNFOLD_WORKER_TOKEN, so it takes no worker"
+        raise Refusal(Reason.WRONG_TOKEN, message)
+    if not is_same_token(token, worker_token):
+        raise Refusal(Reason.WRONG_TOKEN, "the token is not the service's worker token")

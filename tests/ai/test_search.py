@@ -2,8 +2,7 @@ import pytest
 
 from tests.games.oregon.tables import BLUE, OREGON, oregon
 from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.levels import Level, choose_action
-from turnfold_ai.search import Search
+from turnfold_ai.thinking import Budget, best_action, knowledge_of
 from turnfold_engine import OVER, Rng, State
 
 
@@ -28,11 +27,7 @@ class Nim(State):
 
 @pytest.mark.parametrize("left", [4, 5, 7, 8, 10])
 def test_the_search_finds_the_winning_move_of_a_game_it_knows_nothing_of(left):
-    search = Search(Nim(left), 2, Knowledge(), Rng(1))
-
-    search.run(3000)
-
-    assert search.best_action() == left % 3
+    assert best_action(Nim(left), Knowledge(), Budget(simulations=3000), Rng(1)) == left % 3
 
 
 def test_it_takes_the_placement_that_wins_the_game():
@@ -44,6 +39,6 @@ def test_it_takes_the_placement_that_wins_the_game():
     )
     table.state.players[0].points = 6
 
-    action = choose_action(OREGON, table.state, Level(0, 300), 60_000, Rng(1))
+    action = best_action(table.state, knowledge_of("oregon"), Budget(simulations=300), Rng(1))
 
     assert OREGON.action_text(table.state, action) == "farmer f4 bison bison"

@@ -15,7 +15,8 @@ TURNFOLD = str(Path(sys.executable).with_name("turnfold"))
 
 
 def environment(**extra):
-    return {k: v for k, v in os.environ.items() if not k.startswith("TURNFOLD_")} | extra
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("TURNFOLD_")}
+    return kept | {"TURNFOLD_PACE_MS": "0"} | extra
 
 
 def turnfold(*arguments, typed="", command=TURNFOLD, cwd=None, **variables):

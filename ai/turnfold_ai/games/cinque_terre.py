@@ -81,6 +81,9 @@ LIRE_PER_E_FOLD: Final = 12.0
 
 @final
 class CinqueTerreKnowledge(Knowledge):
+    def share_of_turn(self, state: State) -> float:
+        return 0.2
+
     def priors(self, state: State, actions: list[int]) -> vec[float]:
         table = cast(CinqueTerreState, state)
         usual = routine_move(table)

@@ -38,6 +38,9 @@ POINTS_PER_E_FOLD: Final = 1.5
 
 @final
 class OregonKnowledge(Knowledge):
+    def share_of_turn(self, state: State) -> float:
+        return 0.6 if cast(OregonState, state).phase == PLACING else 0.15
+
     def priors(self, state: State, actions: list[int]) -> vec[float]:
         table = cast(OregonState, state)
         if table.phase != PLACING:

@@ -59,7 +59,7 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
         formatter_class=RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
-    for declare in (_play, _up, _serve, _worker, _export, _replay):
+    for declare in (_play, _up, _serve, _worker, _export, _replay, _check, _arena):
         declare(commands)
     if not words:
         parser.print_help()
@@ -85,6 +85,7 @@ def _play(commands: Any) -> None:
         "keyboard), me, or the name of a person at this one. With no person named, you sit first",
     )
     _options_flag(command)
+    command.switch("--hints", "let every seat ask for hints, in a new match")
     command.switch("--new", "start a new match, without offering to resume one")
     command.switch("--watch", "take no seat, and only watch")
     command.flag("--match", "ID", "resume, join or watch this match")
@@ -95,6 +96,7 @@ def _play(commands: Any) -> None:
 def _up(commands: Any) -> None:
     command = Command(commands, "up", "run Redis, the service and workers, until Ctrl-C", "serve")
     command.flag("--workers", "N", "worker processes", _number(0, 256), 1)
+    _pace_flag(command)
     _service_flags(command)
 
 
@@ -107,6 +109,7 @@ def _serve(commands: Any) -> None:
 def _worker(commands: Any) -> None:
     command = Command(commands, "worker", "run an AI worker; it reads TURNFOLD_WORKER_TOKEN")
     command.flag("--server", "HOST:PORT", "the service", _address, f"127.0.0.1:{DEFAULT_PORT}")
+    _pace_flag(command)
 
 
 def _export(commands: Any) -> None:
@@ -124,6 +127,43 @@ def _replay(commands: Any) -> None:
     command.parser.add_argument("file", metavar="FILE", type=Path, help="a record")
     command.flag("--seat", "N", "show only what this seat saw; seats count from 0", _number(0, 99))
     command.switch("--json", "print the result as JSON")
+
+
+def _check(commands: Any) -> None:
+    command = Command(commands, "check", "check that a game's code is sound and leaks nothing")
+    _trial_flags(command, games=10, what="games for each number of players")
+
+
+def _arena(commands: Any) -> None:
+    command = Command(commands, "arena", "play AIs against each other, and report win rates")
+    _trial_flags(command, games=100, what="games")
+    command.parser.add_argument(
+        "players",
+        nargs="+",
+        metavar="PLAYER",
+        help="random, greedy, uct, easy, medium, hard, openspiel-mcts, openspiel-ismcts, or "
+        "MODULE:FUNCTION",
+    )
+    _options_flag(command)
+    _budget_flags(command)
+
+
+def _trial_flags(command: Command, games: int, what: str) -> None:
+    command.parser.add_argument("game", metavar="GAME", help="its name")
+    command.flag("--games", "N", what, _number(1, 10**7), games)
+    command.flag("--seed", "N", "picks the deals", _number(0, 2**63), 0)
+    command.switch("--json", "print the report as JSON")
+
+
+def _budget_flags(command: Command) -> None:
+    command.flag("--think-ms", "N", "time for one decision", _number(1, 3_600_000))
+    command.flag("--simulations", "N", "simulations for one decision", _number(1, 10**9))
+    command.flag("--processes", "N", "games at once (default: one for each core)", _number(1, 1024))
+
+
+def _pace_flag(command: Command) -> None:
+    description = "least time for an AI's decision against people; 0 answers as soon as it can"
+    command.flag("--pace-ms", "N", description, _number(0, 2000), 400)
 
 
 def _options_flag(command: Command) -> None:

@@ -8,7 +8,7 @@ import grpc
 
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.game_pb2 import GameInfo
-from turnfold.v1.match_pb2 import MatchView
+from turnfold.v1.match_pb2 import MatchView, RatedMove
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
 from turnfold_client import requests
 from turnfold_client.transport import (
@@ -43,8 +43,9 @@ class AsyncClient:
         *,
         options: Mapping[str, str] | None = None,
         private: bool = False,
+        hints: bool = False,
     ) -> pb.CreateMatchResponse:
-        request = requests.create(game, seats, options, private)
+        request = requests.create(game, seats, options, private, hints)
         return await self._call(self._stub.CreateMatch, request)
 
     async def join_match(
@@ -80,6 +81,10 @@ class AsyncClient:
                 await asyncio.sleep(retries.pause_after(error))
             finally:
                 stream.cancel()
+
+    async def analyze(self, match_id: str, token: str) -> list[RatedMove]:
+        request = pb.AnalyzeRequest(match_id=match_id)
+        return list((await self._call(self._stub.Analyze, request, token)).moves)
 
     async def export_match(self, match_id: str, token: str = "") -> str:
         async def read_all(request: pb.ExportMatchRequest, **settings: Any) -> str:

@@ -8,7 +8,7 @@ from turnfold.v1.match_pb2 import MatchView, Seat
 
 
 def create(
-    game: str, seats: Sequence[str], options: Mapping[str, str] | None, private: bool
+    game: str, seats: Sequence[str], options: Mapping[str, str] | None, private: bool, hints: bool
 ) -> pb.CreateMatchRequest:
     if isinstance(seats, str):
         raise TypeError('seats is a list, such as ["open", "hard"]')
@@ -20,6 +20,7 @@ def create(
         ],
         options=options,
         private=private,
+        hints=hints,
         request_id=secrets.token_hex(16),
     )
 

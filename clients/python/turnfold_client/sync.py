@@ -8,7 +8,7 @@ import grpc
 
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.game_pb2 import GameInfo
-from turnfold.v1.match_pb2 import MatchView
+from turnfold.v1.match_pb2 import MatchView, RatedMove
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
 from turnfold_client import requests
 from turnfold_client.transport import (
@@ -47,9 +47,12 @@ class Client:
         *,
         options: Mapping[str, str] | None = None,
         private: bool = False,
+        hints: bool = False,
     ) -> pb.CreateMatchResponse:
         """Each seat is "open", for a person to join, or an AI: a level or "bot:NAME"."""
-        return self._call(self._stub.CreateMatch, requests.create(game, seats, options, private))
+        return self._call(
+            self._stub.CreateMatch, requests.create(game, seats, options, private, hints)
+        )
 
     def join_match(self, match_id: str, name: str = "", token: str = "") -> pb.JoinMatchResponse:
         """Take an open seat, adding entropy to the deal. A private match needs its invitation."""
@@ -84,6 +87,11 @@ class Client:
                 time.sleep(retries.pause_after(error))
             finally:
                 stream.cancel()
+
+    def analyze(self, match_id: str, token: str) -> list[RatedMove]:
+        """The best moves for the seat, which must be to move in a match with hints."""
+        request = pb.AnalyzeRequest(match_id=match_id)
+        return list((self._call(self._stub.Analyze, request, token)).moves)
 
     def export_match(self, match_id: str, token: str = "") -> str:
         """The match's record, as JSON Lines."""

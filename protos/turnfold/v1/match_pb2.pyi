@@ -91,6 +91,7 @@ class MatchView(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID, in lower-case hex."""
     game: _builtins.str
@@ -115,6 +116,8 @@ class MatchView(_message.Message):
     """SHA-256 of the secret seed that the draws come from, in lower-case hex.
     The last event reveals the seed.
     """
+    hints: _builtins.bool
+    """Whether the seats may call Analyze."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sits where. Seats count from 0."""
@@ -163,10 +166,11 @@ class MatchView(_message.Message):
         options: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         private: _builtins.bool = ...,
         commitment: _builtins.str = ...,
+        hints: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "my_seat", b"my_seat", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "commitment", b"commitment", "end_reason", b"end_reason", "game", b"game", "hash", b"hash", "legal_moves", b"legal_moves", "match_id", b"match_id", "my_seat", b"my_seat", "options", b"options", "private", b"private", "rules_version", b"rules_version", "scores", b"scores", "seats", b"seats", "seq", b"seq", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "commitment", b"commitment", "end_reason", b"end_reason", "game", b"game", "hash", b"hash", "hints", b"hints", "legal_moves", b"legal_moves", "match_id", b"match_id", "my_seat", b"my_seat", "options", b"options", "private", b"private", "rules_version", b"rules_version", "scores", b"scores", "seats", b"seats", "seq", b"seq", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__my_seat: _TypeAlias = _typing.Literal["my_seat"]  # noqa: Y015
     _WhichOneofArgType__my_seat: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat"]  # noqa: Y015
@@ -178,6 +182,32 @@ class MatchView(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__to_move) -> _WhichOneofReturnType__to_move | None: ...
 
 Global___MatchView: _TypeAlias = MatchView  # noqa: Y015
+
+@_typing.final
+class RatedMove(_message.Message):
+    """A move, as a search rates it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVE_FIELD_NUMBER: _builtins.int
+    CHANCE_TO_WIN_FIELD_NUMBER: _builtins.int
+    move: _builtins.str
+    """Its canonical text."""
+    chance_to_win: _builtins.float
+    """The seat's estimated share of the win after it, from 0 to 1."""
+    def __init__(
+        self,
+        *,
+        move: _builtins.str = ...,
+        chance_to_win: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance_to_win", b"chance_to_win", "move", b"move"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RatedMove: _TypeAlias = RatedMove  # noqa: Y015
 
 @_typing.final
 class Seat(_message.Message):

@@ -81,6 +81,11 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchResponse.FromString,
                 _registered_method=True)
+        self.Analyze = channel.unary_unary(
+                '/turnfold.v1.MatchService/Analyze',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeResponse.FromString,
+                _registered_method=True)
         self.ExportMatch = channel.unary_stream(
                 '/turnfold.v1.MatchService/ExportMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchRequest.SerializeToString,
@@ -190,6 +195,23 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Analyze(self, request, context):
+        """Asks the workers for the best moves of the token's seat, which must be to move. They see that
+        seat's view and nothing else. It takes about a second, and leaves no trace in the log.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  HINTS_NOT_ALLOWED  the match was created without hints
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  NOT_YOUR_TURN
+        RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExportMatch(self, request, context):
         """Sends the match's record, with every secret in it. Once a match is over, whoever may read it
         may export it. Until then only the operator's token may.
@@ -235,6 +257,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.WatchMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchResponse.SerializeToString,
+            ),
+            'Analyze': grpc.unary_unary_rpc_method_handler(
+                    servicer.Analyze,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeResponse.SerializeToString,
             ),
             'ExportMatch': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportMatch,
@@ -421,6 +448,33 @@ class MatchService:
             '/turnfold.v1.MatchService/WatchMatch',
             turnfold_dot_v1_dot_match__service__pb2.WatchMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.WatchMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Analyze(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/Analyze',
+            turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.AnalyzeResponse.FromString,
             options,
             channel_credentials,
             insecure,

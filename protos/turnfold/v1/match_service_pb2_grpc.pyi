@@ -107,6 +107,19 @@ class MatchServiceStub:
       DATA_LOSS         HISTORY_LOST       the log lacks an event that you saw; start again from 0
       INVALID_ARGUMENT  MALFORMED_REQUEST  after_seq is past the end, with no after_hash
     """
+    Analyze: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AnalyzeRequest, _match_service_pb2.AnalyzeResponse]
+    """Asks the workers for the best moves of the token's seat, which must be to move. They see that
+    seat's view and nothing else. It takes about a second, and leaves no trace in the log.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  HINTS_NOT_ALLOWED  the match was created without hints
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NOT_YOUR_TURN
+      RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
+    """
     ExportMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]
     """Sends the match's record, with every secret in it. Once a match is over, whoever may read it
     may export it. Until then only the operator's token may.
@@ -195,6 +208,19 @@ class MatchServiceAsyncStub(MatchServiceStub):
       UNAUTHENTICATED   WRONG_TOKEN
       DATA_LOSS         HISTORY_LOST       the log lacks an event that you saw; start again from 0
       INVALID_ARGUMENT  MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+    """
+    Analyze: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AnalyzeRequest, _match_service_pb2.AnalyzeResponse]  # type: ignore[assignment]
+    """Asks the workers for the best moves of the token's seat, which must be to move. They see that
+    seat's view and nothing else. It takes about a second, and leaves no trace in the log.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  HINTS_NOT_ALLOWED  the match was created without hints
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NOT_YOUR_TURN
+      RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
     """
     ExportMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]  # type: ignore[assignment]
     """Sends the match's record, with every secret in it. Once a match is over, whoever may read it
@@ -317,6 +343,25 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           UNAUTHENTICATED   WRONG_TOKEN
           DATA_LOSS         HISTORY_LOST       the log lacks an event that you saw; start again from 0
           INVALID_ARGUMENT  MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+        """
+
+    @_abc_1.abstractmethod
+    def Analyze(
+        self,
+        request: _match_service_pb2.AnalyzeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.AnalyzeResponse, _abc.Awaitable[_match_service_pb2.AnalyzeResponse]]:
+        """Asks the workers for the best moves of the token's seat, which must be to move. They see that
+        seat's view and nothing else. It takes about a second, and leaves no trace in the log.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  HINTS_NOT_ALLOWED  the match was created without hints
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  NOT_YOUR_TURN
+          RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
         """
 
     @_abc_1.abstractmethod

@@ -30,7 +30,7 @@ class Job(_message.Message):
     TIME_LEFT_MS_FIELD_NUMBER: _builtins.int
     LEASE_FIELD_NUMBER: _builtins.int
     ai: _builtins.str
-    """The level or "bot:NAME" that the seat asks for."""
+    """The level or "bot:NAME" that the seat asks for. Empty if a person asks for an analysis."""
     time_left_ms: _builtins.int
     """The time for the rest of the seat's turn, from the moment that the job was sent."""
     lease: _builtins.str
@@ -64,10 +64,13 @@ class Ability(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     AIS_FIELD_NUMBER: _builtins.int
+    ANALYZES_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name."""
     rules_version: _builtins.int
     """The version of its rules."""
+    analyzes: _builtins.bool
+    """It also takes jobs of analysis."""
     @_builtins.property
     def ais(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Levels, or "bot:NAME"."""
@@ -78,10 +81,11 @@ class Ability(_message.Message):
         game: _builtins.str = ...,
         rules_version: _builtins.int = ...,
         ais: _abc.Iterable[_builtins.str] | None = ...,
+        analyzes: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ais", b"ais", "game", b"game", "rules_version", b"rules_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ais", b"ais", "analyzes", b"analyzes", "game", b"game", "rules_version", b"rules_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -206,6 +210,55 @@ class AnswerJobResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AnswerJobResponse: _TypeAlias = AnswerJobResponse  # noqa: Y015
+
+@_typing.final
+class AnswerAnalysisRequest(_message.Message):
+    """The result of an analysis."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """From the job's view."""
+    seq: _builtins.int
+    """Its seq."""
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.RatedMove]:
+        """From one to five, best first."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seq: _builtins.int = ...,
+        moves: _abc.Iterable[_match_pb2.RatedMove] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "moves", b"moves", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerAnalysisRequest: _TypeAlias = AnswerAnalysisRequest  # noqa: Y015
+
+@_typing.final
+class AnswerAnalysisResponse(_message.Message):
+    """Holds nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerAnalysisResponse: _TypeAlias = AnswerAnalysisResponse  # noqa: Y015
 
 @_typing.final
 class ReturnJobRequest(_message.Message):

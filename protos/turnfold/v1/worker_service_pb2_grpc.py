@@ -49,6 +49,11 @@ class WorkerServiceStub:
                 request_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerJobRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerJobResponse.FromString,
                 _registered_method=True)
+        self.AnswerAnalysis = channel.unary_unary(
+                '/turnfold.v1.WorkerService/AnswerAnalysis',
+                request_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisResponse.FromString,
+                _registered_method=True)
         self.ReturnJob = channel.unary_unary(
                 '/turnfold.v1.WorkerService/ReturnJob',
                 request_serializer=turnfold_dot_v1_dot_worker__service__pb2.ReturnJobRequest.SerializeToString,
@@ -83,6 +88,14 @@ class WorkerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AnswerAnalysis(self, request, context):
+        """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
+        that has moved on STALE_SEQ.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReturnJob(self, request, context):
         """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
         answered or leased again.
@@ -103,6 +116,11 @@ def add_WorkerServiceServicer_to_server(servicer, server):
                     servicer.AnswerJob,
                     request_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerJobRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerJobResponse.SerializeToString,
+            ),
+            'AnswerAnalysis': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnswerAnalysis,
+                    request_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisResponse.SerializeToString,
             ),
             'ReturnJob': grpc.unary_unary_rpc_method_handler(
                     servicer.ReturnJob,
@@ -169,6 +187,33 @@ class WorkerService:
             '/turnfold.v1.WorkerService/AnswerJob',
             turnfold_dot_v1_dot_worker__service__pb2.AnswerJobRequest.SerializeToString,
             turnfold_dot_v1_dot_worker__service__pb2.AnswerJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnswerAnalysis(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.WorkerService/AnswerAnalysis',
+            turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisRequest.SerializeToString,
+            turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,10 @@ class WorkerServiceStub:
     """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
     NOT_YOUR_TURN if the seat is not an AI's. On MATCH_OVER or STALE_SEQ, drop the job.
     """
+    AnswerAnalysis: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerAnalysisRequest, _worker_service_pb2.AnswerAnalysisResponse]
+    """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
+    that has moved on STALE_SEQ.
+    """
     ReturnJob: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.ReturnJobRequest, _worker_service_pb2.ReturnJobResponse]
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
     answered or leased again.
@@ -74,6 +78,10 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     AnswerJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerJobRequest, _worker_service_pb2.AnswerJobResponse]  # type: ignore[assignment]
     """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
     NOT_YOUR_TURN if the seat is not an AI's. On MATCH_OVER or STALE_SEQ, drop the job.
+    """
+    AnswerAnalysis: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerAnalysisRequest, _worker_service_pb2.AnswerAnalysisResponse]  # type: ignore[assignment]
+    """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
+    that has moved on STALE_SEQ.
     """
     ReturnJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.ReturnJobRequest, _worker_service_pb2.ReturnJobResponse]  # type: ignore[assignment]
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
@@ -109,6 +117,16 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_worker_service_pb2.AnswerJobResponse, _abc.Awaitable[_worker_service_pb2.AnswerJobResponse]]:
         """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
         NOT_YOUR_TURN if the seat is not an AI's. On MATCH_OVER or STALE_SEQ, drop the job.
+        """
+
+    @_abc_1.abstractmethod
+    def AnswerAnalysis(
+        self,
+        request: _worker_service_pb2.AnswerAnalysisRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_worker_service_pb2.AnswerAnalysisResponse, _abc.Awaitable[_worker_service_pb2.AnswerAnalysisResponse]]:
+        """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
+        that has moved on STALE_SEQ.
         """
 
     @_abc_1.abstractmethod

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 META = "tf:meta"
 WAKE_CHANNEL = "tf:wake"
+# Stands for the AI in the name of a queue of analyses.
+ANALYSIS = "analysis"
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,9 @@ class Keys:
 
     def jobs(self, partition: int, queue: str) -> str:
         return f"tf:{{p{partition}}}:jobs:{queue}"
+
+    def analysis(self, match_id: str, head_hash: bytes) -> str:
+        return f"tf:{{p{self.partition_of(match_id)}}}:analysis:{head_hash.hex()}"
 
     def leases(self, partition: int) -> str:
         return f"tf:{{p{partition}}}:leases"

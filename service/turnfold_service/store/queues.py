@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from turnfold_engine.match import Match
 from turnfold_service.store.connection import Connection, redis_errors
-from turnfold_service.store.keys import WAKE_CHANNEL, job_name, queue_name
+from turnfold_service.store.keys import ANALYSIS, WAKE_CHANNEL, job_name, queue_name
 from turnfold_service.store.scripts import Script
 
 MAX_TRIES = 3
+ANALYSIS_KEPT_S = 600
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,17 @@ class Claim:
 
 
 def queue_of(match: Match) -> str:
-    """The queue of the job that the match waits for, or "" if it waits for none."""
+    """The queue of the move that the match waits for, or "" if it waits for no AI."""
     seat = match.to_move
     if seat is None or not match.seats[seat].ai:
         return ""
     has_people = not all(other.ai for other in match.seats)
     game = match.game
     return queue_name(game.name, game.rules_version, match.seats[seat].ai, has_people=has_people)
+
+
+def analysis_queue_of(match: Match) -> str:
+    return queue_name(match.game.name, match.game.rules_version, ANALYSIS, has_people=True)
 
 
 class Queues:
@@ -38,6 +43,7 @@ class Queues:
         self._peek = Script(self._redis, "peek").source
         self._claim = Script(self._redis, "claim")
         self._release = Script(self._redis, "release")
+        self._enqueue = Script(self._redis, "enqueue")
 
     async def claim(
         self, with_people: Sequence[str], unattended: Sequence[str], lease_ms: int
@@ -60,17 +66,37 @@ class Queues:
         return None
 
     async def release(self, match: Match, lease: str, *, failed: bool) -> None:
-        partition, queue = self._keys.partition_of(match.id), queue_of(match)
+        partition = self._keys.partition_of(match.id)
+        queue = queue_of(match) or analysis_queue_of(match)
         with redis_errors():
             await self._release(
                 [self._keys.jobs(partition, queue), self._keys.leases(partition)],
                 [job_name(match.id, match.seq), lease, int(not failed), WAKE_CHANNEL, f" {queue}"],
             )
 
-    async def discard(self, claim: Claim) -> None:
-        """Remove a job that its match no longer waits for."""
-        partition = self._keys.partition_of(claim.match_id)
-        job = job_name(claim.match_id, claim.seq)
+    async def discard(self, match_id: str, seq: int, queue: str) -> None:
+        """Remove a job that nobody waits for any more."""
+        partition, job = self._keys.partition_of(match_id), job_name(match_id, seq)
         with redis_errors():
             await self._redis.hdel(self._keys.leases(partition), job)
-            await self._redis.zrem(self._keys.jobs(partition, claim.queue), job)
+            await self._redis.zrem(self._keys.jobs(partition, queue), job)
+
+    async def ask_for_analysis(self, match: Match) -> None:
+        queue = analysis_queue_of(match)
+        with redis_errors():
+            await self._enqueue(
+                [self._keys.jobs(self._keys.partition_of(match.id), queue)],
+                [job_name(match.id, match.seq), WAKE_CHANNEL, f" {queue}"],
+            )
+
+    async def analysis(self, match: Match) -> bytes | None:
+        with redis_errors():
+            stored = await self._redis.get(self._keys.analysis(match.id, match.hash))
+        return stored if isinstance(stored, bytes) else None
+
+    async def store_analysis(self, match: Match, analysis: bytes) -> None:
+        key = self._keys.analysis(match.id, match.hash)
+        with redis_errors():
+            await self._redis.set(key, analysis, ex=ANALYSIS_KEPT_S)
+            await self._redis.publish(WAKE_CHANNEL, match.id)
+        await self.discard(match.id, match.seq, analysis_queue_of(match))

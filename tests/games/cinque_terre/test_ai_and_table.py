@@ -6,7 +6,7 @@ from tests.games.cinque_terre.tables import CINQUE_TERRE, RED, cinque_terre, new
 from turnfold.v1.match_pb2 import MatchView, Seat
 from turnfold_ai.games.cinque_terre import NONE, CinqueTerreKnowledge, routine_move
 from turnfold_ai.playout import make_draws
-from turnfold_ai.search import Search
+from turnfold_ai.thinking import Budget, best_action
 from turnfold_cli.games.cinque_terre import CinqueTerreTable
 from turnfold_engine import OVER, Rng
 from turnfold_engine.packing import pack
@@ -56,11 +56,10 @@ def test_the_search_spends_its_last_turn_on_a_private_order():
     red = player("corniglia", cart="garlic", rows={"vernazza": "mushrooms"}, private_orders=[1])
     ending = {"ending": "round-limit", "turns_left": 1, "actions_left": 2}
     table = cinque_terre(red, player(lire=8), face_up_orders=[17, 80], **ending)
-    search = Search(table.state, 2, CinqueTerreKnowledge(), Rng(1))
 
-    search.run(500)
+    action = best_action(table.state, CinqueTerreKnowledge(), Budget(simulations=500), Rng(1))
 
-    assert search.best_action() == table.action("move monterosso")
+    assert action == table.action("move monterosso")
 
 
 @pytest.mark.parametrize("players", [2, 5])

@@ -10,7 +10,7 @@ from turnfold_ai.games.overland_route import (
     winning_move,
 )
 from turnfold_ai.playout import make_draws
-from turnfold_ai.search import Search
+from turnfold_ai.thinking import Budget, best_action
 from turnfold_engine import OVER, Rng
 
 KNOWLEDGE = OverlandRouteKnowledge()
@@ -80,8 +80,7 @@ def test_an_estimate_takes_a_win():
 
 def test_the_shortest_search_takes_a_win():
     state = overland_route().play("flip b1 horizontal").state
-    search = Search(state, 2, KNOWLEDGE, Rng(1))
 
-    search.run(1)
+    action = best_action(state, KNOWLEDGE, Budget(simulations=1), Rng(1))
 
-    assert after(state, search.best_action()).winners() == [BLACK]
+    assert after(state, action).winners() == [BLACK]

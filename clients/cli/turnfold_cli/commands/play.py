@@ -148,7 +148,8 @@ class Lobby:
             fields.name(name)
         # People take open seats, so that each adds entropy after the service has fixed its seed.
         asked = ["open" if _is_person(seat) else seat for seat in seats]
-        view = self._client.create_match(game.name, asked, options=self._arguments.options).view
+        options, hints = self._arguments.options, self._arguments.hints
+        view = self._client.create_match(game.name, asked, options=options, hints=hints).view
         match = SavedMatch(view.match_id, game.name, self._saved_seats.server, {})
         for name in people:
             self._join(match, name)

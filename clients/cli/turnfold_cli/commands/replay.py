@@ -122,7 +122,7 @@ class Replay:
             self._terminal.show("", self._table.board(view, [getattr(match.event, "move", "")]))
             for seat in range(len(match.seats)) if self._seat is None else [self._seat]:
                 if hand := self._table.hand(match_view(match, seat)):
-                    self._terminal.show(self._table.label(view, seat) + "  " + hand)
+                    self._terminal.show(self._table.label(view, seat), hand)
         if match.is_over:
             self._terminal.show("", result(self._table, view))
         elif match is self._history[-1]:

@@ -64,7 +64,10 @@ async def _serve(
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with serving(settings, installed_games()) as replica:
         address = replica.address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
-        workers = [WorkerProcess(address, settings) for _ in range(arguments.workers or 0)]
+        workers = [
+            WorkerProcess(address, settings, arguments.pace_ms)
+            for _ in range(arguments.workers or 0)
+        ]
         try:
             if folder:
                 folder.announce(address=address)
@@ -103,8 +106,9 @@ def _say_ready(
 
 
 class WorkerProcess:
-    def __init__(self, address: str, settings: Settings) -> None:
+    def __init__(self, address: str, settings: Settings, pace_ms: int) -> None:
         self._command = [sys.executable, "-P", "-m", "turnfold_cli", "worker", "--server", address]
+        self._command += ["--pace-ms", str(pace_ms)]
         # A worker gets its own token, and neither the operator's nor the way to Redis.
         kept = {name: text for name, text in os.environ.items() if not name.startswith("TURNFOLD_")}
         self._environment = kept | {"TURNFOLD_WORKER_TOKEN": settings.worker_token}

@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
         logging.error("%s", failure)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        Worker(arguments.server, token, games).run(
+        Worker(arguments.server, token, games, arguments.pace_ms).run(
             on_ready=lambda: print(f"The worker is ready, at {arguments.server}.", flush=True)
         )
     return 0

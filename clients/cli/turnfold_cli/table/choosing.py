@@ -1,7 +1,7 @@
 """Asks a person for one move, and only for the parts of it that are ambiguous."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -25,6 +25,7 @@ COMMANDS = {
     "board": "Draw the table again.",
     "moves": "List the legal moves; add words to list fewer.",
     "preview": "Show what a move would do, without playing it.",
+    "hint": "Ask the AI for the best moves, if the match allows hints.",
     "rules": "Show the rules.",
     "help": "Show this.",
     "quit": "Leave. The match is saved.",
@@ -33,12 +34,17 @@ COMMANDS = {
 
 class Chooser:
     def __init__(
-        self, terminal: Terminal, table: Table, view: MatchView, draw_board: Callable[[], None]
+        self,
+        terminal: Terminal,
+        table: Table,
+        view: MatchView,
+        actions: Mapping[str, Callable[[], None]],
     ) -> None:
+        """`actions` carry out the commands that need more than the view."""
         self._terminal = terminal
         self._table = table
         self._view = view
-        self._draw_board = draw_board
+        self._actions = actions
         self._moves = list(view.legal_moves)
         self._foresight: Foresight | None = None
         with suppress(Refusal):
@@ -119,8 +125,8 @@ class Chooser:
         return words if typed else [*words, *COMMANDS]
 
     def _obey(self, command: str, rest: str) -> None:
-        if command == "board":
-            self._draw_board()
+        if command in self._actions:
+            self._actions[command]()
         elif command == "rules":
             self._terminal.show(self._table.game.rules.rstrip() or "This game gives no rules.")
         elif command == "moves":

@@ -123,7 +123,8 @@ class Session:
         else:
             self._draw_hand(view)
         self._turn_is_new = False
-        chooser = Chooser(self._terminal, self._table, view, lambda: self._draw_board(view))
+        actions = {"board": lambda: self._draw_board(view), "hint": lambda: self._show_hint(view)}
+        chooser = Chooser(self._terminal, self._table, view, actions)
         while True:
             try:
                 self._client.submit_move(view, chooser.choose(), self._token(view.my_seat))
@@ -135,6 +136,18 @@ class Session:
                 if error.reason not in ("ILLEGAL_MOVE", "MALFORMED_REQUEST", "STORE_FULL"):
                     raise
                 self._terminal.warn(f"{error}.")
+
+    def _show_hint(self, view: MatchView) -> None:
+        if not view.hints:
+            self._terminal.warn("this match has no hints. To allow them, start one with --hints.")
+            return
+        try:
+            moves = self._client.analyze(view.match_id, self._token(view.my_seat))
+        except TurnfoldError as error:
+            self._terminal.warn(f"{error}.")
+            return
+        self._terminal.show("The AI's choices, best first, with your chance to win:")
+        self._terminal.show(*(f"  {rated.chance_to_win:>4.0%}  {rated.move}" for rated in moves))
 
     def _draw_board(self, view: MatchView) -> None:
         self._terminal.show("", self._table.board(view, self._last_moves))

@@ -1,0 +1,1 @@
+"""Plays players against each other in process, and sums up how they did."""

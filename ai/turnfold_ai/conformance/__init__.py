@@ -1,0 +1,1 @@
+"""One kit that checks any game, ours or a plug-in."""

@@ -1,0 +1,60 @@
+"""Checks that a match of the game, stored and folded, is the game as it was played."""
+
+from collections.abc import Mapping
+
+from turnfold_ai.conformance.looks import require, require_same, whole
+from turnfold_ai.conformance.trial import Trial
+from turnfold_engine import CHANCE, Rng, State, decide
+from turnfold_engine.events import Moved, Seat, Started
+from turnfold_engine.game import AnyGame
+from turnfold_engine.match import Match
+from turnfold_engine.record import read_record, record_lines
+from turnfold_engine.registry import Registry
+from turnfold_engine.views import event_view, game_info, match_view
+
+
+def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: int) -> Trial:
+    """A trial that plays in step with a real match, and makes that match's draws."""
+    games, rng, draws = Registry([game]), Rng(seed), list[str]()
+    history: list[Match] = []
+
+    def take_in(steps: list[Match]) -> None:
+        for step in steps:
+            for viewer in (None, *range(players)):
+                match_view(step, viewer)
+                event_view(history[-1] if history else None, step, viewer)
+            history.append(step)
+            draws.extend(step.event.draws if isinstance(step.event, Started | Moved) else ())
+
+    def choose(live: State) -> int:
+        if not history:
+            game_info(game)
+            seats = [Seat(ai="easy")] * players
+            take_in(
+                decide.create(
+                    games,
+                    match_id="0" * 20,
+                    game_name=game.name,
+                    options=options,
+                    seats=seats,
+                    seed=seed.to_bytes(32),
+                    time_ms=0,
+                )
+            )
+        if live.to_move() == CHANCE:
+            drawn = draws.pop(0)
+            return next(a for a in live.legal_actions() if game.action_text(live, a) == drawn)
+        match, action = history[-1], live.random_action(rng)
+        assert match.state is not None
+        detail = "the folded match differs from the game as played in {}"
+        require_same(whole(game, live, players), whole(game, match.state, players), "fold", detail)
+        text, seat = game.action_text(live, action), live.to_move()
+        take_in(
+            decide.move(match, seat=seat, text=text, expected_seq=match.seq, by="ai", time_ms=0)
+        )
+        if history[-1].is_over:
+            reread = read_record(games, b"".join(record_lines(history)))
+            require(reread[-1].hash == history[-1].hash, "fold", "its record folds otherwise")
+        return action
+
+    return Trial(game, players, options).run(choose, lambda step: False)

@@ -1,0 +1,106 @@
+"""Runs the checks over many games, and words the result."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from turnfold_ai.conformance.folding import fold_trial
+from turnfold_ai.conformance.shrinking import shrink
+from turnfold_ai.conformance.trial import Trial
+from turnfold_ai.thinking import Budget, best_action, knowledge_of
+from turnfold_engine import CHANCE, Rng, State
+from turnfold_engine.game import AnyGame
+from turnfold_engine.registry import Registry, installed_games
+
+DEFAULT_GAMES = 10
+GUIDE = Budget(simulations=8)
+# So many first steps all get the dear checks. Later ones get them ever more seldom.
+STEPS_ALL_EXAMINED = 40
+ACTIONS_SHOWN = 60
+
+
+@dataclass
+class Report:
+    games: int = 0
+    actions: int = 0
+    endings: Counter[str] = field(default_factory=Counter)
+    failure: Trial | None = None
+
+
+def check_game(game: AnyGame | str, *, games: int = DEFAULT_GAMES, seed: int = 0) -> None:
+    """Check a game, given as an instance or by its installed name, at every number of players.
+
+    Raises AssertionError, with the shortest failing sequence that was found.
+    """
+    __tracebackhide__ = True
+    if isinstance(game, str):
+        game = installed_games().newest(game)
+    if failure := run_checks(game, games, seed).failure:
+        raise AssertionError(describe(failure))
+
+
+def run_checks(
+    game: AnyGame, games: int, seed: int, on_game: Callable[[], None] = lambda: None
+) -> Report:
+    Registry([game])
+    report = Report()
+    for trial in _trials(game, games, seed):
+        if trial.violation:
+            report.failure = shrink(trial)
+            break
+        report.games += 1
+        report.actions += len(trial.actions)
+        report.endings[trial.end_reason] += 1
+        on_game()
+    return report
+
+
+def count_trials(game: AnyGame, games: int) -> int:
+    return (game.max_players - game.min_players + 1) * (games + 1)
+
+
+def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:
+    rng = Rng(seed)
+
+    def at_random(state: State) -> int:
+        return state.random_action(rng)
+
+    def with_purpose(state: State) -> int:
+        """Random play seldom reaches the endings that real play does."""
+        if state.to_move() == CHANCE:
+            return at_random(state)
+        return best_action(state, knowledge_of(game.name), GUIDE, rng)
+
+    def is_examined(step: int) -> bool:
+        return rng.below(step + 1) < STEPS_ALL_EXAMINED
+
+    for players in range(game.min_players, game.max_players + 1):
+        for number in range(games):
+            options = {
+                option.name: option.choices[rng.below(len(option.choices))]
+                if number
+                else option.default
+                for option in game.options
+            }
+            choose = with_purpose if number % 2 else at_random
+            yield Trial(game, players, options).run(choose, is_examined)
+        defaults = {option.name: option.default for option in game.options}
+        yield fold_trial(game, players, defaults, rng.below(2**30))
+
+
+def describe(failed: Trial) -> str:
+    assert failed.violation
+    options = "".join(f", {name}={value}" for name, value in failed.options.items())
+    steps = [
+        f"  {number:>3}. {'draw' if actor == CHANCE else f'seat {actor}':<7} {text}"
+        for number, (actor, text) in enumerate(zip(failed.actors, failed.texts, strict=True), 1)
+    ]
+    if failed.violation.check == "ending":
+        steps[ACTIONS_SHOWN:] = ["       and so on"]
+    return "\n".join(
+        [
+            f"{failed.game.name} fails the check of {failed.violation.check}: {failed.violation}",
+            f"The shortest failing sequence found, with {failed.players} players{options}:",
+            *(steps or ["  (the opening position)"]),
+        ]
+    )

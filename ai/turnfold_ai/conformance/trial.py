@@ -1,0 +1,130 @@
+"""Plays one game under the checks, and remembers how it went."""
+
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from turnfold_ai.conformance import positions, secrets
+from turnfold_ai.conformance.looks import SPECTATOR, Violation, require, require_same, whole
+from turnfold_ai.conformance.purity import forbidding_impure_calls
+from turnfold_ai.playout import MAX_ACTIONS
+from turnfold_engine import CHANCE, OVER, Rng, State
+from turnfold_engine.game import AnyGame
+
+Choose = Callable[[State], int | None]
+"""Picks a legal action, or None to stop there."""
+
+# So short a game is checked from every seat in several deals, and so alike each time it is played.
+THOROUGH_STEPS = 16
+THOROUGH_DEALS = 4
+MOVES_TRIED_AGAIN = 4
+
+
+@dataclass
+class Trial:
+    game: AnyGame
+    players: int
+    options: Mapping[str, str]
+    actions: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    actors: list[int] = field(default_factory=list)
+    violation: Violation | None = None
+    end_reason: str = ""
+
+    def again(self) -> "Trial":
+        return Trial(self.game, self.players, self.options)
+
+    def run(
+        self, choose: Choose, is_examined: Callable[[int], bool] = lambda step: True
+    ) -> "Trial":
+        """Every step gets the cheap checks, and those that `is_examined` picks get them all."""
+        try:
+            self._play(choose, is_examined)
+        except Violation as violation:
+            self.violation = violation
+        except Exception as error:
+            where = traceback.format_tb(error.__traceback__)[-1].rstrip()
+            self.violation = Violation("raises", f"{type(error).__name__}: {error}\n{where}")
+        return self
+
+    def _play(self, choose: Choose, is_examined: Callable[[int], bool]) -> None:
+        game, state = self.game, self.game.start(self.players, self.options)
+        pieces = dict(game.pieces(state))
+        while True:
+            legal, step = positions.check_turn(state, self.players), len(self.actions)
+            if examined := not legal or is_examined(step):
+                positions.check_pieces(game, state, pieces)
+                self._examine_position(state, step)
+            if not legal:
+                positions.check_result(state, self.players)
+                self.end_reason = state.end_reason()
+                break
+            require(step < MAX_ACTIONS, "ending", f"play goes on after {MAX_ACTIONS:,} actions")
+            if (action := choose(state)) is None:
+                break
+            require(action in legal, "turns", "random_action() gave an illegal action")
+            self.actions.append(action)
+            self.texts.append(game.action_text(state, action))
+            self.actors.append(state.to_move())
+            if examined:
+                self._examine_action(state, action, step)
+            state.apply(action)
+        self._play_again(state, watched=bool(legal) or is_examined(0))
+
+    def _seats_and_deals(self, step: int) -> list[tuple[int, int]]:
+        seats = range(SPECTATOR, self.players)
+        if step < THOROUGH_STEPS:
+            return [(seat, deal) for seat in seats for deal in range(THOROUGH_DEALS)]
+        return [(seats[Rng(step).below(len(seats))], step)]
+
+    def _examine_position(self, state: State, step: int) -> None:
+        game, rng = self.game, Rng(step)
+        positions.check_clone(game, state, self.players, rng)
+        if state.to_move() != OVER:
+            positions.check_notation(game, state, rng)
+        earlier = [text for text, actor in zip(self.texts, self.actors, strict=True) if actor >= 0]
+        for seat, deal in self._seats_and_deals(step):
+            if state.to_move() != CHANCE:
+                secrets.check_view(game, state, seat, deal, earlier[-MOVES_TRIED_AGAIN:])
+                secrets.check_sampling(game, state, self.players, seat, deal)
+            if state.to_move() != OVER:
+                secrets.check_telling(game, state, self.players, seat, deal)
+
+    def _examine_action(self, state: State, action: int, step: int) -> None:
+        before = whole(self.game, state, self.players)
+        self.game.effects(state, action, None)
+        for seat, deal in self._seats_and_deals(step) if state.to_move() != CHANCE else ():
+            secrets.check_silence(self.game, state, action, seat, deal)
+        detail = "merely describing an action changed {}"
+        require_same(before, whole(self.game, state, self.players), "clones", detail)
+
+    def _play_again(self, first: State, *, watched: bool) -> None:
+        if watched:
+            with forbidding_impure_calls():
+                second = _replayed(
+                    self.game, self.players, self.options, self.actions, looking=True
+                )
+        else:
+            second = _replayed(self.game, self.players, self.options, self.actions, looking=False)
+        looks = [whole(self.game, state, self.players) for state in (first, second)]
+        require_same(looks[0], looks[1], "purity", "the same actions, played again, change {}")
+
+
+def _replayed(
+    game: AnyGame,
+    players: int,
+    options: Mapping[str, str],
+    actions: Sequence[int],
+    *,
+    looking: bool,
+) -> State:
+    state: State = game.start(players, options)
+    for action in actions:
+        if looking:
+            require(action in state.legal_actions(), "purity", "played again, an action is illegal")
+            game.effects(state, action, None)
+            if state.to_move() != CHANCE:
+                game.observe(state, None)
+                state.scores()
+        state.apply(action)
+    return state

@@ -1,0 +1,30 @@
+"""A progress bar on standard error, for commands that take a while."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+PLAIN_REPORTS = 10
+
+
+@contextmanager
+def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
+    """Gives the function to call after each item. Into a file or a pipe it writes ten lines."""
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task, done = bar.add_task(what, total=total), 0
+
+        def advance() -> None:
+            nonlocal done
+            done += 1
+            bar.advance(task)
+            if not console.is_terminal and done * PLAIN_REPORTS % total < PLAIN_REPORTS:
+                print(f"{what}: {done} of {total}", file=sys.stderr)
+
+        yield advance

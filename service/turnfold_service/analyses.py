@@ -1,0 +1,58 @@
+"""Hints. A seat asks, a worker answers, and Redis carries the answer between their replicas."""
+
+import asyncio
+
+from turnfold.v1.match_service_pb2 import AnalyzeRequest, AnalyzeResponse
+from turnfold.v1.worker_service_pb2 import AnswerAnalysisRequest, AnswerAnalysisResponse
+from turnfold_engine import decide
+from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.views import match_view
+from turnfold_service import fields, tokens
+from turnfold_service.settings import Settings
+from turnfold_service.store.log import Log
+from turnfold_service.store.queues import Queues, analysis_queue_of
+from turnfold_service.store.wakeups import Wakeups
+
+LOOK_AGAIN_S = 1.0
+
+
+class Analyses:
+    def __init__(self, log: Log, queues: Queues, wakeups: Wakeups, settings: Settings) -> None:
+        self._log = log
+        self._queues = queues
+        self._wakeups = wakeups
+        self._settings = settings
+
+    async def analyze(self, request: AnalyzeRequest, token: str) -> AnalyzeResponse:
+        match = await self._log.load(fields.match_id(request.match_id))
+        seat = tokens.authorise_seat(match, token)
+        if not match.created.hints:
+            raise Refusal(Reason.HINTS_NOT_ALLOWED, "this match was created without hints")
+        decide.check_turn(match, seat, match.seq)
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + self._settings.analysis_wait_ms / 1000
+        with self._wakeups.watching(match.id) as bell:
+            # The answer is kept, so however often a seat asks, a position costs one search.
+            while not (stored := await self._queues.analysis(match)):
+                if clock() >= deadline:
+                    await self._queues.discard(match.id, match.seq, analysis_queue_of(match))
+                    raise Refusal(Reason.NO_WORKER, "no worker is free to give a hint; try again")
+                await self._queues.ask_for_analysis(match)
+                await bell.wait(min(deadline - clock(), LOOK_AGAIN_S))
+        return AnalyzeResponse.FromString(stored)
+
+    async def answer(self, request: AnswerAnalysisRequest, token: str) -> AnswerAnalysisResponse:
+        tokens.authorise_worker(token, self._settings.worker_token)
+        if not 1 <= len(request.moves) <= fields.MAX_RATED_MOVES:
+            raise fields.malformed(f"give from 1 to {fields.MAX_RATED_MOVES} moves")
+        if not all(0 <= rated.chance_to_win <= 1 for rated in request.moves):
+            raise fields.malformed("chance_to_win is from 0 to 1")
+        match = await self._log.load(fields.match_id(request.match_id))
+        decide.check_turn(match, match.to_move or 0, request.seq)
+        if not {rated.move for rated in request.moves} <= set(
+            match_view(match, match.to_move).legal_moves
+        ):
+            raise Refusal(Reason.ILLEGAL_MOVE, "rate only the view's legal_moves")
+        analysis = AnalyzeResponse(seq=match.seq, moves=request.moves)
+        await self._queues.store_analysis(match, analysis.SerializeToString())
+        return AnswerAnalysisResponse()
