@@ -1,10 +1,13 @@
 import sys
 from importlib import import_module
+from pathlib import Path
 
-BENCHES = ("playouts", "startup", "strength")
+NOT_BENCHES = ("signature", "connect_four_peer")
 
 if __name__ == "__main__":
+    names = sorted(file.stem for file in Path(__file__).parent.glob("[!_]*.py"))
+    benches = {name.replace("_", "-"): name for name in names if name not in NOT_BENCHES}
     name, *arguments = sys.argv[1:] or [""]
-    if name not in BENCHES:
-        sys.exit(f"usage: python -m bench {'|'.join(BENCHES)} [ARGUMENTS]")
-    import_module(f"bench.{name}").main(*arguments)
+    if name not in benches:
+        sys.exit(f"usage: python -m bench {'|'.join(benches)} [ARGUMENTS]")
+    import_module(f"bench.{benches[name]}").main(*arguments)

@@ -31,7 +31,7 @@ class Registry:
         ):
             raise ValueError("a game needs a title, a rules_version from 1, and a range of players")
         if self._games.setdefault((game.name, game.rules_version), game) is not game:
-            raise ValueError(f"rules version {game.rules_version} of {game.name} is already taken")
+            raise ValueError(f"rules version {game.rules_version} of {game.name} is taken")
 
     def every_version(self) -> list[AnyGame]:
         return [self._games[key] for key in sorted(self._games)]

@@ -115,6 +115,8 @@ def _bind(server: grpc.aio.Server, host: str, port: int) -> str:
         return f"{shown}:{server.add_insecure_port(f'{shown}:{port}')}"
     except (OSError, RuntimeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        # A script that waits for the word "ready" must not find it here.
+        cause = cause.replace("already ", "")
         message = f"cannot listen on {shown}, port {port}: {cause}. Choose another with --port"
         raise StartError(message) from None
 

@@ -1,9 +1,10 @@
 import pytest
 
 from tests.games.oregon.tables import BLUE, OREGON, oregon
+from tests.support.matches import played_match
 from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.thinking import Budget, best_action, knowledge_of
-from turnfold_engine import OVER, Rng, State
+from turnfold_ai.thinking import Budget, best_action, knowledge_of, think
+from turnfold_engine import CHANCE, OVER, Rng, State
 
 
 class Nim(State):
@@ -42,3 +43,71 @@ def test_it_takes_the_placement_that_wins_the_game():
     action = best_action(table.state, knowledge_of("oregon"), Budget(simulations=300), Rng(1))
 
     assert OREGON.action_text(table.state, action) == "farmer f4 bison bison"
+
+
+def test_a_proof_ends_the_search_and_gives_a_certain_result():
+    verdicts = think(Nim(7), Knowledge(), Budget(simulations=10**9), Rng(1))
+
+    assert (verdicts[0].action, verdicts[0].chance_to_win) == (1, 1.0)
+    assert sum(verdict.visits for verdict in verdicts) < 1000
+
+
+class Gamble(State):
+    """Bet, and win on two faces of a die in three; or share the win."""
+
+    def __init__(self):
+        self.seat, self.result = 0, None
+
+    def to_move(self):
+        return OVER if self.result else self.seat
+
+    def legal_actions(self):
+        return {0: [0, 1], CHANCE: [2, 2, 3], OVER: []}[self.to_move()]
+
+    def apply(self, action):
+        self.seat, self.result = CHANCE, [[1, 1], None, [1, 0], [0, 1]][action]
+
+    def scores(self):
+        return self.result or [0, 0]
+
+
+def test_chance_is_weighed_by_its_odds_and_never_taken_for_a_proof():
+    bet, share = think(Gamble(), Knowledge(), Budget(simulations=4000), Rng(1))
+
+    assert (bet.action, bet.chance_to_win) == (1, pytest.approx(2 / 3, abs=0.05))
+    assert share.chance_to_win == 0.5
+
+
+def test_it_stops_once_no_other_move_can_catch_up():
+    def simulations(plain):
+        verdicts = think(Gamble(), Knowledge(), Budget(simulations=4000), Rng(1), plain=plain)
+        return sum(verdict.visits for verdict in verdicts)
+
+    assert simulations(plain=False) < 3000 < simulations(plain=True) == 4000
+
+
+def test_a_forced_move_gets_no_search():
+    class Unsearchable(Nim):
+        def clone(self):
+            raise AssertionError("it searched")
+
+    assert best_action(Unsearchable(1), Knowledge(), Budget(), Rng(1)) == 1
+
+
+@pytest.mark.parametrize("name", ["oregon", "cinque-terre"])
+def test_changing_what_a_seat_cannot_see_never_changes_its_move(name):
+    """Even when the search is handed the true position, which a worker never has."""
+    moves = set()
+    for match in played_match(name, players=3, moves=60)[2::6]:
+        twin, opponent = match.state.clone(), (match.to_move + 1) % 3
+        twin.redeal(match.to_move, Rng(match.seq))
+        assert match.game.observe(twin, opponent) != match.game.observe(match.state, opponent)
+
+        real, other = (
+            think(state, knowledge_of(name), Budget(simulations=40), Rng(1))
+            for state in (match.state, twin)
+        )
+
+        assert real == other
+        moves.add(real[0].action)
+    assert len(moves) > 3

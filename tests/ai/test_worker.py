@@ -1,5 +1,6 @@
 """Real worker processes."""
 
+import itertools
 import signal
 import time
 
@@ -84,3 +85,13 @@ def test_a_worker_with_no_token_or_a_wrong_one_says_so_and_exits(replica):
     assert (without.returncode, wrong.returncode) == (1, 1)
     assert "TURNFOLD_WORKER_TOKEN" in without.stderr
     assert "not the service's worker token" in wrong.stderr
+
+
+def test_against_people_each_answer_is_held_and_holds_up_no_other_match(replica, start_worker):
+    start_worker(replica.address, TURNFOLD_PACE_MS="2000").ready()
+    paced, unattended = replica.api.create("easy", "person"), replica.api.create("easy", "easy")
+
+    _, started, moved = itertools.islice(replica.api.watch(paced.id), 3)
+
+    assert moved.event.time_ms - started.event.time_ms >= 2000
+    assert next(replica.api.watch(unattended.id, after_seq=2)).event.time_ms < moved.event.time_ms

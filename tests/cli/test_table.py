@@ -101,6 +101,16 @@ def test_completion_rules_and_refusals(open_screen, replica):
     assert "farmer SPACE COLUMN-CARD ROW-CARD" in screen.type("help")
 
 
+def test_hints_are_given_in_a_match_that_allows_them(open_screen, replica, start_worker):
+    start_worker(replica.address)
+    play = ["play", "overland-route", "--new", "--server", replica.address]
+
+    assert "start one with --hints" in open_screen(*play).reply_to("hint")
+    assert re.search(
+        r"\d+%  (flip|rotate|replace) ", open_screen(*play, "--hints").reply_to("hint")
+    )
+
+
 def test_people_at_one_keyboard_never_see_each_others_hand(open_screen, replica):
     screen = open_screen("play", "oregon", "Ada", "Bo", "--server", replica.address)
     assert "Hand:" not in screen.prompt()

@@ -130,7 +130,7 @@ def test_a_second_serve_on_a_busy_port_names_the_port(replica, redis_process):
     second = turnfold("serve", "--redis", redis_process.url, TURNFOLD_PORT=str(replica.port))
 
     assert second.returncode == 1
-    assert f"port {replica.port}: Address already in use" in second.stderr
+    assert f"port {replica.port}: Address in use" in second.stderr
 
 
 def test_a_redis_out_of_reach_is_named_without_its_password(tmp_path):

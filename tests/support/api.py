@@ -89,6 +89,9 @@ class Api:
         parts = self.stub.ExportMatch(pb.ExportMatchRequest(match_id=match_id), **bearing(token))
         return "".join(part.text for part in parts)
 
+    def analyze_later(self, match_id, token):
+        return self.stub.Analyze.future(pb.AnalyzeRequest(match_id=match_id), **bearing(token))
+
     def turn(self, match):
         """The view and the token of the seat to move."""
         token = match.tokens[self.get(match.id, match.invitation).to_move]

@@ -110,6 +110,8 @@ def load_player(name: str) -> Player:
         found = getattr(import_module(module), attribute)
         player: Player = found() if isinstance(found, type) else found
     except Exception as error:
+        if name in ALIASES and isinstance(error, ImportError):
+            raise BadPlayer(f"{name} needs OpenSpiel: pip install open-spiel") from None
         raise BadPlayer(
             f"cannot load the player {name!r}: {type(error).__name__}: {error}"
         ) from None

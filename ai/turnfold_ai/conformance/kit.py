@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from turnfold_ai.conformance.folding import fold_trial
 from turnfold_ai.conformance.shrinking import shrink
-from turnfold_ai.conformance.trial import Trial
+from turnfold_ai.conformance.trial import END, Trial
 from turnfold_ai.thinking import Budget, best_action, knowledge_of
 from turnfold_engine import CHANCE, Rng, State
 from turnfold_engine.game import AnyGame
@@ -72,7 +72,7 @@ def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:
         return best_action(state, knowledge_of(game.name), GUIDE, rng)
 
     def is_examined(step: int) -> bool:
-        return rng.below(step + 1) < STEPS_ALL_EXAMINED
+        return step == END or rng.below(step + 1) < STEPS_ALL_EXAMINED
 
     for players in range(game.min_players, game.max_players + 1):
         for number in range(games):

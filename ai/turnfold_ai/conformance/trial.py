@@ -18,6 +18,8 @@ Choose = Callable[[State], int | None]
 THOROUGH_STEPS = 16
 THOROUGH_DEALS = 4
 MOVES_TRIED_AGAIN = 4
+# Stands for the last position, whatever its step.
+END = MAX_ACTIONS + 1
 
 
 @dataclass
@@ -52,8 +54,10 @@ class Trial:
         pieces = dict(game.pieces(state))
         while True:
             legal, step = positions.check_turn(state, self.players), len(self.actions)
-            if examined := not legal or is_examined(step):
+            examined = is_examined(step if legal else END)
+            if examined or not legal:
                 positions.check_pieces(game, state, pieces)
+            if examined:
                 self._examine_position(state, step)
             if not legal:
                 positions.check_result(state, self.players)
@@ -83,9 +87,10 @@ class Trial:
         if state.to_move() != OVER:
             positions.check_notation(game, state, rng)
         earlier = [text for text, actor in zip(self.texts, self.actors, strict=True) if actor >= 0]
+        tried = [*earlier[-MOVES_TRIED_AGAIN:], "no such move"]
         for seat, deal in self._seats_and_deals(step):
             if state.to_move() != CHANCE:
-                secrets.check_view(game, state, seat, deal, earlier[-MOVES_TRIED_AGAIN:])
+                secrets.check_view(game, state, seat, deal, tried)
                 secrets.check_sampling(game, state, self.players, seat, deal)
             if state.to_move() != OVER:
                 secrets.check_telling(game, state, self.players, seat, deal)

@@ -59,7 +59,7 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
         formatter_class=RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
-    for declare in (_play, _up, _serve, _worker, _export, _replay, _check, _arena):
+    for declare in (_play, _up, _serve, _worker, _export, _replay, _check, _arena, _playtest):
         declare(commands)
     if not words:
         parser.print_help()
@@ -146,6 +146,18 @@ def _arena(commands: Any) -> None:
     )
     _options_flag(command)
     _budget_flags(command)
+
+
+def _playtest(commands: Any) -> None:
+    command = Command(commands, "playtest", "play many games, and report on a game's balance")
+    _trial_flags(command, games=200, what="games of self-play")
+    command.flag("--players", "N", "seats (default: the fewest)", _number(1, 99))
+    command.flag("--player", "PLAYER", "who plays, as in the arena", default="hard")
+    _options_flag(command)
+    command.flag("--versus", "NAME=VALUE,...", "a second set of options, to compare", _options)
+    _budget_flags(command)
+    description = "the page, with the JSON beside it (default: GAME-playtest.html)"
+    command.flag("--output", "FILE", description, Path, short="-o")
 
 
 def _trial_flags(command: Command, games: int, what: str) -> None:

@@ -16,7 +16,6 @@ from turnfold_cli.table.foresight import Foresight
 from turnfold_cli.table.matching import first_difference, moves_matching, next_words
 from turnfold_cli.table.telling import effect_lines
 from turnfold_cli.table.terminal import Terminal
-from turnfold_engine import IllegalMove
 from turnfold_engine.refusals import Refusal
 
 LONGEST_MENU = 9
@@ -84,7 +83,7 @@ class Chooser:
             return moves_matching(self._moves, text.split()) or [text]
         try:
             return [self._foresight.canonical(text)]
-        except IllegalMove as broken_rule:
+        except Refusal as broken_rule:
             matching = moves_matching(self._moves, text.split())
             if not matching:
                 reason = self._table.why_not(self._view, text.split()) or broken_rule

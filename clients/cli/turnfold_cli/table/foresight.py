@@ -4,6 +4,7 @@ from turnfold.v1.event_pb2 import Effect
 from turnfold.v1.match_pb2 import MatchView
 from turnfold_engine import CHANCE, OVER, Rng
 from turnfold_engine.packing import imagine, pack
+from turnfold_engine.refusals import running_game
 from turnfold_engine.registry import installed_games
 from turnfold_engine.views import effect_view
 
@@ -16,15 +17,18 @@ class Foresight:
         """Raises Refusal if the game is not installed here."""
         self._view = view
         self._game = installed_games().exactly(view.game, view.rules_version)
-        self._state = imagine(self._game, view.state)
+        with running_game(view.game):
+            self._state = imagine(self._game, view.state)
 
     def canonical(self, text: str) -> str:
-        """Raises IllegalMove, which names the rule."""
-        return self._game.action_text(self._state, self._game.parse_move(self._state, text))
+        """Raises Refusal, which names the rule that the move breaks."""
+        with running_game(self._game.name):
+            return self._game.action_text(self._state, self._game.parse_move(self._state, text))
 
     def outcome(self, move: str) -> tuple[list[Effect], MatchView | None]:
         """The move's certain effects, and the view after it unless that hangs on a card."""
-        outcomes = [self._outcome_of_deal(move, Rng(deal)) for deal in range(DEALS)]
+        with running_game(self._game.name):
+            outcomes = [self._outcome_of_deal(move, Rng(deal)) for deal in range(DEALS)]
         effects, view = outcomes[0]
         certain = [effect for effect in effects if all(effect in other for other, _ in outcomes)]
         return certain, view if all(view == other for _, other in outcomes) else None

@@ -1,0 +1,1 @@
+"""Plays many games of one game, and reports whether it is balanced."""

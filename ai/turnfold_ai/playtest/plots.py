@@ -1,0 +1,94 @@
+"""Plots as inline SVG. A second series is hatched, so colour is never the only difference."""
+
+import math
+from collections.abc import Sequence
+from html import escape
+
+from turnfold_ai.playtest.findings import Rate, Spread
+
+WIDTH = 520
+LABEL_WIDTH = 118
+BAR_WIDTH = 260
+BAR_HEIGHT = 18
+HISTOGRAM_HEIGHT = 130
+MOST_BINS = 24
+FILLS = ("var(--a)", "url(#hatch)")
+
+DEFINITIONS = (
+    '<svg width="0" height="0" aria-hidden="true" style="position:absolute"><defs>'
+    '<pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" '
+    'patternTransform="rotate(45)"><rect width="5" height="5" fill="var(--b)"/>'
+    '<rect width="1.5" height="5" fill="var(--paper)"/></pattern></defs></svg>'
+)
+
+
+def swatch(series: int) -> str:
+    return f'<svg class="swatch" viewBox="0 0 14 14">{_bar(0, 0, 14, 14, series)}</svg>'
+
+
+def rates(series: Sequence[Sequence[Rate]], title: str, fair: float | None = None) -> str:
+    """Bars from 0 to 100% with their intervals, and a line at the fair share."""
+    parts, y = [], 4.0
+    for name in dict.fromkeys(rate.name for rates in series for rate in rates):
+        parts.append(_text(LABEL_WIDTH - 8, y + len(series) * BAR_HEIGHT / 2 + 4, name, "end"))
+        for index, rates in enumerate(series):
+            if rate := next((rate for rate in rates if rate.name == name), None):
+                low, high = (LABEL_WIDTH + BAR_WIDTH * end for end in rate.interval)
+                label = f"{rate.rate:.0%} ({rate.interval[0]:.0%} to {rate.interval[1]:.0%})"
+                parts += [
+                    _bar(LABEL_WIDTH, y + 1, BAR_WIDTH * rate.rate, BAR_HEIGHT - 2, index),
+                    f'<path class="ink" d="M{low:.1f} {y + 5}v8v-4H{high:.1f}v-4v8"/>',
+                    _text(LABEL_WIDTH + BAR_WIDTH + 10, y + 13, label),
+                ]
+            y += BAR_HEIGHT
+        y += 8
+    parts.append(f'<path class="rule" d="M{LABEL_WIDTH} 0V{y}M{LABEL_WIDTH + BAR_WIDTH} 0V{y}"/>')
+    if fair is not None:
+        x = LABEL_WIDTH + BAR_WIDTH * fair
+        parts += [
+            f'<path class="ink dashed" d="M{x:.1f} 0V{y}"/>',
+            _text(x, y + 13, "fair", "middle"),
+        ]
+    return _svg(parts, y + 18, title)
+
+
+def histogram(series: Sequence[Spread], title: str) -> str:
+    values = [value for spread in series for value in spread.counts]
+    step = math.ceil((max(values) - min(values) + 1) / MOST_BINS)
+    starts = range(min(values) // step * step, max(values) + 1, step)
+    shares = [
+        [
+            sum(n for value, n in spread.counts.items() if start <= value < start + step)
+            / sum(spread.counts.values())
+            for start in starts
+        ]
+        for spread in series
+    ]
+    left, top, floor = 40, 10, 10 + HISTOGRAM_HEIGHT
+    tallest, slot = max(map(max, shares)), min((WIDTH - left - 10) / len(starts), 60)
+    parts = [_text(left - 6, top + 4, f"{tallest:.0%}", "end"), _text(left - 6, floor, "0%", "end")]
+    for column, start in enumerate(starts):
+        x, width = left + column * slot, (slot - 2) / len(series)
+        for index, heights in enumerate(shares):
+            height = HISTOGRAM_HEIGHT * heights[column] / tallest
+            parts.append(_bar(x + 1 + index * width, floor - height, width, height, index))
+        if column % math.ceil(len(starts) / 12) == 0:
+            parts.append(
+                _text(x + (slot / 2 if step == 1 else 0), floor + 16, str(start), "middle")
+            )
+    parts.append(f'<path class="rule" d="M{left} {top}V{floor}H{WIDTH - 10}"/>')
+    return _svg(parts, floor + 22, title)
+
+
+def _bar(x: float, y: float, width: float, height: float, series: int) -> str:
+    box = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
+    return f'<rect {box} fill="{FILLS[series]}"/>'
+
+
+def _text(x: float, y: float, words: str, anchor: str = "start") -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
+def _svg(parts: Sequence[str], height: float, title: str) -> str:
+    opening = f'<svg viewBox="0 0 {WIDTH} {height:.0f}" role="img" aria-label="{escape(title)}">'
+    return f"{opening}{''.join(parts)}</svg>"

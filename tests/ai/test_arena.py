@@ -1,0 +1,114 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from tests.support.processes import turnfold
+from turnfold_ai.arena.games import Contest, Result, play_contest, play_game
+from turnfold_ai.arena.standings import interval, standings
+from turnfold_ai.playtest.findings import find
+from turnfold_ai.playtest.page import page, verdicts
+
+SEEN = []
+
+
+def onlooker(decision):
+    SEEN.append((decision.seat, decision.observation))
+    return decision.legal_moves[0]
+
+
+def result(players, winners, verbs=({}, {})):
+    scores = [int(seat in winners) for seat in range(2)]
+    return Result(players, scores, winners, "done", 9, [Counter(v) for v in verbs], [[], []])
+
+
+def test_a_seeded_run_in_simulations_repeats_exactly_on_any_number_of_processes():
+    def outcomes(seed, processes):
+        contest = Contest("oregon", ["hard", "uct"], games=2, seed=seed, simulations=30)
+        return [(r.scores, r.verbs) for r in play_contest(contest, processes)]
+
+    assert outcomes(1, processes=1) == outcomes(1, processes=2) != outcomes(2, processes=1)
+
+
+def test_seats_rotate_over_the_same_deal_and_a_player_sees_only_its_own_hand():
+    contest = Contest("oregon", [f"{__name__}:onlooker"] * 2, games=4)
+    openings = []
+    for number in range(4):
+        SEEN.clear()
+        assert play_game(contest, number).players == [[0, 1], [1, 0]][number % 2]
+        assert not any(seen.players[1 - seat].hand for seat, seen in SEEN)
+        openings.append(SEEN[0][1])
+
+    assert openings[0] == openings[1] != openings[2] == openings[3]
+
+
+def test_shared_wins_and_games_with_no_winner_count_for_all():
+    results = [result([0, 1], [0]), result([1, 0], [1]), result([0, 1], [0, 1]), result([1, 0], [])]
+
+    first, second = standings(Contest("any", ["a", "b"], 4), results)
+
+    assert (first.win_rate, second.win_rate) == (0.75, 0.25)
+    assert first.won_games_rate == pytest.approx(2.5 / 3)
+
+
+def test_the_interval_is_wilsons():
+    """The textbook figure for 80 of 100."""
+    assert interval([1] * 80 + [0] * 20) == pytest.approx((0.7112, 0.8666), abs=1e-4)
+
+
+def test_a_users_player_enters_by_import_path(tmp_path):
+    (tmp_path / "Mine.py").write_text("def last(decision):\n    return decision.legal_moves[-1]\n")
+
+    played = turnfold(
+        "arena", "Oregon", "GREEDY", "Mine:last", "--games", 6, "--json", cwd=tmp_path
+    )
+
+    players = json.loads(played.stdout)["players"]
+    assert [player["name"] for player in players] == ["greedy", "Mine:last"]
+    assert players[0]["win_rate"] == 1 - players[1]["win_rate"] > 0.8
+    assert "6 of 6" in played.stderr
+
+
+@pytest.mark.parametrize(
+    ("players", "saying"),
+    [
+        (["hard"], "2 to 4 players, not 1"),
+        (["hard", "brutal"], "there is no player 'brutal'"),
+        (["random", "absent:player"], "No module named 'absent'"),
+        (["random", "builtins:repr"], "the player 'builtins:repr' chose"),
+        (["random", "builtins:len"], "the player 'builtins:len' raised"),
+    ],
+)
+def test_a_bad_player_is_named(players, saying):
+    failed = turnfold("arena", "oregon", *players, "--games", 2)
+
+    assert (failed.returncode, saying in failed.stderr) == (1, True), failed.stderr
+
+
+def test_a_playtest_finds_a_seat_that_always_wins_and_the_action_that_goes_with_it():
+    rigged = [result([0, 1], [0], [{"<b>": 3, "rest": 1}, {"<b>": 1, "rest": 1}])] * 30
+
+    found = find(Contest("any", ["hard"] * 2, 30), lambda contest: rigged)
+
+    assert "The seats look uneven: seat 0 wins 100%" in verdicts(found, 2)[0]
+    assert [(u.verb, u.by_winners, u.by_others) for u in found.actions] == [
+        ("<b>", 3, 1),
+        ("rest", 1, 1),
+    ]
+    assert [usage.correlation for usage in found.actions] == [pytest.approx(1), None]
+    assert "<b>" not in page("<b>", "<b>", 2, [found])
+
+
+def test_a_playtest_compares_two_sets_of_options_in_a_page_that_loads_nothing(tmp_path):
+    flags = ["--games", 4, "--player", "greedy", "--versus", "public_orders=2"]
+
+    tested = turnfold("playtest", "cinque-terre", *flags, "-o", tmp_path / "report.html")
+
+    assert tested.returncode == 0, tested.stderr
+    variants = json.loads((tmp_path / "report.json").read_text())["variants"]
+    assert [found["options"] for found in variants] == [{"public_orders": n} for n in "52"]
+    assert variants[0]["scores"] != variants[1]["scores"]
+    html = (tmp_path / "report.html").read_text()
+    assert html.count('role="img"') == 6
+    assert not re.search(r"src=|href=|<script|@import", html)

@@ -1,0 +1,146 @@
+"""Every game passes the kit, and each game that is broken on purpose fails it."""
+
+import json
+import random
+from time import time
+
+import pytest
+
+from examples.high_card import KEEP, NO_CARD, SWAP, Hands, HighCard
+from tests.support.processes import turnfold
+from turnfold_ai import check_game
+from turnfold_ai.conformance.kit import run_checks
+from turnfold_engine import CHANCE, OVER, Effect, IllegalMove
+from turnfold_engine.registry import installed_games
+
+
+@pytest.mark.parametrize("name", [game.name for game in installed_games().newest_versions()])
+def test_each_installed_game_passes(name):
+    report = json.loads(turnfold("check", name, "--games", 2, "--json").stdout)
+
+    assert report["passed"], report["failure"]
+    assert report["games"] >= 3
+
+
+def test_the_sound_game_that_the_broken_ones_start_from_passes():
+    assert run_checks(HighCard(), games=30, seed=0).games == 31
+
+
+def with_state(state_class):
+    class Variant(HighCard):
+        def start(self, players, options):
+            return state_class()
+
+        def from_observation(self, observation):
+            state = state_class()
+            vars(state).update(vars(super().from_observation(observation)))
+            return state
+
+    return Variant()
+
+
+class LeaksACard(HighCard):
+    def observe(self, state, viewer):
+        seen = super().observe(state, viewer)
+        return seen | {"next": state.cards[0]} if state.turn == 1 else seen
+
+
+class LeaksInAnEvent(HighCard):
+    def effects(self, state, action, viewer):
+        if state.to_move() == CHANCE:
+            return [Effect(f"draws a {action}", state.cards.index(NO_CARD))]
+        return super().effects(state, action, viewer)
+
+
+class LeaksInARefusal(HighCard):
+    def parse_move(self, state, text):
+        if text not in ("keep", "swap"):
+            raise IllegalMove(f"keep or swap, to beat {state.cards[1 - state.turn]}")
+        return super().parse_move(state, text)
+
+
+class SkipsAQuestion(Hands):
+    def apply(self, action):
+        super().apply(action)
+        if action == KEEP and self.turn == 1 and self.cards[1] == 3:
+            self.turn += 1
+
+
+class SharesState(Hands):
+    def clone(self):
+        twin = SharesState()
+        twin.cards, twin.discards, twin.turn = list(self.cards), self.discards, self.turn
+        return twin
+
+
+class NeverEnds(Hands):
+    def apply(self, action):
+        super().apply(KEEP if action == SWAP else action)
+        self.turn %= 2
+
+
+class ReadsTheClock(Hands):
+    def apply(self, action):
+        # It changes nothing today, so only seeing the call can find it.
+        super().apply(KEEP if action == SWAP and time() < 0 else action)
+
+
+class RollsItsOwnDice(Hands):
+    def apply(self, action):
+        self.luck = random.random()
+        super().apply(action)
+
+
+class KeepsTheRealHand(Hands):
+    def redeal(self, seat, rng):
+        if self.turn == 0:
+            super().redeal(seat, rng)
+
+
+class LosesACard(HighCard):
+    def pieces(self, state):
+        return {"card": len(state.deck()) + sum(card != NO_CARD for card in state.cards)}
+
+
+class Shouts(HighCard):
+    def action_text(self, state, action):
+        return super().action_text(state, action).replace("swap", "SWAP")
+
+
+class Raises(Hands):
+    def scores(self):
+        return [1 // len(self.discards)] * 2 if self.to_move() == OVER else [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("game", "check", "saying", "length"),
+    [
+        (LeaksACard(), "leaks", "the observation", 3),
+        (LeaksInAnEvent(), "leaks", "can tell 'card", 1),
+        (LeaksInARefusal(), "leaks", "the refusal of", 2),
+        (with_state(SkipsAQuestion), "leaks", "who acts next", 3),
+        (with_state(SharesState), "clones", "in the original", 0),
+        (with_state(NeverEnds), "ending", "goes on after", 20_000),
+        (with_state(ReadsTheClock), "purity", "calls time()", 3),
+        (with_state(RollsItsOwnDice), "purity", "Random.random()", 1),
+        (with_state(KeepsTheRealHand), "sampling", "depends on the true cards", 3),
+        (LosesACard(), "pieces", "went from 6 to 5", 3),
+        (Shouts(), "notation", "'SWAP'", 2),
+        (with_state(Raises), "raises", "ZeroDivisionError", 2),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_broken_game_fails_by_the_shortest_sequence(game, check, saying, length):
+    failed = run_checks(game, games=20, seed=0).failure
+
+    assert failed.violation.check == check, failed.violation
+    assert saying in str(failed.violation)
+    assert len(failed.texts) == length, failed.texts
+
+
+def test_the_pytest_helper_prints_the_sequence():
+    with pytest.raises(AssertionError) as caught:
+        check_game(with_state(SkipsAQuestion))
+
+    assert "high-card fails the check of leaks" in str(caught.value)
+    assert str(caught.value).endswith("3. seat 0  keep")
