@@ -8,7 +8,7 @@ from turnfold_ai.playtest.findings import Rate, Spread
 
 WIDTH = 520
 LABEL_WIDTH = 118
-BAR_WIDTH = 260
+BAR_WIDTH = 236
 BAR_HEIGHT = 18
 HISTOGRAM_HEIGHT = 130
 MOST_BINS = 24

@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
     variants = [find(replace(contest, options=chosen), play) for chosen in options]
     budget = f"{simulations} simulations" if simulations else f"{arguments.think_ms} ms"
     method = (
-        f"{contest.games} games of {player} against itself, with {players} players, at {budget} a "
+        f"{contest.games} games of {player} against itself, with {players} players and at most {budget} a "
         f"decision. Rules version {game.rules_version}, seed {contest.seed}."
     )
     report = {"game": game.name, "players": players, "method": method}
