@@ -111,15 +111,12 @@ def _with_what_follows(match: Match) -> list[Match]:
 def _draw(match: Match, state: State) -> tuple[str, ...]:
     """Make every draw that is due in `state`, and give their texts."""
     draws: list[str] = []
+    dealer = match.dealer()
     with running_game(match.game.name):
         while state.to_move() == CHANCE:
             if len(draws) == MAX_DRAWS_IN_A_ROW:
                 raise Refusal(Reason.GAME_FAULT, f"the game {match.game.name!r} draws without end")
-            cards = state.legal_actions()
-            texts = {action: match.game.action_text(state, action) for action in set(cards)}
-            outcomes = [texts[action] for action in cards]
-            key = fairness.draw_key(match.seed, [bytes.fromhex(j.entropy) for j in match.joins])
-            drawn = fairness.pick_outcome(key, match.draw_count + len(draws), outcomes)
-            state.apply(cards[outcomes.index(drawn)])
-            draws.append(drawn)
+            action, text = dealer.next_draw(state)
+            draws.append(text)
+            state.apply(action)
     return tuple(draws)

@@ -1,7 +1,5 @@
 """Why a request was not carried out. The reasons are part of the API."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum, auto
 
 from turnfold_engine.game import IllegalMove
@@ -48,16 +46,22 @@ class BadEvent(Exception):
     """An event cannot follow those before it. The message may show a secret."""
 
 
-@contextmanager
-def running_game(name: str) -> Iterator[None]:
-    """Turn whatever a game's code raises into a refusal of this one request."""
-    try:
-        yield
-    except (Refusal, BadEvent):
-        raise
-    except IllegalMove as error:
-        raise Refusal(Reason.ILLEGAL_MOVE, str(error)) from None
-    except Exception as error:
-        # Only the type: the exception's own text might show a hidden card.
-        message = f"the game {name!r} raised {type(error).__name__}"
-        raise Refusal(Reason.GAME_FAULT, message) from error
+class running_game:
+    """Turns whatever a game's code raises into a refusal of this one request.
+
+    A class, because a generator would cost more than many of the calls that it guards.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, IllegalMove):
+            raise Refusal(Reason.ILLEGAL_MOVE, str(error)) from None
+        if isinstance(error, Exception) and not isinstance(error, Refusal | BadEvent):
+            # Only the type: the exception's own text might show a hidden card.
+            message = f"the game {self._name!r} raised {type(error).__name__}"
+            raise Refusal(Reason.GAME_FAULT, message) from error

@@ -114,7 +114,7 @@ def _tell_play(
             told.moved.move = game.move_seen_by(state, action, viewer)
         told.effects.extend(map(effect_view, game.effects(state, action, viewer)))
 
-    play_event(game, state_before(before, event), event, tell)
+    play_event(game, state_before(before, event), event, onlooker=tell)
 
 
 def effect_view(effect: Effect) -> event_pb2.Effect:

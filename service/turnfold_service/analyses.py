@@ -37,7 +37,7 @@ class Analyses:
                 if clock() >= deadline:
                     await self._queues.discard(match.id, match.seq, analysis_queue_of(match))
                     raise Refusal(Reason.NO_WORKER, "no worker is free to give a hint; try again")
-                await self._queues.ask_for_analysis(match)
+                await self._queues.enqueue(match, analysis_queue_of(match))
                 await bell.wait(min(deadline - clock(), LOOK_AGAIN_S))
         return AnalyzeResponse.FromString(stored)
 

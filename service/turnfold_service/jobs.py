@@ -15,6 +15,7 @@ from turnfold_service import fields, tokens
 from turnfold_service.faults import log_fault
 from turnfold_service.matches import now_ms
 from turnfold_service.settings import Settings
+from turnfold_service.store.connection import STORE_TROUBLE
 from turnfold_service.store.keys import ANALYSIS, queue_name
 from turnfold_service.store.log import Lease, Log
 from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, queue_of
@@ -22,7 +23,6 @@ from turnfold_service.store.wakeups import Wakeups
 
 # Nothing announces that a lease has run out, so an idle worker looks this often.
 LOOK_AGAIN_S = 1.0
-STORE_TROUBLE = (Reason.STORE_UNAVAILABLE, Reason.STORE_FULL)
 
 logger = logging.getLogger(__name__)
 

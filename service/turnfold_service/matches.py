@@ -12,10 +12,12 @@ from turnfold_engine.match import Match
 from turnfold_engine.record import record_lines
 from turnfold_engine.refusals import Reason, Refusal
 from turnfold_engine.registry import Registry
+from turnfold_engine.signatures import public_key_of
 from turnfold_engine.views import game_info, match_view
 from turnfold_service import fields, tokens
 from turnfold_service.faults import log_fault
 from turnfold_service.settings import Settings
+from turnfold_service.signing import signed_receipt
 from turnfold_service.store.log import Log
 
 LINES_PER_EXPORT_MESSAGE = 256
@@ -90,11 +92,22 @@ class Matches:
                 after = steps[-1]
                 break
         seat = after.joins[-1].seat
-        return pb.JoinMatchResponse(view=match_view(after, seat), seat=seat, seat_token=seat_token)
+        return pb.JoinMatchResponse(
+            view=match_view(after, seat),
+            seat=seat,
+            seat_token=seat_token,
+            receipt=self._receipt(after, request.with_receipt),
+        )
 
     async def get(self, request: pb.GetMatchRequest, token: str) -> pb.GetMatchResponse:
         match = await self._log.load(fields.match_id(request.match_id))
-        return pb.GetMatchResponse(view=match_view(match, tokens.authorise_viewer(match, token)))
+        viewer = tokens.authorise_viewer(match, token)
+        if request.HasField("at_seq"):
+            if not 1 <= request.at_seq <= match.seq:
+                raise fields.malformed(f"at_seq is from 1 to {match.seq}, not {request.at_seq}")
+            match = await self._log.earlier(match, request.at_seq)
+        receipt = self._receipt(match, request.with_receipt)
+        return pb.GetMatchResponse(view=match_view(match, viewer), receipt=receipt)
 
     async def submit_move(self, request: pb.SubmitMoveRequest, token: str) -> pb.SubmitMoveResponse:
         text, request_id = fields.move(request.move), fields.request_id(request.request_id)
@@ -106,7 +119,8 @@ class Matches:
             # A retry looks stale, so recognise it before deciding.
             if earlier := match.seq_by_request.get(digest):
                 after = await self._log.outcome_of(match_id, earlier)
-                return pb.SubmitMoveResponse(view=match_view(after, seat))
+                view = match_view(after, seat)
+                break
             steps = decide.move(
                 match,
                 seat=seat,
@@ -117,10 +131,11 @@ class Matches:
                 request=digest,
             )
             # Built first, so that a game that raises here has changed nothing.
-            response = pb.SubmitMoveResponse(view=match_view(steps[-1], seat))
+            after, view = steps[-1], match_view(steps[-1], seat)
             # If another append came first, the next pass finds our twin or refuses as stale.
             if await self._log.append(match, steps):
-                return response
+                break
+        return pb.SubmitMoveResponse(view=view, receipt=self._receipt(after, request.with_receipt))
 
     async def export(
         self, request: pb.ExportMatchRequest, token: str
@@ -132,10 +147,20 @@ class Matches:
             if not history[-1].is_over:
                 message = "the record shows every card, so until the end only the operator gets it"
                 raise Refusal(Reason.MATCH_NOT_OVER, f"the match is not over: {message}")
-        lines = list(record_lines(history))
+        lines = list(record_lines(history, self._settings.signing_key))
         for start in range(0, len(lines), LINES_PER_EXPORT_MESSAGE):
             text = b"".join(lines[start : start + LINES_PER_EXPORT_MESSAGE]).decode()
             yield pb.ExportMatchResponse(text=text)
+
+    async def list_keys(self, request: pb.ListKeysRequest, token: str) -> pb.ListKeysResponse:
+        key = self._settings.signing_key
+        current = [public_key_of(key)] if key else []
+        keys = dict.fromkeys([*current, *self._settings.retired_keys])
+        listed = [pb.SigningKey(public_key=key, current=key in current) for key in keys]
+        return pb.ListKeysResponse(keys=listed)
+
+    def _receipt(self, match: Match, is_wanted: bool) -> match_pb2.Receipt | None:
+        return signed_receipt(self._settings.signing_key, match) if is_wanted else None
 
     def _check_retry_window(self, first_time_ms: int) -> None:
         if now_ms() - first_time_ms >= self._settings.retry_window_ms:

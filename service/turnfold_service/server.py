@@ -18,7 +18,7 @@ from turnfold_service.fields import MAX_REQUEST_BYTES
 from turnfold_service.grpc_edge import service_handler
 from turnfold_service.jobs import Jobs
 from turnfold_service.matches import Matches
-from turnfold_service.settings import Settings, StartError
+from turnfold_service.settings import ServiceError, Settings
 from turnfold_service.store.connection import connect
 from turnfold_service.store.log import Log
 from turnfold_service.store.queues import Queues
@@ -72,8 +72,9 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
                 JoinMatch=matches.join,
                 GetMatch=matches.get,
                 SubmitMove=matches.submit_move,
-                WatchMatch=Watching(log, wakeups, settings.heartbeat_ms).watch,
+                WatchMatch=Watching(log, wakeups, settings).watch,
                 Analyze=analyses.analyze,
+                ListKeys=matches.list_keys,
                 ExportMatch=matches.export,
             ),
             service_handler(
@@ -118,7 +119,7 @@ def _bind(server: grpc.aio.Server, host: str, port: int) -> str:
         # A script that waits for the word "ready" must not find it here.
         cause = cause.replace("already ", "")
         message = f"cannot listen on {shown}, port {port}: {cause}. Choose another with --port"
-        raise StartError(message) from None
+        raise ServiceError(message) from None
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

@@ -1,6 +1,9 @@
 """What an operator can set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,8 @@ class Settings:
     worker_token: str = field(default="", repr=False)
     """If empty, no worker is let in."""
     operator_token: str = field(default="", repr=False)
+    signing_key: Ed25519PrivateKey | None = field(default=None, repr=False)
+    retired_keys: Sequence[str] = ()
     ai_turn_ms: int = 4_000
     """The time that a worker is given for one turn."""
     lease_grace_ms: int = 2_000
@@ -23,5 +28,5 @@ class Settings:
     """How long a repeated CreateMatch or JoinMatch still yields the tokens."""
 
 
-class StartError(Exception):
-    """The service cannot start or go on. The message says what to do."""
+class ServiceError(Exception):
+    """Something that the operator must put right. The message says what."""

@@ -6,15 +6,18 @@ from turnfold.v1.match_service_pb2 import WatchMatchRequest, WatchMatchResponse
 from turnfold_engine.match import Match
 from turnfold_engine.views import event_view, match_view
 from turnfold_service import fields, tokens
+from turnfold_service.settings import Settings
+from turnfold_service.signing import signed_receipt
 from turnfold_service.store.log import Log, history_lost
 from turnfold_service.store.wakeups import Wakeups
 
 
 class Watching:
-    def __init__(self, log: Log, wakeups: Wakeups, heartbeat_ms: int) -> None:
+    def __init__(self, log: Log, wakeups: Wakeups, settings: Settings) -> None:
         self._log = log
         self._wakeups = wakeups
-        self._heartbeat_s = heartbeat_ms / 1000
+        self._heartbeat_s = settings.heartbeat_ms / 1000
+        self._signing_key = settings.signing_key
 
     async def watch(
         self, request: WatchMatchRequest, token: str
@@ -24,6 +27,15 @@ class Watching:
         head = await self._log.load(match_id)
         viewer = tokens.authorise_viewer(head, token)
         seen = await self._starting_point(head, request.after_seq, after_hash)
+
+        def update(before: Match | None, after: Match) -> WatchMatchResponse:
+            return WatchMatchResponse(
+                seq=after.seq,
+                event=event_view(before, after, viewer),
+                view=match_view(after, viewer),
+                receipt=signed_receipt(self._signing_key, after) if request.with_receipt else None,
+            )
+
         # Listening starts before the first read, so no event can fall between the two.
         with self._wakeups.watching(match_id) as bell:
             while not (seen and seen.is_over):
@@ -33,9 +45,9 @@ class Watching:
                     if request.latest_only:
                         skipped_to = after
                     else:
-                        yield _update(before, after, viewer)
+                        yield update(before, after)
                 if skipped_to:
-                    yield _update(before, skipped_to, viewer)
+                    yield update(before, skipped_to)
                 assert seen is not None
                 bell.seen_hash = seen.hash
                 while not seen.is_over and not await bell.wait(self._heartbeat_s):
@@ -46,16 +58,7 @@ class Watching:
             return None
         if after_seq > head.seq and not after_hash:
             raise fields.malformed(f"after_seq is {after_seq}, but the last event is {head.seq}")
-        start = head
-        if after_seq < head.seq:
-            async for start in self._log.read(head.id):
-                if start.seq == after_seq:
-                    break
-        if start.seq != after_seq or after_hash not in ("", start.hash.hex()):
+        start = await self._log.earlier(head, after_seq)
+        if after_hash not in ("", start.hash.hex()):
             raise history_lost(after_seq)
         return start
-
-
-def _update(before: Match | None, after: Match, viewer: int | None) -> WatchMatchResponse:
-    event = event_view(before, after, viewer)
-    return WatchMatchResponse(seq=after.seq, event=event, view=match_view(after, viewer))

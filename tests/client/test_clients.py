@@ -12,7 +12,7 @@ import pytest
 from tests.support.processes import ROOT
 from tests.support.servers import in_background
 from tests.support.waiting import until
-from turnfold_client import AsyncClient, Client, TurnfoldError
+from turnfold_client import AsyncClient, Client, TurnfoldError, requests
 
 
 class Blocking:
@@ -133,3 +133,22 @@ def test_the_example_bot_fits_in_twenty_lines_and_plays_a_whole_match(replica, s
 
     assert replica.api.is_finished(said.split()[1])
     assert len(example.read_text().splitlines()) <= 20
+
+
+def test_a_seed_that_changes_during_the_join_is_noticed(connect, replica, redis, monkeypatch):
+    def create():
+        return replica.api.create("open", "easy", request_id="the same id, the same match id").id
+
+    match_id, first_seed = create(), redis.dump(*redis.keys("*match*"))
+    (key,) = redis.keys("*match*")
+    redis.delete(key)
+    create()
+    build_request = requests.join
+
+    def after_swapping_the_seed(*arguments):
+        redis.restore(key, 0, first_seed, replace=True)
+        return build_request(*arguments)
+
+    monkeypatch.setattr(requests, "join", after_swapping_the_seed)
+    with pytest.raises(TurnfoldError, match="changed its seed"):
+        connect(replica.address).join_match(match_id)

@@ -19,7 +19,7 @@ def test_a_released_record_folds_to_its_result(game, players):
     data = (ROOT / f"tests/records/{game}-{players}.jsonl").read_bytes()
     ended = json.loads(data.splitlines()[-2])
 
-    last = read_record(GAMES, data)[-1]
+    last = read_record(GAMES, data).history[-1]
 
     assert (last.game.name, len(last.seats), last.hash.hex()) == (game, players, ended["hash"])
     assert last.state.scores() == ended["event"]["scores"]

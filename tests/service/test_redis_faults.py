@@ -4,7 +4,7 @@ import pytest
 from redis.crc import key_slot
 
 from tests.support.api import refused
-from turnfold_service.settings import StartError
+from turnfold_service.settings import ServiceError
 
 
 def stream_of(redis, match):
@@ -140,5 +140,5 @@ def test_the_stored_number_of_partitions_is_the_one_used(start_replica, redis):
 def test_data_from_a_newer_release_is_left_alone(start_replica, redis):
     redis.hset("tf:meta", mapping={"format": 2})
 
-    with pytest.raises(StartError, match="newer release"):
+    with pytest.raises(ServiceError, match="newer release"):
         start_replica()

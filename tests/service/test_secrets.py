@@ -60,11 +60,11 @@ def test_until_the_end_only_the_operator_gets_the_record(api):
         with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
             api.export(match.id, token)
     unfinished = read_record(installed_games(), api.export(match.id, OPERATOR_TOKEN).encode())
-    assert not unfinished[-1].is_over
+    assert not unfinished.history[-1].is_over
 
     end = api.play(match)
 
-    assert read_record(installed_games(), api.export(match.id).encode())[-1].hash.hex() == end.hash
+    assert read_record(installed_games(), api.export(match.id).encode()).seal.hash == end.hash
 
 
 def test_with_no_operator_token_set_an_empty_one_is_not_the_operators(start_replica):

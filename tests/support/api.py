@@ -69,8 +69,11 @@ class Api:
     def get_later(self, match_id, token=""):
         return self.stub.GetMatch.future(pb.GetMatchRequest(match_id=match_id), **bearing(token))
 
+    def get_raw(self, match_id, token="", **fields):
+        return self.stub.GetMatch(pb.GetMatchRequest(match_id=match_id, **fields), **bearing(token))
+
     def get(self, match_id, token=""):
-        return self.stub.GetMatch(pb.GetMatchRequest(match_id=match_id), **bearing(token)).view
+        return self.get_raw(match_id, token).view
 
     def move_later(self, view, token, move=None, **fields):
         fields.setdefault("expected_seq", view.seq)

@@ -1,17 +1,15 @@
 """Plays the games of a contest, on all cores."""
 
-import multiprocessing
-import signal
 import time
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
 from turnfold_ai.arena.players import BadPlayer, Decision, Player, load_player
 from turnfold_ai.playout import MAX_ACTIONS, make_draws
+from turnfold_ai.processes import process_pool
 from turnfold_engine import OVER, IllegalMove, Rng, State
 from turnfold_engine.game import AnyGame
 from turnfold_engine.packing import pack
@@ -58,17 +56,8 @@ def play_contest(contest: Contest, processes: int) -> Iterator[Result]:
     if processes == 1:
         yield from map(play, numbers)
         return
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
-    try:
+    with process_pool(processes) as pool:
         yield from pool.map(play, numbers)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        for process in multiprocessing.active_children():
-            process.terminate()
-
-
-def _ignore_ctrl_c() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def play_game(contest: Contest, number: int) -> Result:

@@ -54,7 +54,9 @@ def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: in
         )
         if history[-1].is_over:
             reread = read_record(games, b"".join(record_lines(history)))
-            require(reread[-1].hash == history[-1].hash, "fold", "its record folds otherwise")
+            require(
+                reread.history[-1].hash == history[-1].hash, "fold", "its record folds otherwise"
+            )
         return action
 
     return Trial(game, players, options).run(choose, lambda step: False)

@@ -37,7 +37,9 @@ def verdicts(found: Findings, players: int) -> list[str]:
         lines = [f"The seats look uneven: {listed}, where {fair:.0%} is fair."]
     elif found.wins_by_seat:
         reach = max(abs(end - fair) for rate in found.wins_by_seat for end in rate.interval)
-        lines = [f"No seat shows an edge; each is within {100 * reach:.0f} percentage points of fair."]
+        lines = [
+            f"No seat shows an edge; each is within {100 * reach:.0f} percentage points of fair."
+        ]
     else:
         lines = []
     if found.no_winner.rate:

@@ -20,6 +20,8 @@ class Command:
             allow_abbrev=False,
         )
         self.parser.set_defaults(module=module or name, flags=self)
+        self.given: set[str] = set()
+        """The flags that were typed, and not read from a variable."""
         self._readers: dict[str, tuple[Callable[[str], object], object]] = {}
 
     def flag(
@@ -41,6 +43,7 @@ class Command:
         self._readers[action.dest] = (_yes_or_no, False)
 
     def fill_from_environment(self, arguments: Namespace) -> None:
+        self.given = {name for name in self._readers if getattr(arguments, name) is not None}
         for name, (read, default) in self._readers.items():
             if getattr(arguments, name) is None:
                 variable = f"TURNFOLD_{name.upper()}"
@@ -59,7 +62,22 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
         formatter_class=RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
-    for declare in (_play, _up, _serve, _worker, _export, _replay, _check, _arena, _playtest):
+    for declare in (
+        _play,
+        _up,
+        _serve,
+        _worker,
+        _export,
+        _replay,
+        _audit,
+        _keys,
+        _archive,
+        _import,
+        _rebuild,
+        _check,
+        _arena,
+        _playtest,
+    ):
         declare(commands)
     if not words:
         parser.print_help()
@@ -129,6 +147,63 @@ def _replay(commands: Any) -> None:
     command.switch("--json", "print the result as JSON")
 
 
+def _audit(commands: Any) -> None:
+    command = Command(
+        commands, "audit", "check that matches were played by the rules, and fairly dealt"
+    )
+    _record_flags(command, "*")
+    command.flag("--receipt", "PATH", "a player's receipt, or a folder of them", Path)
+    command.flag(
+        "--processes", "N", "records at once (default: one for each core)", _number(1, 1024)
+    )
+    _store_flags(command)
+
+
+def _keys(commands: Any) -> None:
+    command = Command(commands, "keys", "print a service's public keys, or make a signing key")
+    command.flag("--generate", "FILE", "write a new signing key, and print its public key", Path)
+    command.switch("--json", "print the keys as JSON")
+    _client_flags(command)
+
+
+def _archive(commands: Any) -> None:
+    command = Command(commands, "archive", "move finished matches from Redis to record files")
+    command.parser.add_argument("folder", metavar="FOLDER", type=Path, help="where the records go")
+    description = "keep a match that ended more recently, for its players"
+    command.flag("--min-age-s", "N", description, _number(0, 10**10), 600)
+    _signing_flag(command)
+    _store_flags(command)
+
+
+def _import(commands: Any) -> None:
+    command = Command(commands, "import", "bring records back into Redis", "restore")
+    _record_flags(command, "+")
+    _store_flags(command)
+
+
+def _rebuild(commands: Any) -> None:
+    _store_flags(Command(commands, "rebuild", "restore all else in Redis from the streams"))
+
+
+def _record_flags(command: Command, how_many: str) -> None:
+    description = "a record, or a folder of them"
+    command.parser.add_argument(
+        "paths", nargs=how_many, type=Path, metavar="PATH", help=description
+    )
+    command.flag("--key", "KEY", "the trusted public keys: hex with commas between, or a file")
+
+
+def _store_flags(command: Command) -> None:
+    command.flag("--redis", "URL", "a running Redis, in place of the data folder's")
+    _data_flag(command)
+    command.switch("--json", "print the report as JSON")
+
+
+def _signing_flag(command: Command) -> None:
+    description = "an Ed25519 key in PEM (default: the data folder's, or with --redis none)"
+    command.flag("--signing-key", "FILE", description, Path)
+
+
 def _check(commands: Any) -> None:
     command = Command(commands, "check", "check that a game's code is sound and leaks nothing")
     _trial_flags(command, games=10, what="games for each number of players")
@@ -189,6 +264,8 @@ def _service_flags(command: Command) -> None:
     )
     command.flag("--redis", "URL", "a running Redis (default: start one on the data folder)")
     _data_flag(command)
+    _signing_flag(command)
+    command.flag("--retired-keys", "KEY", "public keys that once signed, as for audit --key")
     command.switch("--json", "print the ready line as JSON")
 
 

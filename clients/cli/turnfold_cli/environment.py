@@ -3,10 +3,12 @@
 import os
 from argparse import Namespace
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from platformdirs import user_data_path
 
 from turnfold_cli.reporting import CommandError
 from turnfold_service.embedded.data_folder import DataFolder
+from turnfold_service.signing import read_signing_key
 
 
 def data_folder(arguments: Namespace) -> DataFolder:
@@ -20,3 +22,10 @@ def secret(role: str) -> str:
     if not (token.isascii() and token.isprintable()):
         raise CommandError(f"{variable} may hold only printable ASCII characters")
     return token
+
+
+def signing_key(arguments: Namespace) -> Ed25519PrivateKey | None:
+    """The one that was named, or else the data folder's own if its Redis is the one in use."""
+    if arguments.signing_key:
+        return read_signing_key(arguments.signing_key)
+    return None if arguments.redis else data_folder(arguments).signing_key()

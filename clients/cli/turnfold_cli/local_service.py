@@ -17,7 +17,7 @@ from turnfold_service.embedded.tether import tethered
 @contextmanager
 def service_address(arguments: Namespace, *, workers: int) -> Iterator[str]:
     folder = data_folder(arguments)
-    if address := arguments.server or folder.running_address():
+    if address := arguments.server or folder.announced("address"):
         yield address
         return
     folder.create()
@@ -45,7 +45,7 @@ def service_address(arguments: Namespace, *, workers: int) -> Iterator[str]:
 
 def _wait_for_address(folder: DataFolder, process: subprocess.Popen[bytes]) -> str | None:
     """Ours may lose the folder to one that started at the same time. Then that one serves."""
-    while not (address := folder.running_address()):
+    while not (address := folder.announced("address")):
         if process.poll() is not None and not folder.is_owned():
             return None
         time.sleep(0.02)

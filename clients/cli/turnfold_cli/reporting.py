@@ -10,7 +10,7 @@ from turnfold_client import TurnfoldError
 from turnfold_engine import rng
 from turnfold_engine.refusals import Refusal
 from turnfold_engine.text import is_control
-from turnfold_service.settings import StartError
+from turnfold_service.settings import ServiceError
 
 
 class CommandError(Exception):
@@ -30,7 +30,7 @@ def run_reporting_errors(run: Callable[[Namespace], int], arguments: Namespace) 
             stream.reconfigure(errors="replace")
     try:
         return run(arguments)
-    except (CommandError, Refusal, StartError, TurnfoldError) as error:
+    except (CommandError, Refusal, ServiceError, TurnfoldError) as error:
         print(f"turnfold: {printable(str(error))}", file=sys.stderr)
         return error.status if isinstance(error, CommandError) else 1
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 import msgspec
 
 from turnfold_cli.environment import data_folder
-from turnfold_cli.files import write_whole
+from turnfold_service.files import write_whole
 
 
 class SavedMatch(msgspec.Struct):
@@ -24,7 +24,7 @@ class SavedSeats:
     def __init__(self, arguments: Namespace) -> None:
         self._data = data_folder(arguments)
         self._folder = self._data.path / "seats"
-        is_own = arguments.server in (None, self._data.running_address())
+        is_own = arguments.server in (None, self._data.announced("address"))
         self.server: str = "" if is_own else arguments.server
 
     def newest_first(self) -> list[SavedMatch]:

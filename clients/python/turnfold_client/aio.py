@@ -11,6 +11,7 @@ from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MatchView, RatedMove
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
 from turnfold_client import requests
+from turnfold_client.receipts import Receipts
 from turnfold_client.transport import (
     CALL_TIMEOUT_S,
     CHANNEL_OPTIONS,
@@ -32,6 +33,7 @@ class AsyncClient:
         self._channel = grpc.aio.insecure_channel(address.strip(), list(CHANNEL_OPTIONS.items()))
         self._stub = MatchServiceStub(self._channel)
         self._patience = Patience(address, connect_s, retry_s)
+        self._receipts = Receipts()
 
     async def list_games(self) -> list[GameInfo]:
         return list((await self._call(self._stub.ListGames, pb.ListGamesRequest())).games)
@@ -51,14 +53,22 @@ class AsyncClient:
     async def join_match(
         self, match_id: str, name: str = "", token: str = ""
     ) -> pb.JoinMatchResponse:
-        return await self._call(self._stub.JoinMatch, requests.join(match_id, name), token)
+        before = await self.get_match(match_id, token)
+        joined = await self._call(self._stub.JoinMatch, requests.join(match_id, name), token)
+        requests.check_commitment(before, joined.view)
+        self._receipts.keep(joined.receipt)
+        return joined
 
-    async def get_match(self, match_id: str, token: str = "") -> MatchView:
-        request = pb.GetMatchRequest(match_id=match_id)
+    async def get_match(
+        self, match_id: str, token: str = "", *, at_seq: int | None = None
+    ) -> MatchView:
+        request = pb.GetMatchRequest(match_id=match_id, at_seq=at_seq)
         return (await self._call(self._stub.GetMatch, request, token)).view
 
     async def submit_move(self, view: MatchView, move: str, token: str) -> MatchView:
-        return (await self._call(self._stub.SubmitMove, requests.move(view, move), token)).view
+        accepted = await self._call(self._stub.SubmitMove, requests.move(view, move), token)
+        self._receipts.keep(accepted.receipt)
+        return accepted.view
 
     async def watch_match(
         self,
@@ -75,6 +85,7 @@ class AsyncClient:
                 async for update in stream:
                     retries.succeeded()
                     if requests.advance(request, update):
+                        self._receipts.keep(update.receipt)
                         yield update
                 return
             except grpc.RpcError as error:
@@ -92,6 +103,12 @@ class AsyncClient:
             return "".join([part.text async for part in parts])
 
         return await self._call(read_all, pb.ExportMatchRequest(match_id=match_id), token)
+
+    async def list_keys(self) -> list[pb.SigningKey]:
+        return list((await self._call(self._stub.ListKeys, pb.ListKeysRequest())).keys)
+
+    def latest_receipt(self, match_id: str) -> str | None:
+        return self._receipts.as_text(match_id)
 
     async def close(self) -> None:
         self._patience.run_out()

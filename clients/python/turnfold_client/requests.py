@@ -3,8 +3,11 @@
 import secrets
 from collections.abc import Mapping, Sequence
 
+import grpc
+
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchView, Seat
+from turnfold_client.errors import TurnfoldError
 
 
 def create(
@@ -30,13 +33,18 @@ def join(match_id: str, name: str) -> pb.JoinMatchRequest:
         match_id=match_id,
         name=name,
         entropy=secrets.token_bytes(16),
+        with_receipt=True,
         request_id=secrets.token_hex(16),
     )
 
 
 def move(view: MatchView, text: str) -> pb.SubmitMoveRequest:
     return pb.SubmitMoveRequest(
-        match_id=view.match_id, move=text, expected_seq=view.seq, request_id=secrets.token_hex(8)
+        match_id=view.match_id,
+        move=text,
+        expected_seq=view.seq,
+        request_id=secrets.token_hex(8),
+        with_receipt=True,
     )
 
 
@@ -49,7 +57,14 @@ def advance(watch: pb.WatchMatchRequest, update: pb.WatchMatchResponse) -> bool:
 
 
 def watch(match_id: str, after: MatchView | None, latest_only: bool) -> pb.WatchMatchRequest:
-    request = pb.WatchMatchRequest(match_id=match_id, latest_only=latest_only)
+    request = pb.WatchMatchRequest(match_id=match_id, latest_only=latest_only, with_receipt=True)
     if after is not None:
         request.after_seq, request.after_hash = after.seq, after.hash
     return request
+
+
+def check_commitment(before_joining: MatchView, joined: MatchView) -> None:
+    """Entropy protects a deal only if the seed was fixed before the service received it."""
+    if joined.commitment != before_joining.commitment:
+        message = "the service changed its seed during the join, so it may have picked the deal"
+        raise TurnfoldError(message, grpc.StatusCode.DATA_LOSS, "HISTORY_LOST")

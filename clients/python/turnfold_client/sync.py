@@ -11,6 +11,7 @@ from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MatchView, RatedMove
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
 from turnfold_client import requests
+from turnfold_client.receipts import Receipts
 from turnfold_client.transport import (
     CALL_TIMEOUT_S,
     CHANNEL_OPTIONS,
@@ -36,6 +37,7 @@ class Client:
         self._channel = grpc.insecure_channel(address.strip(), list(CHANNEL_OPTIONS.items()))
         self._stub = MatchServiceStub(self._channel)
         self._patience = Patience(address, connect_s, retry_s)
+        self._receipts = Receipts()
 
     def list_games(self) -> list[GameInfo]:
         return list(self._call(self._stub.ListGames, pb.ListGamesRequest()).games)
@@ -56,14 +58,21 @@ class Client:
 
     def join_match(self, match_id: str, name: str = "", token: str = "") -> pb.JoinMatchResponse:
         """Take an open seat, adding entropy to the deal. A private match needs its invitation."""
-        return self._call(self._stub.JoinMatch, requests.join(match_id, name), token)
+        before = self.get_match(match_id, token)
+        joined = self._call(self._stub.JoinMatch, requests.join(match_id, name), token)
+        requests.check_commitment(before, joined.view)
+        self._receipts.keep(joined.receipt)
+        return joined
 
-    def get_match(self, match_id: str, token: str = "") -> MatchView:
-        return self._call(self._stub.GetMatch, pb.GetMatchRequest(match_id=match_id), token).view
+    def get_match(self, match_id: str, token: str = "", *, at_seq: int | None = None) -> MatchView:
+        request = pb.GetMatchRequest(match_id=match_id, at_seq=at_seq)
+        return (self._call(self._stub.GetMatch, request, token)).view
 
     def submit_move(self, view: MatchView, move: str, token: str) -> MatchView:
         """Play a move that was chosen from `view`, and return the view after it."""
-        return self._call(self._stub.SubmitMove, requests.move(view, move), token).view
+        accepted = self._call(self._stub.SubmitMove, requests.move(view, move), token)
+        self._receipts.keep(accepted.receipt)
+        return accepted.view
 
     def watch_match(
         self,
@@ -81,6 +90,7 @@ class Client:
                 for update in stream:
                     retries.succeeded()
                     if requests.advance(request, update):
+                        self._receipts.keep(update.receipt)
                         yield update
                 return
             except grpc.RpcError as error:
@@ -100,6 +110,13 @@ class Client:
             return "".join(part.text for part in self._stub.ExportMatch(request, **settings))
 
         return self._call(read_all, pb.ExportMatchRequest(match_id=match_id), token)
+
+    def list_keys(self) -> list[pb.SigningKey]:
+        return list((self._call(self._stub.ListKeys, pb.ListKeysRequest())).keys)
+
+    def latest_receipt(self, match_id: str) -> str | None:
+        """The newest that a join, a move or a watch has brought, as `audit --receipt` reads it."""
+        return self._receipts.as_text(match_id)
 
     def close(self) -> None:
         self._patience.run_out()

@@ -184,6 +184,46 @@ class MatchView(_message.Message):
 Global___MatchView: _TypeAlias = MatchView  # noqa: Y015
 
 @_typing.final
+class Receipt(_message.Message):
+    """The service's signed word that a match had this event, and through its hash all before it.
+    With a receipt, an audit exposes a history that was rewritten afterwards.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    HASH_FIELD_NUMBER: _builtins.int
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    seq: _builtins.int
+    """The event's number."""
+    hash: _builtins.str
+    """The event's hash, in lower-case hex."""
+    public_key: _builtins.str
+    """The Ed25519 key that signed, in lower-case hex."""
+    signature: _builtins.str
+    """In lower-case hex. docs/log-format.md says what is signed."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seq: _builtins.int = ...,
+        hash: _builtins.str = ...,
+        public_key: _builtins.str = ...,
+        signature: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hash", b"hash", "match_id", b"match_id", "public_key", b"public_key", "seq", b"seq", "signature", b"signature"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Receipt: _TypeAlias = Receipt  # noqa: Y015
+
+@_typing.final
 class RatedMove(_message.Message):
     """A move, as a search rates it."""
 

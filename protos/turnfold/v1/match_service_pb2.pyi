@@ -174,6 +174,7 @@ class JoinMatchRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to join."""
     name: _builtins.str
@@ -186,6 +187,8 @@ class JoinMatchRequest(_message.Message):
     """Empty, for no safe retry, or 16 to 128 random characters. Keep it secret: whoever repeats it
     gets the same token.
     """
+    with_receipt: _builtins.bool
+    """Asks for a receipt with the view."""
     def __init__(
         self,
         *,
@@ -193,10 +196,11 @@ class JoinMatchRequest(_message.Message):
         name: _builtins.str = ...,
         entropy: _builtins.bytes = ...,
         request_id: _builtins.str = ...,
+        with_receipt: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "match_id", b"match_id", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "match_id", b"match_id", "name", b"name", "request_id", b"request_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -211,6 +215,7 @@ class JoinMatchResponse(_message.Message):
     VIEW_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     SEAT_TOKEN_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Its number."""
     seat_token: _builtins.str
@@ -219,16 +224,21 @@ class JoinMatchResponse(_message.Message):
     def view(self) -> _match_pb2.MatchView:
         """That seat's view."""
 
+    @_builtins.property
+    def receipt(self) -> _match_pb2.Receipt:
+        """For the view's event, if it was asked for and the service has a signing key."""
+
     def __init__(
         self,
         *,
         view: _match_pb2.MatchView | None = ...,
         seat: _builtins.int = ...,
         seat_token: _builtins.str = ...,
+        receipt: _match_pb2.Receipt | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "seat_token", b"seat_token", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "seat", b"seat", "seat_token", b"seat_token", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -241,40 +251,56 @@ class GetMatchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    AT_SEQ_FIELD_NUMBER: _builtins.int
+    WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
+    at_seq: _builtins.int
+    """Gives the view just after this event, from 1, in place of the present one."""
+    with_receipt: _builtins.bool
+    """Asks for a receipt with the view."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        at_seq: _builtins.int | None = ...,
+        with_receipt: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_at_seq", b"_at_seq", "at_seq", b"at_seq"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_at_seq", b"_at_seq", "at_seq", b"at_seq", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__at_seq: _TypeAlias = _typing.Literal["at_seq"]  # noqa: Y015
+    _WhichOneofArgType__at_seq: _TypeAlias = _typing.Literal["_at_seq", b"_at_seq"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__at_seq) -> _WhichOneofReturnType__at_seq | None: ...
 
 Global___GetMatchRequest: _TypeAlias = GetMatchRequest  # noqa: Y015
 
 @_typing.final
 class GetMatchResponse(_message.Message):
-    """The match now."""
+    """The match, now or at at_seq."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     VIEW_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """The caller's view."""
+
+    @_builtins.property
+    def receipt(self) -> _match_pb2.Receipt:
+        """For the view's event, if it was asked for and the service has a signing key."""
 
     def __init__(
         self,
         *,
         view: _match_pb2.MatchView | None = ...,
+        receipt: _match_pb2.Receipt | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -290,6 +316,7 @@ class SubmitMoveRequest(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     EXPECTED_SEQ_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to move in."""
     move: _builtins.str
@@ -298,6 +325,8 @@ class SubmitMoveRequest(_message.Message):
     """The seq of the view from which the move was chosen."""
     request_id: _builtins.str
     """Empty, for no safe retry, or up to 128 characters that this seat has not used in this match."""
+    with_receipt: _builtins.bool
+    """Asks for a receipt with the view."""
     def __init__(
         self,
         *,
@@ -305,10 +334,11 @@ class SubmitMoveRequest(_message.Message):
         move: _builtins.str = ...,
         expected_seq: _builtins.int = ...,
         request_id: _builtins.str = ...,
+        with_receipt: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_seq", b"expected_seq", "match_id", b"match_id", "move", b"move", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_seq", b"expected_seq", "match_id", b"match_id", "move", b"move", "request_id", b"request_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -321,18 +351,24 @@ class SubmitMoveResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     VIEW_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """The seat's view after the move and its draws, and after the end if the move brought it."""
+
+    @_builtins.property
+    def receipt(self) -> _match_pb2.Receipt:
+        """For the view's event, if it was asked for and the service has a signing key."""
 
     def __init__(
         self,
         *,
         view: _match_pb2.MatchView | None = ...,
+        receipt: _match_pb2.Receipt | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -348,6 +384,7 @@ class WatchMatchRequest(_message.Message):
     AFTER_SEQ_FIELD_NUMBER: _builtins.int
     AFTER_HASH_FIELD_NUMBER: _builtins.int
     LATEST_ONLY_FIELD_NUMBER: _builtins.int
+    WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to watch."""
     after_seq: _builtins.int
@@ -356,6 +393,8 @@ class WatchMatchRequest(_message.Message):
     """That event's hash. If it is set, the service checks that the log still has that event."""
     latest_only: _builtins.bool
     """Whenever the watcher is behind, skip to the newest event."""
+    with_receipt: _builtins.bool
+    """Asks for a receipt with each view."""
     def __init__(
         self,
         *,
@@ -363,10 +402,11 @@ class WatchMatchRequest(_message.Message):
         after_seq: _builtins.int = ...,
         after_hash: _builtins.str = ...,
         latest_only: _builtins.bool = ...,
+        with_receipt: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_hash", b"after_hash", "after_seq", b"after_seq", "latest_only", b"latest_only", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_hash", b"after_hash", "after_seq", b"after_seq", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -381,6 +421,7 @@ class WatchMatchResponse(_message.Message):
     SEQ_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """The event's number. A heartbeat repeats the last one."""
     @_builtins.property
@@ -391,16 +432,21 @@ class WatchMatchResponse(_message.Message):
     def view(self) -> _match_pb2.MatchView:
         """The match just after it."""
 
+    @_builtins.property
+    def receipt(self) -> _match_pb2.Receipt:
+        """For the view's event, if it was asked for and the service has a signing key."""
+
     def __init__(
         self,
         *,
         seq: _builtins.int = ...,
         event: _event_pb2.Event | None = ...,
         view: _match_pb2.MatchView | None = ...,
+        receipt: _match_pb2.Receipt | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "seq", b"seq", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "seq", b"seq", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -501,3 +547,70 @@ class ExportMatchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportMatchResponse: _TypeAlias = ExportMatchResponse  # noqa: Y015
+
+@_typing.final
+class ListKeysRequest(_message.Message):
+    """Takes nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListKeysRequest: _TypeAlias = ListKeysRequest  # noqa: Y015
+
+@_typing.final
+class ListKeysResponse(_message.Message):
+    """The service's public keys."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEYS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedCompositeFieldContainer[Global___SigningKey]:
+        """The current one first. Empty if the service signs nothing."""
+
+    def __init__(
+        self,
+        *,
+        keys: _abc.Iterable[Global___SigningKey] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListKeysResponse: _TypeAlias = ListKeysResponse  # noqa: Y015
+
+@_typing.final
+class SigningKey(_message.Message):
+    """A key that signs, or once did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    CURRENT_FIELD_NUMBER: _builtins.int
+    public_key: _builtins.str
+    """The 32 bytes of an Ed25519 public key, in lower-case hex."""
+    current: _builtins.bool
+    """It is the one that signs now."""
+    def __init__(
+        self,
+        *,
+        public_key: _builtins.str = ...,
+        current: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["current", b"current", "public_key", b"public_key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SigningKey: _TypeAlias = SigningKey  # noqa: Y015

@@ -91,6 +91,11 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchResponse.FromString,
                 _registered_method=True)
+        self.ListKeys = channel.unary_unary(
+                '/turnfold.v1.MatchService/ListKeys',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.ListKeysRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListKeysResponse.FromString,
+                _registered_method=True)
 
 
 class MatchServiceServicer:
@@ -151,11 +156,12 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetMatch(self, request, context):
-        """Gives the match as it stands, as the token's seat may know it.
+        """Gives the match as it stands or once stood, as the token's seat may know it.
 
-        NOT_FOUND        MATCH_NOT_FOUND
-        UNAUTHENTICATED  TOKEN_REQUIRED   the match is private
-        UNAUTHENTICATED  WRONG_TOKEN
+        NOT_FOUND         MATCH_NOT_FOUND
+        UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
+        UNAUTHENTICATED   WRONG_TOKEN
+        INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -213,13 +219,20 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportMatch(self, request, context):
-        """Sends the match's record, with every secret in it. Once a match is over, whoever may read it
-        may export it. Until then only the operator's token may.
+        """Sends the match's record, with every secret in it, signed if the service has a key. Once a
+        match is over, whoever may read it may export it. Until then only the operator's token may.
 
         NOT_FOUND            MATCH_NOT_FOUND
         UNAUTHENTICATED      TOKEN_REQUIRED   the match is private
         UNAUTHENTICATED      WRONG_TOKEN
         FAILED_PRECONDITION  MATCH_NOT_OVER
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListKeys(self, request, context):
+        """Publishes the keys that sign records and receipts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -267,6 +280,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.ExportMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchResponse.SerializeToString,
+            ),
+            'ListKeys': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListKeys,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListKeysRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.ListKeysResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -502,6 +520,33 @@ class MatchService:
             '/turnfold.v1.MatchService/ExportMatch',
             turnfold_dot_v1_dot_match__service__pb2.ExportMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.ExportMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListKeys(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/ListKeys',
+            turnfold_dot_v1_dot_match__service__pb2.ListKeysRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.ListKeysResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -75,11 +75,12 @@ class MatchServiceStub:
       FAILED_PRECONDITION  NO_OPEN_SEAT
     """
     GetMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]
-    """Gives the match as it stands, as the token's seat may know it.
+    """Gives the match as it stands or once stood, as the token's seat may know it.
 
-      NOT_FOUND        MATCH_NOT_FOUND
-      UNAUTHENTICATED  TOKEN_REQUIRED   the match is private
-      UNAUTHENTICATED  WRONG_TOKEN
+      NOT_FOUND         MATCH_NOT_FOUND
+      UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
+      UNAUTHENTICATED   WRONG_TOKEN
+      INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
     """
     SubmitMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]
     """Plays one move for the token's seat. On success the move, and the draws that follow it, are
@@ -121,14 +122,16 @@ class MatchServiceStub:
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
     """
     ExportMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]
-    """Sends the match's record, with every secret in it. Once a match is over, whoever may read it
-    may export it. Until then only the operator's token may.
+    """Sends the match's record, with every secret in it, signed if the service has a key. Once a
+    match is over, whoever may read it may export it. Until then only the operator's token may.
 
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED   the match is private
       UNAUTHENTICATED      WRONG_TOKEN
       FAILED_PRECONDITION  MATCH_NOT_OVER
     """
+    ListKeys: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]
+    """Publishes the keys that sign records and receipts."""
 
 @_typing.type_check_only
 class MatchServiceAsyncStub(MatchServiceStub):
@@ -177,11 +180,12 @@ class MatchServiceAsyncStub(MatchServiceStub):
       FAILED_PRECONDITION  NO_OPEN_SEAT
     """
     GetMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]  # type: ignore[assignment]
-    """Gives the match as it stands, as the token's seat may know it.
+    """Gives the match as it stands or once stood, as the token's seat may know it.
 
-      NOT_FOUND        MATCH_NOT_FOUND
-      UNAUTHENTICATED  TOKEN_REQUIRED   the match is private
-      UNAUTHENTICATED  WRONG_TOKEN
+      NOT_FOUND         MATCH_NOT_FOUND
+      UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
+      UNAUTHENTICATED   WRONG_TOKEN
+      INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
     """
     SubmitMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]  # type: ignore[assignment]
     """Plays one move for the token's seat. On success the move, and the draws that follow it, are
@@ -223,14 +227,16 @@ class MatchServiceAsyncStub(MatchServiceStub):
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
     """
     ExportMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]  # type: ignore[assignment]
-    """Sends the match's record, with every secret in it. Once a match is over, whoever may read it
-    may export it. Until then only the operator's token may.
+    """Sends the match's record, with every secret in it, signed if the service has a key. Once a
+    match is over, whoever may read it may export it. Until then only the operator's token may.
 
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED   the match is private
       UNAUTHENTICATED      WRONG_TOKEN
       FAILED_PRECONDITION  MATCH_NOT_OVER
     """
+    ListKeys: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]  # type: ignore[assignment]
+    """Publishes the keys that sign records and receipts."""
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Creates, plays and watches matches.
@@ -300,11 +306,12 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.GetMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.GetMatchResponse, _abc.Awaitable[_match_service_pb2.GetMatchResponse]]:
-        """Gives the match as it stands, as the token's seat may know it.
+        """Gives the match as it stands or once stood, as the token's seat may know it.
 
-          NOT_FOUND        MATCH_NOT_FOUND
-          UNAUTHENTICATED  TOKEN_REQUIRED   the match is private
-          UNAUTHENTICATED  WRONG_TOKEN
+          NOT_FOUND         MATCH_NOT_FOUND
+          UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
+          UNAUTHENTICATED   WRONG_TOKEN
+          INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
         """
 
     @_abc_1.abstractmethod
@@ -370,13 +377,21 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.ExportMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_match_service_pb2.ExportMatchResponse], _abc.AsyncIterator[_match_service_pb2.ExportMatchResponse]]:
-        """Sends the match's record, with every secret in it. Once a match is over, whoever may read it
-        may export it. Until then only the operator's token may.
+        """Sends the match's record, with every secret in it, signed if the service has a key. Once a
+        match is over, whoever may read it may export it. Until then only the operator's token may.
 
           NOT_FOUND            MATCH_NOT_FOUND
           UNAUTHENTICATED      TOKEN_REQUIRED   the match is private
           UNAUTHENTICATED      WRONG_TOKEN
           FAILED_PRECONDITION  MATCH_NOT_OVER
         """
+
+    @_abc_1.abstractmethod
+    def ListKeys(
+        self,
+        request: _match_service_pb2.ListKeysRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ListKeysResponse, _abc.Awaitable[_match_service_pb2.ListKeysResponse]]:
+        """Publishes the keys that sign records and receipts."""
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

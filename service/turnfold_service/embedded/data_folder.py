@@ -10,7 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from turnfold_service.settings import StartError
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from turnfold_engine.signatures import public_key_of
+from turnfold_service.files import write_whole
+from turnfold_service.settings import ServiceError
+from turnfold_service.signing import make_signing_key, read_public_keys, read_signing_key
 
 # After its owner is killed, a Redis holds the lock for the moment that it takes to exit.
 HANDOVER_S = 10
@@ -31,7 +36,7 @@ class DataFolder:
                 owner = self._owner()
                 if _is_alive(owner.get("pid")) or time.monotonic() > deadline:
                     serving = f", serving on {owner['address']}" if "address" in owner else ""
-                    raise StartError(
+                    raise ServiceError(
                         f"the data folder {self.path} is in use by another Turnfold (process "
                         f"{owner.get('pid')}{serving}). Stop it, or choose another with --data"
                     )
@@ -47,7 +52,9 @@ class DataFolder:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock_file.touch()
         except OSError as error:
-            raise StartError(f"cannot use {self.path} as a data folder: {error.strerror}") from None
+            raise ServiceError(
+                f"cannot use {self.path} as a data folder: {error.strerror}"
+            ) from None
 
     def announce(self, **facts: str) -> None:
         self._lock_file.write_text(json.dumps({"pid": os.getpid(), **facts}))
@@ -59,10 +66,24 @@ class DataFolder:
         with self._lock_file.open() as lock:
             return not _try_lock(lock)
 
-    def running_address(self) -> str | None:
-        """Where this folder's service listens, if it is running and ready."""
-        address = self._owner().get("address")
-        return str(address) if address and self.is_owned() else None
+    def announced(self, fact: str) -> str | None:
+        """The `address` or the `redis` URL of this folder's service, if it is running and ready."""
+        value = self._owner().get(fact)
+        return str(value) if value and self.is_owned() else None
+
+    def signing_key(self) -> Ed25519PrivateKey:
+        """Made at first use. To rotate it, delete the file: its public half stays on the list."""
+        file = self.path / "signing-key.pem"
+        key = read_signing_key(file) if file.exists() else make_signing_key(file)
+        if public_key_of(key) not in (known := self.public_keys()):
+            write_whole(
+                self.path / "public-keys.txt", "\n".join([*known, public_key_of(key), ""]).encode()
+            )
+        return key
+
+    def public_keys(self) -> list[str]:
+        file = self.path / "public-keys.txt"
+        return read_public_keys(str(file)) if file.exists() else []
 
     def token(self, name: str) -> str:
         """A secret that is made at first use and kept."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from turnfold_service.settings import StartError
+from turnfold_service.settings import ServiceError
 
 MIN_VERSION = 7
 PACKAGE = "redis-server>=7.2"
@@ -51,7 +51,7 @@ def _fetch(prefix: Path) -> None:
     except subprocess.TimeoutExpired:
         failed = True
     if failed or not _is_new_enough(prefix / "bin" / "redis-server"):
-        raise StartError(
+        raise ServiceError(
             f"no Redis {MIN_VERSION} or later is on the PATH, and fetching one failed. Install it "
             "(sudo apt install redis-server, sudo dnf install valkey, or brew install redis), "
             "or name a running one with --redis URL"

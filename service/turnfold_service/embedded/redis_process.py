@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from turnfold_service.embedded.redis_binary import find_redis
 from turnfold_service.embedded.tether import tethered
-from turnfold_service.settings import StartError
+from turnfold_service.settings import ServiceError
 
 # The system's limit on a socket's path is 104 bytes on macOS and 108 on Linux.
 MAX_SOCKET_PATH_BYTES = 100
@@ -53,7 +53,7 @@ class RedisProcess:
             )
         while not self._answers():
             if self.has_exited():
-                raise StartError(self._why_it_exited())
+                raise ServiceError(self._why_it_exited())
             time.sleep(0.01)
 
     def has_exited(self) -> bool:

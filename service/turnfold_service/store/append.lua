@@ -1,6 +1,6 @@
 #!lua
 -- The only write to a match: appends events, settles the old job, queues the new one and notifies.
--- Returns 1 if the events are in the log, and 0 if another append came first.
+-- Returns 1 if it appended, 2 if these very events were there, and 0 if others came first.
 --
 -- Redis does not roll back a script that fails, so every check comes before the first write.
 -- The first line makes a full Redis refuse the script whole.
@@ -20,7 +20,7 @@ local head = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
 if (hash_of(head) or '') ~= head_hash then
   -- The client repeats a command whose reply was lost, so this may be our own append.
   local last = (head_seq + count) .. '-0'
-  return hash_of(redis.call('XRANGE', stream, last, last)[1]) == ARGV[#ARGV] and 1 or 0
+  return hash_of(redis.call('XRANGE', stream, last, last)[1]) == ARGV[#ARGV] and 2 or 0
 end
 
 -- These reads fail now if a key has the wrong type.

@@ -14,7 +14,7 @@ from redis.backoff import ConstantBackoff
 from redis.exceptions import OutOfMemoryError, RedisError
 
 from turnfold_engine.refusals import Reason, Refusal
-from turnfold_service.settings import StartError
+from turnfold_service.settings import ServiceError
 from turnfold_service.store.keys import META, Keys
 from turnfold_service.store.scripts import Script
 
@@ -23,6 +23,7 @@ PARTITIONS = 16
 MIN_REDIS_VERSION = 7
 MAX_CONNECTIONS = 16
 TIMEOUT_S = 5
+STORE_TROUBLE = (Reason.STORE_UNAVAILABLE, Reason.STORE_FULL)
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ async def connect(url: str) -> Connection:
             retry=Retry(ConstantBackoff(0), 1),
         )
     except ValueError:
-        raise StartError("a Redis URL looks like redis://HOST:PORT or unix:///PATH") from None
+        raise ServiceError("a Redis URL looks like redis://HOST:PORT or unix:///PATH") from None
     redis = Redis.from_pool(pool)
     try:
         meta = await _read_meta(redis)
@@ -56,7 +57,7 @@ async def connect(url: str) -> Connection:
         if isinstance(error, RedisError):
             parts = urlsplit(url)
             without_password = parts.netloc.rpartition("@")[2] + parts.path
-            raise StartError(f"cannot use the Redis at {without_password}: {error}") from None
+            raise ServiceError(f"cannot use the Redis at {without_password}: {error}") from None
         raise
     return Connection(redis, Keys(int(meta[b"partitions"])), meta[b"token_key"])
 
@@ -64,13 +65,13 @@ async def connect(url: str) -> Connection:
 async def _read_meta(redis: Redis) -> dict[Any, Any]:
     version = str((await redis.info("server"))["redis_version"])
     if int(version.split(".")[0]) < MIN_REDIS_VERSION:
-        raise StartError(f"Turnfold needs Redis {MIN_REDIS_VERSION} or later, not {version}")
+        raise ServiceError(f"Turnfold needs Redis {MIN_REDIS_VERSION} or later, not {version}")
     # Read first, because a full Redis refuses the script.
     if not await redis.exists(META):
         await Script(redis, "initialise")([META], [STORE_FORMAT, PARTITIONS, secrets.token_bytes()])
     meta: dict[Any, Any] = await redis.hgetall(META)
     if int(meta[b"format"]) > STORE_FORMAT:
-        raise StartError("this Redis holds data from a newer release of Turnfold; upgrade")
+        raise ServiceError("this Redis holds data from a newer release of Turnfold; upgrade")
     return meta
 
 

@@ -4,6 +4,7 @@ import logging
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import msgspec
@@ -23,6 +24,14 @@ ENTRIES_PER_READ = 256
 logger = logging.getLogger(__name__)
 
 
+class Appended(IntEnum):
+    """True if the events are in the log."""
+
+    NO = 0
+    NOW = 1
+    BEFORE = 2
+
+
 @dataclass(frozen=True)
 class Lease:
     """Hands the next job to the worker that answered this one."""
@@ -32,10 +41,13 @@ class Lease:
 
 
 class Log:
-    def __init__(self, connection: Connection, games: Registry) -> None:
+    def __init__(
+        self, connection: Connection, games: Registry, cached_matches: int = CACHED_MATCHES
+    ) -> None:
         self._redis = connection.redis
         self._keys = connection.keys
         self._games = games
+        self._cached_matches = cached_matches
         self._append = Script(self._redis, "append")
         self._cache: OrderedDict[str, Match] = OrderedDict()
 
@@ -74,6 +86,15 @@ class Log:
             if len(entries) < ENTRIES_PER_READ:
                 return
 
+    async def earlier(self, head: Match, seq: int) -> Match:
+        """The match after one of the events up to `head`."""
+        if seq == head.seq:
+            return head
+        async for match in self.read(head.id):
+            if match.seq == seq:
+                return match
+        raise history_lost(seq)
+
     async def outcome_of(self, match_id: str, seq: int) -> Match:
         """The match after an event, and after any start or end that was appended with it."""
         outcome = None
@@ -87,7 +108,7 @@ class Log:
 
     async def append(
         self, head: Match | None, steps: Sequence[Match], lease: Lease | None = None
-    ) -> bool:
+    ) -> Appended:
         """Store the steps, unless the match has moved on from `head`."""
         last = steps[-1]
         partition = self._keys.partition_of(last.id)
@@ -108,7 +129,7 @@ class Log:
             *(field for step in steps for field in (step.event_json, step.hash)),
         ]
         with redis_errors():
-            appended = bool(await self._append(keys, arguments))
+            appended = Appended(await self._append(keys, arguments))
         if appended:
             self._remember(last)
         return appended
@@ -136,7 +157,7 @@ class Log:
     def _remember(self, match: Match) -> None:
         self._cache[match.id] = match
         self._cache.move_to_end(match.id)
-        if len(self._cache) > CACHED_MATCHES:
+        if len(self._cache) > self._cached_matches:
             self._cache.popitem(last=False)
 
 

@@ -81,12 +81,14 @@ class Queues:
             await self._redis.hdel(self._keys.leases(partition), job)
             await self._redis.zrem(self._keys.jobs(partition, queue), job)
 
-    async def ask_for_analysis(self, match: Match) -> None:
-        queue = analysis_queue_of(match)
+    async def enqueue(self, match: Match, queue: str) -> bool:
+        """Whether the job was missing."""
+        keys = [self._keys.jobs(self._keys.partition_of(match.id), queue)]
         with redis_errors():
-            await self._enqueue(
-                [self._keys.jobs(self._keys.partition_of(match.id), queue)],
-                [job_name(match.id, match.seq), WAKE_CHANNEL, f" {queue}"],
+            return bool(
+                await self._enqueue(
+                    keys, [job_name(match.id, match.seq), WAKE_CHANNEL, f" {queue}"]
+                )
             )
 
     async def analysis(self, match: Match) -> bytes | None:

@@ -4,10 +4,10 @@ import sys
 from argparse import Namespace
 
 from turnfold_cli.environment import data_folder, secret
-from turnfold_cli.files import write_whole
 from turnfold_cli.local_service import service_address
 from turnfold_cli.saved_seats import SavedSeats
 from turnfold_client import Client
+from turnfold_service.files import write_whole
 
 
 def run(arguments: Namespace) -> int:

@@ -10,8 +10,10 @@ import grpc
 
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
+from turnfold_cli.environment import data_folder
 from turnfold_cli.local_service import service_address
 from turnfold_cli.reporting import CommandError, warn_if_interpreted
+from turnfold_cli.saved_receipts import SavedReceipt
 from turnfold_cli.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.session import Session
 from turnfold_cli.table.terminal import Leave, Terminal
@@ -40,7 +42,10 @@ def run(arguments: Namespace) -> int:
                 try:
                     games = client.list_games()
                     match = match or Lobby(arguments, client, terminal, saved_seats).enter(games)
-                    Session(client, terminal, games, match, address, arguments.token).play()
+                    receipt = SavedReceipt(data_folder(arguments).path, match.match_id, client)
+                    Session(
+                        client, terminal, games, match, receipt, address, arguments.token
+                    ).play()
                     match.finished = True
                 except TurnfoldError as error:
                     if arguments.server or error.code is not grpc.StatusCode.UNAVAILABLE:

@@ -9,9 +9,9 @@ from turnfold_ai.arena.games import Contest, Result
 from turnfold_ai.playtest.findings import find
 from turnfold_ai.playtest.page import name_of, page, verdicts
 from turnfold_cli.commands.arena import play_showing_progress, player_name
-from turnfold_cli.files import write_whole
 from turnfold_cli.reporting import CommandError, printable, warn_if_interpreted
 from turnfold_engine.registry import check_player_count, installed_games, resolve_options
+from turnfold_service.files import write_whole
 
 # In simulations, so that a report repeats exactly.
 DEFAULT_SIMULATIONS = 100
@@ -48,8 +48,8 @@ def run(arguments: Namespace) -> int:
     variants = [find(replace(contest, options=chosen), play) for chosen in options]
     budget = f"{simulations} simulations" if simulations else f"{arguments.think_ms} ms"
     method = (
-        f"{contest.games} games of {player} against itself, with {players} players and at most {budget} a "
-        f"decision. Rules version {game.rules_version}, seed {contest.seed}."
+        f"{contest.games} games of {player} against itself, with {players} players and at most "
+        f"{budget} a decision. Rules version {game.rules_version}, seed {contest.seed}."
     )
     report = {"game": game.name, "players": players, "method": method}
     data = json.dumps(report | {"variants": [asdict(found) for found in variants]})

@@ -7,43 +7,49 @@ from pathlib import Path
 
 from rich.text import Text
 
+from turnfold_cli.record_files import UNREADABLE, UNSOUND, read_file
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.table.drawing import table_for
 from turnfold_cli.table.telling import result, tell
 from turnfold_cli.table.terminal import Leave, Terminal
+from turnfold_engine.json_lines import BadRecord
 from turnfold_engine.match import Match
-from turnfold_engine.record import MAX_RECORD_BYTES, BadRecord, UnsoundRecord, read_record
+from turnfold_engine.record import UnsoundRecord, read_record
+from turnfold_engine.refusals import Refusal
 from turnfold_engine.registry import installed_games
 from turnfold_engine.views import event_view, game_info, match_view
 
-UNSOUND, UNREADABLE = 1, 2
 KEYS = "Enter: next   b: back   NUMBER: that event   end   seat N   open: all cards   q: quit"
 
 
 def run(arguments: Namespace) -> int:
-    history = _read(arguments.file)
-    last = history[-1]
-    if arguments.seat is not None and arguments.seat >= len(last.seats):
-        raise CommandError(f"this match has seats 0 to {len(last.seats) - 1}", UNREADABLE)
+    history, fault = _read(arguments.file)
+    if arguments.seat is not None and arguments.seat >= len(history[0].seats):
+        raise CommandError(f"this match has seats 0 to {len(history[0].seats) - 1}", UNREADABLE)
+    if not arguments.json:
+        terminal = Terminal()
+        if fault:
+            terminal.warn(f"only the first {len(history)} events of this record are sound.")
+        replay = Replay(terminal, history, arguments.seat)
+        with suppress(Leave):
+            replay.step_through() if terminal.is_interactive else replay.print_whole()
+    if fault:
+        raise CommandError(f"{arguments.file}: {fault}", UNSOUND)
     if arguments.json:
-        print(json.dumps(_summary(last)))
-        return 0
-    terminal = Terminal()
-    replay = Replay(terminal, history, arguments.seat)
-    with suppress(Leave):
-        replay.step_through() if terminal.is_interactive else replay.print_whole()
+        print(json.dumps(_summary(history[-1])))
     return 0
 
 
-def _read(file: Path) -> list[Match]:
+def _read(file: Path) -> tuple[list[Match], UnsoundRecord | None]:
+    """A disputed record can be stepped through as far as it is sound."""
     try:
-        with file.open("rb") as stream:
-            return read_record(installed_games(), stream.read(MAX_RECORD_BYTES + 1))
-    except OSError as error:
-        raise CommandError(f"cannot read {file}: {error.strerror}", UNREADABLE) from None
-    except BadRecord as error:
-        status = UNSOUND if isinstance(error, UnsoundRecord) else UNREADABLE
-        raise CommandError(f"{file}: {error}", status) from None
+        return read_record(installed_games(), read_file(file)).history, None
+    except UnsoundRecord as fault:
+        if fault.sound:
+            return fault.sound, fault
+        raise CommandError(f"{file}: {fault}", UNSOUND) from None
+    except (BadRecord, Refusal) as error:
+        raise CommandError(f"{file}: {error}", UNREADABLE) from None
 
 
 def _summary(match: Match) -> dict[str, object]:

@@ -11,7 +11,7 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack, suppress
 
-from turnfold_cli.environment import data_folder, secret
+from turnfold_cli.environment import data_folder, secret, signing_key
 from turnfold_cli.reporting import CommandError, start_logging, warn_if_interpreted
 from turnfold_engine.registry import installed_games
 from turnfold_service.embedded.data_folder import DataFolder
@@ -19,6 +19,7 @@ from turnfold_service.embedded.redis_process import RedisProcess, running_redis
 from turnfold_service.embedded.tether import tethered
 from turnfold_service.server import serving
 from turnfold_service.settings import Settings
+from turnfold_service.signing import read_public_keys
 
 CHECK_CHILDREN_S = 1.0
 WORKER_EXIT_S = 3.0
@@ -45,7 +46,13 @@ def run(arguments: Namespace) -> int:
             logger.warning("TURNFOLD_WORKER_TOKEN is not set, so no AI worker can connect")
         elif worker_token == operator_token:
             raise CommandError("the worker token must differ from the operator's, which sees all")
+        key = signing_key(arguments)
+        if key is None:
+            logger.warning("with no --signing-key, records are not signed and no receipt is given")
+        retired = read_public_keys(arguments.retired_keys) if arguments.retired_keys else []
         settings = Settings(
+            signing_key=key,
+            retired_keys=retired + (folder.public_keys() if folder else []),
             redis_url=redis.url if redis else arguments.redis,
             host=arguments.host,
             port=arguments.port,
@@ -70,7 +77,7 @@ async def _serve(
         ]
         try:
             if folder:
-                folder.announce(address=address)
+                folder.announce(address=address, redis=settings.redis_url)
             _say_ready(arguments, replica.address, address, folder)
             while not await _is_set_within(stopping, CHECK_CHILDREN_S):
                 if redis and redis.has_exited():

@@ -8,6 +8,7 @@ from contextlib import closing
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
+from turnfold_cli.saved_receipts import SavedReceipt
 from turnfold_cli.saved_seats import SavedMatch
 from turnfold_cli.table.choosing import Chooser
 from turnfold_cli.table.drawing import table_for
@@ -26,12 +27,14 @@ class Session:
         terminal: Terminal,
         games: Sequence[GameInfo],
         match: SavedMatch,
+        receipt: SavedReceipt,
         address: str,
         spectator_token: str,
     ) -> None:
         self._client = client
         self._terminal = terminal
         self._match = match
+        self._receipt = receipt
         self._address = address
         self._spectator_token = spectator_token
         unlisted = GameInfo(name=match.game, title=match.game)
@@ -45,8 +48,12 @@ class Session:
         seats = list(self._match.tokens)
         # With several people here, the screen starts with what all of them may see.
         viewer = seats[0] if len(seats) == 1 else None
+        self._receipt.set_aside_if_contradicted(
+            self._token(next(iter(seats), None)), self._terminal
+        )
         while True:
             view = self._follow(viewer)
+            self._receipt.keep_latest()
             if view.status == MATCH_STATUS_FINISHED:
                 self._draw_board(view)
                 self._terminal.show("", result(self._table, view))
@@ -128,6 +135,7 @@ class Session:
         while True:
             try:
                 self._client.submit_move(view, chooser.choose(), self._token(view.my_seat))
+                self._receipt.keep_latest()
                 return
             except TurnfoldError as error:
                 if error.reason in OVERTAKEN:

@@ -75,8 +75,7 @@ def action_text(action: int) -> str:
 
 
 def parse_move(state: OregonState, text: str) -> int:
-    for building in BUILDINGS:
-        text = text.replace(building.replace("-", " "), building)
+    text = text.replace("post office", "post-office").replace(" mine", "-mine")
     verb, *words = text.split(" ")
     verbs, task = EXPECTED[state.phase]
     if verb not in verbs:

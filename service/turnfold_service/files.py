@@ -1,12 +1,14 @@
 """Writes a file whole or not at all."""
 
 import os
+from functools import partial
 from pathlib import Path
 
-from turnfold_cli.reporting import CommandError
+from turnfold_service.settings import ServiceError
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """On return, the file and its name are on disk."""
     try:
         if path.exists() and not path.is_file():
             # Such as /dev/stdout, which must not be replaced.
@@ -15,12 +17,21 @@ def write_whole(path: Path, data: bytes) -> None:
         target = path.resolve()
         draft = target.with_name(f".{target.name}.{os.getpid()}.part")
         try:
-            with draft.open("wb") as file:
+            with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+        sync(target.parent)
     except OSError as error:
-        raise CommandError(f"cannot write {path}: {error.strerror}") from None
+        raise ServiceError(f"cannot write {path}: {error.strerror}") from None
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

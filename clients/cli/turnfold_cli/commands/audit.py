@@ -1,0 +1,133 @@
+"""`turnfold audit`."""
+
+import asyncio
+import json
+import os
+from argparse import Namespace
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+
+from turnfold_ai.processes import process_pool
+from turnfold_cli.local_store import connected, redis_url
+from turnfold_cli.progress import progress
+from turnfold_cli.record_files import UNREADABLE, UNSOUND, files_in, read_file, read_receipts
+from turnfold_cli.reporting import CommandError, printable
+from turnfold_cli.verdicts import caveats, in_brief, in_full
+from turnfold_engine.audit import Audit, audit
+from turnfold_engine.registry import installed_games
+from turnfold_engine.signatures import Receipt
+from turnfold_service.settings import ServiceError
+from turnfold_service.signing import read_public_keys
+from turnfold_service.store.inventory import Inventory
+
+STATUS = {"sound": 0, "unfinished": UNSOUND, "unsound": UNSOUND, "unreadable": UNREADABLE}
+# Fewer than this many records are audited sooner than another process starts.
+BATCH = 64
+
+
+@dataclass(frozen=True)
+class Auditor:
+    """Sources are files, or with a Redis URL the IDs of its matches."""
+
+    trusted_keys: Sequence[str]
+    receipts: Sequence[Receipt]
+    redis_url: str | None
+
+    def __call__(self, sources: Sequence[str]) -> list[tuple[str, Audit]]:
+        if self.redis_url:
+            return asyncio.run(self._stored(self.redis_url, sources))
+        return [(source, self._file(Path(source))) for source in sources]
+
+    def _file(self, file: Path) -> Audit:
+        try:
+            return audit(installed_games(), read_file(file), self.trusted_keys, self.receipts)
+        except CommandError as error:
+            return Audit("unreadable", str(error))
+
+    async def _stored(self, url: str, match_ids: Sequence[str]) -> list[tuple[str, Audit]]:
+        async with connected(url) as connection:
+            inventory = Inventory(connection)
+            return [
+                (match_id, audit(installed_games(), record, receipts=self.receipts))
+                for match_id in match_ids
+                # One that has been archived since the scan is no longer ours to audit.
+                if (record := await inventory.record_of(match_id))
+            ]
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.paths and arguments.flags.given & {"redis", "data"}:
+        raise CommandError("audit files or a store, not both at once", UNREADABLE)
+    if not (arguments.paths or arguments.redis or arguments.data):
+        raise CommandError("name records or folders, or a store with --redis or --data", UNREADABLE)
+    try:
+        with ExitStack() as stack:
+            keys = read_public_keys(arguments.key) if arguments.key else []
+            receipts = read_receipts(arguments.receipt, keys) if arguments.receipt else []
+            url = None if arguments.paths else stack.enter_context(redis_url(arguments))
+            sources = (
+                asyncio.run(_match_ids(url)) if url else list(map(str, files_in(arguments.paths)))
+            )
+            return _audit_all(arguments, Auditor(keys, receipts, url), sources)
+    except ServiceError as error:
+        raise CommandError(str(error), UNREADABLE) from None
+
+
+async def _match_ids(url: str) -> list[str]:
+    async with connected(url) as connection:
+        return sorted({match_id async for match_id in Inventory(connection).match_ids()})
+
+
+def _audit_all(arguments: Namespace, auditor: Auditor, sources: Sequence[str]) -> int:
+    totals: Counter[str] = Counter()
+    unused = {receipt.receipt.match_id for receipt in auditor.receipts}
+    with progress("Records", len(sources), is_shown=len(sources) > BATCH) as advance:
+        for source, found in _in_order(
+            auditor, sources, arguments.processes or os.cpu_count() or 1
+        ):
+            warnings = caveats(found, is_stored=bool(auditor.redis_url))
+            totals.update([found.verdict, *warnings])
+            unused.discard(found.match_id)
+            if arguments.json:
+                print(json.dumps({"source": source, **asdict(found), "warnings": warnings}))
+            elif len(sources) == 1:
+                print(printable(in_full(source, found, warnings)))
+            elif found.verdict != "sound" or any(seat.fallback_events for seat in found.seats):
+                print(printable(in_brief(source, found)))
+            advance()
+    if len(sources) != 1 and not arguments.json:
+        counted = ", ".join(f"{totals[verdict]} {verdict}" for verdict in STATUS if totals[verdict])
+        print(f"{len(sources)} records: {counted or 'nothing to audit'}")
+        for warning in (name for name in totals if name not in STATUS):
+            print(f"Warning, for {totals[warning]} of them: {warning}")
+    status = max((STATUS[verdict] for verdict in STATUS if totals[verdict]), default=0)
+    if status == 0 and unused and not arguments.receipt.is_dir():
+        message = f"the receipt is for match {min(unused)[:40]}, which no record here is of"
+        raise CommandError(message, UNSOUND)
+    return status
+
+
+def _in_order(
+    auditor: Callable[[Sequence[str]], list[tuple[str, Audit]]],
+    sources: Sequence[str],
+    processes: int,
+) -> Iterable[tuple[str, Audit]]:
+    """Only a few batches are under way at once, so memory does not grow with the records."""
+    batches: Iterator[Sequence[str]] = (
+        sources[n : n + BATCH] for n in range(0, len(sources), BATCH)
+    )
+    if processes == 1 or len(sources) <= BATCH:
+        for batch in batches:
+            yield from auditor(batch)
+        return
+    with process_pool(processes) as pool:
+        under_way: deque[Future[list[tuple[str, Audit]]]] = deque()
+        under_way.extend(pool.submit(auditor, batch) for batch in islice(batches, 2 * processes))
+        while under_way:
+            yield from under_way.popleft().result()
+            under_way.extend(pool.submit(auditor, batch) for batch in islice(batches, 1))

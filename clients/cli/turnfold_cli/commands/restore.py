@@ -1,0 +1,38 @@
+"""`turnfold import`."""
+
+import asyncio
+from argparse import Namespace
+from pathlib import Path
+
+from turnfold_cli.local_store import complain, connected, redis_url, report, upkeep_on
+from turnfold_cli.record_files import files_in, read_file
+from turnfold_cli.reporting import CommandError
+from turnfold_cli.verdicts import in_brief
+from turnfold_engine.audit import audit
+from turnfold_engine.record import read_record
+from turnfold_engine.registry import installed_games
+from turnfold_service.signing import read_public_keys
+
+
+def run(arguments: Namespace) -> int:
+    files = list(files_in(arguments.paths))
+    keys = read_public_keys(arguments.key) if arguments.key else []
+    with redis_url(arguments, may_create=True) as url:
+        return asyncio.run(_restore(arguments, url, files, keys))
+
+
+async def _restore(arguments: Namespace, url: str, files: list[Path], keys: list[str]) -> int:
+    games = installed_games()
+    async with connected(url) as connection:
+        upkeep = upkeep_on(connection)
+        for file in files:
+            try:
+                data = read_file(file)
+                if (found := audit(games, data, keys)).problem:
+                    raise CommandError(in_brief(str(file), found))
+            except CommandError as error:
+                complain(str(error))
+                upkeep.counts["failed"] += 1
+            else:
+                await upkeep.restore(read_record(games, data).history)
+    return report(arguments, upkeep, {"imported": "imported", "present": "stored before"})

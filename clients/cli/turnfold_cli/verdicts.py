@@ -1,0 +1,70 @@
+"""An audit, in words."""
+
+from collections.abc import Sequence
+
+from turnfold_engine.audit import Audit, SeatFacts
+
+HEADLINES = {
+    "sound": "SOUND. The match is finished, and every move and draw checks out.",
+    "unfinished": "UNFINISHED. It is sound as far as it goes, but the match has not ended.",
+    "unsound": "UNSOUND.",
+    "unreadable": "UNREADABLE.",
+}
+NOT_PROVED = (
+    "so nothing proves that this is the match that was played: anybody can write such a log"
+)
+
+
+def caveats(found: Audit, *, is_stored: bool) -> list[str]:
+    """What a record that passed does not prove."""
+    if found.verdict not in ("sound", "unfinished"):
+        return []
+    warnings = []
+    if is_stored:
+        warnings.append("a stored match has no signature, so only a receipt can show a rewrite")
+    elif found.signature == "untrusted":
+        warnings.append(f"no trusted key was given with --key, {NOT_PROVED}")
+    elif found.signature == "none":
+        warnings.append(f"the record is not signed, {NOT_PROVED}")
+    if not found.deal_protected:
+        warnings.append("no joiner added entropy, so the service could have picked the deal")
+    return warnings
+
+
+def in_brief(source: str, found: Audit) -> str:
+    if found.problem:
+        where = f"Line {found.line}, " if found.line else ""
+        return f"{source}: {HEADLINES[found.verdict]} {where}{found.problem}".replace("\n", " ")
+    fallbacks = sorted(seq for seat in found.seats for seq in seat.fallback_events)
+    listed = f" Fallback moves: events {', '.join(map(str, fallbacks))}." if fallbacks else ""
+    return f"{source}: {HEADLINES[found.verdict]}{listed}".replace("\n", " ")
+
+
+def in_full(source: str, found: Audit, warnings: Sequence[str]) -> str:
+    lines = [in_brief(source, found)]
+    if not found.problem:
+        hints = ", hints allowed" * found.hints
+        lines.append(f"  match      {found.match_id}, {found.game}, {found.events} events{hints}")
+        lines += [f"  seat {n}     {_seat(seat)}" for n, seat in enumerate(found.seats)]
+        if found.verdict == "sound":
+            winners = " and ".join(f"seat {seat}" for seat in found.winners) or "nobody"
+            scores = ", ".join(map(str, found.scores))
+            lines.append(f"  result     {scores}; won by {winners} ({found.end_reason})")
+        if protecting := [f"seat {n}" for n, seat in enumerate(found.seats) if seat.added_entropy]:
+            lines.append(f"  deal       protected by entropy from {' and '.join(protecting)}")
+        if found.signed_by:
+            lines.append(f"  signature  by the {found.signature} key {found.signed_by}")
+        if found.receipts:
+            lines.append(f"  receipts   {found.receipts} in agreement")
+    lines += [f"Warning: {warning}." for warning in warnings]
+    return "\n".join(line.replace("\n", " ") for line in lines)
+
+
+def _seat(seat: SeatFacts) -> str:
+    moves = {
+        "by the token's holder": seat.moves_by_person,
+        f"by the AI {seat.ai}": seat.moves_by_ai,
+        "by fallback": len(seat.fallback_events),
+    }
+    chosen = ", ".join(f"{count} {who}" for who, count in moves.items() if count)
+    return f"{seat.name!r}, moves: {chosen or 'none'}"

@@ -1,0 +1,136 @@
+"""Judges a record: what it proves, what it cannot, and where it first goes wrong."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from turnfold_engine.events import Ended, Moved
+from turnfold_engine.json_lines import BadRecord
+from turnfold_engine.match import Match
+from turnfold_engine.record import Record, UnsoundRecord, read_record
+from turnfold_engine.refusals import Refusal
+from turnfold_engine.registry import Registry
+from turnfold_engine.signatures import Receipt, is_signed
+
+# An entropy shorter than this could be guessed, and the seed picked to suit the guess.
+MIN_PROTECTING_ENTROPY_BYTES = 8
+
+
+@dataclass(frozen=True)
+class SeatFacts:
+    name: str
+    ai: str
+    added_entropy: bool
+    moves_by_person: int
+    moves_by_ai: int
+    fallback_events: list[int]
+
+
+@dataclass(frozen=True)
+class Audit:
+    verdict: Literal["sound", "unfinished", "unsound", "unreadable"]
+    problem: str = ""
+    line: int | None = None
+    event: int | None = None
+    """The first bad one."""
+    match_id: str = ""
+    game: str = ""
+    events: int = 0
+    hash: str = ""
+    seats: list[SeatFacts] = field(default_factory=list)
+    scores: Sequence[int] = ()
+    winners: Sequence[int] = ()
+    end_reason: str = ""
+    hints: bool = False
+    deal_protected: bool = False
+    signature: Literal["trusted", "untrusted", "none"] = "none"
+    signed_by: str = ""
+    receipts: int = 0
+    """How many receipts for this match agree with it."""
+
+
+def audit(
+    games: Registry,
+    data: bytes,
+    trusted_keys: Collection[str] = (),
+    receipts: Sequence[Receipt] = (),
+) -> Audit:
+    """With trusted keys, a record must be signed by one of them. Receipts are trusted."""
+    try:
+        record = read_record(games, data)
+    except UnsoundRecord as fault:
+        facts = _facts(fault.sound) if fault.sound else Audit("unsound")
+        return replace(
+            facts, verdict="unsound", problem=fault.cause, line=fault.line_number, event=fault.seq
+        )
+    except BadRecord as fault:
+        return Audit("unreadable", fault.cause, fault.line_number)
+    except Refusal as refusal:
+        return Audit("unreadable", str(refusal))
+    own = [receipt for receipt in receipts if receipt.receipt.match_id == record.seal.match_id]
+    facts = _facts(record.history)
+    if signature := record.signature:
+        standing: Literal["trusted", "untrusted"]
+        standing = "trusted" if signature.key in trusted_keys else "untrusted"
+        facts = replace(facts, signature=standing, signed_by=signature.key)
+    if problem := _signature_problem(record, trusted_keys):
+        return replace(facts, verdict="unsound", problem=problem, signature="none", signed_by="")
+    for receipt in sorted(own, key=lambda receipt: receipt.receipt.seq):
+        if problem := _receipt_problem(record.history, receipt):
+            return replace(facts, verdict="unsound", problem=problem, event=receipt.receipt.seq)
+    return replace(facts, receipts=len(own))
+
+
+def _signature_problem(record: Record, trusted_keys: Collection[str]) -> str:
+    signature = record.signature
+    if signature is None:
+        return "expected a signature by a trusted key, found none" if trusted_keys else ""
+    if not is_signed(record.seal, signature):
+        return "the signature does not fit the record"
+    if trusted_keys and signature.key not in trusted_keys:
+        return f"expected a signature by a trusted key, found one by {signature.key}"
+    return ""
+
+
+def _receipt_problem(history: Sequence[Match], receipt: Receipt) -> str:
+    seq, promised = receipt.receipt.seq, receipt.receipt.hash
+    if not 1 <= seq <= len(history):
+        return f"a receipt shows an event {seq}, but the record ends at event {len(history)}"
+    if (found := history[seq - 1].hash.hex()) != promised:
+        return (
+            f"the history was rewritten at or before event {seq}: expected the hash {promised}, "
+            f"which a receipt shows, found {found}"
+        )
+    return ""
+
+
+def _facts(history: Sequence[Match]) -> Audit:
+    last = history[-1]
+    moves = [match.event for match in history if isinstance(match.event, Moved)]
+    protecting = {j.seat for j in last.joins if len(j.entropy) >= 2 * MIN_PROTECTING_ENTROPY_BYTES}
+    seats = [
+        SeatFacts(
+            name=seat.name,
+            ai=seat.ai,
+            added_entropy=number in protecting,
+            moves_by_person=sum(m.seat == number and m.by == "person" for m in moves),
+            moves_by_ai=sum(m.seat == number and m.by == "ai" for m in moves),
+            fallback_events=[m.seq for m in moves if m.seat == number and m.by == "fallback"],
+        )
+        for number, seat in enumerate(last.seats)
+    ]
+    facts = Audit(
+        "unfinished",
+        match_id=last.id,
+        game=last.game.name,
+        events=last.seq,
+        hash=last.hash.hex(),
+        seats=seats,
+        hints=last.created.hints,
+        deal_protected=bool(protecting),
+    )
+    if isinstance(end := last.event, Ended):
+        return replace(
+            facts, verdict="sound", scores=end.scores, winners=end.winners, end_reason=end.reason
+        )
+    return facts

@@ -1,0 +1,121 @@
+"""Archive, import and rebuild. Each is safe beside a running service, and safe to run again."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from turnfold_engine.audit import audit
+from turnfold_engine.match import Match
+from turnfold_engine.record import record_lines
+from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.registry import Registry
+from turnfold_service import fields
+from turnfold_service.files import sync, write_whole
+from turnfold_service.matches import now_ms
+from turnfold_service.store.connection import STORE_TROUBLE, Connection
+from turnfold_service.store.inventory import Inventory
+from turnfold_service.store.log import Appended, Log
+from turnfold_service.store.queues import Queues, analysis_queue_of, queue_of
+
+Complain = Callable[[str], None]
+
+
+class Upkeep:
+    """A match that cannot be dealt with is left as it is, complained of, and counted as failed."""
+
+    def __init__(self, connection: Connection, games: Registry, complain: Complain) -> None:
+        self._games = games
+        self._log = Log(connection, games, cached_matches=1)
+        self._queues = Queues(connection)
+        self._inventory = Inventory(connection)
+        self._complain = complain
+        self.counts: Counter[str] = Counter()
+
+    async def archive(self, folder: Path, min_age_ms: int, key: Ed25519PrivateKey | None) -> None:
+        async for match_id in self._inventory.match_ids():
+            last = await self._inventory.last_event(match_id)
+            if last.get("type") != "ended":
+                self.counts["unfinished"] += bool(last)
+            elif now_ms() - last.get("time_ms", 0) < min_age_ms:
+                self.counts["too_recent"] += 1
+            else:
+                try:
+                    await self._archive_one(match_id, folder, key)
+                except Refusal as refusal:
+                    self._fail(match_id, refusal)
+
+    async def _archive_one(
+        self, match_id: str, folder: Path, key: Ed25519PrivateKey | None
+    ) -> None:
+        history = [match async for match in self._log.read(match_id)]
+        last, file = history[-1], folder / f"{match_id}.jsonl"
+        # An earlier run may have been killed before it could delete. Any other file is kept.
+        if file.exists() and self._problem_with(file, last):
+            file = folder / f"{match_id}-{last.hash.hex()[:12]}.jsonl"
+        if file.exists():
+            sync(file)
+            sync(folder)
+        else:
+            write_whole(file, b"".join(record_lines(history, key)))
+        if problem := self._problem_with(file, last):
+            raise Refusal(Reason.DAMAGED_LOG, f"{file} fails its audit: {problem}")
+        self.counts["archived"] += await self._inventory.delete(match_id, last.hash)
+
+    def _problem_with(self, file: Path, last: Match) -> str:
+        found = audit(self._games, file.read_bytes())
+        is_this_match = found.verdict == "sound" and found.hash == last.hash.hex()
+        return "" if is_this_match else found.problem or "it is of another match"
+
+    async def restore(self, history: list[Match]) -> None:
+        """Store an audited match, or whatever of it is missing. Nothing stored is ever replaced."""
+        match_id = history[-1].id
+        try:
+            if not fields.MATCH_ID.fullmatch(match_id):
+                raise fields.malformed("its ID is not one that a service makes")
+            if await self._log.append(None, history) is Appended.NOW:
+                self.counts["imported"] += 1
+                return
+            stored = [match async for match in self._log.read(match_id)]
+            shared = min(len(stored), len(history))
+            if stored[shared - 1].hash != history[shared - 1].hash:
+                raise Refusal(Reason.HISTORY_LOST, "the store has another history under this ID")
+            if shared == len(history):
+                self.counts["present"] += 1
+            elif await self._log.append(stored[-1], history[shared:]):
+                self.counts["imported"] += 1
+            else:
+                raise Refusal(Reason.STALE_SEQ, "the stored match has just moved on")
+        except Refusal as refusal:
+            self._fail(match_id, refusal)
+
+    async def rebuild(self) -> None:
+        async for match_id, seq, queue in self._inventory.jobs():
+            if not await self._is_awaited(match_id, seq, queue):
+                await self._queues.discard(match_id, seq, queue)
+                self.counts["jobs_removed"] += 1
+        async for match_id in self._inventory.match_ids():
+            try:
+                match = await self._log.load(match_id)
+                if queue := queue_of(match):
+                    self.counts["jobs_restored"] += await self._queues.enqueue(match, queue)
+                self.counts["matches"] += 1
+            except Refusal as refusal:
+                self._fail(match_id, refusal)
+
+    async def _is_awaited(self, match_id: str, seq: int, queue: str) -> bool:
+        try:
+            match = await self._log.load(match_id)
+            return seq == match.seq and queue in (queue_of(match), analysis_queue_of(match))
+        except Refusal as refusal:
+            # A match that cannot be read here may be readable where its game is installed.
+            return refusal.reason is not Reason.MATCH_NOT_FOUND
+
+    def _fail(self, match_id: str, refusal: Refusal) -> None:
+        if refusal.reason in STORE_TROUBLE:
+            raise refusal
+        # Another run has archived it since the scan.
+        if refusal.reason is not Reason.MATCH_NOT_FOUND:
+            self._complain(f"match {match_id[:40]}: {refusal}")
+            self.counts["failed"] += 1

@@ -1,0 +1,92 @@
+"""The manual's examples run, and its facts are the code's."""
+
+import hmac
+import importlib
+import json
+import re
+import shlex
+
+import pytest
+
+from examples import verify_record
+from tests.support.processes import ROOT
+from turnfold_cli.arguments import parse_arguments
+from turnfold_engine.audit import audit
+from turnfold_engine.json_lines import parse_exactly
+from turnfold_engine.registry import installed_games
+from turnfold_engine.signatures import Receipt, is_signed
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_every_command_shown_has_flags_that_exist():
+    shown = "".join(block for page in PAGES for block in blocks(page, "sh"))
+    commands = re.findall(r"^(?:\.venv/bin/)?turnfold ([^>#\n]*)", shown, re.M)
+
+    for command in commands:
+        assert parse_arguments(shlex.split(command.replace("HOST:PORT", "host:1"))).module
+    assert len(commands) > 15
+
+
+def test_the_public_names_are_those_listed():
+    listed = re.findall(
+        r"^\| `(turnfold_[\w.]+)` \| (.*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M
+    )
+
+    for package, names in listed:
+        assert sorted(importlib.import_module(package).__all__) == sorted(re.findall(r"\w+", names))
+    assert len(listed) == 4
+
+
+def test_the_test_vector():
+    values = dict(
+        re.findall(r"^(\S+) += ([0-9a-f]{64})$", (ROOT / "docs/log-format.md").read_text(), re.M)
+    )
+    record = blocks("docs/log-format.md", "jsonl")[0].encode()
+    receipt = parse_exactly(blocks("docs/log-format.md", "json")[0].encode(), Receipt)
+    seed, entropy = bytes(range(32)), json.loads(record.splitlines()[1])["event"]["entropy"]
+
+    found = audit(installed_games(), record, [values["public_key"]], [receipt])
+
+    assert (found.verdict, found.signature, found.receipts) == ("sound", "trusted", 1)
+    assert is_signed(receipt.receipt, receipt.signature)
+    assert "6 events" in verify_record.verify(record, values["public_key"])
+    draw_key = hmac.digest(seed, b"draws\x08" + bytes.fromhex(entropy), "sha256")
+    derived = [
+        hmac.digest(seed, b"salt", "sha256"),
+        draw_key,
+        hmac.digest(draw_key, bytes(8), "sha256"),
+    ]
+    assert [value.hex() for value in derived] == [
+        values[n] for n in ("salt", "draw_key", "number[0]")
+    ]
+
+
+def test_the_snippet_that_checks_a_game():
+    names = {}
+    exec(blocks("docs/adding-a-game.md", "python")[0], names)
+
+    assert names["test_high_card_conforms"]() is None
+
+
+def test_the_snippet_that_unpacks_a_view(api, capsys):
+    view, _ = api.turn(api.create())
+
+    exec(blocks("docs/python-client.md", "python")[0], {"view": view})
+
+    assert capsys.readouterr().out.count(",") == 3
