@@ -6,6 +6,7 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from turnfold_ai.games.oregon_greedy import MEAN_COAL_TILE, MEAN_GOLD_TILE, greedy_action
 from turnfold_ai.knowledge import Knowledge
 from turnfold_engine.games.oregon.actions import (
     FIRST_BUILD_FORM,
@@ -27,10 +28,9 @@ from turnfold_engine.games.oregon.components import (
     SPACES,
 )
 from turnfold_engine.games.oregon.state import PLACING, OregonState
+from turnfold_engine.rng import Rng
 from turnfold_engine.state import State
 
-MEAN_COAL_TILE: Final = 2
-MEAN_GOLD_TILE: Final = 4
 JOKER_WORTH: Final = 2
 # Each this many points make a placement e times as likely to be tried.
 POINTS_PER_E_FOLD: Final = 1.5
@@ -46,6 +46,9 @@ class OregonKnowledge(Knowledge):
         if table.phase != PLACING:
             return vec[float]()
         return vec[float]([math.exp(int(gain(table, a)) / POINTS_PER_E_FOLD) for a in actions])
+
+    def greedy_action(self, state: State, rng: Rng) -> i64:
+        return greedy_action(cast(OregonState, state), rng)
 
 
 def gain(table: OregonState, action: i64) -> i64:

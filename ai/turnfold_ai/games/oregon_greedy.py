@@ -1,0 +1,118 @@
+"""Oregon's baseline player: the most points by the end of the turn, and no thought for later."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from turnfold_ai.playout import make_draws
+from turnfold_engine.games.oregon.actions import (
+    DRAW_LANDSCAPE,
+    END,
+    EXTRA,
+    FIRST_BUILD_FORM,
+    PASS,
+    PAY_JOKER,
+    TWO_CARDS,
+    kind_built,
+    payment_of,
+)
+from turnfold_engine.games.oregon.board import BUILT
+from turnfold_engine.games.oregon.components import (
+    BUILDING_POINTS,
+    CHURCH,
+    COAL,
+    COAL_MINE,
+    GOLD,
+    GOLD_MINE,
+    GROUP_POINTS,
+    NEXT_TO,
+    SPACES,
+)
+from turnfold_engine.games.oregon.state import ASKING_EXTRA, PLACING, REFILLING, OregonState
+from turnfold_engine.rng import Rng
+
+MEAN_COAL_TILE: Final = 2
+MEAN_GOLD_TILE: Final = 4
+# A point outweighs the three tokens that a turn can spend, so tokens only break ties.
+POINT: Final = 4
+TOKEN: Final = 1
+
+
+def greedy_action(table: OregonState, rng: Rng) -> i64:
+    if table.phase == REFILLING:
+        # The rules keep a building card in the hand, and three landscapes reach the most spaces.
+        return DRAW_LANDSCAPE
+    if table.phase == ASKING_EXTRA:
+        return EXTRA if _merit_of_extra_turn(table.clone()) > 0 else END
+    if table.phase != PLACING:
+        return table.random_action(rng)
+    best: i64 = PASS
+    best_merit: i64 = 0
+    ties: i64 = 0
+    for action in table.legal_actions():
+        merit = _merit(table, action)
+        after = table.clone()
+        after.apply(action)
+        make_draws(after, rng)
+        if after.phase == ASKING_EXTRA:
+            merit += _merit_of_extra_turn(after)
+        if ties == 0 or merit >= best_merit:
+            ties = ties + 1 if merit == best_merit else 1
+            if rng.below(ties) == 0:
+                best, best_merit = action, merit
+    return best
+
+
+def _merit_of_extra_turn(table: OregonState) -> i64:
+    """Zero if it is better declined. It takes the extra turn in `table`."""
+    table.apply(EXTRA)
+    best: i64 = 0
+    for action in table.legal_actions():
+        best = max(best, _merit(table, action) - TOKEN)
+    return best
+
+
+def _merit(table: OregonState, action: i64) -> i64:
+    if action == PASS:
+        return 0
+    form, space = action // SPACES, action % SPACES
+    if form < FIRST_BUILD_FORM:
+        return POINT * _farmer_points(table, space) - (0 if form == TWO_CARDS else TOKEN)
+    points = _building_points(table, kind_built(form), space)
+    return POINT * points - (TOKEN if payment_of(form) == PAY_JOKER else 0)
+
+
+def _farmer_points(table: OregonState, space: i64) -> i64:
+    board = table.board
+    points: i64 = GROUP_POINTS if board.would_make_group(space, table.turn) else 0
+    coal: i64 = 0
+    gold: i64 = 0
+    for neighbour in NEXT_TO[space]:
+        kind = board.cells[neighbour] - BUILT
+        if kind == COAL_MINE:
+            coal += 1
+        elif kind == GOLD_MINE:
+            gold += 1
+        elif kind >= 0:
+            points += board.pays(neighbour) + (1 if kind == CHURCH else 0)
+    return points + _mine_points(table, coal, gold)
+
+
+def _building_points(table: OregonState, kind: i64, space: i64) -> i64:
+    farmers: i64 = 0
+    for neighbour in NEXT_TO[space]:
+        if table.board.cells[neighbour] == table.turn:
+            farmers += 1
+    if kind == COAL_MINE:
+        return _mine_points(table, farmers, 0)
+    if kind == GOLD_MINE:
+        return _mine_points(table, 0, farmers)
+    each = table.board.farmers_next_to(space) if kind == CHURCH else BUILDING_POINTS[kind]
+    return farmers * each
+
+
+def _mine_points(table: OregonState, coal: i64, gold: i64) -> i64:
+    if coal + gold == 0:
+        return 0
+    coal, gold = min(coal, table.deck_size(COAL)), min(gold, table.deck_size(GOLD))
+    return coal * MEAN_COAL_TILE + gold * MEAN_GOLD_TILE
