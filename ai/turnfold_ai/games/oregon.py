@@ -1,4 +1,4 @@
-"""What the search knows of Oregon: a placement is about as good as what it earns at once."""
+"""What the search knows of Oregon."""
 
 import math
 from typing import Final, cast, final
@@ -6,78 +6,75 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon_greedy import MEAN_COAL_TILE, MEAN_GOLD_TILE, greedy_action
+from turnfold_ai.games.oregon_estimate import win_chances
+from turnfold_ai.games.oregon_greedy import greedy_action
+from turnfold_ai.games.oregon_policy import Policy, play_turn
+from turnfold_ai.games.oregon_weights import POLICY_WEIGHTS
 from turnfold_ai.knowledge import Knowledge
-from turnfold_engine.games.oregon.actions import (
-    FIRST_BUILD_FORM,
-    FIRST_START_FORM,
-    PAY_JOKER,
-    PLACEMENTS,
-    TWO_CARDS,
-    kind_built,
-    payment_of,
+from turnfold_ai.playout import win_shares
+from turnfold_engine.games.oregon.actions import DRAW_LANDSCAPE, EXTRA
+from turnfold_engine.games.oregon.state import (
+    ASKING_EXTRA,
+    FINISHED,
+    NOT_ENDING,
+    PLACING,
+    STARTING,
+    OregonState,
 )
-from turnfold_engine.games.oregon.board import BUILT, is_farmer
-from turnfold_engine.games.oregon.components import (
-    BUILDING_POINTS,
-    CHURCH,
-    COAL_MINE,
-    GOLD_MINE,
-    GROUP_POINTS,
-    NEXT_TO,
-    SPACES,
-)
-from turnfold_engine.games.oregon.state import PLACING, OregonState
 from turnfold_engine.rng import Rng
 from turnfold_engine.state import State
 
-JOKER_WORTH: Final = 2
-# Each this many points make a placement e times as likely to be tried.
-POINTS_PER_E_FOLD: Final = 1.5
+WEIGHTS: Final = vec[i64]([weight for weight in POLICY_WEIGHTS.values()])
+LANDSCAPE_ODDS: Final = 2.0
 
 
 @final
 class OregonKnowledge(Knowledge):
+    def __init__(self, c: float = 0.5, fold: float = 150.0, turns: i64 = 0) -> None:
+        self.c = c
+        self.fold = fold
+        self.turns = turns
+
     def share_of_turn(self, state: State) -> float:
-        return 0.6 if cast(OregonState, state).phase == PLACING else 0.15
+        phase = cast(OregonState, state).phase
+        if phase == STARTING:
+            return 1.0
+        return 0.65 if phase == PLACING else 0.1
+
+    def exploration(self) -> float:
+        return self.c
 
     def priors(self, state: State, actions: list[int]) -> vec[float]:
         table = cast(OregonState, state)
-        if table.phase != PLACING:
-            return vec[float]()
-        return vec[float]([math.exp(int(gain(table, a)) / POINTS_PER_E_FOLD) for a in actions])
+        if len(actions) == 1:
+            return vec[float]([1.0])
+        if table.phase > ASKING_EXTRA:
+            return vec[float]([LANDSCAPE_ODDS if a == DRAW_LANDSCAPE else 1.0 for a in actions])
+        policy = Policy(table, WEIGHTS)
+        if table.phase == STARTING:
+            return vec[float]([self._odds(policy.start_worth(action)) for action in actions])
+        if table.phase == PLACING:
+            return vec[float]([self._odds(policy.worth(action)) for action in actions])
+        policy.best_placement()
+        odds = self._odds(
+            max(min(policy.best_worth - policy.extra_turn_threshold, i64(250)), i64(-250))
+        )
+        return vec[float]([odds if action == EXTRA else 1.0 for action in actions])
+
+    def _odds(self, worth: i64) -> float:
+        return math.exp(int(worth) / self.fold)
+
+    def estimate(self, state: State, seats: i64, rng: Rng) -> vec[float]:
+        table = cast(OregonState, state)
+        while table.phase < PLACING:
+            table.apply(table.random_action(rng))
+        turns = self.turns
+        if table.phase != PLACING or table.extra_turn_taken:
+            turns += 1
+        while table.phase != FINISHED and (turns > 0 or table.ending != NOT_ENDING):
+            play_turn(table, WEIGHTS, rng)
+            turns -= 1
+        return win_shares(table, seats) if table.phase == FINISHED else win_chances(table)
 
     def greedy_action(self, state: State, rng: Rng) -> i64:
         return greedy_action(cast(OregonState, state), rng)
-
-
-def gain(table: OregonState, action: i64) -> i64:
-    """The points that a placement earns its player, less those that it earns the others."""
-    form, space = action // SPACES, action % SPACES
-    if action >= PLACEMENTS or form >= FIRST_START_FORM:
-        return 0
-    board = table.board
-    points: i64 = 0
-    if form < FIRST_BUILD_FORM:
-        for neighbour in NEXT_TO[space]:
-            kind = board.cells[neighbour] - BUILT
-            if kind >= 0:
-                points += _worth(
-                    kind, board.farmers_next_to(neighbour) + 1 if kind == CHURCH else 0
-                )
-        if board.would_make_group(space, table.turn):
-            points += GROUP_POINTS
-        return points if form == TWO_CARDS else points - JOKER_WORTH
-    each = _worth(kind_built(form), board.farmers_next_to(space))
-    for neighbour in NEXT_TO[space]:
-        if is_farmer(board.cells[neighbour]):
-            points += each if board.cells[neighbour] == table.turn else -each
-    return points - JOKER_WORTH if payment_of(form) == PAY_JOKER else points
-
-
-def _worth(kind: i64, farmers_around: i64) -> i64:
-    if kind == CHURCH:
-        return farmers_around
-    if kind == COAL_MINE:
-        return MEAN_COAL_TILE
-    return MEAN_GOLD_TILE if kind == GOLD_MINE else BUILDING_POINTS[kind]

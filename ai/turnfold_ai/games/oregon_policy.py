@@ -1,0 +1,217 @@
+"""Oregon's rules of thumb, which order the search's moves and play its playouts.
+
+They read only what the seat in turn knows. Worths are in hundredths of a point.
+"""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from turnfold_ai.games.oregon_survey import (
+    FULL_GROUP,
+    all_farmers,
+    farmer_pay,
+    farmers_of,
+    has_station,
+    has_warehouse,
+    joined,
+    makes_group,
+    pay_by_kind,
+    placements_left,
+    room,
+    survey,
+)
+from turnfold_engine.bits import lowest_bit
+from turnfold_engine.games.oregon.actions import (
+    DRAW_BUILDING,
+    DRAW_LANDSCAPE,
+    END,
+    EXTRA,
+    FIRST_BUILD_FORM,
+    PASS,
+    PAY_JOKER,
+    TWO_CARDS,
+    kind_built,
+    payment_of,
+)
+from turnfold_engine.games.oregon.components import (
+    BAND_SIZE,
+    BUILDING,
+    BUILDING_CARD,
+    CHURCH,
+    COLUMN_SYMBOL,
+    GROUP_POINTS,
+    KINDS,
+    NEXT_TO,
+    ROW_SYMBOL,
+    SPACES,
+    STATION,
+    TERRAIN,
+    WAREHOUSE,
+    may_stand,
+)
+from turnfold_engine.games.oregon.state import ASKING_EXTRA, BAND_MASK, PLACING, OregonState
+from turnfold_engine.rng import Rng
+
+POINT: Final = 100
+# What only pays later is worth less once fewer placements than this are left.
+HORIZON: Final = 4
+
+MOUNTAINS: Final = vec[i64](
+    [sum(TERRAIN[n] == "mountain" for n in NEXT_TO[space]) for space in range(SPACES)]
+)
+RAILWAYS: Final = vec[i64](
+    [sum(TERRAIN[n] == "railway" for n in NEXT_TO[space]) for space in range(SPACES)]
+)
+
+
+def _kinds_beside(space: int) -> i64:
+    return sum(1 << k for k in range(KINDS) if any(may_stand(k, n) for n in NEXT_TO[space]))
+
+
+KINDS_BESIDE: Final = vec[i64]([_kinds_beside(space) for space in range(SPACES)])
+
+
+@final
+class Policy:
+    """Judges the moves of one position, by the weights that it is given."""
+
+    def __init__(self, table: OregonState, weights: vec[i64]) -> None:
+        self.table = table
+        self.seat = table.turn
+        self.player = table.players[table.turn]
+        self.around = survey(table)
+        self.pay = pay_by_kind(table)
+        later = min(placements_left(table), i64(HORIZON))
+        # In the order of POLICY_WEIGHTS.
+        self.joker = weights[0] * (later + 1) // (HORIZON + 1)
+        self.extra_turn = weights[1] * (later + 1) // (HORIZON + 1)
+        self.extra_turn_threshold = weights[2] * later // HORIZON
+        self.farmer = weights[3] * later // HORIZON
+        self.group = GROUP_POINTS * POINT + weights[4] * later // HORIZON
+        self.pair = weights[5] * later // HORIZON
+        self.beside_full_group = weights[6] * later // HORIZON
+        self.own_neighbour = weights[7] * later // HORIZON
+        self.room = weights[8] * later // HORIZON
+        self.mountain = weights[9] * later // HORIZON
+        self.railway = weights[10] * later // HORIZON
+        self.block = weights[11] // (table.seats - 1)
+        self.gift = weights[12] // (table.seats - 1)
+        self.opening = weights[13]
+        self.follow_up = weights[14]
+        self.building_pay = POINT + weights[15] * later // HORIZON
+        self.card_spent = weights[16] * later // HORIZON
+        self.church = weights[17] * later // HORIZON
+        self.token_building = weights[18] * later // HORIZON
+        self.best_card: i64 = 0
+        """The bit of the building in the hand that pays most."""
+        most: i64 = 0
+        for kind in range(i64(KINDS)):
+            if self.player.held[BUILDING_CARD + kind] > 0 and self.pay[kind] > most:
+                self.best_card, most = 1 << kind, self.pay[kind]
+        self.site_for_card = weights[19] * most * later // HORIZON
+        self.may_place_again = (
+            table.phase == PLACING and self.player.extra_turn and not table.extra_turn_taken
+        )
+        # While the extra turn is being weighed, it counts as spent.
+        self.lacks_extra_turn = table.phase == ASKING_EXTRA or not self.player.extra_turn
+        self.best_worth: i64 = 0
+
+    def worth(self, action: i64) -> i64:
+        """Of a farmer or a building."""
+        return self._worth(action // SPACES, action % SPACES)
+
+    def _worth(self, form: i64, space: i64) -> i64:
+        if form < FIRST_BUILD_FORM:
+            return self._farmer(space, form != TWO_CARDS)
+        return self._building(kind_built(form), space, payment_of(form) == PAY_JOKER)
+
+    def _farmer(self, space: i64, with_joker: bool) -> i64:
+        around = self.around[space]
+        worth = self.farmer + POINT * farmer_pay(around) + self.room * room(around)
+        worth += self.mountain * MOUNTAINS[space] + self.railway * RAILWAYS[space]
+        if KINDS_BESIDE[space] & self.best_card != 0:
+            worth += self.site_for_card
+        if all_farmers(around) > 0:
+            worth += self.own_neighbour * farmers_of(around, self.seat)
+            size = joined(around, self.seat)
+            if size >= FULL_GROUP:
+                worth += self.beside_full_group
+            elif size > 0:
+                worth += self.pair if size == 1 else self.group
+            for other in range(self.table.seats):
+                if other != self.seat and makes_group(around, other):
+                    worth += self.block
+        return worth + self._tokens(with_joker, has_warehouse(around), has_station(around))
+
+    def _building(self, kind: i64, space: i64, with_joker: bool) -> i64:
+        around = self.around[space]
+        own, everyone = farmers_of(around, self.seat), all_farmers(around)
+        each = everyone if kind == CHURCH else self.pay[kind]
+        worth = each * (self.building_pay * own + self.gift * (everyone - own))
+        worth += each * room(around) * self.opening + self.pay[kind] * self.card_spent
+        if kind == CHURCH:
+            worth += self.church
+        elif kind in (WAREHOUSE, STATION):
+            worth += self.token_building
+        if self.may_place_again and self._can_settle_beside(space):
+            worth += each * self.follow_up
+        return worth + self._tokens(
+            with_joker, own > 0 and kind == WAREHOUSE, own > 0 and kind == STATION
+        )
+
+    def _tokens(self, with_joker: bool, wins_joker: bool, wins_extra_turn: bool) -> i64:
+        worth = self.extra_turn if wins_extra_turn and self.lacks_extra_turn else 0
+        if wins_joker:
+            return worth if self.player.joker else worth + self.joker
+        return worth - self.joker if with_joker else worth
+
+    def _can_settle_beside(self, space: i64) -> bool:
+        held = self.player.held
+        column, row = COLUMN_SYMBOL[space], ROW_SYMBOL[space]
+        return held[column] > 0 and held[row] > (1 if column == row else 0)
+
+    def start_worth(self, action: i64) -> i64:
+        """A start tile is best where its owner's cards can put a farmer beside it."""
+        if not self._can_settle_beside(action % SPACES):
+            return 0
+        return self.pay[kind_built(action // SPACES)] * POINT // 2
+
+    def best_placement(self) -> i64:
+        """The first of the best, or PASS. It leaves the worth in `best_worth`."""
+        best: i64 = PASS
+        for run in self.table.placements():
+            first, mask = run >> BAND_SIZE, run & BAND_MASK
+            form, first_space = first // SPACES, first % SPACES
+            while mask != 0:
+                offset = lowest_bit(mask)
+                mask &= mask - 1
+                worth = self._worth(form, first_space + offset)
+                if best == PASS or worth > self.best_worth:
+                    best, self.best_worth = first + offset, worth
+        return best
+
+
+def play_turn(table: OregonState, weights: vec[i64], rng: Rng, building_percent: i64 = 0) -> None:
+    """Play what is left of the turn. Of the cards that it may choose, that many are buildings."""
+    seat = table.turn
+    while table.turn == seat:
+        if table.to_move() != seat or table.phase < PLACING:
+            table.apply(table.random_action(rng))
+        elif table.phase == PLACING:
+            table.apply(Policy(table, weights).best_placement())
+        elif table.phase == ASKING_EXTRA:
+            policy = Policy(table, weights)
+            placement = policy.best_placement()
+            if placement != PASS and policy.best_worth > policy.extra_turn_threshold:
+                table.apply(EXTRA)
+                table.apply(placement)
+            else:
+                table.apply(END)
+        elif (
+            building_percent > 0 and rng.below(100) < building_percent and table.can_draw(BUILDING)
+        ):
+            table.apply(DRAW_BUILDING)
+        else:
+            table.apply(DRAW_LANDSCAPE)
