@@ -18,63 +18,68 @@ from turnfold_engine.games.oregon.state import (
     FINISHED,
     NOT_ENDING,
     PLACING,
+    REFILLING,
     STARTING,
     OregonState,
 )
 from turnfold_engine.rng import Rng
 from turnfold_engine.state import State
 
-WEIGHTS: Final = vec[i64]([weight for weight in POLICY_WEIGHTS.values()])
+WEIGHTS: Final = vec[i64](list(POLICY_WEIGHTS.values()))
+EXPLORATION: Final = 0.5
+# Each this many hundredths of a point make a move e times as likely to be tried.
+WORTH_PER_E_FOLD: Final = 150.0
+# However clear the choice looks, the search tries both answers to the extra turn.
+MAX_EXTRA_TURN_MARGIN: Final = 250
 LANDSCAPE_ODDS: Final = 2.0
+
+# A typical turn has more than one placement, and more than one draw.
+PLACING_SHARE: Final = 0.65
+EXTRA_TURN_SHARE: Final = 0.15
+DRAW_SHARE: Final = 0.04
 
 
 @final
 class OregonKnowledge(Knowledge):
-    def __init__(self, c: float = 0.5, fold: float = 150.0, turns: i64 = 0) -> None:
-        self.c = c
-        self.fold = fold
-        self.turns = turns
-
     def share_of_turn(self, state: State) -> float:
         phase = cast(OregonState, state).phase
-        if phase == STARTING:
-            return 1.0
-        return 0.65 if phase == PLACING else 0.1
+        if phase == ASKING_EXTRA:
+            return EXTRA_TURN_SHARE
+        return DRAW_SHARE if phase == REFILLING else PLACING_SHARE
 
     def exploration(self) -> float:
-        return self.c
+        return EXPLORATION
 
     def priors(self, state: State, actions: list[int]) -> vec[float]:
         table = cast(OregonState, state)
         if len(actions) == 1:
             return vec[float]([1.0])
-        if table.phase > ASKING_EXTRA:
+        if table.phase == REFILLING:
             return vec[float]([LANDSCAPE_ODDS if a == DRAW_LANDSCAPE else 1.0 for a in actions])
         policy = Policy(table, WEIGHTS)
         if table.phase == STARTING:
-            return vec[float]([self._odds(policy.start_worth(action)) for action in actions])
+            return vec[float]([_odds(policy.start_worth(action)) for action in actions])
         if table.phase == PLACING:
-            return vec[float]([self._odds(policy.worth(action)) for action in actions])
+            return vec[float]([_odds(policy.worth(action)) for action in actions])
         policy.best_placement()
-        odds = self._odds(
-            max(min(policy.best_worth - policy.extra_turn_threshold, i64(250)), i64(-250))
-        )
+        margin = policy.best_worth - policy.extra_turn_threshold
+        odds = _odds(max(min(margin, i64(MAX_EXTRA_TURN_MARGIN)), i64(-MAX_EXTRA_TURN_MARGIN)))
         return vec[float]([odds if action == EXTRA else 1.0 for action in actions])
 
-    def _odds(self, worth: i64) -> float:
-        return math.exp(int(worth) / self.fold)
-
     def estimate(self, state: State, seats: i64, rng: Rng) -> vec[float]:
+        """Play to the start of a turn and judge that, or to the end if this is the last round."""
         table = cast(OregonState, state)
         while table.phase < PLACING:
             table.apply(table.random_action(rng))
-        turns = self.turns
-        if table.phase != PLACING or table.extra_turn_taken:
-            turns += 1
-        while table.phase != FINISHED and (turns > 0 or table.ending != NOT_ENDING):
+        if table.phase in (ASKING_EXTRA, REFILLING) or table.extra_turn_taken:
             play_turn(table, WEIGHTS, rng)
-            turns -= 1
+        while table.phase != FINISHED and table.ending != NOT_ENDING:
+            play_turn(table, WEIGHTS, rng)
         return win_shares(table, seats) if table.phase == FINISHED else win_chances(table)
 
     def greedy_action(self, state: State, rng: Rng) -> i64:
         return greedy_action(cast(OregonState, state), rng)
+
+
+def _odds(worth: i64) -> float:
+    return math.exp(int(worth) / WORTH_PER_E_FOLD)

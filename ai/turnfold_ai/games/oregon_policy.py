@@ -194,7 +194,7 @@ class Policy:
 
 
 def play_turn(table: OregonState, weights: vec[i64], rng: Rng, building_percent: i64 = 0) -> None:
-    """Play what is left of the turn. Of the cards that it may choose, that many are buildings."""
+    """Play what is left of the turn. A free draw is a building `building_percent` times in 100."""
     seat = table.turn
     while table.turn == seat:
         if table.to_move() != seat or table.phase < PLACING:
