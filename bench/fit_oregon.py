@@ -153,8 +153,8 @@ class Games:
         self.left, self.to_go, self.shares = np.array(left), np.array(to_go), np.array(shares)
         self.margins = centred(np.array(scores, dtype=float))
         self.features = centred(np.array(rows, dtype=float).reshape(len(left), seats, -1))
-        stages = list(STAGES)
-        self.blend = np.array([np.interp(left, stages, row) for row in np.eye(len(stages))]).T
+        stages = [int(stage) for stage in STAGES]
+        self.blend = np.array([np.interp(self.left, stages, row) for row in np.eye(len(stages))]).T
 
     def moments(self) -> Floats:
         products = np.einsum("pa,pb->pab", self.blend, self.blend)
