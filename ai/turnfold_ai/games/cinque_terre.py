@@ -11,6 +11,7 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from turnfold_ai.games.cinque_terre_greedy import greedy_move
 from turnfold_ai.knowledge import Knowledge
 from turnfold_ai.playout import make_draws, win_shares
 from turnfold_engine.games.cinque_terre.actions import (
@@ -83,6 +84,9 @@ LIRE_PER_E_FOLD: Final = 12.0
 class CinqueTerreKnowledge(Knowledge):
     def share_of_turn(self, state: State) -> float:
         return 0.2
+
+    def greedy_action(self, state: State, rng: Rng) -> i64:
+        return greedy_move(cast(CinqueTerreState, state))
 
     def priors(self, state: State, actions: list[int]) -> vec[float]:
         table = cast(CinqueTerreState, state)
