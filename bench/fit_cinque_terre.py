@@ -1,6 +1,6 @@
 """Fits the weights of Cinque Terre's appraiser by self-play, and prints them as a module.
 
-    python -m bench.fit_cinque_terre > ai/turnfold_ai/games/cinque_terre_weights.py
+    python -m bench.fit_cinque_terre > ai/turnfold_ai/games/cinque_terre/weights.py
 
 The greedy player plays the first games. After that every seat makes the move that the latest
 weights like best, and the network learns each position's TD(lambda) return.
@@ -15,9 +15,9 @@ import numpy as np
 from librt.vecs import vec
 from numpy.typing import NDArray
 
-from turnfold_ai.games.cinque_terre_appraiser import UNITS, Appraiser
-from turnfold_ai.games.cinque_terre_greedy import greedy_move
-from turnfold_ai.games.cinque_terre_outlook import FEATURES, PER_LIRA
+from turnfold_ai.games.cinque_terre.appraiser import UNITS, Appraiser
+from turnfold_ai.games.cinque_terre.greedy import greedy_move
+from turnfold_ai.games.cinque_terre.outlook import FEATURES, PER_LIRA
 from turnfold_ai.playout import make_draws
 from turnfold_engine import OVER, Rng
 from turnfold_engine.games.cinque_terre.actions import KEEP

@@ -1,6 +1,6 @@
 """Fits the weights of Oregon's AI by self-play, and prints the module that holds them.
 
-python -m bench.fit_oregon > weights && mv weights ai/turnfold_ai/games/oregon_weights.py
+python -m bench.fit_oregon > weights && mv weights ai/turnfold_ai/games/oregon/weights.py
 """
 
 import sys
@@ -11,9 +11,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 from numpy.typing import NDArray
 
-from turnfold_ai.games.oregon_estimate import STAGES, WEIGHTS_PER_POINT, features
-from turnfold_ai.games.oregon_policy import play_turn
-from turnfold_ai.games.oregon_survey import placements_left, survey
+from turnfold_ai.games.oregon.estimate import STAGES, WEIGHTS_PER_POINT, features
+from turnfold_ai.games.oregon.policy import play_turn
+from turnfold_ai.games.oregon.survey import placements_left, survey
 from turnfold_ai.playout import win_shares
 from turnfold_engine import Rng
 from turnfold_engine.games.oregon.state import FINISHED, NOT_ENDING, PLACING, OregonState

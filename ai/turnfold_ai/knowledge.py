@@ -40,6 +40,10 @@ class Knowledge:
         """The baseline player: the best score by the end of the turn, and any of several."""
         return _greedy(state, rng, GREEDY_ACTIONS_AHEAD)
 
+    def beginner_action(self, state: State, rng: Rng) -> i64:
+        """How `easy` plays: with a purpose, but overlooking things as a new player does."""
+        return self.greedy_action(state, rng)
+
 
 def _greedy(state: State, rng: Rng, actions_ahead: i64) -> i64:
     seat = state.to_move()

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.thinking import Budget
-from turnfold_engine import State
+from turnfold_ai.thinking import Budget, best_action
+from turnfold_engine import Rng, State
 
 
 @dataclass(frozen=True)
@@ -13,14 +13,27 @@ class Level:
     turn_ms: int
     """For a whole turn, however many decisions it has."""
     simulations: float
-    """For one decision. It keeps a lower level as weak on a fast machine as on a slow one."""
+    """For one decision. It keeps a lower level as weak on a fast machine as on a slow one.
 
-    def budget(self, state: State, knowledge: Knowledge) -> Budget:
-        return Budget(self.turn_ms * knowledge.share_of_turn(state), self.simulations)
+    With none, the level plays as the game's beginner does.
+    """
+    lapses_percent: int = 0
+    """The decisions made by rule of thumb. Even one simulation plays too well without them."""
+
+    def think_ms(self, state: State, knowledge: Knowledge) -> float:
+        return self.turn_ms * knowledge.share_of_turn(state)
+
+    def choose(self, state: State, knowledge: Knowledge, budget: Budget, rng: Rng) -> int:
+        if not self.simulations:
+            return knowledge.beginner_action(state, rng)
+        if rng.below(100) < self.lapses_percent:
+            return knowledge.greedy_action(state, rng)
+        simulations = min(budget.simulations, self.simulations)
+        return best_action(state, knowledge, Budget(budget.think_ms, simulations), rng)
 
 
 LEVELS = {
-    "easy": Level(turn_ms=200, simulations=4),
-    "medium": Level(turn_ms=600, simulations=100),
+    "easy": Level(turn_ms=200, simulations=0),
+    "medium": Level(turn_ms=600, simulations=60, lapses_percent=33),
     "hard": Level(turn_ms=2000, simulations=math.inf),
 }

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import TypeVar
 
 import grpc
@@ -15,7 +14,7 @@ from turnfold.v1 import worker_service_pb2 as pb
 from turnfold.v1.match_pb2 import RatedMove
 from turnfold.v1.worker_service_pb2_grpc import WorkerServiceStub
 from turnfold_ai.levels import LEVELS
-from turnfold_ai.thinking import Budget, best_action, knowledge_of, think
+from turnfold_ai.thinking import Budget, knowledge_of, think
 from turnfold_client import TurnfoldError
 from turnfold_client.errors import from_grpc
 from turnfold_client.transport import CALL_TIMEOUT_S, CHANNEL_OPTIONS, WORTH_RETRYING, bearer
@@ -79,12 +78,9 @@ class Worker:
         started = time.monotonic()
         game = self._games.exactly(job.view.game, job.view.rules_version)
         state, knowledge = imagine(game, job.view.state), knowledge_of(game.name)
-        budget, most_ms = (
-            LEVELS[job.ai].budget(state, knowledge),
-            job.time_left_ms * SHARE_OF_TIME_LEFT,
-        )
-        budget = replace(budget, think_ms=min(budget.think_ms, most_ms))
-        action = best_action(state, knowledge, budget, Rng(secrets.randbits(64)))
+        level, most_ms = LEVELS[job.ai], job.time_left_ms * SHARE_OF_TIME_LEFT
+        budget = Budget(min(level.think_ms(state, knowledge), most_ms))
+        action = level.choose(state, knowledge, budget, Rng(secrets.randbits(64)))
         answer = pb.AnswerJobRequest(
             match_id=job.view.match_id,
             seat=job.view.my_seat,

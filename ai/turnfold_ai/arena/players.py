@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib import import_module
 from typing import Any
@@ -11,7 +11,7 @@ from google.protobuf import any_pb2
 
 from turnfold_ai.knowledge import Knowledge
 from turnfold_ai.levels import LEVELS, Level
-from turnfold_ai.thinking import Budget, best_action, knowledge_of, think
+from turnfold_ai.thinking import Budget, knowledge_of, think
 from turnfold_engine import Rng, State
 from turnfold_engine.game import AnyGame
 from turnfold_engine.packing import unpack_observation
@@ -79,11 +79,10 @@ def _uct(decision: Decision) -> int:
 
 def _at_level(level: Level, decision: Decision) -> int:
     knowledge = knowledge_of(decision.game.name)
-    budget = level.budget(decision.state, knowledge)
+    budget = Budget(level.think_ms(decision.state, knowledge))
     if decision.think_ms or decision.simulations:
-        asked = budget_of(decision)
-        budget = replace(asked, simulations=min(asked.simulations, level.simulations))
-    return best_action(decision.state, knowledge, budget, decision.rng)
+        budget = budget_of(decision)
+    return level.choose(decision.state, knowledge, budget, decision.rng)
 
 
 BUILT_IN: dict[str, Callable[[Decision], int]] = {

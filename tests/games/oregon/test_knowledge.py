@@ -1,11 +1,11 @@
 import pytest
 
 from tests.games.oregon.tables import BLUE, OREGON, RED, oregon
-from turnfold_ai.games.oregon import WEIGHTS, OregonKnowledge
-from turnfold_ai.games.oregon_estimate import features
-from turnfold_ai.games.oregon_policy import play_turn
-from turnfold_ai.games.oregon_survey import all_farmers, farmer_pay, makes_group, survey
-from turnfold_ai.games.oregon_weights import VALUE_WEIGHTS
+from turnfold_ai.games.oregon.estimate import features
+from turnfold_ai.games.oregon.knowledge import WEIGHTS, OregonKnowledge
+from turnfold_ai.games.oregon.policy import play_turn
+from turnfold_ai.games.oregon.survey import all_farmers, farmer_pay, makes_group, survey
+from turnfold_ai.games.oregon.weights import VALUE_WEIGHTS
 from turnfold_ai.playout import make_draws, win_shares
 from turnfold_ai.thinking import Budget, best_action
 from turnfold_engine import OVER, Rng

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests.games.overland_route.tables import BLACK, OVERLAND_ROUTE, overland_route, undealt
-from turnfold_ai.games.overland_route import (
+from turnfold_ai.games.overland_route.knowledge import (
     NEGLIGIBLE,
     NO_ACTION,
     OverlandRouteKnowledge,

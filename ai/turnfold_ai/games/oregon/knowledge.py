@@ -6,10 +6,10 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon_estimate import win_chances
-from turnfold_ai.games.oregon_greedy import greedy_action
-from turnfold_ai.games.oregon_policy import Policy, play_turn
-from turnfold_ai.games.oregon_weights import POLICY_WEIGHTS
+from turnfold_ai.games.oregon.estimate import win_chances
+from turnfold_ai.games.oregon.greedy import greedy_action
+from turnfold_ai.games.oregon.policy import Policy, play_turn
+from turnfold_ai.games.oregon.weights import POLICY_WEIGHTS
 from turnfold_ai.knowledge import Knowledge
 from turnfold_ai.playout import win_shares
 from turnfold_engine.games.oregon.actions import DRAW_LANDSCAPE, EXTRA
@@ -32,6 +32,7 @@ WORTH_PER_E_FOLD: Final = 150.0
 # However clear the choice looks, the search tries both answers to the extra turn.
 MAX_EXTRA_TURN_MARGIN: Final = 250
 LANDSCAPE_ODDS: Final = 2.0
+PLACEMENTS_A_BEGINNER_SEES: Final = 40
 
 # A typical turn has more than one placement, and more than one draw.
 PLACING_SHARE: Final = 0.65
@@ -79,6 +80,17 @@ class OregonKnowledge(Knowledge):
 
     def greedy_action(self, state: State, rng: Rng) -> i64:
         return greedy_action(cast(OregonState, state), rng)
+
+    def beginner_action(self, state: State, rng: Rng) -> i64:
+        table = cast(OregonState, state)
+        if table.phase != PLACING or len(table.placements()) == 0:
+            return greedy_action(table, rng)
+        policy, best = Policy(table, WEIGHTS), table.random_action(rng)
+        for _ in range(PLACEMENTS_A_BEGINNER_SEES - 1):
+            action = table.random_action(rng)
+            if policy.worth(action) > policy.worth(best):
+                best = action
+        return best
 
 
 def _odds(worth: i64) -> float:

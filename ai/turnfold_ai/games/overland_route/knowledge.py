@@ -29,6 +29,7 @@ NO_ACTION: Final = -1
 
 # A playout gives up looking for a safe move after this many random ones.
 TRIES_FOR_A_SAFE_MOVE: Final = 12
+MOVES_PER_CARELESS_ONE: Final = 4
 
 # Priors. A move is on a line if it changes a card that is joined to a terminus.
 ON_A_LINE: Final = 1.0
@@ -72,6 +73,20 @@ class OverlandRouteKnowledge(Knowledge):
             win = winning_move(table)
             table.apply(_careful_move(table, rng) if win == NO_ACTION else win)
         return win_shares(table, seats)
+
+    def greedy_action(self, state: State, rng: Rng) -> i64:
+        """Take a win, or else any move that does not give one."""
+        table = cast(OverlandRouteState, state)
+        win = winning_move(table)
+        if win != NO_ACTION:
+            return win
+        safe = [action for action in table.legal_actions() if is_safe(table, action)]
+        return safe[rng.below(len(safe))] if safe else table.random_action(rng)
+
+    def beginner_action(self, state: State, rng: Rng) -> i64:
+        if rng.below(MOVES_PER_CARELESS_ONE) == 0:
+            return state.random_action(rng)
+        return self.greedy_action(state, rng)
 
 
 def winning_move(table: OverlandRouteState) -> i64:

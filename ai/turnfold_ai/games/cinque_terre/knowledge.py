@@ -9,9 +9,9 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.cinque_terre_appraiser import Appraiser
-from turnfold_ai.games.cinque_terre_greedy import greedy_move
-from turnfold_ai.games.cinque_terre_weights import WEIGHTS
+from turnfold_ai.games.cinque_terre.appraiser import Appraiser
+from turnfold_ai.games.cinque_terre.greedy import greedy_move
+from turnfold_ai.games.cinque_terre.weights import WEIGHTS
 from turnfold_ai.knowledge import Knowledge
 from turnfold_engine.games.cinque_terre.board import Player
 from turnfold_engine.games.cinque_terre.components import (

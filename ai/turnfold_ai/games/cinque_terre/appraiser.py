@@ -10,7 +10,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.cinque_terre_outlook import FEATURES, PER_LIRA, TURN_TAKINGS, Outlook
+from turnfold_ai.games.cinque_terre.outlook import FEATURES, PER_LIRA, TURN_TAKINGS, Outlook
 from turnfold_engine.games.cinque_terre.components import ACTIONS_IN_A_TURN
 from turnfold_engine.games.cinque_terre.state import (
     FINISHED,

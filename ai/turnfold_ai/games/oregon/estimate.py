@@ -6,7 +6,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon_survey import (
+from turnfold_ai.games.oregon.survey import (
     all_farmers,
     farmer_pay,
     farmers_of,
@@ -18,7 +18,7 @@ from turnfold_ai.games.oregon_survey import (
     placements_left,
     survey,
 )
-from turnfold_ai.games.oregon_weights import SPREAD_AT_END, SPREAD_PER_PLACEMENT, VALUE_WEIGHTS
+from turnfold_ai.games.oregon.weights import SPREAD_AT_END, SPREAD_PER_PLACEMENT, VALUE_WEIGHTS
 from turnfold_engine.bits import lowest_bit
 from turnfold_engine.games.oregon.components import (
     BAND_SIZE,

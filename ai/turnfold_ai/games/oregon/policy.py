@@ -8,7 +8,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon_survey import (
+from turnfold_ai.games.oregon.survey import (
     FULL_GROUP,
     all_farmers,
     farmer_pay,

@@ -4,7 +4,7 @@ import pytest
 
 from tests.games.cinque_terre.tables import CINQUE_TERRE, RED, cinque_terre, new_game, player
 from turnfold.v1.match_pb2 import MatchView, Seat
-from turnfold_ai.games.cinque_terre import CinqueTerreKnowledge
+from turnfold_ai.games.cinque_terre.knowledge import CinqueTerreKnowledge
 from turnfold_ai.playout import make_draws
 from turnfold_ai.thinking import Budget, best_action
 from turnfold_cli.games.cinque_terre import CinqueTerreTable

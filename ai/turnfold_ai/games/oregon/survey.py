@@ -8,7 +8,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon_greedy import MEAN_COAL_TILE, MEAN_GOLD_TILE
+from turnfold_ai.games.oregon.greedy import MEAN_COAL_TILE, MEAN_GOLD_TILE
 from turnfold_engine.bits import lowest_bit
 from turnfold_engine.games.oregon.board import BUILT
 from turnfold_engine.games.oregon.components import (

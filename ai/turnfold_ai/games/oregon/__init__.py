@@ -1,0 +1,1 @@
+"""The AI's knowledge of this game."""
