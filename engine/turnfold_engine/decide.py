@@ -116,7 +116,7 @@ def _draw(match: Match, state: State) -> tuple[str, ...]:
         while state.to_move() == CHANCE:
             if len(draws) == MAX_DRAWS_IN_A_ROW:
                 raise Refusal(Reason.GAME_FAULT, f"the game {match.game.name!r} draws without end")
-            action, text = dealer.next_draw(state)
+            text, action = dealer.next_draw(state)
             draws.append(text)
             state.apply(action)
     return tuple(draws)

@@ -27,13 +27,9 @@ def draw_key(seed: bytes, entropies: Sequence[bytes]) -> bytes:
     return hmac.digest(seed, message, "sha256")
 
 
-def pick_outcome(key: bytes, draw_number: int, outcomes: Sequence[str]) -> str:
-    """The outcome of a match's nth draw, from one text for each equally likely card.
-
-    Sorting by text keeps the result independent of how a game numbers or orders its actions.
-    """
-    number = int.from_bytes(hmac.digest(key, draw_number.to_bytes(8, "big"), "sha256"), "big")
-    return sorted(outcomes)[number % len(outcomes)]
+def draw_number(key: bytes, draws_made: int) -> int:
+    """It has 256 bits, so taking it modulo a deck's size favours no card measurably."""
+    return int.from_bytes(hmac.digest(key, draws_made.to_bytes(8, "big"), "sha256"), "big")
 
 
 def request_digest(seat: int, request_id: str) -> str:

@@ -117,7 +117,7 @@ def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
         joins = (*match.joins, event)
         key = fairness.draw_key(match.seed, [bytes.fromhex(joined.entropy) for joined in joins])
         changes = {"seats": _seats_after(match, event), "joins": joins, "draw_key": key}
-    elif isinstance(event, Started | Moved):
+    elif isinstance(event, (Moved, Started)):
         state = state_before(match, event)
         play_event(match.game, state, event, dealer=match.dealer() if checks_draws else None)
         changes = {"state": state, "draw_count": match.draw_count + len(event.draws)}
@@ -203,7 +203,7 @@ def _recorded_move(game: AnyGame, state: State, text: str) -> int:
 
 def _recorded_draw(game: AnyGame, state: State, text: str, dealer: Dealer | None) -> int:
     if state.to_move() == CHANCE and dealer:
-        action, due = dealer.next_draw(state)
+        due, action = dealer.next_draw(state)
         if due != text:
             raise BadEvent(f"expected the draw {due!r}, which the seed gives, found {text!r}")
         return action

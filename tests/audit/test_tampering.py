@@ -8,8 +8,8 @@ from examples import verify_record
 from tests.audit.forging import KEY, PUBLIC_KEY, events_of, sealed
 from tests.support.matches import played_match
 from tests.support.processes import ROOT
-from turnfold_engine import fairness
 from turnfold_engine.audit import audit
+from turnfold_engine.dealing import Dealer
 from turnfold_engine.record import read_record, record_lines
 from turnfold_engine.registry import installed_games
 from turnfold_engine.signatures import receipt_for
@@ -80,20 +80,23 @@ def test_an_illegal_move_or_a_wrong_score_is_caught_though_hashed_and_signed(gam
 
 @each_game
 def test_a_rigged_draw_is_caught_though_all_else_is_in_order(game, monkeypatch):
-    honest = fairness.pick_outcome
+    honest = Dealer.next_draw
 
-    def rigged(key, number, outcomes):
-        fair = honest(key, number, outcomes)
-        return next(text for text in outcomes if text != fair) if number == 1 else fair
+    def rigged(dealer, state):
+        """The first draw only."""
+        patch.undo()
+        fair = honest(dealer, state)[1]
+        other = next(action for action in state.legal_actions() if action != fair)
+        return GAMES.newest(game).action_text(state, other), other
 
     with monkeypatch.context() as patch:
-        patch.setattr(fairness, "pick_outcome", rigged)
+        patch.setattr(Dealer, "next_draw", rigged)
         history = played_match(game)
 
     found = audited(record_lines(history, KEY))
 
     assert (found.verdict, found.event) == ("unsound", 3)
-    assert re.search(f"expected the draw .* found '{history[2].event.draws[1]}'", found.problem)
+    assert re.search(f"expected the draw .* found '{history[2].event.draws[0]}'", found.problem)
 
 
 def test_a_record_cut_short_never_passes():

@@ -9,8 +9,10 @@ import rfc8785
 from hypothesis import given
 from hypothesis import strategies as st
 
+from examples.high_card import Hands, HighCard
 from tests.support.matches import played_match, seed_of, started_match
-from turnfold_engine import decide, fairness
+from turnfold_engine import decide
+from turnfold_engine.dealing import Dealer
 from turnfold_engine.events import Joined, canonical_json
 from turnfold_engine.record import record_lines
 
@@ -55,10 +57,14 @@ def test_a_joiners_entropy_changes_the_deal():
 
 
 def test_each_card_is_equally_likely():
-    drawn = Counter(fairness.pick_outcome(b"key", n, ["b", "a", "b", "b"]) for n in range(8000))
+    state, dealer = Hands(), Dealer(HighCard(), b"key", 0)
+    state.discards = [1, 3, 3]
 
-    # Five standard deviations either way.
-    assert 1806 < drawn["a"] < 2194
+    drawn = Counter(dealer.next_draw(state)[0] for _ in range(9000))
+
+    # A third of them, within five standard deviations.
+    assert 2776 < drawn["card 1"] < 3224
+    assert drawn["card 1"] + drawn["card 2"] == 9000
 
 
 def test_time_never_goes_backwards_though_a_replicas_clock_does():

@@ -1,19 +1,17 @@
 """`turnfold audit`."""
 
-import asyncio
 import json
 import os
 from argparse import Namespace
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from turnfold_ai.processes import process_pool
-from turnfold_cli.local_store import connected, redis_url
 from turnfold_cli.progress import progress
 from turnfold_cli.record_files import UNREADABLE, UNSOUND, files_in, read_file, read_receipts
 from turnfold_cli.reporting import CommandError, printable
@@ -23,41 +21,13 @@ from turnfold_engine.registry import installed_games
 from turnfold_engine.signatures import Receipt
 from turnfold_service.settings import ServiceError
 from turnfold_service.signing import read_public_keys
-from turnfold_service.store.inventory import Inventory
 
 STATUS = {"sound": 0, "unfinished": UNSOUND, "unsound": UNSOUND, "unreadable": UNREADABLE}
 # Fewer than this many records are audited sooner than another process starts.
 BATCH = 64
 
 
-@dataclass(frozen=True)
-class Auditor:
-    """Sources are files, or with a Redis URL the IDs of its matches."""
-
-    trusted_keys: Sequence[str]
-    receipts: Sequence[Receipt]
-    redis_url: str | None
-
-    def __call__(self, sources: Sequence[str]) -> list[tuple[str, Audit]]:
-        if self.redis_url:
-            return asyncio.run(self._stored(self.redis_url, sources))
-        return [(source, self._file(Path(source))) for source in sources]
-
-    def _file(self, file: Path) -> Audit:
-        try:
-            return audit(installed_games(), read_file(file), self.trusted_keys, self.receipts)
-        except CommandError as error:
-            return Audit("unreadable", str(error))
-
-    async def _stored(self, url: str, match_ids: Sequence[str]) -> list[tuple[str, Audit]]:
-        async with connected(url) as connection:
-            inventory = Inventory(connection)
-            return [
-                (match_id, audit(installed_games(), record, receipts=self.receipts))
-                for match_id in match_ids
-                # One that has been archived since the scan is no longer ours to audit.
-                if (record := await inventory.record_of(match_id))
-            ]
+AuditBatch = Callable[[Sequence[str]], list[tuple[str, Audit]]]
 
 
 def run(arguments: Namespace) -> int:
@@ -66,31 +36,43 @@ def run(arguments: Namespace) -> int:
     if not (arguments.paths or arguments.redis or arguments.data):
         raise CommandError("name records or folders, or a store with --redis or --data", UNREADABLE)
     try:
-        with ExitStack() as stack:
-            keys = read_public_keys(arguments.key) if arguments.key else []
-            receipts = read_receipts(arguments.receipt, keys) if arguments.receipt else []
-            url = None if arguments.paths else stack.enter_context(redis_url(arguments))
-            sources = (
-                asyncio.run(_match_ids(url)) if url else list(map(str, files_in(arguments.paths)))
-            )
-            return _audit_all(arguments, Auditor(keys, receipts, url), sources)
+        keys = read_public_keys(arguments.key) if arguments.key else []
+        receipts = read_receipts(arguments.receipt, keys) if arguments.receipt else []
+        if arguments.paths:
+            files = [str(file) for file in files_in(arguments.paths)]
+            return _audit_all(arguments, partial(_audit_files, keys, receipts), files, receipts)
+        from turnfold_cli.local_store import redis_url
+        from turnfold_cli.stored_audits import audit_stored, stored_match_ids
+
+        with redis_url(arguments) as url:
+            auditor = partial(audit_stored, url, receipts)
+            return _audit_all(arguments, auditor, stored_match_ids(url), receipts)
     except ServiceError as error:
         raise CommandError(str(error), UNREADABLE) from None
 
 
-async def _match_ids(url: str) -> list[str]:
-    async with connected(url) as connection:
-        return sorted({match_id async for match_id in Inventory(connection).match_ids()})
+def _audit_files(
+    keys: Sequence[str], receipts: Sequence[Receipt], files: Sequence[str]
+) -> list[tuple[str, Audit]]:
+    def audited(file: str) -> Audit:
+        try:
+            return audit(installed_games(), read_file(Path(file)), keys, receipts)
+        except CommandError as error:
+            return Audit("unreadable", str(error))
+
+    return [(file, audited(file)) for file in files]
 
 
-def _audit_all(arguments: Namespace, auditor: Auditor, sources: Sequence[str]) -> int:
+def _audit_all(
+    arguments: Namespace, auditor: AuditBatch, sources: Sequence[str], receipts: Sequence[Receipt]
+) -> int:
     totals: Counter[str] = Counter()
-    unused = {receipt.receipt.match_id for receipt in auditor.receipts}
+    unused = {receipt.receipt.match_id for receipt in receipts}
     with progress("Records", len(sources), is_shown=len(sources) > BATCH) as advance:
         for source, found in _in_order(
             auditor, sources, arguments.processes or os.cpu_count() or 1
         ):
-            warnings = caveats(found, is_stored=bool(auditor.redis_url))
+            warnings = caveats(found, is_stored=not arguments.paths)
             totals.update([found.verdict, *warnings])
             unused.discard(found.match_id)
             if arguments.json:
@@ -113,7 +95,7 @@ def _audit_all(arguments: Namespace, auditor: Auditor, sources: Sequence[str]) -
 
 
 def _in_order(
-    auditor: Callable[[Sequence[str]], list[tuple[str, Audit]]],
+    auditor: AuditBatch,
     sources: Sequence[str],
     processes: int,
 ) -> Iterable[tuple[str, Audit]]:

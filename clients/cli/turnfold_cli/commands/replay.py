@@ -19,7 +19,7 @@ from turnfold_engine.refusals import Refusal
 from turnfold_engine.registry import installed_games
 from turnfold_engine.views import event_view, game_info, match_view
 
-KEYS = "Enter: next   b: back   NUMBER: that event   end   seat N   open: all cards   q: quit"
+KEYS = "Enter: next  b: back  NUMBER: that event  end  seat N  open: all cards  q: quit"
 
 
 def run(arguments: Namespace) -> int:

@@ -193,7 +193,7 @@ def _draw_notes(canvas: Canvas, table: pb.OverlandRouteView) -> None:
     canvas.write(0, DIAMOND_HEIGHT - 2, "SF San Francisco", "dim")
     canvas.write(0, DIAMOND_HEIGHT - 1, "CB Council Bluffs", "dim")
     if not _is_over(table):
-        canvas.write_right(DIAMOND_HEIGHT - 2, "[place ... after flip h]", "dim")
+        canvas.write_right(DIAMOND_HEIGHT - 2, "[place, its hidden face]", "dim")
         canvas.write_right(DIAMOND_HEIGHT - 1, "xrb: crossing, red from NW", "dim")
 
 

@@ -1,6 +1,5 @@
 """Oregon's moves as text, and the rule that each illegal one breaks."""
 
-from collections import Counter
 from functools import cache
 
 from turnfold_engine import IllegalMove, Verb
@@ -152,11 +151,11 @@ def _build(state: OregonState, building: str, space_name: str, card: str) -> int
 
 def _check_held(state: OregonState, cards: list[str]) -> None:
     player = state.players[state.turn]
-    for card, needed in Counter(cards).items():
+    for card in cards:
         if card == JOKER:
             if not player.joker:
                 raise IllegalMove("your joker is inactive; a warehouse turns it active again")
-        elif (held := player.held[SYMBOLS.index(card)]) < needed:
+        elif (held := player.held[SYMBOLS.index(card)]) < cards.count(card):
             raise IllegalMove(f"you hold {'only one' if held else 'no'} {card} card")
 
 

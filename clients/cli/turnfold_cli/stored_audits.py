@@ -1,0 +1,34 @@
+"""Audits matches straight from a store. Apart, so that auditing files need not import Redis."""
+
+import asyncio
+from collections.abc import Sequence
+
+from turnfold_cli.local_store import connected
+from turnfold_engine.audit import Audit, audit
+from turnfold_engine.registry import installed_games
+from turnfold_engine.signatures import Receipt
+from turnfold_service.store.inventory import Inventory
+
+
+def stored_match_ids(url: str) -> list[str]:
+    async def scan() -> list[str]:
+        async with connected(url) as connection:
+            return sorted({match_id async for match_id in Inventory(connection).match_ids()})
+
+    return asyncio.run(scan())
+
+
+def audit_stored(
+    url: str, receipts: Sequence[Receipt], match_ids: Sequence[str]
+) -> list[tuple[str, Audit]]:
+    async def read() -> list[tuple[str, Audit]]:
+        async with connected(url) as connection:
+            inventory = Inventory(connection)
+            return [
+                (match_id, audit(installed_games(), record, receipts=receipts))
+                for match_id in match_ids
+                # One that has been archived since the scan is no longer ours to audit.
+                if (record := await inventory.record_of(match_id))
+            ]
+
+    return asyncio.run(read())
