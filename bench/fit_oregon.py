@@ -1,6 +1,6 @@
 """Fits the weights of Oregon's AI by self-play, and prints the module that holds them.
 
-python -m bench.fit_oregon > weights && mv weights ai/turnfold_ai/games/oregon/weights.py
+python -m bench fit-oregon > weights && mv weights ai/turnfold_ai/games/oregon/weights.py
 """
 
 import sys

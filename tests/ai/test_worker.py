@@ -3,11 +3,13 @@
 import itertools
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
 from tests.support.processes import turnfold
 from tests.support.waiting import until
+from turnfold_client import Client
 from turnfold_service.store import connection
 
 
@@ -67,15 +69,24 @@ def test_a_worker_idle_beyond_the_socket_timeout_takes_its_next_job(
     assert "WARNING" not in worker.output
 
 
-def test_a_worker_outlasts_a_restart_of_the_service(start_replica, start_worker):
+def test_through_a_long_outage_workers_and_watches_keep_knocking_and_then_resume(
+    start_replica, start_proxy, start_worker
+):
+    """gRPC's default backoff would take four minutes over a dozen tries, and as long to return."""
     first = start_replica()
-    worker = start_worker(first.address).ready()
-    first.stop()
-    until(lambda: "trying again" in worker.output)
+    match = first.api.create("person", "easy")
+    turn, proxies = first.api.turn(match), [start_proxy(first.port), start_proxy(first.port)]
+    start_worker(f"127.0.0.1:{proxies[0].port}").ready()
+    with Client(f"127.0.0.1:{proxies[1].port}") as client, ThreadPoolExecutor(1) as pool:
+        watch = client.watch_match(match.id)
+        next(watch)
+        answered = pool.submit(next, (update for update in watch if update.seq == 4))
+        first.stop()
 
-    api = start_replica(port=first.port).api
+        until(lambda: all(proxy.connections > 12 for proxy in proxies), timeout_s=60)
+        start_replica(port=first.port).api.move(*turn)
 
-    assert next(api.watch(api.create("easy", "person").id, after_seq=2)).event.HasField("moved")
+        assert answered.result(timeout=30).event.moved.seat == 1
 
 
 def test_a_worker_with_no_token_or_a_wrong_one_says_so_and_exits(replica):

@@ -44,7 +44,7 @@ def api(up):
     return Api(up.address)
 
 
-def test_connect_four_is_served_searched_exported_and_replayed(api, installed, tmp_path):
+def test_connect_four_is_served_searched_replayed_and_audited(api, installed, tmp_path):
     match = api.create("medium", "easy", game="connect-four")
 
     *_, last = api.watch(match.id)
@@ -55,6 +55,7 @@ def test_connect_four_is_served_searched_exported_and_replayed(api, installed, t
     (tmp_path / "record").write_text(api.export(match.id))
     replayed = json.loads(turnfold("replay", tmp_path / "record", "--json", **installed).stdout)
     assert replayed["winners"] == last.view.winners
+    assert turnfold("audit", tmp_path / "record", **installed).returncode == 0
     assert "'connect-four' is not installed" in turnfold("replay", tmp_path / "record").stderr
 
 

@@ -9,7 +9,7 @@ import shlex
 import pytest
 
 from examples import verify_record
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, turnfold
 from turnfold_cli.arguments import parse_arguments
 from turnfold_engine.audit import audit
 from turnfold_engine.json_lines import parse_exactly
@@ -90,3 +90,24 @@ def test_the_snippet_that_unpacks_a_view(api, capsys):
     exec(blocks("docs/python-client.md", "python")[0], {"view": view})
 
     assert capsys.readouterr().out.count(",") == 3
+
+
+def test_the_snippets_of_a_player_and_of_openspiel(tmp_path):
+    player, loading = blocks("docs/ai.md", "python")
+    (tmp_path / "mine.py").write_text(player)
+    names = {}
+
+    played = turnfold(
+        "arena",
+        "oregon",
+        "mine:most_points_at_once",
+        "random",
+        "--games",
+        2,
+        "--json",
+        cwd=tmp_path,
+    )
+    exec(loading, names)
+
+    assert json.loads(played.stdout)["players"][0]["win_rate"] == 1
+    assert names["game"].num_players() == 3

@@ -20,6 +20,7 @@ class Proxy:
         self._target = target
         self._writers = []
         self.links = []
+        self.connections = 0
         self.reply_delay_s = 0
         self.silences = lambda link: False
         """Connections for which this holds stay open, and carry nothing."""
@@ -37,6 +38,7 @@ class Proxy:
         in_background(close())
 
     async def _serve(self, from_client, to_client):
+        self.connections += 1
         try:
             if isinstance(self._target, int):
                 from_server, to_server = await asyncio.open_connection("127.0.0.1", self._target)
