@@ -1,6 +1,6 @@
 """Fits the weights of Cinque Terre's appraiser by self-play, and prints them as a module.
 
-python -m bench fit-cinque-terre > weights && mv weights ai/turnfold_ai/games/cinque_terre/weights.py
+python -m bench fit-cinque-terre > new && mv new ai/turnfold_ai/games/cinque_terre/weights.py
 
 The greedy player plays the first games. After that every seat makes the move that the latest
 weights like best, and the network learns each position's TD(lambda) return.

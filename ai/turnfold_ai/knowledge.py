@@ -37,7 +37,7 @@ class Knowledge:
         return 1.0
 
     def greedy_action(self, state: State, rng: Rng) -> i64:
-        """The baseline player: the best score by the end of the turn, and any of several."""
+        """The baseline player: the best score by the end of the turn that gives no win away."""
         return _greedy(state, rng, GREEDY_ACTIONS_AHEAD)
 
     def beginner_action(self, state: State, rng: Rng) -> i64:
@@ -61,8 +61,19 @@ def _greedy(state: State, rng: Rng, actions_ahead: i64) -> i64:
         points = after.scores()[seat]
         if after.to_move() == OVER and after.winners():
             points += WIN_POINTS if seat in after.winners() else -WIN_POINTS
+        elif actions_ahead > 0 and after.to_move() != seat and _can_win_at_once(after):
+            points -= WIN_POINTS // 2
         if ties == 0 or points >= best_points:
             ties = ties + 1 if points == best_points else 1
             if rng.below(ties) == 0:
                 best, best_points = action, points
     return best
+
+
+def _can_win_at_once(state: State) -> bool:
+    for action in state.legal_actions():
+        after = state.clone()
+        after.apply(action)
+        if after.to_move() == OVER and after.winners() == [state.to_move()]:
+            return True
+    return False

@@ -18,7 +18,8 @@ from turnfold_ai.thinking import Budget, knowledge_of, think
 from turnfold_client import TurnfoldError
 from turnfold_client.errors import from_grpc
 from turnfold_client.transport import CALL_TIMEOUT_S, CHANNEL_OPTIONS, WORTH_RETRYING, bearer
-from turnfold_engine import Rng
+from turnfold_engine import Rng, State
+from turnfold_engine.game import AnyGame
 from turnfold_engine.packing import imagine
 from turnfold_engine.registry import Registry
 
@@ -76,11 +77,11 @@ class Worker:
     def _play(self, job: pb.Job) -> pb.Job | None:
         """Returns the seat's next decision, if the service hands it over."""
         started = time.monotonic()
-        game = self._games.exactly(job.view.game, job.view.rules_version)
-        state, knowledge = imagine(game, job.view.state), knowledge_of(game.name)
+        game, state, rng = self._position(job)
+        knowledge = knowledge_of(game.name)
         level, most_ms = LEVELS[job.ai], job.time_left_ms * SHARE_OF_TIME_LEFT
         budget = Budget(min(level.think_ms(state, knowledge), most_ms))
-        action = level.choose(state, knowledge, budget, Rng(secrets.randbits(64)))
+        action = level.choose(state, knowledge, budget, rng)
         answer = pb.AnswerJobRequest(
             match_id=job.view.match_id,
             seat=job.view.my_seat,
@@ -98,6 +99,13 @@ class Worker:
         response = self._call(self._stub.AnswerJob, answer)
         return response.next_job if response.HasField("next_job") else None
 
+    def _position(self, job: pb.Job) -> tuple[AnyGame, State, Rng]:
+        game = self._games.exactly(job.view.game, job.view.rules_version)
+        state, rng = imagine(game, job.view.state), Rng(secrets.randbits(64))
+        # The cards that were filled in are in no random order, and a rule of thumb may look.
+        state.redeal(job.view.my_seat, rng)
+        return game, state, rng
+
     def _hold(self, job: pb.Job, answer: pb.AnswerJobRequest, until: float) -> None:
         """Answer later, from a thread, so that the wait costs other matches nothing."""
 
@@ -112,8 +120,7 @@ class Worker:
         self._held.append(thread)
 
     def _analyse(self, job: pb.Job) -> pb.Job | None:
-        game = self._games.exactly(job.view.game, job.view.rules_version)
-        state, rng = imagine(game, job.view.state), Rng(secrets.randbits(64))
+        game, state, rng = self._position(job)
         budget = Budget(think_ms=min(ANALYSIS_MS, job.time_left_ms * SHARE_OF_TIME_LEFT))
         moves = [
             RatedMove(

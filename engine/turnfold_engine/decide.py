@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from turnfold_engine import fairness
 from turnfold_engine.events import FORMAT_VERSION, Chooser, Created, Joined, Moved, Seat, Started
-from turnfold_engine.match import Match, begin, ending, fold, opening_state
+from turnfold_engine.match import Match, begin, ending, fold, is_start_due, opening_state
 from turnfold_engine.refusals import Reason, Refusal, running_game
 from turnfold_engine.registry import Registry, check_player_count, resolve_options
 from turnfold_engine.state import CHANCE, State
@@ -49,10 +49,22 @@ def create(
     return _with_what_follows(begin(games, created, seed))
 
 
-def join(match: Match, *, name: str, token_hash: str, entropy: bytes, time_ms: int) -> list[Match]:
-    seat = next((number for number, seat in enumerate(match.seats) if seat.is_open), None)
-    if seat is None:
+def join(
+    match: Match,
+    *,
+    name: str,
+    token_hash: str,
+    entropy: bytes,
+    time_ms: int,
+    seat: int | None = None,
+) -> list[Match]:
+    open_seats = [number for number, candidate in enumerate(match.seats) if candidate.is_open]
+    if not open_seats:
         raise Refusal(Reason.NO_OPEN_SEAT, "every seat of this match is taken")
+    seat = open_seats[0] if seat is None else seat
+    if seat not in open_seats:
+        listed = ", ".join(map(str, open_seats))
+        raise Refusal(Reason.NO_OPEN_SEAT, f"seat {seat} is not open; the open ones are {listed}")
     name = name or match.seats[seat].name or default_name(seat)
     time_ms = max(time_ms, match.event.time_ms)
     joined = Joined(match.seq + 1, time_ms, seat, name, token_hash, entropy.hex())
@@ -100,7 +112,7 @@ def default_name(seat: int) -> str:
 def _with_what_follows(match: Match) -> list[Match]:
     """Add the events that need nobody's decision: the start and the end."""
     steps, time_ms = [match], match.event.time_ms
-    if match.state is None and not any(seat.is_open for seat in match.seats):
+    if is_start_due(match):
         match = fold(match, Started(match.seq + 1, time_ms, _draw(match, opening_state(match))))
         steps.append(match)
     if ended := ending(match, time_ms):

@@ -15,6 +15,7 @@ MAX_FILE_BYTES = 16 * 2**20
 MAX_LINE_BYTES = 2**20
 GZIP_MAGIC = b"\x1f\x8b"
 GZIP_WINDOW = 31
+MAX_GZIP_MEMBERS = 300
 
 
 class BadRecord(Exception):
@@ -44,7 +45,7 @@ def as_utf8(data: bytes) -> bytes:
 def _unzipped(data: bytes) -> bytes:
     text = b""
     # gzip allows several members in a row, and every tool shows them all.
-    while data and len(text) <= MAX_FILE_BYTES:
+    for _ in range(MAX_GZIP_MEMBERS):
         member = zlib.decompressobj(GZIP_WINDOW)
         try:
             text += member.decompress(data, MAX_FILE_BYTES + 1 - len(text))
@@ -53,7 +54,9 @@ def _unzipped(data: bytes) -> bytes:
         if not member.eof and len(text) <= MAX_FILE_BYTES:
             raise UnreadableRecord(None, "the gzip data is cut short")
         data = member.unused_data
-    return text
+        if not data or len(text) > MAX_FILE_BYTES:
+            return text
+    raise UnreadableRecord(None, f"the gzip data has more than {MAX_GZIP_MEMBERS} members")
 
 
 def parse_exactly(text: bytes, shape: type[T], line_number: int | None = None) -> T:

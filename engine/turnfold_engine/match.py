@@ -86,10 +86,7 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
         message = f"this release reads log format {FORMAT_VERSION}, not {created.format}; upgrade"
         raise Refusal(Reason.GAME_UNAVAILABLE, message)
     if len(seed) != fairness.SEED_BYTES or fairness.commitment_to(seed) != created.commitment:
-        found = fairness.commitment_to(seed)
-        raise BadEvent(
-            f"expected a seed with the hash {created.commitment}, found one with {found}"
-        )
+        raise BadEvent("the seed does not match its commitment")
     if created.private != bool(created.invitation_hash):
         raise BadEvent("a match is private if, and only if, it has an invitation")
     game = games.exactly(created.game, created.rules_version)
@@ -133,6 +130,10 @@ def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
     return replace(match, event=event, event_json=event_json, hash=new_hash, **changes)
 
 
+def is_start_due(match: Match) -> bool:
+    return match.state is None and not any(seat.is_open for seat in match.seats)
+
+
 def ending(match: Match, time_ms: int) -> Ended | None:
     """The event that closes the match, if its game is over."""
     state = match.state
@@ -154,7 +155,7 @@ def opening_state(match: Match) -> State:
 def state_before(match: Match, event: Started | Moved) -> State:
     """A private copy of the position on which the event plays."""
     if isinstance(event, Started):
-        if match.state is not None or any(seat.is_open for seat in match.seats):
+        if not is_start_due(match):
             raise BadEvent("a match starts once, when no seat is open")
         return opening_state(match)
     if match.state is None or match.to_move != event.seat:

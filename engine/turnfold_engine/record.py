@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from turnfold_engine import fairness
 from turnfold_engine.events import Created, Digest, Ended, Event, Stored, canonical_json
 from turnfold_engine.json_lines import BadRecord, UnreadableRecord, as_utf8, parse_exactly
-from turnfold_engine.match import Match, begin, fold
+from turnfold_engine.match import Match, begin, ending, fold, is_start_due
 from turnfold_engine.refusals import BadEvent
 from turnfold_engine.registry import Registry
 from turnfold_engine.signatures import Seal, Signature, sign
@@ -59,11 +60,7 @@ def record_lines(history: Sequence[Match], key: Ed25519PrivateKey | None = None)
 def read_record(games: Registry, data: bytes) -> Record:
     """Checks all that needs no key: the chain, the seed, each draw, each move and the result."""
     events, seal_number, last = _parse(data)
-    seed = _revealed_seed(events, last.seal)
-    if seed is None:
-        _check_sequence(events)
-        cause = "the record is cut short: it has neither the match's end nor its seed"
-        raise UnsoundRecord(seal_number, cause, len(events) + 1)
+    seed = _revealed_seed(events, seal_number, last.seal)
     history: list[Match] = []
     for number, event, stated_hash in events:
         try:
@@ -79,6 +76,9 @@ def read_record(games: Registry, data: bytes) -> Record:
     if last.seal is None:
         cause = "the record is cut short: its last line is not the seal"
         raise UnsoundRecord(seal_number, cause, sound=history)
+    if is_start_due(history[-1]) or (not history[-1].is_over and ending(history[-1], 0)):
+        cause = "the record is cut short: a start or an end is stored with the event that causes it"
+        raise UnsoundRecord(seal_number, cause, len(history) + 1, history)
     if last.seal != (expected := _seal_of(history[-1])):
         seals = (canonical_json(seal).decode() for seal in (expected, last.seal))
         raise UnsoundRecord(
@@ -91,10 +91,23 @@ def _seal_of(match: Match) -> Seal:
     return Seal(match.id, match.seq, match.hash.hex(), None if match.is_over else match.seed.hex())
 
 
-def _revealed_seed(events: Sequence[tuple[int, Event, str]], seal: Seal | None) -> bytes | None:
-    ending = next((event for _, event, _ in reversed(events) if isinstance(event, Ended)), None)
-    seed = ending.seed if ending else seal and seal.seed
-    return bytes.fromhex(seed) if seed else None
+def _revealed_seed(
+    events: Sequence[tuple[int, Event, str]], seal_number: int, seal: Seal | None
+) -> bytes:
+    """Without the right seed no hash can be checked, so this comes first."""
+    endings = [(number, e.seq, e.seed) for number, e, _ in events if isinstance(e, Ended)]
+    number, seq, seed = endings[-1] if endings else (seal_number, None, seal and seal.seed)
+    if not seed:
+        _check_sequence(events)
+        cause = "the record is cut short: it has neither the match's end nor its seed"
+        raise UnsoundRecord(seal_number, cause, len(events) + 1)
+    first, found = events[0][1], fairness.commitment_to(bytes.fromhex(seed))
+    if isinstance(first, Created) and first.commitment != found:
+        cause = (
+            f"expected a seed with event 1's commitment {first.commitment}, found one with {found}"
+        )
+        raise UnsoundRecord(number, cause, seq)
+    return bytes.fromhex(seed)
 
 
 def _check_sequence(events: Sequence[tuple[int, Event, str]]) -> None:

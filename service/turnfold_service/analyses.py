@@ -39,6 +39,8 @@ class Analyses:
                     raise Refusal(Reason.NO_WORKER, "no worker is free to give a hint; try again")
                 await self._queues.enqueue(match, analysis_queue_of(match))
                 await bell.wait(min(deadline - clock(), LOOK_AGAIN_S))
+                if (await self._log.load(match.id)).hash != match.hash:
+                    raise Refusal(Reason.STALE_SEQ, "the match has moved on since you asked")
         return AnalyzeResponse.FromString(stored)
 
     async def answer(self, request: AnswerAnalysisRequest, token: str) -> AnswerAnalysisResponse:

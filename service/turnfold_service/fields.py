@@ -1,6 +1,7 @@
 """Checks and tidies the fields of a request. Every limit on one is here."""
 
 import re
+import secrets
 import unicodedata
 
 from turnfold_engine.refusals import Reason, Refusal
@@ -57,7 +58,8 @@ def move(text: str) -> str:
 
 
 def request_id(text: str) -> str:
-    return _at_most(MAX_REQUEST_ID_LENGTH, text, "request_id")
+    """A missing one is made up, or two like requests in one millisecond would pass for one."""
+    return _at_most(MAX_REQUEST_ID_LENGTH, text, "request_id") or secrets.token_hex()
 
 
 def secret_request_id(text: str) -> str:

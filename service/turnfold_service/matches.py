@@ -59,12 +59,14 @@ class Matches:
             hints=request.hints,
             invitation_hash=tokens.hash_token(invitation),
         )
-        match = steps[-1]
+        # Each view is built before the append, so that a game that raises has changed nothing.
+        match, view = steps[-1], match_view(steps[-1], None)
         if not await self._log.append(None, steps):
             match = await self._log.outcome_of(match.id, 1)
             self._check_retry_window(match.created.time_ms)
+            view = match_view(match, None)
         return pb.CreateMatchResponse(
-            view=match_view(match, None),
+            view=view,
             seat_tokens=[
                 made.token(f"seat {n}") if seat.token_hash else ""
                 for n, seat in enumerate(match.created.seats)
@@ -84,17 +86,22 @@ class Matches:
             if earlier := next((j for j in match.joins if j.token_hash == token_hash), None):
                 self._check_retry_window(earlier.time_ms)
                 after = await self._log.outcome_of(match_id, earlier.seq)
+                view = match_view(after, earlier.seat)
                 break
             steps = decide.join(
-                match, name=name, token_hash=token_hash, entropy=entropy, time_ms=now_ms()
+                match,
+                name=name,
+                token_hash=token_hash,
+                entropy=entropy,
+                time_ms=now_ms(),
+                seat=request.seat if request.HasField("seat") else None,
             )
+            after, view = steps[-1], match_view(steps[-1], steps[-1].joins[-1].seat)
             if await self._log.append(match, steps):
-                after = steps[-1]
                 break
-        seat = after.joins[-1].seat
         return pb.JoinMatchResponse(
-            view=match_view(after, seat),
-            seat=seat,
+            view=view,
+            seat=view.my_seat,
             seat_token=seat_token,
             receipt=self._receipt(after, request.with_receipt),
         )
@@ -130,7 +137,6 @@ class Matches:
                 time_ms=now_ms(),
                 request=digest,
             )
-            # Built first, so that a game that raises here has changed nothing.
             after, view = steps[-1], match_view(steps[-1], seat)
             # If another append came first, the next pass finds our twin or refuses as stale.
             if await self._log.append(match, steps):

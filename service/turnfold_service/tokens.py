@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import secrets
 
 from turnfold_engine.match import Match
 from turnfold_engine.refusals import Reason, Refusal
@@ -14,7 +13,7 @@ class Secrets:
     """The secrets of one CreateMatch or JoinMatch, which its retry must be able to make again."""
 
     def __init__(self, key: bytes, scope: str, request_id: str) -> None:
-        request = f"{scope}\0{request_id or secrets.token_hex()}".encode()
+        request = f"{scope}\0{request_id}".encode()
         self._root = hmac.digest(key, request, "sha256")
 
     def match_id(self) -> str:

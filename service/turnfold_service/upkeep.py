@@ -7,10 +7,12 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnfold_engine.audit import audit
+from turnfold_engine.events import Ended
 from turnfold_engine.match import Match
 from turnfold_engine.record import record_lines
 from turnfold_engine.refusals import Reason, Refusal
 from turnfold_engine.registry import Registry
+from turnfold_engine.signatures import public_key_of
 from turnfold_service import fields
 from turnfold_service.files import sync, write_whole
 from turnfold_service.matches import now_ms
@@ -35,16 +37,16 @@ class Upkeep:
 
     async def archive(self, folder: Path, min_age_ms: int, key: Ed25519PrivateKey | None) -> None:
         async for match_id in self._inventory.match_ids():
-            last = await self._inventory.last_event(match_id)
-            if last.get("type") != "ended":
-                self.counts["unfinished"] += bool(last)
-            elif now_ms() - last.get("time_ms", 0) < min_age_ms:
-                self.counts["too_recent"] += 1
-            else:
-                try:
+            try:
+                last = await self._inventory.last_event(match_id)
+                if not isinstance(last, Ended):
+                    self.counts["unfinished"] += 1
+                elif now_ms() - last.time_ms < min_age_ms:
+                    self.counts["too_recent"] += 1
+                else:
                     await self._archive_one(match_id, folder, key)
-                except Refusal as refusal:
-                    self._fail(match_id, refusal)
+            except Refusal as refusal:
+                self._fail(match_id, refusal)
 
     async def _archive_one(
         self, match_id: str, folder: Path, key: Ed25519PrivateKey | None
@@ -52,19 +54,20 @@ class Upkeep:
         history = [match async for match in self._log.read(match_id)]
         last, file = history[-1], folder / f"{match_id}.jsonl"
         # An earlier run may have been killed before it could delete. Any other file is kept.
-        if file.exists() and self._problem_with(file, last):
-            file = folder / f"{match_id}-{last.hash.hex()[:12]}.jsonl"
+        if file.exists() and self._problem_with(file, last, key):
+            signer = f"-{public_key_of(key)[:8]}" if key else ""
+            file = folder / f"{match_id}-{last.hash.hex()[:8]}{signer}.jsonl"
         if file.exists():
             sync(file)
             sync(folder)
         else:
             write_whole(file, b"".join(record_lines(history, key)))
-        if problem := self._problem_with(file, last):
+        if problem := self._problem_with(file, last, key):
             raise Refusal(Reason.DAMAGED_LOG, f"{file} fails its audit: {problem}")
         self.counts["archived"] += await self._inventory.delete(match_id, last.hash)
 
-    def _problem_with(self, file: Path, last: Match) -> str:
-        found = audit(self._games, file.read_bytes())
+    def _problem_with(self, file: Path, last: Match, key: Ed25519PrivateKey | None) -> str:
+        found = audit(self._games, file.read_bytes(), [public_key_of(key)] if key else [])
         is_this_match = found.verdict == "sound" and found.hash == last.hash.hex()
         return "" if is_this_match else found.problem or "it is of another match"
 

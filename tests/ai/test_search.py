@@ -111,3 +111,21 @@ def test_changing_what_a_seat_cannot_see_never_changes_its_move(name):
         assert real == other
         moves.add(real[0].action)
     assert len(moves) > 3
+
+
+class OneWayToWin(Nim):
+    """From 7, taking 7 wins at once. Every other move leads to a playout that often wins too."""
+
+    def legal_actions(self):
+        return list(range(1, min(self.left, 7) + 1))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_proved_win_beats_a_move_whose_only_playout_happened_to_win(seed):
+    assert best_action(OneWayToWin(7), Knowledge(), Budget(simulations=100), Rng(seed)) == 7
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_rule_of_thumb_for_any_game_takes_a_win_and_gives_none_away(seed):
+    assert Knowledge().greedy_action(Nim(2), Rng(seed)) == 2
+    assert Knowledge().greedy_action(Nim(4), Rng(seed)) == 1

@@ -56,12 +56,12 @@ def test_a_killed_workers_job_goes_to_another(start_replica, redis, start_worker
 def test_a_worker_idle_beyond_the_socket_timeout_takes_its_next_job(
     start_replica, start_worker, monkeypatch
 ):
-    monkeypatch.setattr(connection, "TIMEOUT_S", 0.5)
+    monkeypatch.setattr(connection, "TIMEOUT_S", 2)
     replica = start_replica()
     worker = start_worker(replica.address).ready()
     until(lambda: replica.inside.wakeups.idle_workers)
     idle_since = time.monotonic()
-    until(lambda: time.monotonic() > idle_since + 3 * connection.TIMEOUT_S)
+    until(lambda: time.monotonic() > idle_since + 1.5 * connection.TIMEOUT_S)
 
     match = replica.api.create("easy", "person")
 

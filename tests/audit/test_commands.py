@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from tests.audit.forging import KEY, PUBLIC_KEY, events_of, sealed
 from tests.support.api import Api, refused
@@ -130,7 +131,7 @@ def test_exit_codes_and_a_folder_on_several_processes(tmp_path):
 
 
 def test_a_forged_receipt_or_one_for_another_match_is_refused(start_replica, tmp_path):
-    replica = start_replica(signing_key=KEY)
+    replica, stranger = start_replica(signing_key=KEY), Ed25519PrivateKey.generate()
     with Client(replica.address) as client:
         match_id = client.create_match("oregon", ["open", "open"]).view.match_id
         client.join_match(match_id)
@@ -146,6 +147,15 @@ def test_a_forged_receipt_or_one_for_another_match_is_refused(start_replica, tmp
         1,
         f"turnfold: the receipt is for match {match_id}, which no record here is of\n",
     )
+    (tmp_path / "record").write_bytes(b"".join(sealed(events_of("oregon"), key=stranger)))
+    trusting_another = [
+        "--key",
+        stranger.public_key().public_bytes_raw().hex(),
+        "--receipt",
+        tmp_path,
+    ]
+    in_a_folder = turnfold("audit", tmp_path / "record", *trusting_another)
+    assert (in_a_folder.returncode, "none of the receipts" in in_a_folder.stdout) == (0, True)
     status, said = audited(receipt.replace('"seq": 2', '"seq": 1'))
     assert (status, "does not fit its signature" in said) == (2, True)
 
@@ -199,10 +209,13 @@ def test_archive_moves_only_finished_matches_and_import_brings_them_back(
     with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
         api.get(done[0].id)
 
-    assert reports(turnfold("import", folder, *store, "--json"))[0]["imported"] == 3
+    assert (
+        reports(turnfold("import", folder, *store, "--key", PUBLIC_KEY, "--json"))[0]["imported"]
+        == 3
+    )
     assert {key: redis.xrange(key) for key in redis.keys("*match*")} == stored
     assert api.get(done[0].id, done[0].tokens[1]).my_seat == 1
-    assert reports(turnfold("import", folder, *store, "--json")) == [
+    assert reports(turnfold("import", folder, *store, "--key", PUBLIC_KEY, "--json")) == [
         {"imported": 0, "present": 3, "failed": 0}
     ]
 
@@ -265,7 +278,7 @@ def test_import_resumes_a_match_extends_it_and_never_replaces_one(api, store, tm
 
     def imported(lines):
         (tmp_path / "record").write_bytes(b"".join(lines))
-        return turnfold("import", tmp_path / "record", *store)
+        return turnfold("import", tmp_path / "record", *store, "--unverified")
 
     assert imported(record_lines(history[:4])).returncode == 0
     assert api.claim().view.hash == history[3].hash.hex()
@@ -275,10 +288,31 @@ def test_import_resumes_a_match_extends_it_and_never_replaces_one(api, store, tm
     assert api.export(history[0].id, OPERATOR_TOKEN).encode() == b"".join(record_lines(history))
 
 
+def test_import_takes_no_unsigned_record_unasked_as_the_service_would_sign_it(redis, store):
+    record = ROOT / "tests/records/overland-route-2.jsonl"
+
+    assert "--unverified" in turnfold("import", record, *store).stderr
+    assert "expected a signature" in turnfold("import", record, *store, "--key", PUBLIC_KEY).stderr
+    assert redis.keys("*match*") == []
+
+
+def test_archive_with_a_key_is_not_content_with_an_unsigned_copy(
+    api, redis, store, key_file, tmp_path
+):
+    match, unreadable = finished(api), api.create()
+    (tmp_path / f"{match.id}.jsonl").write_text(api.export(match.id))
+    redis.xadd(*redis.keys(f"*{unreadable.id}"), {"hash": "x", "event": "junk"}, id="3-0")
+
+    done = turnfold("archive", tmp_path, *store, "--min-age-s", 0, "--signing-key", key_file)
+
+    assert turnfold("audit", *tmp_path.glob(f"{match.id}-*"), "--key", PUBLIC_KEY).returncode == 0
+    assert (done.returncode, f"match {unreadable.id}: its last event" in done.stderr) == (1, True)
+
+
 def test_rebuild_restores_the_jobs_from_the_streams_alone(api, redis, store):
     waiting = {api.create("easy", "person").id for _ in range(5)}
     finished(api)
-    jobs = {key: redis.zrange(key, 0, -1) for key in redis.keys("*jobs*")}
+    jobs = {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*jobs*")}
     redis.delete(*jobs, "tf:meta")
     redis.zadd("tf:{p0}:jobs:people:oregon:1:hard", {f"{'0' * 20}:7": 1})
     assert api.claim() is None
@@ -286,7 +320,7 @@ def test_rebuild_restores_the_jobs_from_the_streams_alone(api, redis, store):
     counts = reports(turnfold("rebuild", *store, "--json"))
 
     assert counts == [{"matches": 6, "jobs_restored": 5, "jobs_removed": 1, "failed": 0}]
-    assert {key: redis.zrange(key, 0, -1) for key in redis.keys("*jobs*")} == jobs
+    assert {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*jobs*")} == jobs
     assert {api.claim().view.match_id for _ in waiting} == waiting
 
 

@@ -107,7 +107,9 @@ def test_a_record_cut_short_never_passes():
         assert audited(lines[:n], keys=()).verdict == "unsound"
     for n in range(1, len(events)):
         assert audited([*lines[:n], lines[-1]], keys=()).verdict == "unsound"
-        assert audited(sealed(events[:n], events[-1]["seed"])).verdict == "unfinished"
+        # The start and the end are stored with the events that bring them about.
+        resealed = "unsound" if events[n]["type"] in ("started", "ended") else "unfinished"
+        assert audited(sealed(events[:n], events[-1]["seed"])).verdict == resealed
 
 
 def test_a_trusted_key_must_have_signed():

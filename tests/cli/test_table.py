@@ -29,7 +29,7 @@ MOVES = [
         ("c10 f", [1, 2]),
         ("ch c10", [3]),
         ("wa wa", [0]),
-        ("c", [1, 2, 3, 0]),
+        ("c", [1, 3]),
     ],
 )
 def test_a_few_words_in_any_order_find_the_moves(typed, expected):
@@ -102,7 +102,7 @@ def test_completion_rules_and_refusals(open_screen, replica):
 
 
 def test_hints_are_given_in_a_match_that_allows_them(open_screen, replica, start_worker):
-    start_worker(replica.address)
+    start_worker(replica.address).ready()
     play = ["play", "overland-route", "--new", "--server", replica.address]
 
     assert "start one with --hints" in open_screen(*play).reply_to("hint")
@@ -125,16 +125,21 @@ def test_people_at_one_keyboard_never_see_each_others_hand(open_screen, replica)
     assert re.search(r"Ada \(R\) draws the [a-z-]+ start tile", text)
 
 
-def test_two_keyboards_share_a_match(open_screen, replica, tmp_path):
-    host = open_screen("play", "oregon", "Ada", "open", "--server", replica.address)
-    match_id = until(lambda: re.search(r"--match\s+(\w+)\s", host.text.replace("\n", "")))[1]
+def test_the_printed_command_takes_the_open_seat_even_from_the_same_folder(open_screen, replica):
+    host = open_screen("play", "overland-route", "open", "Ada", "--server", replica.address)
+    command = until(lambda: host.text and re.search(rb"turnfold (play --match .*)\r", host.raw))
 
-    flags = ["--match", match_id, "--server", replica.address, "--data", tmp_path / "guest"]
-    guest = open_screen("play", "oregon", "Bo", *flags)
+    guest = open_screen(*command[1].decode().split())
 
-    assert "Bo (B) sits down" in host.prompt()
-    host.send(re.search(r"such as (\w+)", host.text)[1] + "\r")
-    assert "Ada (R): start" in guest.prompt()
+    assert "Ada (B) sits down" in guest.prompt()
+    guest.send("rotate d1\r")
+    assert "(R): rotate d1" in host.prompt()
+
+
+def test_a_letter_that_may_mean_a_command_plays_nothing_unasked(open_screen, replica):
+    screen = open_screen("play", "cinque-terre", "bot:absent", "--server", replica.address)
+
+    assert "start middle\nEnter plays it" in screen.reply_to("m")
 
 
 def test_without_colour_or_a_terminal_it_is_readable_and_names_stay_text(replica, tmp_path):
@@ -156,6 +161,12 @@ def test_without_colour_or_a_terminal_it_is_readable_and_names_stay_text(replica
         (["play", "chess"], 1, "there is no game 'chess'; the games are"),
         (["play", "oregon", *"abcde"], 1, "2 to 4 players, not 5"),
         (["play", "oregon", "a\x1bb"], 1, "control characters"),
+        (
+            ["play", "oregon", "hrad"],
+            1,
+            "the levels are easy, medium, hard; for a person, write Hrad",
+        ),
+        (["play", "oregon", "greedy"], 1, "the levels are"),
         (["play", "oregon", "--options", "speed"], 2, "NAME=VALUE"),
         (["export", "0" * 20], 1, "there is no match"),
         (["replay", "absent.jsonl"], 2, "cannot read absent.jsonl"),

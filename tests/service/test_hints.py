@@ -50,6 +50,17 @@ def test_hints_are_for_the_seat_to_move_in_a_match_that_allows_them(api):
         api.analyze_later(allowed.id, "").result()
 
 
+def test_a_hint_is_given_up_when_the_seat_moves(api):
+    match = api.create(hints=True)
+    asking = api.analyze_later(match.id, match.tokens[0])
+    claim_analysis(api)
+
+    api.play(match, moves=1)
+
+    with refused("ABORTED", "STALE_SEQ"):
+        asking.result()
+
+
 def test_with_no_worker_the_caller_is_told_and_no_job_is_left(start_replica, redis):
     api = start_replica(analysis_wait_ms=50).api
     match = api.create(hints=True)

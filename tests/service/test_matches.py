@@ -57,6 +57,14 @@ def test_only_people_get_tokens_and_the_match_starts_with_the_last_joiner(api):
         api.join(match.id)
 
 
+def test_a_joiner_may_name_an_open_seat(api):
+    match = api.create("open", "person", "open")
+
+    assert api.join(match.id, seat=2).seat == 2
+    with refused("FAILED_PRECONDITION", "NO_OPEN_SEAT", "the open ones are 0"):
+        api.join(match.id, seat=1)
+
+
 def test_letter_case_and_spacing_do_not_matter(api):
     match = api.create(Seat(name="\ufeff  Ada   L "), " HARD\r\n", game=" Oregon\n")
     view = api.stub.GetMatch(

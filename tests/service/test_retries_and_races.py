@@ -95,6 +95,16 @@ def test_of_moves_that_race_over_two_replicas_one_wins(api, start_replica):
         assert api.get(view.match_id, token) == winner.view
 
 
+def test_two_like_moves_in_one_millisecond_are_still_two(api, start_replica, monkeypatch):
+    monkeypatch.setattr("turnfold_service.matches.now_ms", lambda: 1)
+    apis = [api, start_replica().api]
+    turn = api.turn(api.create())
+
+    calls = [apis[n % 2].move_later(*turn) for n in range(8)]
+
+    assert outcomes([call.result for call in calls]).count("STALE_SEQ") == 7
+
+
 def test_a_move_that_races_its_own_retry_lands_once_and_both_succeed(api, start_replica):
     apis = [api, start_replica().api]
     view, token = api.turn(api.create())

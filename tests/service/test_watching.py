@@ -88,10 +88,11 @@ def test_a_subscription_that_dies_silently_loses_no_event(start_replica, redis_p
 
 def test_a_thousand_abandoned_watches_leave_nothing_and_share_few_connections(replica, api, redis):
     match, watchers = api.create(), replica.inside.wakeups.watchers
+    clients_before = len(redis.client_list())
     tasks_before = len(asyncio.all_tasks(background_loop()))
     watches = [api.watch(match.id, after_seq=2) for _ in range(1000)]
     until(lambda: len(watchers.get(match.id, ())) == 1000)
-    assert len(redis.client_list()) <= 16 + 1
+    assert len(redis.client_list()) <= clients_before + 16
 
     for watch in watches:
         watch.cancel()

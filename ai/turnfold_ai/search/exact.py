@@ -101,8 +101,9 @@ class ExactSearch(Search):
         certain = {c.action for c in self.root.children if self.solves and len(c.proved) > 0}
 
         def rank(verdict: Verdict) -> tuple[float, float, float]:
-            is_decided = verdict.chance_to_win in (0.0, 1.0) and verdict.action in certain
-            proved = verdict.chance_to_win if is_decided or self.is_solved else 0.5
+            """A sure win first and a sure loss last. An estimate of 1 or 0 is not sure."""
+            is_decisive = self.is_solved or verdict.chance_to_win in (0.0, 1.0)
+            proved = verdict.chance_to_win if is_decisive and verdict.action in certain else 0.5
             return -proved, -verdict.visits, -verdict.chance_to_win
 
         return sorted(tried, key=rank)

@@ -107,6 +107,7 @@ def _play(commands: Any) -> None:
     command.switch("--new", "start a new match, without offering to resume one")
     command.switch("--watch", "take no seat, and only watch")
     command.flag("--match", "ID", "resume, join or watch this match")
+    command.switch("--join", "with --match: take an open seat, even if you hold another")
     command.flag("--token", "TOKEN", "with --match: a seat's token, or the invitation", _token, "")
     _client_flags(command)
 
@@ -178,6 +179,7 @@ def _archive(commands: Any) -> None:
 def _import(commands: Any) -> None:
     command = Command(commands, "import", "bring records back into Redis", "restore")
     _record_flags(command, "+")
+    command.switch("--unverified", "without --key, take records that no trusted key has signed")
     _store_flags(command)
 
 

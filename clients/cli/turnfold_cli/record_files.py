@@ -42,7 +42,9 @@ def read_receipts(path: Path, trusted_keys: Sequence[str]) -> list[Receipt]:
             raise CommandError(f"the receipt {file}: {error}", UNREADABLE) from None
         if not is_signed(receipt.receipt, receipt.signature):
             raise CommandError(f"the receipt {file} does not fit its signature", UNREADABLE)
-        if trusted_keys and receipt.signature.key not in trusted_keys:
+        if not trusted_keys or receipt.signature.key in trusted_keys:
+            receipts.append(receipt)
+        elif not path.is_dir():
+            # A folder may well hold the receipts of other services too.
             raise CommandError(f"the receipt {file} is not signed by a trusted key", UNREADABLE)
-        receipts.append(receipt)
     return receipts

@@ -4,6 +4,7 @@ import logging
 from argparse import Namespace
 
 import msgspec
+from msgspec.structs import replace
 
 from turnfold_cli.environment import data_folder
 from turnfold_service.files import write_whole
@@ -38,12 +39,17 @@ class SavedSeats:
         return [saved for saved in found if saved.server == self.server]
 
     def find(self, match_id: str) -> SavedMatch | None:
+        """With every seat that was taken from this folder."""
         wanted = match_id.strip().lower()
-        return next((saved for saved in self.newest_first() if saved.match_id == wanted), None)
+        found = [saved for saved in self.newest_first() if saved.match_id == wanted]
+        tokens = {seat: token for saved in found for seat, token in sorted(saved.tokens.items())}
+        return replace(found[0], tokens=tokens) if found else None
 
     def save(self, saved: SavedMatch) -> None:
         self._data.create()
         self._folder.mkdir(mode=0o700, exist_ok=True)
         # The ID comes from the server, and must not be able to name a path.
         name = "".join(filter(str.isalnum, saved.match_id))
+        # Two tables on one folder may hold different seats of one match.
+        name += f"-{min(saved.tokens)}"
         write_whole(self._folder / f"{name}.json", msgspec.json.encode(saved))

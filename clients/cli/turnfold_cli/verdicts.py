@@ -15,7 +15,7 @@ NOT_PROVED = (
 )
 
 
-def caveats(found: Audit, *, is_stored: bool) -> list[str]:
+def caveats(found: Audit, *, is_stored: bool, has_receipts: bool) -> list[str]:
     """What a record that passed does not prove."""
     if found.verdict not in ("sound", "unfinished"):
         return []
@@ -26,6 +26,8 @@ def caveats(found: Audit, *, is_stored: bool) -> list[str]:
         warnings.append(f"no trusted key was given with --key, {NOT_PROVED}")
     elif found.signature == "none":
         warnings.append(f"the record is not signed, {NOT_PROVED}")
+    if has_receipts and not found.receipts:
+        warnings.append("none of the receipts is for this match and by a trusted key")
     if not found.deal_protected:
         warnings.append("no joiner added entropy, so the service could have picked the deal")
     return warnings

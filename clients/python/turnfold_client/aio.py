@@ -51,10 +51,10 @@ class AsyncClient:
         return await self._call(self._stub.CreateMatch, request)
 
     async def join_match(
-        self, match_id: str, name: str = "", token: str = ""
+        self, match_id: str, name: str = "", token: str = "", *, seat: int | None = None
     ) -> pb.JoinMatchResponse:
         before = await self.get_match(match_id, token)
-        joined = await self._call(self._stub.JoinMatch, requests.join(match_id, name), token)
+        joined = await self._call(self._stub.JoinMatch, requests.join(match_id, name, seat), token)
         requests.check_commitment(before, joined.view)
         self._receipts.keep(joined.receipt)
         return joined

@@ -28,10 +28,11 @@ def create(
     )
 
 
-def join(match_id: str, name: str) -> pb.JoinMatchRequest:
+def join(match_id: str, name: str, seat: int | None) -> pb.JoinMatchRequest:
     return pb.JoinMatchRequest(
         match_id=match_id,
         name=name,
+        seat=seat,
         entropy=secrets.token_bytes(16),
         with_receipt=True,
         request_id=secrets.token_hex(16),

@@ -56,10 +56,12 @@ class Client:
             self._stub.CreateMatch, requests.create(game, seats, options, private, hints)
         )
 
-    def join_match(self, match_id: str, name: str = "", token: str = "") -> pb.JoinMatchResponse:
+    def join_match(
+        self, match_id: str, name: str = "", token: str = "", *, seat: int | None = None
+    ) -> pb.JoinMatchResponse:
         """Take an open seat, adding entropy to the deal. A private match needs its invitation."""
         before = self.get_match(match_id, token)
-        joined = self._call(self._stub.JoinMatch, requests.join(match_id, name), token)
+        joined = self._call(self._stub.JoinMatch, requests.join(match_id, name, seat), token)
         requests.check_commitment(before, joined.view)
         self._receipts.keep(joined.receipt)
         return joined

@@ -27,7 +27,7 @@ from turnfold.v1 import game_pb2 as turnfold_dot_v1_dot_game__pb2
 from turnfold.v1 import match_pb2 as turnfold_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fturnfold/v1/match_service.proto\x12\x0bturnfold.v1\x1a\x17turnfold/v1/event.proto\x1a\x16turnfold/v1/game.proto\x1a\x17turnfold/v1/match.proto\"\x12\n\x10ListGamesRequest\"9\n\x11ListGamesResponse\x12$\n\x05games\x18\x01 \x03(\x0b\x32\x15.turnfold.v1.GameInfo\"\xe7\x01\n\x12\x43reateMatchRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12 \n\x05seats\x18\x02 \x03(\x0b\x32\x11.turnfold.v1.Seat\x12=\n\x07options\x18\x03 \x03(\x0b\x32,.turnfold.v1.CreateMatchRequest.OptionsEntry\x12\x0f\n\x07private\x18\x04 \x01(\x08\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\r\n\x05hints\x18\x06 \x01(\x08\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"d\n\x13\x43reateMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12\x13\n\x0bseat_tokens\x18\x02 \x03(\t\x12\x12\n\ninvitation\x18\x03 \x01(\t\"m\n\x10JoinMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x03 \x01(\x0c\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x14\n\x0cwith_receipt\x18\x05 \x01(\x08\"\x82\x01\n\x11JoinMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x12\n\nseat_token\x18\x03 \x01(\t\x12%\n\x07receipt\x18\x04 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"Y\n\x0fGetMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x13\n\x06\x61t_seq\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x0cwith_receipt\x18\x03 \x01(\x08\x42\t\n\x07_at_seq\"_\n\x10GetMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12%\n\x07receipt\x18\x02 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"s\n\x11SubmitMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x14\n\x0c\x65xpected_seq\x18\x03 \x01(\r\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x14\n\x0cwith_receipt\x18\x05 \x01(\x08\"a\n\x12SubmitMoveResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12%\n\x07receipt\x18\x02 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"w\n\x11WatchMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x12\n\nafter_hash\x18\x03 \x01(\t\x12\x13\n\x0blatest_only\x18\x04 \x01(\x08\x12\x14\n\x0cwith_receipt\x18\x05 \x01(\x08\"\x91\x01\n\x12WatchMatchResponse\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12!\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x12.turnfold.v1.Event\x12$\n\x04view\x18\x03 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12%\n\x07receipt\x18\x04 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"\"\n\x0e\x41nalyzeRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"E\n\x0f\x41nalyzeResponse\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12%\n\x05moves\x18\x02 \x03(\x0b\x32\x16.turnfold.v1.RatedMove\"&\n\x12\x45xportMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"#\n\x13\x45xportMatchResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x11\n\x0fListKeysRequest\"9\n\x10ListKeysResponse\x12%\n\x04keys\x18\x01 \x03(\x0b\x32\x17.turnfold.v1.SigningKey\"1\n\nSigningKey\x12\x12\n\npublic_key\x18\x01 \x01(\t\x12\x0f\n\x07\x63urrent\x18\x02 \x01(\x08\x32\xc4\x05\n\x0cMatchService\x12J\n\tListGames\x12\x1d.turnfold.v1.ListGamesRequest\x1a\x1e.turnfold.v1.ListGamesResponse\x12P\n\x0b\x43reateMatch\x12\x1f.turnfold.v1.CreateMatchRequest\x1a .turnfold.v1.CreateMatchResponse\x12J\n\tJoinMatch\x12\x1d.turnfold.v1.JoinMatchRequest\x1a\x1e.turnfold.v1.JoinMatchResponse\x12G\n\x08GetMatch\x12\x1c.turnfold.v1.GetMatchRequest\x1a\x1d.turnfold.v1.GetMatchResponse\x12M\n\nSubmitMove\x12\x1e.turnfold.v1.SubmitMoveRequest\x1a\x1f.turnfold.v1.SubmitMoveResponse\x12O\n\nWatchMatch\x12\x1e.turnfold.v1.WatchMatchRequest\x1a\x1f.turnfold.v1.WatchMatchResponse0\x01\x12\x44\n\x07\x41nalyze\x12\x1b.turnfold.v1.AnalyzeRequest\x1a\x1c.turnfold.v1.AnalyzeResponse\x12R\n\x0b\x45xportMatch\x12\x1f.turnfold.v1.ExportMatchRequest\x1a .turnfold.v1.ExportMatchResponse0\x01\x12G\n\x08ListKeys\x12\x1c.turnfold.v1.ListKeysRequest\x1a\x1d.turnfold.v1.ListKeysResponseB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fturnfold/v1/match_service.proto\x12\x0bturnfold.v1\x1a\x17turnfold/v1/event.proto\x1a\x16turnfold/v1/game.proto\x1a\x17turnfold/v1/match.proto\"\x12\n\x10ListGamesRequest\"9\n\x11ListGamesResponse\x12$\n\x05games\x18\x01 \x03(\x0b\x32\x15.turnfold.v1.GameInfo\"\xe7\x01\n\x12\x43reateMatchRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12 \n\x05seats\x18\x02 \x03(\x0b\x32\x11.turnfold.v1.Seat\x12=\n\x07options\x18\x03 \x03(\x0b\x32,.turnfold.v1.CreateMatchRequest.OptionsEntry\x12\x0f\n\x07private\x18\x04 \x01(\x08\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\r\n\x05hints\x18\x06 \x01(\x08\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"d\n\x13\x43reateMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12\x13\n\x0bseat_tokens\x18\x02 \x03(\t\x12\x12\n\ninvitation\x18\x03 \x01(\t\"\x89\x01\n\x10JoinMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x03 \x01(\x0c\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x14\n\x0cwith_receipt\x18\x05 \x01(\x08\x12\x11\n\x04seat\x18\x06 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"\x82\x01\n\x11JoinMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x12\n\nseat_token\x18\x03 \x01(\t\x12%\n\x07receipt\x18\x04 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"Y\n\x0fGetMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x13\n\x06\x61t_seq\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x0cwith_receipt\x18\x03 \x01(\x08\x42\t\n\x07_at_seq\"_\n\x10GetMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12%\n\x07receipt\x18\x02 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"s\n\x11SubmitMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x14\n\x0c\x65xpected_seq\x18\x03 \x01(\r\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x14\n\x0cwith_receipt\x18\x05 \x01(\x08\"a\n\x12SubmitMoveResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12%\n\x07receipt\x18\x02 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"w\n\x11WatchMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x12\n\nafter_hash\x18\x03 \x01(\t\x12\x13\n\x0blatest_only\x18\x04 \x01(\x08\x12\x14\n\x0cwith_receipt\x18\x05 \x01(\x08\"\x91\x01\n\x12WatchMatchResponse\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12!\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x12.turnfold.v1.Event\x12$\n\x04view\x18\x03 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12%\n\x07receipt\x18\x04 \x01(\x0b\x32\x14.turnfold.v1.Receipt\"\"\n\x0e\x41nalyzeRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"E\n\x0f\x41nalyzeResponse\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12%\n\x05moves\x18\x02 \x03(\x0b\x32\x16.turnfold.v1.RatedMove\"&\n\x12\x45xportMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"#\n\x13\x45xportMatchResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x11\n\x0fListKeysRequest\"9\n\x10ListKeysResponse\x12%\n\x04keys\x18\x01 \x03(\x0b\x32\x17.turnfold.v1.SigningKey\"1\n\nSigningKey\x12\x12\n\npublic_key\x18\x01 \x01(\t\x12\x0f\n\x07\x63urrent\x18\x02 \x01(\x08\x32\xc4\x05\n\x0cMatchService\x12J\n\tListGames\x12\x1d.turnfold.v1.ListGamesRequest\x1a\x1e.turnfold.v1.ListGamesResponse\x12P\n\x0b\x43reateMatch\x12\x1f.turnfold.v1.CreateMatchRequest\x1a .turnfold.v1.CreateMatchResponse\x12J\n\tJoinMatch\x12\x1d.turnfold.v1.JoinMatchRequest\x1a\x1e.turnfold.v1.JoinMatchResponse\x12G\n\x08GetMatch\x12\x1c.turnfold.v1.GetMatchRequest\x1a\x1d.turnfold.v1.GetMatchResponse\x12M\n\nSubmitMove\x12\x1e.turnfold.v1.SubmitMoveRequest\x1a\x1f.turnfold.v1.SubmitMoveResponse\x12O\n\nWatchMatch\x12\x1e.turnfold.v1.WatchMatchRequest\x1a\x1f.turnfold.v1.WatchMatchResponse0\x01\x12\x44\n\x07\x41nalyze\x12\x1b.turnfold.v1.AnalyzeRequest\x1a\x1c.turnfold.v1.AnalyzeResponse\x12R\n\x0b\x45xportMatch\x12\x1f.turnfold.v1.ExportMatchRequest\x1a .turnfold.v1.ExportMatchResponse0\x01\x12G\n\x08ListKeys\x12\x1c.turnfold.v1.ListKeysRequest\x1a\x1d.turnfold.v1.ListKeysResponseB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,36 +47,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATEMATCHREQUEST_OPTIONSENTRY']._serialized_end=433
   _globals['_CREATEMATCHRESPONSE']._serialized_start=435
   _globals['_CREATEMATCHRESPONSE']._serialized_end=535
-  _globals['_JOINMATCHREQUEST']._serialized_start=537
-  _globals['_JOINMATCHREQUEST']._serialized_end=646
-  _globals['_JOINMATCHRESPONSE']._serialized_start=649
-  _globals['_JOINMATCHRESPONSE']._serialized_end=779
-  _globals['_GETMATCHREQUEST']._serialized_start=781
-  _globals['_GETMATCHREQUEST']._serialized_end=870
-  _globals['_GETMATCHRESPONSE']._serialized_start=872
-  _globals['_GETMATCHRESPONSE']._serialized_end=967
-  _globals['_SUBMITMOVEREQUEST']._serialized_start=969
-  _globals['_SUBMITMOVEREQUEST']._serialized_end=1084
-  _globals['_SUBMITMOVERESPONSE']._serialized_start=1086
-  _globals['_SUBMITMOVERESPONSE']._serialized_end=1183
-  _globals['_WATCHMATCHREQUEST']._serialized_start=1185
-  _globals['_WATCHMATCHREQUEST']._serialized_end=1304
-  _globals['_WATCHMATCHRESPONSE']._serialized_start=1307
-  _globals['_WATCHMATCHRESPONSE']._serialized_end=1452
-  _globals['_ANALYZEREQUEST']._serialized_start=1454
-  _globals['_ANALYZEREQUEST']._serialized_end=1488
-  _globals['_ANALYZERESPONSE']._serialized_start=1490
-  _globals['_ANALYZERESPONSE']._serialized_end=1559
-  _globals['_EXPORTMATCHREQUEST']._serialized_start=1561
-  _globals['_EXPORTMATCHREQUEST']._serialized_end=1599
-  _globals['_EXPORTMATCHRESPONSE']._serialized_start=1601
-  _globals['_EXPORTMATCHRESPONSE']._serialized_end=1636
-  _globals['_LISTKEYSREQUEST']._serialized_start=1638
-  _globals['_LISTKEYSREQUEST']._serialized_end=1655
-  _globals['_LISTKEYSRESPONSE']._serialized_start=1657
-  _globals['_LISTKEYSRESPONSE']._serialized_end=1714
-  _globals['_SIGNINGKEY']._serialized_start=1716
-  _globals['_SIGNINGKEY']._serialized_end=1765
-  _globals['_MATCHSERVICE']._serialized_start=1768
-  _globals['_MATCHSERVICE']._serialized_end=2476
+  _globals['_JOINMATCHREQUEST']._serialized_start=538
+  _globals['_JOINMATCHREQUEST']._serialized_end=675
+  _globals['_JOINMATCHRESPONSE']._serialized_start=678
+  _globals['_JOINMATCHRESPONSE']._serialized_end=808
+  _globals['_GETMATCHREQUEST']._serialized_start=810
+  _globals['_GETMATCHREQUEST']._serialized_end=899
+  _globals['_GETMATCHRESPONSE']._serialized_start=901
+  _globals['_GETMATCHRESPONSE']._serialized_end=996
+  _globals['_SUBMITMOVEREQUEST']._serialized_start=998
+  _globals['_SUBMITMOVEREQUEST']._serialized_end=1113
+  _globals['_SUBMITMOVERESPONSE']._serialized_start=1115
+  _globals['_SUBMITMOVERESPONSE']._serialized_end=1212
+  _globals['_WATCHMATCHREQUEST']._serialized_start=1214
+  _globals['_WATCHMATCHREQUEST']._serialized_end=1333
+  _globals['_WATCHMATCHRESPONSE']._serialized_start=1336
+  _globals['_WATCHMATCHRESPONSE']._serialized_end=1481
+  _globals['_ANALYZEREQUEST']._serialized_start=1483
+  _globals['_ANALYZEREQUEST']._serialized_end=1517
+  _globals['_ANALYZERESPONSE']._serialized_start=1519
+  _globals['_ANALYZERESPONSE']._serialized_end=1588
+  _globals['_EXPORTMATCHREQUEST']._serialized_start=1590
+  _globals['_EXPORTMATCHREQUEST']._serialized_end=1628
+  _globals['_EXPORTMATCHRESPONSE']._serialized_start=1630
+  _globals['_EXPORTMATCHRESPONSE']._serialized_end=1665
+  _globals['_LISTKEYSREQUEST']._serialized_start=1667
+  _globals['_LISTKEYSREQUEST']._serialized_end=1684
+  _globals['_LISTKEYSRESPONSE']._serialized_start=1686
+  _globals['_LISTKEYSRESPONSE']._serialized_end=1743
+  _globals['_SIGNINGKEY']._serialized_start=1745
+  _globals['_SIGNINGKEY']._serialized_end=1794
+  _globals['_MATCHSERVICE']._serialized_start=1797
+  _globals['_MATCHSERVICE']._serialized_end=2505
 # @@protoc_insertion_point(module_scope)

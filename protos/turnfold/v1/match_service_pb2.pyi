@@ -175,6 +175,7 @@ class JoinMatchRequest(_message.Message):
     ENTROPY_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     WITH_RECEIPT_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to join."""
     name: _builtins.str
@@ -189,6 +190,8 @@ class JoinMatchRequest(_message.Message):
     """
     with_receipt: _builtins.bool
     """Asks for a receipt with the view."""
+    seat: _builtins.int
+    """The seat to take. Unset takes the first that is open."""
     def __init__(
         self,
         *,
@@ -197,12 +200,15 @@ class JoinMatchRequest(_message.Message):
         entropy: _builtins.bytes = ...,
         request_id: _builtins.str = ...,
         with_receipt: _builtins.bool = ...,
+        seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "match_id", b"match_id", "name", b"name", "request_id", b"request_id", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "entropy", b"entropy", "match_id", b"match_id", "name", b"name", "request_id", b"request_id", "seat", b"seat", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___JoinMatchRequest: _TypeAlias = JoinMatchRequest  # noqa: Y015
 

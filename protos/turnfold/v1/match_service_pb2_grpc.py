@@ -141,7 +141,7 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def JoinMatch(self, request, context):
-        """Takes the first open seat. Taking the last one starts the match.
+        """Takes an open seat. Taking the last one starts the match.
 
         Repeating a request_id within ten minutes gives the first reply again.
 
@@ -212,6 +212,7 @@ class MatchServiceServicer:
         FAILED_PRECONDITION  MATCH_OVER
         FAILED_PRECONDITION  MATCH_NOT_STARTED
         FAILED_PRECONDITION  NOT_YOUR_TURN
+        ABORTED              STALE_SEQ          the seat has moved since it asked
         RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -64,7 +64,7 @@ class MatchServiceStub:
       ALREADY_EXISTS    REQUEST_EXPIRED  this request_id was used more than ten minutes ago
     """
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]
-    """Takes the first open seat. Taking the last one starts the match.
+    """Takes an open seat. Taking the last one starts the match.
 
     Repeating a request_id within ten minutes gives the first reply again.
 
@@ -119,6 +119,7 @@ class MatchServiceStub:
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_NOT_STARTED
       FAILED_PRECONDITION  NOT_YOUR_TURN
+      ABORTED              STALE_SEQ          the seat has moved since it asked
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
     """
     ExportMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]
@@ -169,7 +170,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       ALREADY_EXISTS    REQUEST_EXPIRED  this request_id was used more than ten minutes ago
     """
     JoinMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]  # type: ignore[assignment]
-    """Takes the first open seat. Taking the last one starts the match.
+    """Takes an open seat. Taking the last one starts the match.
 
     Repeating a request_id within ten minutes gives the first reply again.
 
@@ -224,6 +225,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_NOT_STARTED
       FAILED_PRECONDITION  NOT_YOUR_TURN
+      ABORTED              STALE_SEQ          the seat has moved since it asked
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
     """
     ExportMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]  # type: ignore[assignment]
@@ -289,7 +291,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.JoinMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.JoinMatchResponse, _abc.Awaitable[_match_service_pb2.JoinMatchResponse]]:
-        """Takes the first open seat. Taking the last one starts the match.
+        """Takes an open seat. Taking the last one starts the match.
 
         Repeating a request_id within ten minutes gives the first reply again.
 
@@ -368,6 +370,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           FAILED_PRECONDITION  MATCH_OVER
           FAILED_PRECONDITION  MATCH_NOT_STARTED
           FAILED_PRECONDITION  NOT_YOUR_TURN
+          ABORTED              STALE_SEQ          the seat has moved since it asked
           RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
         """
 

@@ -23,6 +23,7 @@ class RedisProcess:
     def __init__(self, folder: Path, socket_path: Path, lock_descriptor: int) -> None:
         self._binary = find_redis()
         self._folder = folder
+        self._log_file = folder / "redis.log"
         self._socket_path = socket_path
         self._lock_descriptor = lock_descriptor
         self._process: subprocess.Popen[bytes] | None = None
@@ -40,7 +41,9 @@ class RedisProcess:
             "maxmemory-policy": "noeviction",
         }
         arguments = [word for name, value in settings.items() for word in (f"--{name}", value)]
-        with (self._folder / "redis.log").open("wb") as log:
+        if self._log_file.exists():
+            self._log_file.replace(self._folder / "previous.log")
+        with self._log_file.open("wb") as log:
             self._process = subprocess.Popen(
                 tethered(str(self._binary), *arguments),
                 cwd=self._folder,
@@ -79,7 +82,7 @@ class RedisProcess:
             return False
 
     def _why_it_exited(self) -> str:
-        log_file, files = self._folder / "redis.log", self._folder / "appendonlydir"
+        log_file, files = self._log_file, self._folder / "appendonlydir"
         log = log_file.read_text(errors="replace")
         if damaged := re.search(r"reading the append only file (\S+?)[:.]?\s", log):
             damaged_file = files / Path(damaged[1]).name

@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
-import msgspec
-
+from turnfold_engine.events import Ended, Event, decode_event
 from turnfold_engine.record import event_line, seal_line
+from turnfold_engine.refusals import Reason, Refusal
 from turnfold_engine.signatures import Seal
 from turnfold_service.store.connection import Connection, redis_errors
 from turnfold_service.store.scripts import Script
@@ -34,11 +34,15 @@ class Inventory:
                 match_id, _, seq = name.decode().partition(":")
                 yield match_id, int(seq), key.partition(":jobs:")[2]
 
-    async def last_event(self, match_id: str) -> dict[str, Any]:
-        """Unverified, and empty if it cannot be read."""
+    async def last_event(self, match_id: str) -> Event:
+        """Without folding or verifying those before it."""
         with redis_errors():
             head: Any = await self._redis.xrevrange(self._keys.stream(match_id), count=1)
-        return _fields_of(head[0][1].get(b"event", b"")) if head else {}
+        if not head:
+            raise Refusal(Reason.MATCH_NOT_FOUND, f"there is no match {match_id}")
+        if (event := _readable(head[0][1].get(b"event", b""))) is None:
+            raise Refusal(Reason.DAMAGED_LOG, "its last event cannot be read")
+        return event
 
     async def record_of(self, match_id: str) -> bytes | None:
         """The stream as a record, unverified, so that an audit can say what is wrong with it."""
@@ -47,7 +51,7 @@ class Inventory:
         if not entries:
             return None
         stored = [(fields.get(b"event", b""), fields.get(b"hash", b"")) for _, fields in entries]
-        is_over = _fields_of(stored[-1][0]).get("type") == "ended"
+        is_over = isinstance(_readable(stored[-1][0]), Ended)
         seed = None if is_over else entries[0][1].get(b"seed", b"").hex()
         seal = Seal(match_id, len(stored), stored[-1][1].hex(), seed)
         return b"".join([*(event_line(*entry) for entry in stored), seal_line(seal)])
@@ -62,8 +66,9 @@ class Inventory:
                 yield key.decode()
 
 
-def _fields_of(event_json: bytes) -> dict[str, Any]:
+def _readable(event_json: bytes) -> Event | None:
     try:
-        return msgspec.json.decode(event_json, type=dict[str, Any])
-    except msgspec.DecodeError:
-        return {}
+        event: Event = decode_event(event_json)
+    except ValueError:
+        return None
+    return event

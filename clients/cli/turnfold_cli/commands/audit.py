@@ -72,7 +72,9 @@ def _audit_all(
         for source, found in _in_order(
             auditor, sources, arguments.processes or os.cpu_count() or 1
         ):
-            warnings = caveats(found, is_stored=not arguments.paths)
+            warnings = caveats(
+                found, is_stored=not arguments.paths, has_receipts=bool(arguments.receipt)
+            )
             totals.update([found.verdict, *warnings])
             unused.discard(found.match_id)
             if arguments.json:

@@ -5,11 +5,14 @@ import shlex
 import sys
 from argparse import Namespace
 from contextlib import suppress
+from difflib import get_close_matches
 
 import grpc
 
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
+from turnfold_ai.arena.players import BUILT_IN
+from turnfold_ai.levels import LEVELS
 from turnfold_cli.environment import data_folder
 from turnfold_cli.local_service import service_address
 from turnfold_cli.reporting import CommandError, warn_if_interpreted
@@ -102,7 +105,10 @@ class Lobby:
 
     def _enter_named_match(self) -> SavedMatch:
         arguments = self._arguments
-        if not arguments.watch and (saved := self._saved_seats.find(arguments.match)):
+        saved = (
+            None if arguments.watch or arguments.join else self._saved_seats.find(arguments.match)
+        )
+        if saved:
             saved.finished = False
             return saved
         view = self._client.get_match(arguments.match, arguments.token)
@@ -112,9 +118,9 @@ class Lobby:
         if view.HasField("my_seat"):
             match.tokens[view.my_seat] = arguments.token
             self._saved_seats.save(match)
-        elif any(seat.open for seat in view.seats):
+        elif arguments.join or any(seat.open for seat in view.seats):
             for name in arguments.seats or ["me"]:
-                self._join(match, name)
+                self._join(match, name, None)
         else:
             self._terminal.note("Every seat is taken, so you are watching.")
         return match
@@ -150,19 +156,20 @@ class Lobby:
             seats, people = ["me", *seats], ["me"]
         seats += [DEFAULT_OPPONENT] * (game.min_players - len(seats))
         for name in people:
-            fields.name(name)
+            _check_name(name)
         # People take open seats, so that each adds entropy after the service has fixed its seed.
         asked = ["open" if _is_person(seat) else seat for seat in seats]
         options, hints = self._arguments.options, self._arguments.hints
         view = self._client.create_match(game.name, asked, options=options, hints=hints).view
         match = SavedMatch(view.match_id, game.name, self._saved_seats.server, {})
-        for name in people:
-            self._join(match, name)
+        for number, seat in enumerate(seats):
+            if _is_person(seat):
+                self._join(match, seat, number)
         return match
 
-    def _join(self, match: SavedMatch, name: str) -> None:
+    def _join(self, match: SavedMatch, name: str, seat: int | None) -> None:
         name = _login_name() if normalise(name) == "me" else name
-        joined = self._client.join_match(match.match_id, name, self._arguments.token)
+        joined = self._client.join_match(match.match_id, name, self._arguments.token, seat=seat)
         match.tokens[joined.seat] = joined.seat_token
         self._saved_seats.save(match)
 
@@ -170,6 +177,18 @@ class Lobby:
 def _is_person(seat: str) -> bool:
     word = normalise(seat)
     return not (word == "open" or word.startswith("bot:") or fields.AI.fullmatch(word))
+
+
+def _check_name(name: str) -> None:
+    """A mistyped level would seat a person of that name, against an opponent nobody asked for."""
+    fields.name(name)
+    if (
+        name.islower()
+        and name != "me"
+        and (name in BUILT_IN or get_close_matches(name, LEVELS, cutoff=0.74))
+    ):
+        levels = ", ".join(LEVELS)
+        raise CommandError(f"the levels are {levels}; for a person, write {name.capitalize()}")
 
 
 def _login_name() -> str:
@@ -185,6 +204,7 @@ def _player_range(game: GameInfo) -> str:
 
 def _summary(view: MatchView) -> str:
     names = [seat.name or "an open seat" for seat in view.seats]
+    names[view.my_seat] += " (you)"
     if not view.scores:
         return f"{', '.join(names)}, not started"
     scores = ", ".join(f"{name} {score}" for name, score in zip(names, view.scores, strict=True))

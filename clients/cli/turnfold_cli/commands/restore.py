@@ -4,6 +4,7 @@ import asyncio
 from argparse import Namespace
 from pathlib import Path
 
+from turnfold_cli.environment import data_folder
 from turnfold_cli.local_store import complain, connected, redis_url, report, upkeep_on
 from turnfold_cli.record_files import files_in, read_file
 from turnfold_cli.reporting import CommandError
@@ -17,6 +18,13 @@ from turnfold_service.signing import read_public_keys
 def run(arguments: Namespace) -> int:
     files = list(files_in(arguments.paths))
     keys = read_public_keys(arguments.key) if arguments.key else []
+    if not (keys or arguments.unverified):
+        keys = [] if arguments.redis else data_folder(arguments).public_keys()
+        if not keys:
+            raise CommandError(
+                "the service signs whatever it stores, so name the keys that you trust with --key, "
+                "or vouch for these records yourself with --unverified"
+            )
     with redis_url(arguments, may_create=True) as url:
         return asyncio.run(_restore(arguments, url, files, keys))
 

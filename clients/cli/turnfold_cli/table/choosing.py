@@ -65,11 +65,16 @@ class Chooser:
             was_listed = bool(narrowed) and _is_menu(candidates)
             candidates = narrowed or self._interpret(answer)
             if len(candidates) == 1 and (
-                was_listed or not self._table.surprises(candidates[0], answer)
+                was_listed or not self._needs_confirming(candidates[0], answer)
             ):
                 return candidates[0]
             if candidates:
                 self._ask_which(candidates)
+
+    def _needs_confirming(self, move: str, typed: str) -> bool:
+        """A move cannot be taken back, and "h" may have meant help."""
+        may_be_command = typed not in move.split() and any(c.startswith(typed) for c in COMMANDS)
+        return bool(typed) and (may_be_command or self._table.surprises(move, typed))
 
     def _interpret(self, text: str) -> list[str]:
         """The legal moves that the text could mean. If there is none, say why."""

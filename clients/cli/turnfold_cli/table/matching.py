@@ -13,13 +13,16 @@ def moves_matching(moves: Sequence[str], words: Sequence[str]) -> list[str]:
 
 def _has_all(unused: list[str], words: Sequence[str], known: set[str]) -> bool:
     for word in words:
-        # "c1" is not short for "c10".
-        may_be_short = word not in known and not any(map(str.isdigit, word))
-        found = [w for w in unused if w == word or (may_be_short and w.startswith(word))]
+        found = [w for w in unused if w == word or (word not in known and _shortens(word, w))]
         if not found:
             return False
         unused.remove(found[0])
     return True
+
+
+def _shortens(typed: str, word: str) -> bool:
+    """Neither "c" nor "c1" is short for "c10"."""
+    return word.startswith(typed) and not any(map(str.isdigit, word))
 
 
 def first_difference(moves: Sequence[str]) -> tuple[int, list[str]]:

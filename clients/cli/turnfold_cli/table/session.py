@@ -1,9 +1,10 @@
 """One match at one keyboard, from wherever it stands to its end."""
 
 import sys
+import threading
 from collections import deque
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
@@ -17,6 +18,7 @@ from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
 
 EVENTS_RECALLED = 12
+WORKER_PATIENCE_S = 12
 OVERTAKEN = ("STALE_SEQ", "MATCH_OVER")
 
 
@@ -74,8 +76,9 @@ class Session:
             return present
         missed: deque[WatchMatchResponse] = deque(maxlen=EVENTS_RECALLED)
         watch = self._client.watch_match(match_id, token, after=self._seen.get(viewer))
-        with closing(watch):
+        with closing(watch), ExitStack() as reminders:
             for update in watch:
+                reminders.close()
                 missed.append(update)
                 if update.seq < present.seq:
                     continue
@@ -85,6 +88,11 @@ class Session:
                 if view.HasField("to_move") and view.to_move in self._match.tokens:
                     break
                 self._say_who_is_awaited(update)
+                if view.HasField("to_move") and (ai := view.seats[view.to_move].ai):
+                    note = f"No worker has answered for {ai} yet. Is one running? Ctrl-C leaves."
+                    reminder = threading.Timer(WORKER_PATIENCE_S, self._terminal.warn, [note])
+                    reminders.callback(reminder.cancel)
+                    reminder.start()
         return self._seen[viewer]
 
     def _tell(self, update: WatchMatchResponse, viewer: int | None) -> None:
@@ -99,8 +107,9 @@ class Session:
     def _say_who_is_awaited(self, update: WatchMatchResponse) -> None:
         view, event = update.view, update.event
         if any(seat.open for seat in view.seats):
-            command = f"{sys.argv[0]} play --match {view.match_id} --server {self._address}"
-            self._terminal.command("Waiting for the open seats. To take one:", command)
+            where = "on this machine" if self._address.startswith("127.") else "anywhere"
+            command = f"{sys.argv[0]} play --match {view.match_id} --join --server {self._address}"
+            self._terminal.command(f"Waiting for the open seats. To take one, {where}:", command)
         elif view.HasField("to_move") and not (
             event.HasField("moved") and event.moved.seat == view.to_move
         ):
