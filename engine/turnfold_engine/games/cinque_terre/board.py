@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from turnfold_engine.games.cinque_terre.components import (
@@ -72,6 +72,12 @@ class Player:
         self.starting_order: i64 = NO_ORDER if original is None else original.starting_order
         self.private_orders: vec[i64] = zeros(0) if original is None else original.private_orders[:]
         self.public_orders: vec[i64] = zeros(0) if original is None else original.public_orders[:]
+
+    def take_public_order(self, order: i64) -> None:
+        self.public_orders = append(self.public_orders, order)
+
+    def keep_private_order(self, order: i64) -> None:
+        self.private_orders = append(self.private_orders, order)
 
     def hand_size(self) -> i64:
         return pile_size(self.hand, 0, KINDS)

@@ -1,6 +1,6 @@
 """What a seat may know of a game of Cinque Terre, and the way back to a position."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -33,7 +33,6 @@ from turnfold_engine.games.cinque_terre.state import (
     STARTING,
     CinqueTerreState,
 )
-from turnfold_engine.piles import pile_size
 
 PHASES = {
     STARTING: pb.CINQUE_TERRE_PHASE_START,
@@ -56,10 +55,10 @@ def observe(state: CinqueTerreState, viewer: int | None) -> pb.CinqueTerreView:
         fields=[_observe_field(state.board, field) for field in range(len(FIELD_NAMES))],
         villages=[_observe_village(state.board, village) for village in VILLAGES_ALONG_ROAD],
         face_up_cards=_names(state.face_up_cards),
-        deck=pile_size(state.deck, 0, KINDS),
+        deck=sum(state.deck),
         discards=_names(state.discards),
         face_up_orders=list(state.face_up_orders),
-        order_deck=pile_size(state.order_decks, FIRST_ORDER, FIRST_STARTING_ORDER),
+        order_deck=sum(state.order_decks[FIRST_ORDER:FIRST_STARTING_ORDER]),
         drawn_order=state.drawn_order if viewer == state.turn else NO_ORDER,
         ending=ENDINGS[state.ending],
         turns_left=state.turns_left,
@@ -123,9 +122,10 @@ def from_observation(view: pb.CinqueTerreView) -> CinqueTerreState:
     state.ending = ENDINGS.index(view.ending)
     state.turns_left = view.turns_left
     _restore_board(state.board, view)
-    state.face_up_cards = _from_deck(state, view.face_up_cards)
-    state.discards = _from_deck(state, view.discards)
-    state.face_up_orders = _from_order_decks(state, view.face_up_orders)
+    _deal(state, state.face_up_cards, view.face_up_cards)
+    _deal(state, state.discards, view.discards)
+    for place, order in enumerate(_from_order_decks(state, view.face_up_orders)):
+        state.face_up_orders[place] = order
     state.drawn_order = _from_order_decks(state, [view.drawn_order])[0]
     for player, seen in zip(state.players, view.players, strict=True):
         _restore_player(state, player, seen)
@@ -152,14 +152,16 @@ def _restore_board(board: Board, view: pb.CinqueTerreView) -> None:
 def _restore_player(state: CinqueTerreState, player: Player, seen: pb.CinqueTerrePlayer) -> None:
     player.space = ROAD.index(seen.space) if seen.space else NOWHERE
     player.lire = seen.lire
-    player.cart = _counts(seen.cart)
+    _add(player.cart, seen.cart)
     for row in seen.rows:
         for produce in row.cubes:
             player.deliver(_part(row.village, produce))
-    player.seen = _counts(seen.seen_cards)
-    player.hand = _from_deck(state, seen.hand or seen.seen_cards)
-    player.public_orders = _from_order_decks(state, seen.public_orders)
-    player.private_orders = _from_order_decks(state, seen.private_orders)
+    _add(player.seen, seen.seen_cards)
+    _deal(state, player.hand, seen.hand or seen.seen_cards)
+    for order in _from_order_decks(state, seen.public_orders):
+        player.take_public_order(order)
+    for order in _from_order_decks(state, seen.private_orders):
+        player.keep_private_order(order)
     player.starting_order = _from_order_decks(state, [seen.starting_order])[0]
 
 
@@ -169,7 +171,8 @@ def _fill_in_secrets(state: CinqueTerreState, player: Player, seen: pb.CinqueTer
         state.deck[card] -= taken
         player.hand[card] += taken
     if not seen.private_orders:
-        player.private_orders = _any_orders(state, FIRST_ORDER, seen.private_order_count)
+        for order in _any_orders(state, FIRST_ORDER, seen.private_order_count):
+            player.keep_private_order(order)
     if seen.starting_order == NO_ORDER:
         player.starting_order = _any_orders(state, FIRST_STARTING_ORDER, 1)[0]
 
@@ -178,25 +181,23 @@ def _part(village: str, produce: str) -> int:
     return part_of(VILLAGE_NAMES.index(village), PRODUCE.index(produce))
 
 
-def _counts(names: Iterable[str]) -> vec[i64]:
-    listed = list(names)
-    return vec[i64]([listed.count(name) for name in PRODUCE])
+def _add(counts: vec[i64], names: Iterable[str], each: int = 1) -> None:
+    for name in names:
+        counts[PRODUCE.index(name)] += each
 
 
-def _from_deck(state: CinqueTerreState, names: Iterable[str]) -> vec[i64]:
-    cards = _counts(names)
-    for card in range(KINDS):
-        state.deck[card] -= cards[card]
-    return cards
+def _deal(state: CinqueTerreState, pile: vec[i64], names: Sequence[str]) -> None:
+    _add(pile, names)
+    _add(state.deck, names, each=-1)
 
 
-def _from_order_decks(state: CinqueTerreState, numbers: Iterable[int]) -> vec[i64]:
-    orders = vec[i64](list(numbers))
+def _from_order_decks(state: CinqueTerreState, numbers: Iterable[int]) -> list[int]:
+    orders = list(numbers)
     for order in orders:
         state.order_decks[order] = 0
     return orders
 
 
-def _any_orders(state: CinqueTerreState, first: int, count: int) -> vec[i64]:
+def _any_orders(state: CinqueTerreState, first: int, count: int) -> list[int]:
     left = [order for order in range(first, ORDERS_END) if state.order_decks[order]]
     return _from_order_decks(state, left[:count])

@@ -243,7 +243,7 @@ class CinqueTerreState(State):
         elif action == END:
             self._close_turn(player)
         elif action == KEEP:
-            player.private_orders = append(player.private_orders, self.drawn_order)
+            player.keep_private_order(self.drawn_order)
             self.drawn_order = NO_ORDER
             self.drawing = FACE_UP_ORDER
         elif action == SHOW:
@@ -398,7 +398,7 @@ class CinqueTerreState(State):
 
     def _claim(self, player: Player, order: i64) -> None:
         self._replace_order(order, NO_ORDER)
-        player.public_orders = append(player.public_orders, order)
+        player.take_public_order(order)
         player.lire += ORDER_LIRE[order]
         # The deck outlasts any game: at most 26 orders are claimed, and each draws two at most.
         self.phase = KEEPING

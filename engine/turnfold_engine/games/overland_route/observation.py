@@ -55,7 +55,7 @@ def lines(state: OverlandRouteState) -> list[pb.OverlandRouteLine]:
         while board.has_track(port):
             place, end = divmod(port, ENDS)
             line.steps.add(place=PLACE_NAMES[place], segment=segment(state.lays[place], end))
-            port = board.next_port(state.lays, port)
+            port = state.port_after(port)
         if port != OUTSIDE:
             line.destination = PLACE_NAMES[port // ENDS]
             line.is_route = line.destination != line.origin
@@ -72,5 +72,5 @@ def from_observation(view: pb.OverlandRouteView) -> OverlandRouteState:
     state.dealing = COUNCIL_BLUFFS
     state.banned = PLACE_NAMES.index(view.banned) if view.banned else NO_PLACE
     state.moves_played = view.moves_played
-    state.tally = board.tally_routes(state.lays)
+    state.trace_routes()
     return state

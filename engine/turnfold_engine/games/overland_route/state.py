@@ -14,7 +14,13 @@ from turnfold_engine.games.overland_route.actions import (
     change_of,
     place_of,
 )
-from turnfold_engine.games.overland_route.board import NO_ROUTE, score_in, tally_routes, winner_of
+from turnfold_engine.games.overland_route.board import (
+    NO_ROUTE,
+    next_port,
+    score_in,
+    tally_routes,
+    winner_of,
+)
 from turnfold_engine.games.overland_route.components import (
     BLACK,
     BLACK_MID_POINT,
@@ -134,7 +140,13 @@ class OverlandRouteState(State):
         self.lay_card(place, lay)
         self.banned = place
         self.moves_played += 1
+        self.trace_routes()
+
+    def trace_routes(self) -> None:
         self.tally = tally_routes(self.lays)
+
+    def port_after(self, port: i64) -> i64:
+        return next_port(self.lays, port)
 
     def lay_card(self, place: i64, lay: i64) -> None:
         self.lays[place] = lay

@@ -1,0 +1,35 @@
+import gc
+import itertools
+import sys
+
+import pytest
+
+from tests.support.matches import played_match
+from turnfold_ai.levels import LEVELS
+from turnfold_ai.thinking import Budget, knowledge_of
+from turnfold_engine import Rng
+from turnfold_engine.packing import imagine
+from turnfold_engine.registry import installed_games
+from turnfold_engine.views import event_view, match_view
+
+
+@pytest.mark.parametrize("game", installed_games().newest_versions(), ids=lambda game: game.name)
+def test_folding_viewing_and_searching_leave_nothing_behind(game):
+    """Compiled code can leak where the collector cannot see: see docs/architecture.md."""
+
+    def blocks_after_a_match():
+        history = played_match(game.name, moves=60)
+        for before, match in itertools.pairwise(history[2:-2]):
+            event_view(before, match, 0)
+            state = imagine(game, match_view(match, match.to_move).state)
+            for level in LEVELS.values():
+                level.choose(state, knowledge_of(game.name), Budget(simulations=3), Rng(1))
+        del history
+        gc.collect()
+        sys._clear_type_cache()
+        return sys.getallocatedblocks()
+
+    counts = [blocks_after_a_match() for _ in range(8)]
+
+    # The least, as other threads of the test run may allocate too.
+    assert min(later - earlier for earlier, later in itertools.pairwise(counts)) < 10
