@@ -95,6 +95,20 @@ def test_old_records_verify_after_the_key_is_rotated(launch, tmp_path):
     assert both.returncode == 0
 
 
+def test_export_finds_a_token_that_serves(replica, api, tmp_path):
+    public, running = finished(api), api.create()
+    flags = ["--server", replica.address, "--data", tmp_path]
+
+    stale = turnfold("export", public.id, *flags, TURNFOLD_OPERATOR_TOKEN="another service's")
+    early = turnfold("export", running.id, *flags, "-o", tmp_path / "early")
+    by_operator = turnfold("export", running.id, *flags, TURNFOLD_OPERATOR_TOKEN=OPERATOR_TOKEN)
+
+    assert stale.stdout == api.export(public.id)
+    assert "only the operator" in early.stderr
+    assert not (tmp_path / "early").exists()
+    assert '"seed"' in by_operator.stdout.splitlines()[-1]
+
+
 def test_get_match_gives_any_earlier_view_with_a_receipt_from_any_replica(start_replica):
     one, other = (start_replica(signing_key=KEY).api for _ in "ab")
     match = one.create()

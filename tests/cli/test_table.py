@@ -129,11 +129,11 @@ def test_the_printed_command_takes_the_open_seat_even_from_the_same_folder(open_
     host = open_screen("play", "overland-route", "open", "Ada", "--server", replica.address)
     command = until(lambda: host.text and re.search(rb"turnfold (play --match .*)\r", host.raw))
 
-    guest = open_screen(*command[1].decode().split())
+    guest = open_screen(*command[1].decode().split(), "Bo")
 
     assert "Ada (B) sits down" in guest.prompt()
     guest.send("rotate d1\r")
-    assert "(R): rotate d1" in host.prompt()
+    assert "Bo (R): rotate d1" in host.prompt()
 
 
 def test_a_letter_that_may_mean_a_command_plays_nothing_unasked(open_screen, replica):

@@ -6,13 +6,13 @@ from argparse import Namespace
 from turnfold_cli.environment import data_folder, secret
 from turnfold_cli.local_service import service_address
 from turnfold_cli.saved_seats import SavedSeats
-from turnfold_client import Client
+from turnfold_client import Client, TurnfoldError
 from turnfold_service.files import write_whole
 
 
 def run(arguments: Namespace) -> int:
     with service_address(arguments, workers=0) as address, Client(address, retry_s=10) as client:
-        record = client.export_match(arguments.match, _token(arguments)).encode()
+        record = _export(client, arguments).encode()
     if arguments.output is None or str(arguments.output) == "-":
         sys.stdout.buffer.write(record)
     else:
@@ -22,11 +22,17 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _token(arguments: Namespace) -> str:
-    if given := arguments.token or secret("operator"):
-        return str(given)
-    if not arguments.server:
-        # Whoever can read the data folder is its operator.
-        return data_folder(arguments).token("operator")
+def _export(client: Client, arguments: Namespace) -> str:
+    if arguments.token:
+        return client.export_match(arguments.match, arguments.token)
     saved = SavedSeats(arguments).find(arguments.match)
-    return next(iter(saved.tokens.values()), "") if saved else ""
+    # Whoever can read the data folder is its operator.
+    own = "" if arguments.server else data_folder(arguments).token("operator")
+    # A token that the user did not ask for must not stand between them and a public match.
+    for token in filter(None, [secret("operator"), own, *(saved.tokens.values() if saved else ())]):
+        try:
+            return client.export_match(arguments.match, token)
+        except TurnfoldError as error:
+            if error.reason != "WRONG_TOKEN":
+                raise
+    return client.export_match(arguments.match)
