@@ -1,5 +1,6 @@
 """Asks a person for one move, and only for the parts of it that are ambiguous."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -145,7 +146,9 @@ class Chooser:
         if len(moves) <= MOST_WORDS_LISTED:
             self._terminal.show(", ".join(moves) or "No legal move has those words.")
             return
-        for verb, group in groupby(sorted(moves), lambda move: move.split()[0]):
+        for verb, group in groupby(
+            sorted(moves, key=_in_natural_order), lambda move: move.split()[0]
+        ):
             seconds = dict.fromkeys(" ".join(move.split()[1:2]) for move in group)
             self._terminal.show(Text.assemble((verb, "bold"), " ", printable(" ".join(seconds))))
 
@@ -177,6 +180,11 @@ class Chooser:
         self._terminal.show(
             "Type any part of a move; you are asked for the rest. Tab completes.", grid
         )
+
+
+def _in_natural_order(move: str) -> str:
+    """a7 before a10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), move)
 
 
 def _is_menu(candidates: Sequence[str]) -> bool:
