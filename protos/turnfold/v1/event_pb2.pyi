@@ -62,6 +62,11 @@ class Event(_message.Message):
     STARTED_FIELD_NUMBER: _builtins.int
     MOVED_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
+    RESIGNED_FIELD_NUMBER: _builtins.int
+    TIMED_OUT_FIELD_NUMBER: _builtins.int
+    STOPPED_FIELD_NUMBER: _builtins.int
+    REISSUED_FIELD_NUMBER: _builtins.int
     time_ms: _builtins.int
     """When the service accepted it, in milliseconds since 1970. It never goes backwards."""
     @_builtins.property
@@ -88,6 +93,26 @@ class Event(_message.Message):
     def ended(self) -> Global___Ended:
         """Always the last event."""
 
+    @_builtins.property
+    def undone(self) -> Global___Undone:
+        """A seat took back a move."""
+
+    @_builtins.property
+    def resigned(self) -> Global___Resigned:
+        """A person gave up."""
+
+    @_builtins.property
+    def timed_out(self) -> Global___TimedOut:
+        """A person's clock ran out."""
+
+    @_builtins.property
+    def stopped(self) -> Global___Stopped:
+        """The match was called off. Ended follows."""
+
+    @_builtins.property
+    def reissued(self) -> Global___Reissued:
+        """The operator replaced a seat's token."""
+
     def __init__(
         self,
         *,
@@ -98,12 +123,17 @@ class Event(_message.Message):
         started: Global___Started | None = ...,
         moved: Global___Moved | None = ...,
         ended: Global___Ended | None = ...,
+        undone: Global___Undone | None = ...,
+        resigned: Global___Resigned | None = ...,
+        timed_out: Global___TimedOut | None = ...,
+        stopped: Global___Stopped | None = ...,
+        reissued: Global___Reissued | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "started", b"started"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "timed_out", b"timed_out", "undone", b"undone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "effects", b"effects", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "started", b"started", "time_ms", b"time_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "effects", b"effects", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "time_ms", b"time_ms", "timed_out", b"timed_out", "undone", b"undone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "started", "moved", "ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "started", "moved", "ended", "undone", "resigned", "timed_out", "stopped", "reissued"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -215,6 +245,122 @@ class Moved(_message.Message):
 Global___Moved: _TypeAlias = Moved  # noqa: Y015
 
 @_typing.final
+class Undone(_message.Message):
+    """A seat took back its last move that still stood."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    MOVE_SEQ_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    move_seq: _builtins.int
+    """The seq of that move."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        move_seq: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["move_seq", b"move_seq", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Undone: _TypeAlias = Undone  # noqa: Y015
+
+@_typing.final
+class Resigned(_message.Message):
+    """A person gave up, and forfeits."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Their seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Resigned: _TypeAlias = Resigned  # noqa: Y015
+
+@_typing.final
+class TimedOut(_message.Message):
+    """A person's clock ran out. The view's seats say whether they forfeit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Their seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimedOut: _TypeAlias = TimedOut  # noqa: Y015
+
+@_typing.final
+class Stopped(_message.Message):
+    """The match was called off, with no winner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAUSE_FIELD_NUMBER: _builtins.int
+    cause: _builtins.str
+    """"cancelled" by a player before the start, "abandoned" for too long, or "aborted" by the
+    operator.
+    """
+    def __init__(
+        self,
+        *,
+        cause: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stopped: _TypeAlias = Stopped  # noqa: Y015
+
+@_typing.final
+class Reissued(_message.Message):
+    """The operator replaced a seat's token. The old one no longer works."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reissued: _TypeAlias = Reissued  # noqa: Y015
+
+@_typing.final
 class Ended(_message.Message):
     """The match is over."""
 
@@ -230,7 +376,7 @@ class Ended(_message.Message):
     """The seed behind the commitment, in lower-case hex."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat, secret points included."""
+        """As MatchView.scores. Secret points are included if the game was played to its end."""
 
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnfold/v1/match.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\"\xf6\x03\n\tMatchView\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0b\n\x03seq\x18\x03 \x01(\r\x12\x0c\n\x04hash\x18\x04 \x01(\t\x12(\n\x06status\x18\x05 \x01(\x0e\x32\x18.turnfold.v1.MatchStatus\x12 \n\x05seats\x18\x06 \x03(\x0b\x32\x11.turnfold.v1.Seat\x12\x14\n\x07my_seat\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07to_move\x18\x08 \x01(\rH\x01\x88\x01\x01\x12\x13\n\x0blegal_moves\x18\t \x03(\t\x12\x0e\n\x06scores\x18\n \x03(\x11\x12\x0f\n\x07winners\x18\x0b \x03(\r\x12\x12\n\nend_reason\x18\x0c \x01(\t\x12#\n\x05state\x18\r \x01(\x0b\x32\x14.google.protobuf.Any\x12\x15\n\rrules_version\x18\x0e \x01(\r\x12\x34\n\x07options\x18\x0f \x03(\x0b\x32#.turnfold.v1.MatchView.OptionsEntry\x12\x0f\n\x07private\x18\x10 \x01(\x08\x12\x12\n\ncommitment\x18\x11 \x01(\t\x12\r\n\x05hints\x18\x12 \x01(\x08\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_my_seatB\n\n\x08_to_move\"]\n\x07Receipt\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\x12\n\npublic_key\x18\x04 \x01(\t\x12\x11\n\tsignature\x18\x05 \x01(\t\"0\n\tRatedMove\x12\x0c\n\x04move\x18\x01 \x01(\t\x12\x15\n\rchance_to_win\x18\x02 \x01(\x01\".\n\x04Seat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02\x61i\x18\x02 \x01(\t\x12\x0c\n\x04open\x18\x03 \x01(\x08*w\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x15\n\x11MATCH_STATUS_OPEN\x10\x01\x12\x18\n\x14MATCH_STATUS_PLAYING\x10\x02\x12\x19\n\x15MATCH_STATUS_FINISHED\x10\x03\x42\x35\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnfold/v1/match.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\"\xe8\x04\n\tMatchView\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0b\n\x03seq\x18\x03 \x01(\r\x12\x0c\n\x04hash\x18\x04 \x01(\t\x12(\n\x06status\x18\x05 \x01(\x0e\x32\x18.turnfold.v1.MatchStatus\x12 \n\x05seats\x18\x06 \x03(\x0b\x32\x11.turnfold.v1.Seat\x12\x14\n\x07my_seat\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07to_move\x18\x08 \x01(\rH\x01\x88\x01\x01\x12\x13\n\x0blegal_moves\x18\t \x03(\t\x12\x0e\n\x06scores\x18\n \x03(\x11\x12\x0f\n\x07winners\x18\x0b \x03(\r\x12\x12\n\nend_reason\x18\x0c \x01(\t\x12#\n\x05state\x18\r \x01(\x0b\x32\x14.google.protobuf.Any\x12\x15\n\rrules_version\x18\x0e \x01(\r\x12\x34\n\x07options\x18\x0f \x03(\x0b\x32#.turnfold.v1.MatchView.OptionsEntry\x12\x0f\n\x07private\x18\x10 \x01(\x08\x12\x12\n\ncommitment\x18\x11 \x01(\t\x12\r\n\x05hints\x18\x12 \x01(\x08\x12!\n\x05\x63lock\x18\x13 \x01(\x0b\x32\x12.turnfold.v1.Clock\x12\x13\n\x0b\x64\x65\x61\x64line_ms\x18\x14 \x01(\x03\x12\x10\n\x08\x63\x61n_undo\x18\x15 \x01(\x08\x12\x12\n\nrematch_of\x18\x16 \x01(\t\x12\x12\n\nfixed_deal\x18\x17 \x01(\x08\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_my_seatB\n\n\x08_to_move\"+\n\x05\x43lock\x12\x0e\n\x06turn_s\x18\x01 \x01(\r\x12\x12\n\nhand_to_ai\x18\x02 \x01(\x08\"\xf7\x01\n\x0cMatchSummary\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.turnfold.v1.MatchStatus\x12 \n\x05seats\x18\x04 \x03(\x0b\x32\x11.turnfold.v1.Seat\x12\x12\n\ncreated_ms\x18\x05 \x01(\x03\x12\x0f\n\x07private\x18\x06 \x01(\x08\x12!\n\x05\x63lock\x18\x07 \x01(\x0b\x32\x12.turnfold.v1.Clock\x12\x0e\n\x06scores\x18\x08 \x03(\x11\x12\x0f\n\x07winners\x18\t \x03(\r\x12\x12\n\nend_reason\x18\n \x01(\t\"]\n\x07Receipt\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\x12\n\npublic_key\x18\x04 \x01(\t\x12\x11\n\tsignature\x18\x05 \x01(\t\"0\n\tRatedMove\x12\x0c\n\x04move\x18\x01 \x01(\t\x12\x15\n\rchance_to_win\x18\x02 \x01(\x01\"a\n\x04Seat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02\x61i\x18\x02 \x01(\t\x12\x0c\n\x04open\x18\x03 \x01(\x08\x12\x10\n\x08reserved\x18\x04 \x01(\x08\x12\x0c\n\x04left\x18\x05 \x01(\x08\x12\x11\n\tforfeited\x18\x06 \x01(\x08*w\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x15\n\x11MATCH_STATUS_OPEN\x10\x01\x12\x18\n\x14MATCH_STATUS_PLAYING\x10\x02\x12\x19\n\x15MATCH_STATUS_FINISHED\x10\x03\x42\x35\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,16 +35,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\013turnfold.v1P\001Z\026turnfold/v1;turnfoldv1\252\002\013Turnfold.V1'
   _globals['_MATCHVIEW_OPTIONSENTRY']._loaded_options = None
   _globals['_MATCHVIEW_OPTIONSENTRY']._serialized_options = b'8\001'
-  _globals['_MATCHSTATUS']._serialized_start=765
-  _globals['_MATCHSTATUS']._serialized_end=884
+  _globals['_MATCHSTATUS']._serialized_start=1225
+  _globals['_MATCHSTATUS']._serialized_end=1344
   _globals['_MATCHVIEW']._serialized_start=68
-  _globals['_MATCHVIEW']._serialized_end=570
-  _globals['_MATCHVIEW_OPTIONSENTRY']._serialized_start=500
-  _globals['_MATCHVIEW_OPTIONSENTRY']._serialized_end=546
-  _globals['_RECEIPT']._serialized_start=572
-  _globals['_RECEIPT']._serialized_end=665
-  _globals['_RATEDMOVE']._serialized_start=667
-  _globals['_RATEDMOVE']._serialized_end=715
-  _globals['_SEAT']._serialized_start=717
-  _globals['_SEAT']._serialized_end=763
+  _globals['_MATCHVIEW']._serialized_end=684
+  _globals['_MATCHVIEW_OPTIONSENTRY']._serialized_start=614
+  _globals['_MATCHVIEW_OPTIONSENTRY']._serialized_end=660
+  _globals['_CLOCK']._serialized_start=686
+  _globals['_CLOCK']._serialized_end=729
+  _globals['_MATCHSUMMARY']._serialized_start=732
+  _globals['_MATCHSUMMARY']._serialized_end=979
+  _globals['_RECEIPT']._serialized_start=981
+  _globals['_RECEIPT']._serialized_end=1074
+  _globals['_RATEDMOVE']._serialized_start=1076
+  _globals['_RATEDMOVE']._serialized_end=1124
+  _globals['_SEAT']._serialized_start=1126
+  _globals['_SEAT']._serialized_end=1223
 # @@protoc_insertion_point(module_scope)

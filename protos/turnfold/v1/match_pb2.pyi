@@ -92,6 +92,11 @@ class MatchView(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    DEADLINE_MS_FIELD_NUMBER: _builtins.int
+    CAN_UNDO_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
+    FIXED_DEAL_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID, in lower-case hex."""
     game: _builtins.str
@@ -107,7 +112,9 @@ class MatchView(_message.Message):
     to_move: _builtins.int
     """Who must move. Unset before the start, and from the last move on."""
     end_reason: _builtins.str
-    """Why the match ended, in a word that the game's page lists. Empty until then."""
+    """Why the match ended: a word that the game's page lists, or "resigned", "timeout",
+    "cancelled", "abandoned" or "aborted". After the last three nobody wins. Empty until the end.
+    """
     rules_version: _builtins.int
     """The version of the game's rules that this match is played under."""
     private: _builtins.bool
@@ -118,13 +125,25 @@ class MatchView(_message.Message):
     """
     hints: _builtins.bool
     """Whether the seats may call Analyze."""
+    deadline_ms: _builtins.int
+    """When the seat to move runs out of time, in milliseconds since 1970 on the service's clock.
+    0 if no clock is running.
+    """
+    can_undo: _builtins.bool
+    """Whether UndoMove would succeed for my_seat."""
+    rematch_of: _builtins.str
+    """The match of which this is the rematch, or empty."""
+    fixed_deal: _builtins.bool
+    """The service deals from a fixed seed, for tests. The audit reports it as not fairly dealt."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sits where. Seats count from 0."""
 
     @_builtins.property
     def legal_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The canonical text of each legal move. Empty unless my_seat is to_move."""
+        """The canonical text of each legal move. Empty unless my_seat is to_move, and empty for a
+        person whose seat has gone to the AI.
+        """
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -145,6 +164,10 @@ class MatchView(_message.Message):
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Each of the game's options, with defaults filled in."""
+
+    @_builtins.property
+    def clock(self) -> Global___Clock:
+        """Unset if turns have no time limit."""
 
     def __init__(
         self,
@@ -167,10 +190,15 @@ class MatchView(_message.Message):
         private: _builtins.bool = ...,
         commitment: _builtins.str = ...,
         hints: _builtins.bool = ...,
+        clock: Global___Clock | None = ...,
+        deadline_ms: _builtins.int = ...,
+        can_undo: _builtins.bool = ...,
+        rematch_of: _builtins.str = ...,
+        fixed_deal: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "my_seat", b"my_seat", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "clock", b"clock", "my_seat", b"my_seat", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "commitment", b"commitment", "end_reason", b"end_reason", "game", b"game", "hash", b"hash", "hints", b"hints", "legal_moves", b"legal_moves", "match_id", b"match_id", "my_seat", b"my_seat", "options", b"options", "private", b"private", "rules_version", b"rules_version", "scores", b"scores", "seats", b"seats", "seq", b"seq", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "can_undo", b"can_undo", "clock", b"clock", "commitment", b"commitment", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "fixed_deal", b"fixed_deal", "game", b"game", "hash", b"hash", "hints", b"hints", "legal_moves", b"legal_moves", "match_id", b"match_id", "my_seat", b"my_seat", "options", b"options", "private", b"private", "rematch_of", b"rematch_of", "rules_version", b"rules_version", "scores", b"scores", "seats", b"seats", "seq", b"seq", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__my_seat: _TypeAlias = _typing.Literal["my_seat"]  # noqa: Y015
     _WhichOneofArgType__my_seat: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat"]  # noqa: Y015
@@ -182,6 +210,100 @@ class MatchView(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__to_move) -> _WhichOneofReturnType__to_move | None: ...
 
 Global___MatchView: _TypeAlias = MatchView  # noqa: Y015
+
+@_typing.final
+class Clock(_message.Message):
+    """A time limit for each turn of a person. A turn lasts until another seat is to move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_S_FIELD_NUMBER: _builtins.int
+    HAND_TO_AI_FIELD_NUMBER: _builtins.int
+    turn_s: _builtins.int
+    """From 1 to 2,592,000, which is 30 days."""
+    hand_to_ai: _builtins.bool
+    """A seat that runs out of time goes to the AI, which may still win for it. Without this it
+    forfeits, as if it had resigned.
+    """
+    def __init__(
+        self,
+        *,
+        turn_s: _builtins.int = ...,
+        hand_to_ai: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand_to_ai", b"hand_to_ai", "turn_s", b"turn_s"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Clock: _TypeAlias = Clock  # noqa: Y015
+
+@_typing.final
+class MatchSummary(_message.Message):
+    """A match in a list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    CREATED_MS_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    END_REASON_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    game: _builtins.str
+    """The game's name."""
+    status: Global___MatchStatus.ValueType
+    """Whether it has started or ended."""
+    created_ms: _builtins.int
+    """When it was created, in milliseconds since 1970."""
+    private: _builtins.bool
+    """Only the operator is shown private matches."""
+    end_reason: _builtins.str
+    """As MatchView.end_reason."""
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
+        """Who sits where."""
+
+    @_builtins.property
+    def clock(self) -> Global___Clock:
+        """Unset if turns have no time limit."""
+
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """By seat. Empty until the end."""
+
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """As MatchView.winners."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        game: _builtins.str = ...,
+        status: Global___MatchStatus.ValueType = ...,
+        seats: _abc.Iterable[Global___Seat] | None = ...,
+        created_ms: _builtins.int = ...,
+        private: _builtins.bool = ...,
+        clock: Global___Clock | None = ...,
+        scores: _abc.Iterable[_builtins.int] | None = ...,
+        winners: _abc.Iterable[_builtins.int] | None = ...,
+        end_reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_ms", b"created_ms", "end_reason", b"end_reason", "game", b"game", "match_id", b"match_id", "private", b"private", "scores", b"scores", "seats", b"seats", "status", b"status", "winners", b"winners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchSummary: _TypeAlias = MatchSummary  # noqa: Y015
 
 @_typing.final
 class Receipt(_message.Message):
@@ -258,6 +380,9 @@ class Seat(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     AI_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
+    RESERVED_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    FORFEITED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """At most 40 characters, with no control characters. An empty name gets a default.
     Names are users' text and need not be unique: escape them wherever you show them.
@@ -268,16 +393,27 @@ class Seat(_message.Message):
     """
     open: _builtins.bool
     """The seat waits for JoinMatch."""
+    reserved: _builtins.bool
+    """The seat is open only to whoever held it before a rematch. CreateMatch ignores this."""
+    left: _builtins.bool
+    """Its person resigned or ran out of time. If the match goes on, ai says who plays in their
+    place. CreateMatch ignores this.
+    """
+    forfeited: _builtins.bool
+    """It ranks last and cannot win, whatever its score. CreateMatch ignores this."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         ai: _builtins.str = ...,
         open: _builtins.bool = ...,
+        reserved: _builtins.bool = ...,
+        left: _builtins.bool = ...,
+        forfeited: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "name", b"name", "open", b"open"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "forfeited", b"forfeited", "left", b"left", "name", b"name", "open", b"open", "reserved", b"reserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

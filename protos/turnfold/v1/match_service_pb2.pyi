@@ -94,6 +94,7 @@ class CreateMatchRequest(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames."""
     private: _builtins.bool
@@ -112,6 +113,12 @@ class CreateMatchRequest(_message.Message):
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The game's own options. Those left out take their defaults."""
 
+    @_builtins.property
+    def clock(self) -> _match_pb2.Clock:
+        """A time limit for each turn. Without one, a match ends as "abandoned" after a time that the
+        operator sets, by default seven days without an event.
+        """
+
     def __init__(
         self,
         *,
@@ -121,10 +128,11 @@ class CreateMatchRequest(_message.Message):
         private: _builtins.bool = ...,
         request_id: _builtins.str = ...,
         hints: _builtins.bool = ...,
+        clock: _match_pb2.Clock | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hints", b"hints", "options", b"options", "private", b"private", "request_id", b"request_id", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "game", b"game", "hints", b"hints", "options", b"options", "private", b"private", "request_id", b"request_id", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -139,8 +147,11 @@ class CreateMatchResponse(_message.Message):
     VIEW_FIELD_NUMBER: _builtins.int
     SEAT_TOKENS_FIELD_NUMBER: _builtins.int
     INVITATION_FIELD_NUMBER: _builtins.int
+    CREATOR_TOKEN_FIELD_NUMBER: _builtins.int
     invitation: _builtins.str
     """For a private match, a token with which to join it or to watch it as a spectator."""
+    creator_token: _builtins.str
+    """If a seat is open, a token with which to cancel the match or to watch it as a spectator."""
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """A spectator's view."""
@@ -155,14 +166,77 @@ class CreateMatchResponse(_message.Message):
         view: _match_pb2.MatchView | None = ...,
         seat_tokens: _abc.Iterable[_builtins.str] | None = ...,
         invitation: _builtins.str = ...,
+        creator_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitation", b"invitation", "seat_tokens", b"seat_tokens", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "invitation", b"invitation", "seat_tokens", b"seat_tokens", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateMatchResponse: _TypeAlias = CreateMatchResponse  # noqa: Y015
+
+@_typing.final
+class ListMatchesRequest(_message.Message):
+    """Which matches to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """A name from ListGames. Empty for every game."""
+    status: _match_pb2.MatchStatus.ValueType
+    """Unspecified for every status."""
+    page_size: _builtins.int
+    """Up to 100. 0 gives 20."""
+    page_token: _builtins.str
+    """Empty for the first page, and then the last reply's next_page_token."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        status: _match_pb2.MatchStatus.ValueType = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_size", b"page_size", "page_token", b"page_token", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListMatchesRequest: _TypeAlias = ListMatchesRequest  # noqa: Y015
+
+@_typing.final
+class ListMatchesResponse(_message.Message):
+    """One page. Matches created meanwhile do not shift later pages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCHES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.MatchSummary]:
+        """Newest first."""
+
+    def __init__(
+        self,
+        *,
+        matches: _abc.Iterable[_match_pb2.MatchSummary] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListMatchesResponse: _TypeAlias = ListMatchesResponse  # noqa: Y015
 
 @_typing.final
 class JoinMatchRequest(_message.Message):
@@ -259,25 +333,34 @@ class GetMatchRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     AT_SEQ_FIELD_NUMBER: _builtins.int
     WITH_RECEIPT_FIELD_NUMBER: _builtins.int
+    AS_SEAT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
     at_seq: _builtins.int
     """Gives the view just after this event, from 1, in place of the present one."""
     with_receipt: _builtins.bool
     """Asks for a receipt with the view."""
+    as_seat: _builtins.int
+    """Once the match is over, gives what this seat saw."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         at_seq: _builtins.int | None = ...,
         with_receipt: _builtins.bool = ...,
+        as_seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_at_seq", b"_at_seq", "at_seq", b"at_seq"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "_at_seq", b"_at_seq", "as_seat", b"as_seat", "at_seq", b"at_seq"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_at_seq", b"_at_seq", "at_seq", b"at_seq", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "_at_seq", b"_at_seq", "as_seat", b"as_seat", "at_seq", b"at_seq", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__as_seat: _TypeAlias = _typing.Literal["as_seat"]  # noqa: Y015
+    _WhichOneofArgType__as_seat: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat"]  # noqa: Y015
     _WhichOneofReturnType__at_seq: _TypeAlias = _typing.Literal["at_seq"]  # noqa: Y015
     _WhichOneofArgType__at_seq: _TypeAlias = _typing.Literal["_at_seq", b"_at_seq"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__as_seat) -> _WhichOneofReturnType__as_seat | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__at_seq) -> _WhichOneofReturnType__at_seq | None: ...
 
 Global___GetMatchRequest: _TypeAlias = GetMatchRequest  # noqa: Y015
@@ -290,6 +373,12 @@ class GetMatchResponse(_message.Message):
 
     VIEW_FIELD_NUMBER: _builtins.int
     RECEIPT_FIELD_NUMBER: _builtins.int
+    NO_WORKER_FIELD_NUMBER: _builtins.int
+    REMATCH_ID_FIELD_NUMBER: _builtins.int
+    no_worker: _builtins.bool
+    """An AI is to move now, and no worker that plays it is connected."""
+    rematch_id: _builtins.str
+    """The ID of the rematch, if a seat has asked for one."""
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """The caller's view."""
@@ -303,10 +392,12 @@ class GetMatchResponse(_message.Message):
         *,
         view: _match_pb2.MatchView | None = ...,
         receipt: _match_pb2.Receipt | None = ...,
+        no_worker: _builtins.bool = ...,
+        rematch_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["no_worker", b"no_worker", "receipt", b"receipt", "rematch_id", b"rematch_id", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -391,6 +482,7 @@ class WatchMatchRequest(_message.Message):
     AFTER_HASH_FIELD_NUMBER: _builtins.int
     LATEST_ONLY_FIELD_NUMBER: _builtins.int
     WITH_RECEIPT_FIELD_NUMBER: _builtins.int
+    AS_SEAT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to watch."""
     after_seq: _builtins.int
@@ -401,6 +493,8 @@ class WatchMatchRequest(_message.Message):
     """Whenever the watcher is behind, skip to the newest event."""
     with_receipt: _builtins.bool
     """Asks for a receipt with each view."""
+    as_seat: _builtins.int
+    """Once the match is over, gives what this seat saw."""
     def __init__(
         self,
         *,
@@ -409,18 +503,23 @@ class WatchMatchRequest(_message.Message):
         after_hash: _builtins.str = ...,
         latest_only: _builtins.bool = ...,
         with_receipt: _builtins.bool = ...,
+        as_seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "as_seat", b"as_seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_hash", b"after_hash", "after_seq", b"after_seq", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "after_hash", b"after_hash", "after_seq", b"after_seq", "as_seat", b"as_seat", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__as_seat: _TypeAlias = _typing.Literal["as_seat"]  # noqa: Y015
+    _WhichOneofArgType__as_seat: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__as_seat) -> _WhichOneofReturnType__as_seat | None: ...
 
 Global___WatchMatchRequest: _TypeAlias = WatchMatchRequest  # noqa: Y015
 
 @_typing.final
 class WatchMatchResponse(_message.Message):
-    """One event, or a heartbeat. A heartbeat has no event and no view, and comes after 15 quiet seconds."""
+    """One event, or a heartbeat. A heartbeat has no event and no view. One comes after 15 quiet seconds,
+    and whenever no_worker changes between events.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -428,8 +527,14 @@ class WatchMatchResponse(_message.Message):
     EVENT_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
     RECEIPT_FIELD_NUMBER: _builtins.int
+    NO_WORKER_FIELD_NUMBER: _builtins.int
+    NOW_MS_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """The event's number. A heartbeat repeats the last one."""
+    no_worker: _builtins.bool
+    """Only in a heartbeat: an AI is to move, and no worker that plays it is connected."""
+    now_ms: _builtins.int
+    """Only in a heartbeat: the service's time, against which to read MatchView.deadline_ms."""
     @_builtins.property
     def event(self) -> _event_pb2.Event:
         """What happened."""
@@ -449,14 +554,310 @@ class WatchMatchResponse(_message.Message):
         event: _event_pb2.Event | None = ...,
         view: _match_pb2.MatchView | None = ...,
         receipt: _match_pb2.Receipt | None = ...,
+        no_worker: _builtins.bool = ...,
+        now_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "seq", b"seq", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "no_worker", b"no_worker", "now_ms", b"now_ms", "receipt", b"receipt", "seq", b"seq", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchMatchResponse: _TypeAlias = WatchMatchResponse  # noqa: Y015
+
+@_typing.final
+class PlayMatchRequest(_message.Message):
+    """The first message opens the watch, and each message may carry a move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WATCH_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def watch(self) -> Global___WatchMatchRequest:
+        """In the first message, and in no other."""
+
+    @_builtins.property
+    def move(self) -> Global___SubmitMoveRequest:
+        """Its match_id may be left out, and its with_receipt is ignored."""
+
+    def __init__(
+        self,
+        *,
+        watch: Global___WatchMatchRequest | None = ...,
+        move: Global___SubmitMoveRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move", "watch", b"watch"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["move", b"move", "watch", b"watch"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayMatchRequest: _TypeAlias = PlayMatchRequest  # noqa: Y015
+
+@_typing.final
+class PlayMatchResponse(_message.Message):
+    """An update, an outcome, or both."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPDATE_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def update(self) -> Global___WatchMatchResponse:
+        """As in WatchMatch."""
+
+    @_builtins.property
+    def outcome(self) -> Global___MoveOutcome:
+        """For an accepted move it comes with or after the move's update."""
+
+    def __init__(
+        self,
+        *,
+        update: Global___WatchMatchResponse | None = ...,
+        outcome: Global___MoveOutcome | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "update", b"update"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "update", b"update"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayMatchResponse: _TypeAlias = PlayMatchResponse  # noqa: Y015
+
+@_typing.final
+class MoveOutcome(_message.Message):
+    """What became of a move sent over PlayMatch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    CODE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """As it was sent."""
+    seq: _builtins.int
+    """The seq of the move's event. 0 if it was refused."""
+    code: _builtins.int
+    """The gRPC status code that SubmitMove would give. 0 if it was accepted."""
+    reason: _builtins.str
+    """The refusal's reason, such as "STALE_SEQ"."""
+    message: _builtins.str
+    """The refusal in words."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        seq: _builtins.int = ...,
+        code: _builtins.int = ...,
+        reason: _builtins.str = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "reason", b"reason", "request_id", b"request_id", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MoveOutcome: _TypeAlias = MoveOutcome  # noqa: Y015
+
+@_typing.final
+class UndoMoveRequest(_message.Message):
+    """A move to take back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    EXPECTED_SEQ_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    expected_seq: _builtins.int
+    """The seq of the view that shows the move made."""
+    request_id: _builtins.str
+    """As SubmitMoveRequest.request_id."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        expected_seq: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_seq", b"expected_seq", "match_id", b"match_id", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoMoveRequest: _TypeAlias = UndoMoveRequest  # noqa: Y015
+
+@_typing.final
+class UndoMoveResponse(_message.Message):
+    """The move was taken back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The seat's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoMoveResponse: _TypeAlias = UndoMoveResponse  # noqa: Y015
+
+@_typing.final
+class ResignMatchRequest(_message.Message):
+    """A match to give up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Its ID."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResignMatchRequest: _TypeAlias = ResignMatchRequest  # noqa: Y015
+
+@_typing.final
+class ResignMatchResponse(_message.Message):
+    """The seat has forfeited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The seat's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResignMatchResponse: _TypeAlias = ResignMatchResponse  # noqa: Y015
+
+@_typing.final
+class CancelMatchRequest(_message.Message):
+    """A match to call off."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Its ID."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelMatchRequest: _TypeAlias = CancelMatchRequest  # noqa: Y015
+
+@_typing.final
+class CancelMatchResponse(_message.Message):
+    """The match has ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The caller's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelMatchResponse: _TypeAlias = CancelMatchResponse  # noqa: Y015
+
+@_typing.final
+class RematchRequest(_message.Message):
+    """A finished match to play again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Its ID."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchRequest: _TypeAlias = RematchRequest  # noqa: Y015
+
+@_typing.final
+class RematchResponse(_message.Message):
+    """The rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The caller's seat in it."""
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """A spectator's view of it."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
 
 @_typing.final
 class AnalyzeRequest(_message.Message):
@@ -553,6 +954,70 @@ class ExportMatchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportMatchResponse: _TypeAlias = ExportMatchResponse  # noqa: Y015
+
+@_typing.final
+class AuditMatchRequest(_message.Message):
+    """A match to audit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Its ID."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AuditMatchRequest: _TypeAlias = AuditMatchRequest  # noqa: Y015
+
+@_typing.final
+class AuditMatchResponse(_message.Message):
+    """What the audit found. docs/auditing.md says what that proves."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOUND_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    DEAL_PROTECTED_FIELD_NUMBER: _builtins.int
+    SIGNED_BY_FIELD_NUMBER: _builtins.int
+    FALLBACK_MOVES_FIELD_NUMBER: _builtins.int
+    sound: _builtins.bool
+    """The match is finished, every move was legal, the history is whole and the deal was fair."""
+    problem: _builtins.str
+    """If not, why."""
+    events: _builtins.int
+    """How many events were checked."""
+    deal_protected: _builtins.bool
+    """A player added entropy, so the service cannot have chosen the deal."""
+    signed_by: _builtins.str
+    """The key that signs the record, in lower-case hex. Empty if there is none."""
+    fallback_moves: _builtins.int
+    """How many moves the service played because the workers kept failing."""
+    def __init__(
+        self,
+        *,
+        sound: _builtins.bool = ...,
+        problem: _builtins.str = ...,
+        events: _builtins.int = ...,
+        deal_protected: _builtins.bool = ...,
+        signed_by: _builtins.str = ...,
+        fallback_moves: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_protected", b"deal_protected", "events", b"events", "fallback_moves", b"fallback_moves", "problem", b"problem", "signed_by", b"signed_by", "sound", b"sound"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AuditMatchResponse: _TypeAlias = AuditMatchResponse  # noqa: Y015
 
 @_typing.final
 class ListKeysRequest(_message.Message):

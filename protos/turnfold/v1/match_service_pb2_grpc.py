@@ -37,6 +37,7 @@ class MatchServiceStub:
 
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+    RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
     RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
     FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
     INTERNAL             GAME_FAULT         the game's code raised; the message names the game
@@ -61,6 +62,11 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchResponse.FromString,
                 _registered_method=True)
+        self.ListMatches = channel.unary_unary(
+                '/turnfold.v1.MatchService/ListMatches',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesResponse.FromString,
+                _registered_method=True)
         self.JoinMatch = channel.unary_unary(
                 '/turnfold.v1.MatchService/JoinMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.JoinMatchRequest.SerializeToString,
@@ -81,6 +87,31 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchResponse.FromString,
                 _registered_method=True)
+        self.PlayMatch = channel.stream_stream(
+                '/turnfold.v1.MatchService/PlayMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.PlayMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.PlayMatchResponse.FromString,
+                _registered_method=True)
+        self.UndoMove = channel.unary_unary(
+                '/turnfold.v1.MatchService/UndoMove',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.UndoMoveRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.UndoMoveResponse.FromString,
+                _registered_method=True)
+        self.ResignMatch = channel.unary_unary(
+                '/turnfold.v1.MatchService/ResignMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchResponse.FromString,
+                _registered_method=True)
+        self.CancelMatch = channel.unary_unary(
+                '/turnfold.v1.MatchService/CancelMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.CancelMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.CancelMatchResponse.FromString,
+                _registered_method=True)
+        self.Rematch = channel.unary_unary(
+                '/turnfold.v1.MatchService/Rematch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
+                _registered_method=True)
         self.Analyze = channel.unary_unary(
                 '/turnfold.v1.MatchService/Analyze',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.SerializeToString,
@@ -90,6 +121,11 @@ class MatchServiceStub:
                 '/turnfold.v1.MatchService/ExportMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchResponse.FromString,
+                _registered_method=True)
+        self.AuditMatch = channel.unary_unary(
+                '/turnfold.v1.MatchService/AuditMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchResponse.FromString,
                 _registered_method=True)
         self.ListKeys = channel.unary_unary(
                 '/turnfold.v1.MatchService/ListKeys',
@@ -110,6 +146,7 @@ class MatchServiceServicer:
 
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+    RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
     RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
     FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
     INTERNAL             GAME_FAULT         the game's code raised; the message names the game
@@ -131,17 +168,30 @@ class MatchServiceServicer:
         For a deal that the service cannot choose, make the people's seats open and join them with
         entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-        INVALID_ARGUMENT  UNKNOWN_GAME     the message lists the games
-        INVALID_ARGUMENT  BAD_OPTION       unknown option or value; the message lists the choices
-        INVALID_ARGUMENT  BAD_SEATS        too few or too many seats, or an unknown ai
-        ALREADY_EXISTS    REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+        UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+        UNAUTHENTICATED     WRONG_TOKEN
+        INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+        INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
+        INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+        ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
+        RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListMatches(self, request, context):
+        """Lists the public matches, newest first. With the operator's token, the private ones too.
+
+        INVALID_ARGUMENT  UNKNOWN_GAME
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def JoinMatch(self, request, context):
-        """Takes an open seat. Taking the last one starts the match.
+        """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
+        seat in the match before.
 
         Repeating a request_id within ten minutes gives the first reply again.
 
@@ -150,6 +200,7 @@ class MatchServiceServicer:
         UNAUTHENTICATED      WRONG_TOKEN
         ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
         FAILED_PRECONDITION  NO_OPEN_SEAT
+        FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -158,10 +209,11 @@ class MatchServiceServicer:
     def GetMatch(self, request, context):
         """Gives the match as it stands or once stood, as the token's seat may know it.
 
-        NOT_FOUND         MATCH_NOT_FOUND
-        UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-        UNAUTHENTICATED   WRONG_TOKEN
-        INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+        INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event at_seq
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -191,11 +243,80 @@ class MatchServiceServicer:
         If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
         or repeated.
 
-        NOT_FOUND         MATCH_NOT_FOUND
-        UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-        UNAUTHENTICATED   WRONG_TOKEN
-        DATA_LOSS         HISTORY_LOST       the log lacks an event that you saw; start again from 0
-        INVALID_ARGUMENT  MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+        RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+        UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
+        FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+        DATA_LOSS            HISTORY_LOST       the log lacks an event that you saw; start again from 0
+        INVALID_ARGUMENT     MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PlayMatch(self, request_iterator, context):
+        """WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
+        each move. It needs HTTP/2 in both directions, so browsers cannot use it.
+
+        WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+        Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
+        with the same move, and the same request_id, in its first message.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoMove(self, request, context):
+        """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
+        revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+
+        It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
+
+        FAILED_PRECONDITION  NOTHING_TO_UNDO
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResignMatch(self, request, context):
+        """Gives up, at any time in play. If only one seat has not forfeited, it wins. Otherwise the AI
+        plays this seat on, and it ranks last. Resigning again succeeds, and changes nothing.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED  use CancelMatch
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelMatch(self, request, context):
+        """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
+        succeeds, and changes nothing.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rematch(self, request, context):
+        """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
+        ask. It has the same settings and players, and the second seat becomes the first. Each person
+        accepts by JoinMatch, with their token from the finished match. It needs no API key.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_NOT_OVER
+        RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -232,6 +353,14 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AuditMatch(self, request, context):
+        """Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+        on its own work: for proof, audit the exported record elsewhere.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListKeys(self, request, context):
         """Publishes the keys that sign records and receipts.
         """
@@ -251,6 +380,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.CreateMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchResponse.SerializeToString,
+            ),
+            'ListMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListMatches,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesResponse.SerializeToString,
             ),
             'JoinMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinMatch,
@@ -272,6 +406,31 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchResponse.SerializeToString,
             ),
+            'PlayMatch': grpc.stream_stream_rpc_method_handler(
+                    servicer.PlayMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.PlayMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.PlayMatchResponse.SerializeToString,
+            ),
+            'UndoMove': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoMove,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.UndoMoveRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.UndoMoveResponse.SerializeToString,
+            ),
+            'ResignMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResignMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchResponse.SerializeToString,
+            ),
+            'CancelMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.CancelMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.CancelMatchResponse.SerializeToString,
+            ),
+            'Rematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rematch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.RematchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.RematchResponse.SerializeToString,
+            ),
             'Analyze': grpc.unary_unary_rpc_method_handler(
                     servicer.Analyze,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.FromString,
@@ -281,6 +440,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.ExportMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.ExportMatchResponse.SerializeToString,
+            ),
+            'AuditMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.AuditMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchResponse.SerializeToString,
             ),
             'ListKeys': grpc.unary_unary_rpc_method_handler(
                     servicer.ListKeys,
@@ -307,6 +471,7 @@ class MatchService:
 
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+    RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
     RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
     FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
     INTERNAL             GAME_FAULT         the game's code raised; the message names the game
@@ -359,6 +524,33 @@ class MatchService:
             '/turnfold.v1.MatchService/CreateMatch',
             turnfold_dot_v1_dot_match__service__pb2.CreateMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.CreateMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/ListMatches',
+            turnfold_dot_v1_dot_match__service__pb2.ListMatchesRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.ListMatchesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -478,6 +670,141 @@ class MatchService:
             _registered_method=True)
 
     @staticmethod
+    def PlayMatch(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/turnfold.v1.MatchService/PlayMatch',
+            turnfold_dot_v1_dot_match__service__pb2.PlayMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.PlayMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoMove(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/UndoMove',
+            turnfold_dot_v1_dot_match__service__pb2.UndoMoveRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.UndoMoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResignMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/ResignMatch',
+            turnfold_dot_v1_dot_match__service__pb2.ResignMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.ResignMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/CancelMatch',
+            turnfold_dot_v1_dot_match__service__pb2.CancelMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.CancelMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/Rematch',
+            turnfold_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Analyze(request,
             target,
             options=(),
@@ -521,6 +848,33 @@ class MatchService:
             '/turnfold.v1.MatchService/ExportMatch',
             turnfold_dot_v1_dot_match__service__pb2.ExportMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.ExportMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AuditMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/AuditMatch',
+            turnfold_dot_v1_dot_match__service__pb2.AuditMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.AuditMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -38,6 +38,7 @@ class MatchServiceStub:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+      RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
       INTERNAL             GAME_FAULT         the game's code raised; the message names the game
@@ -58,13 +59,22 @@ class MatchServiceStub:
     For a deal that the service cannot choose, make the people's seats open and join them with
     entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-      INVALID_ARGUMENT  UNKNOWN_GAME     the message lists the games
-      INVALID_ARGUMENT  BAD_OPTION       unknown option or value; the message lists the choices
-      INVALID_ARGUMENT  BAD_SEATS        too few or too many seats, or an unknown ai
-      ALREADY_EXISTS    REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+      UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+      UNAUTHENTICATED     WRONG_TOKEN
+      INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+      INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
+      INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+      ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
+      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+    """
+    ListMatches: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]
+    """Lists the public matches, newest first. With the operator's token, the private ones too.
+
+      INVALID_ARGUMENT  UNKNOWN_GAME
     """
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]
-    """Takes an open seat. Taking the last one starts the match.
+    """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
+    seat in the match before.
 
     Repeating a request_id within ten minutes gives the first reply again.
 
@@ -73,14 +83,16 @@ class MatchServiceStub:
       UNAUTHENTICATED      WRONG_TOKEN
       ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
       FAILED_PRECONDITION  NO_OPEN_SEAT
+      FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
     """
     GetMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]
     """Gives the match as it stands or once stood, as the token's seat may know it.
 
-      NOT_FOUND         MATCH_NOT_FOUND
-      UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-      UNAUTHENTICATED   WRONG_TOKEN
-      INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+      INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event at_seq
     """
     SubmitMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]
     """Plays one move for the token's seat. On success the move, and the draws that follow it, are
@@ -102,11 +114,60 @@ class MatchServiceStub:
     If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
     or repeated.
 
-      NOT_FOUND         MATCH_NOT_FOUND
-      UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-      UNAUTHENTICATED   WRONG_TOKEN
-      DATA_LOSS         HISTORY_LOST       the log lacks an event that you saw; start again from 0
-      INVALID_ARGUMENT  MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+      RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+      UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
+      FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+      DATA_LOSS            HISTORY_LOST       the log lacks an event that you saw; start again from 0
+      INVALID_ARGUMENT     MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+    """
+    PlayMatch: _grpc.StreamStreamMultiCallable[_match_service_pb2.PlayMatchRequest, _match_service_pb2.PlayMatchResponse]
+    """WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
+    each move. It needs HTTP/2 in both directions, so browsers cannot use it.
+
+    WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+    Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
+    with the same move, and the same request_id, in its first message.
+    """
+    UndoMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.UndoMoveRequest, _match_service_pb2.UndoMoveResponse]
+    """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
+    revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+
+    It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
+
+      FAILED_PRECONDITION  NOTHING_TO_UNDO
+    """
+    ResignMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ResignMatchRequest, _match_service_pb2.ResignMatchResponse]
+    """Gives up, at any time in play. If only one seat has not forfeited, it wins. Otherwise the AI
+    plays this seat on, and it ranks last. Resigning again succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED  use CancelMatch
+    """
+    CancelMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CancelMatchRequest, _match_service_pb2.CancelMatchResponse]
+    """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
+    succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+    """
+    Rematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]
+    """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
+    ask. It has the same settings and players, and the second seat becomes the first. Each person
+    accepts by JoinMatch, with their token from the finished match. It needs no API key.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_NOT_OVER
+      RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
     """
     Analyze: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AnalyzeRequest, _match_service_pb2.AnalyzeResponse]
     """Asks the workers for the best moves of the token's seat, which must be to move. They see that
@@ -131,6 +192,10 @@ class MatchServiceStub:
       UNAUTHENTICATED      WRONG_TOKEN
       FAILED_PRECONDITION  MATCH_NOT_OVER
     """
+    AuditMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AuditMatchRequest, _match_service_pb2.AuditMatchResponse]
+    """Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+    on its own work: for proof, audit the exported record elsewhere.
+    """
     ListKeys: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]
     """Publishes the keys that sign records and receipts."""
 
@@ -147,6 +212,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+      RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
       INTERNAL             GAME_FAULT         the game's code raised; the message names the game
@@ -164,13 +230,22 @@ class MatchServiceAsyncStub(MatchServiceStub):
     For a deal that the service cannot choose, make the people's seats open and join them with
     entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-      INVALID_ARGUMENT  UNKNOWN_GAME     the message lists the games
-      INVALID_ARGUMENT  BAD_OPTION       unknown option or value; the message lists the choices
-      INVALID_ARGUMENT  BAD_SEATS        too few or too many seats, or an unknown ai
-      ALREADY_EXISTS    REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+      UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+      UNAUTHENTICATED     WRONG_TOKEN
+      INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+      INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
+      INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+      ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
+      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+    """
+    ListMatches: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]  # type: ignore[assignment]
+    """Lists the public matches, newest first. With the operator's token, the private ones too.
+
+      INVALID_ARGUMENT  UNKNOWN_GAME
     """
     JoinMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]  # type: ignore[assignment]
-    """Takes an open seat. Taking the last one starts the match.
+    """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
+    seat in the match before.
 
     Repeating a request_id within ten minutes gives the first reply again.
 
@@ -179,14 +254,16 @@ class MatchServiceAsyncStub(MatchServiceStub):
       UNAUTHENTICATED      WRONG_TOKEN
       ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
       FAILED_PRECONDITION  NO_OPEN_SEAT
+      FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
     """
     GetMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Gives the match as it stands or once stood, as the token's seat may know it.
 
-      NOT_FOUND         MATCH_NOT_FOUND
-      UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-      UNAUTHENTICATED   WRONG_TOKEN
-      INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+      INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event at_seq
     """
     SubmitMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]  # type: ignore[assignment]
     """Plays one move for the token's seat. On success the move, and the draws that follow it, are
@@ -208,11 +285,60 @@ class MatchServiceAsyncStub(MatchServiceStub):
     If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
     or repeated.
 
-      NOT_FOUND         MATCH_NOT_FOUND
-      UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-      UNAUTHENTICATED   WRONG_TOKEN
-      DATA_LOSS         HISTORY_LOST       the log lacks an event that you saw; start again from 0
-      INVALID_ARGUMENT  MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+      RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+      UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
+      FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+      DATA_LOSS            HISTORY_LOST       the log lacks an event that you saw; start again from 0
+      INVALID_ARGUMENT     MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+    """
+    PlayMatch: _aio.StreamStreamMultiCallable[_match_service_pb2.PlayMatchRequest, _match_service_pb2.PlayMatchResponse]  # type: ignore[assignment]
+    """WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
+    each move. It needs HTTP/2 in both directions, so browsers cannot use it.
+
+    WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+    Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
+    with the same move, and the same request_id, in its first message.
+    """
+    UndoMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.UndoMoveRequest, _match_service_pb2.UndoMoveResponse]  # type: ignore[assignment]
+    """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
+    revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+
+    It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
+
+      FAILED_PRECONDITION  NOTHING_TO_UNDO
+    """
+    ResignMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ResignMatchRequest, _match_service_pb2.ResignMatchResponse]  # type: ignore[assignment]
+    """Gives up, at any time in play. If only one seat has not forfeited, it wins. Otherwise the AI
+    plays this seat on, and it ranks last. Resigning again succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED  use CancelMatch
+    """
+    CancelMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CancelMatchRequest, _match_service_pb2.CancelMatchResponse]  # type: ignore[assignment]
+    """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
+    succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+    """
+    Rematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]  # type: ignore[assignment]
+    """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
+    ask. It has the same settings and players, and the second seat becomes the first. Each person
+    accepts by JoinMatch, with their token from the finished match. It needs no API key.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_NOT_OVER
+      RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
     """
     Analyze: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AnalyzeRequest, _match_service_pb2.AnalyzeResponse]  # type: ignore[assignment]
     """Asks the workers for the best moves of the token's seat, which must be to move. They see that
@@ -237,6 +363,10 @@ class MatchServiceAsyncStub(MatchServiceStub):
       UNAUTHENTICATED      WRONG_TOKEN
       FAILED_PRECONDITION  MATCH_NOT_OVER
     """
+    AuditMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AuditMatchRequest, _match_service_pb2.AuditMatchResponse]  # type: ignore[assignment]
+    """Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+    on its own work: for proof, audit the exported record elsewhere.
+    """
     ListKeys: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]  # type: ignore[assignment]
     """Publishes the keys that sign records and receipts."""
 
@@ -252,6 +382,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+      RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
       INTERNAL             GAME_FAULT         the game's code raised; the message names the game
@@ -279,10 +410,24 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         For a deal that the service cannot choose, make the people's seats open and join them with
         entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-          INVALID_ARGUMENT  UNKNOWN_GAME     the message lists the games
-          INVALID_ARGUMENT  BAD_OPTION       unknown option or value; the message lists the choices
-          INVALID_ARGUMENT  BAD_SEATS        too few or too many seats, or an unknown ai
-          ALREADY_EXISTS    REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+          UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+          UNAUTHENTICATED     WRONG_TOKEN
+          INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+          INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
+          INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+          ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
+          RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+        """
+
+    @_abc_1.abstractmethod
+    def ListMatches(
+        self,
+        request: _match_service_pb2.ListMatchesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ListMatchesResponse, _abc.Awaitable[_match_service_pb2.ListMatchesResponse]]:
+        """Lists the public matches, newest first. With the operator's token, the private ones too.
+
+          INVALID_ARGUMENT  UNKNOWN_GAME
         """
 
     @_abc_1.abstractmethod
@@ -291,7 +436,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.JoinMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.JoinMatchResponse, _abc.Awaitable[_match_service_pb2.JoinMatchResponse]]:
-        """Takes an open seat. Taking the last one starts the match.
+        """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
+        seat in the match before.
 
         Repeating a request_id within ten minutes gives the first reply again.
 
@@ -300,6 +446,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           UNAUTHENTICATED      WRONG_TOKEN
           ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
           FAILED_PRECONDITION  NO_OPEN_SEAT
+          FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
         """
 
     @_abc_1.abstractmethod
@@ -310,10 +457,11 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_match_service_pb2.GetMatchResponse, _abc.Awaitable[_match_service_pb2.GetMatchResponse]]:
         """Gives the match as it stands or once stood, as the token's seat may know it.
 
-          NOT_FOUND         MATCH_NOT_FOUND
-          UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-          UNAUTHENTICATED   WRONG_TOKEN
-          INVALID_ARGUMENT  MALFORMED_REQUEST  the match has no event at_seq
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+          INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event at_seq
         """
 
     @_abc_1.abstractmethod
@@ -347,11 +495,90 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
         or repeated.
 
-          NOT_FOUND         MATCH_NOT_FOUND
-          UNAUTHENTICATED   TOKEN_REQUIRED     the match is private
-          UNAUTHENTICATED   WRONG_TOKEN
-          DATA_LOSS         HISTORY_LOST       the log lacks an event that you saw; start again from 0
-          INVALID_ARGUMENT  MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+          RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
+          UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
+          FAILED_PRECONDITION  MATCH_NOT_OVER     as_seat is set
+          DATA_LOSS            HISTORY_LOST       the log lacks an event that you saw; start again from 0
+          INVALID_ARGUMENT     MALFORMED_REQUEST  after_seq is past the end, with no after_hash
+        """
+
+    @_abc_1.abstractmethod
+    def PlayMatch(
+        self,
+        request_iterator: _MaybeAsyncIterator[_match_service_pb2.PlayMatchRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_match_service_pb2.PlayMatchResponse], _abc.AsyncIterator[_match_service_pb2.PlayMatchResponse]]:
+        """WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
+        each move. It needs HTTP/2 in both directions, so browsers cannot use it.
+
+        WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+        Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
+        with the same move, and the same request_id, in its first message.
+        """
+
+    @_abc_1.abstractmethod
+    def UndoMove(
+        self,
+        request: _match_service_pb2.UndoMoveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.UndoMoveResponse, _abc.Awaitable[_match_service_pb2.UndoMoveResponse]]:
+        """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
+        revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+
+        It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
+
+          FAILED_PRECONDITION  NOTHING_TO_UNDO
+        """
+
+    @_abc_1.abstractmethod
+    def ResignMatch(
+        self,
+        request: _match_service_pb2.ResignMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ResignMatchResponse, _abc.Awaitable[_match_service_pb2.ResignMatchResponse]]:
+        """Gives up, at any time in play. If only one seat has not forfeited, it wins. Otherwise the AI
+        plays this seat on, and it ranks last. Resigning again succeeds, and changes nothing.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED  use CancelMatch
+        """
+
+    @_abc_1.abstractmethod
+    def CancelMatch(
+        self,
+        request: _match_service_pb2.CancelMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.CancelMatchResponse, _abc.Awaitable[_match_service_pb2.CancelMatchResponse]]:
+        """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
+        succeeds, and changes nothing.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+        """
+
+    @_abc_1.abstractmethod
+    def Rematch(
+        self,
+        request: _match_service_pb2.RematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.RematchResponse, _abc.Awaitable[_match_service_pb2.RematchResponse]]:
+        """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
+        ask. It has the same settings and players, and the second seat becomes the first. Each person
+        accepts by JoinMatch, with their token from the finished match. It needs no API key.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_NOT_OVER
+          RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
         """
 
     @_abc_1.abstractmethod
@@ -387,6 +614,16 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           UNAUTHENTICATED      TOKEN_REQUIRED   the match is private
           UNAUTHENTICATED      WRONG_TOKEN
           FAILED_PRECONDITION  MATCH_NOT_OVER
+        """
+
+    @_abc_1.abstractmethod
+    def AuditMatch(
+        self,
+        request: _match_service_pb2.AuditMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.AuditMatchResponse, _abc.Awaitable[_match_service_pb2.AuditMatchResponse]]:
+        """Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+        on its own work: for proof, audit the exported record elsewhere.
         """
 
     @_abc_1.abstractmethod

@@ -99,8 +99,13 @@ class ClaimJobRequest(_message.Message):
 
     ABILITIES_FIELD_NUMBER: _builtins.int
     WAIT_MS_FIELD_NUMBER: _builtins.int
+    WORKER_NAME_FIELD_NUMBER: _builtins.int
     wait_ms: _builtins.int
     """How long to wait if there is no job, up to 30,000. 0 answers at once."""
+    worker_name: _builtins.str
+    """Tells this worker from others in the operator's status, such as "host/pid". As Seat.name, but
+    up to 100 characters.
+    """
     @_builtins.property
     def abilities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Ability]:
         """What it plays: at least one and at most 256 pairs of a game and an AI."""
@@ -110,10 +115,11 @@ class ClaimJobRequest(_message.Message):
         *,
         abilities: _abc.Iterable[Global___Ability] | None = ...,
         wait_ms: _builtins.int = ...,
+        worker_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "wait_ms", b"wait_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "wait_ms", b"wait_ms", "worker_name", b"worker_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

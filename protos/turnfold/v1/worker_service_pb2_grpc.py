@@ -74,7 +74,8 @@ class WorkerServiceServicer:
         go first, and then the oldest.
 
         A job that is neither answered nor returned goes to another worker when its lease ends. After
-        three failed leases the service plays a legal move itself, marked CHOOSER_FALLBACK.
+        three failed leases the service sets the job aside, for the operator to see, and plays a legal
+        move itself, marked CHOOSER_FALLBACK.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

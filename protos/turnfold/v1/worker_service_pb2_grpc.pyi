@@ -43,7 +43,8 @@ class WorkerServiceStub:
     go first, and then the oldest.
 
     A job that is neither answered nor returned goes to another worker when its lease ends. After
-    three failed leases the service plays a legal move itself, marked CHOOSER_FALLBACK.
+    three failed leases the service sets the job aside, for the operator to see, and plays a legal
+    move itself, marked CHOOSER_FALLBACK.
     """
     AnswerJob: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerJobRequest, _worker_service_pb2.AnswerJobResponse]
     """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
@@ -73,7 +74,8 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     go first, and then the oldest.
 
     A job that is neither answered nor returned goes to another worker when its lease ends. After
-    three failed leases the service plays a legal move itself, marked CHOOSER_FALLBACK.
+    three failed leases the service sets the job aside, for the operator to see, and plays a legal
+    move itself, marked CHOOSER_FALLBACK.
     """
     AnswerJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerJobRequest, _worker_service_pb2.AnswerJobResponse]  # type: ignore[assignment]
     """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
@@ -106,7 +108,8 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
         go first, and then the oldest.
 
         A job that is neither answered nor returned goes to another worker when its lease ends. After
-        three failed leases the service plays a legal move itself, marked CHOOSER_FALLBACK.
+        three failed leases the service sets the job aside, for the operator to see, and plays a legal
+        move itself, marked CHOOSER_FALLBACK.
         """
 
     @_abc_1.abstractmethod
