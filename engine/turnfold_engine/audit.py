@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from turnfold_engine.events import Ended, Moved
+from turnfold_engine.events import Ended, Moved, Reissued
 from turnfold_engine.json_lines import BadRecord
 from turnfold_engine.match import Match
 from turnfold_engine.record import Record, UnsoundRecord, read_record
@@ -14,6 +14,7 @@ from turnfold_engine.signatures import Receipt, is_signed
 
 # An entropy shorter than this could be guessed, and the seed picked to suit the guess.
 MIN_PROTECTING_ENTROPY_BYTES = 8
+FIXED_DEAL = "the match was not fairly dealt: the service ran with a fixed seed"
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,15 @@ class SeatFacts:
     moves_by_person: int
     moves_by_ai: int
     fallback_events: list[int]
+    left_at: int | None
+    """The event at which its person resigned or ran out of time."""
+    reissue_events: list[int]
+    """From each of these on, the operator could have played the seat."""
 
 
 @dataclass(frozen=True)
 class Audit:
-    verdict: Literal["sound", "unfinished", "unsound", "unreadable"]
+    verdict: Literal["sound", "unfinished", "unfair", "unsound", "unreadable"]
     problem: str = ""
     line: int | None = None
     event: int | None = None
@@ -78,6 +83,8 @@ def audit(
     for receipt in sorted(own, key=lambda receipt: receipt.receipt.seq):
         if problem := _receipt_problem(record.history, receipt):
             return replace(facts, verdict="unsound", problem=problem, event=receipt.receipt.seq)
+    if record.history[0].created.fixed_deal:
+        facts = replace(facts, verdict="unfair", problem=FIXED_DEAL, deal_protected=False)
     return replace(facts, receipts=len(own))
 
 
@@ -107,6 +114,7 @@ def _receipt_problem(history: Sequence[Match], receipt: Receipt) -> str:
 def _facts(history: Sequence[Match]) -> Audit:
     last = history[-1]
     moves = [match.event for match in history if isinstance(match.event, Moved)]
+    reissues = [match.event for match in history if isinstance(match.event, Reissued)]
     protecting = {j.seat for j in last.joins if len(j.entropy) >= 2 * MIN_PROTECTING_ENTROPY_BYTES}
     seats = [
         SeatFacts(
@@ -116,6 +124,8 @@ def _facts(history: Sequence[Match]) -> Audit:
             moves_by_person=sum(m.seat == number and m.by == "person" for m in moves),
             moves_by_ai=sum(m.seat == number and m.by == "ai" for m in moves),
             fallback_events=[m.seq for m in moves if m.seat == number and m.by == "fallback"],
+            left_at=next((match.seq for match in history if number in match.left), None),
+            reissue_events=[event.seq for event in reissues if event.seat == number],
         )
         for number, seat in enumerate(last.seats)
     ]

@@ -6,8 +6,32 @@ Each function returns the match after each new event. They are appended together
 from collections.abc import Mapping, Sequence
 
 from turnfold_engine import fairness
-from turnfold_engine.events import FORMAT_VERSION, Chooser, Created, Joined, Moved, Seat, Started
-from turnfold_engine.match import Match, begin, ending, fold, is_start_due, opening_state
+from turnfold_engine.events import (
+    FORMAT_VERSION,
+    Chooser,
+    Clock,
+    Created,
+    Joined,
+    Moved,
+    Reissued,
+    Resigned,
+    Seat,
+    Started,
+    StopCause,
+    Stopped,
+    TimedOut,
+    Undone,
+)
+from turnfold_engine.folding import (
+    after_play,
+    begin,
+    ending,
+    fold,
+    goes_on_without,
+    is_start_due,
+    opening_state,
+)
+from turnfold_engine.match import MAX_UNDOS_IN_A_TURN, Match
 from turnfold_engine.refusals import Reason, Refusal, running_game
 from turnfold_engine.registry import Registry, check_player_count, resolve_options
 from turnfold_engine.state import CHANCE, State
@@ -15,6 +39,7 @@ from turnfold_engine.text import normalise
 
 # Stops a game that draws for ever from hanging the service.
 MAX_DRAWS_IN_A_ROW = 10_000
+STAND_IN = "medium"
 
 
 def create(
@@ -28,6 +53,10 @@ def create(
     time_ms: int,
     hints: bool = False,
     invitation_hash: str = "",
+    creator_hash: str = "",
+    clock: Clock | None = None,
+    rematch_of: str = "",
+    fixed_deal: bool = False,
 ) -> list[Match]:
     game = games.newest(game_name)
     resolved_options = resolve_options(game, options)
@@ -45,6 +74,10 @@ def create(
         hints=hints,
         private=bool(invitation_hash),
         invitation_hash=invitation_hash,
+        creator_hash=creator_hash,
+        clock=clock,
+        rematch_of=rematch_of,
+        fixed_deal=fixed_deal,
     )
     return _with_what_follows(begin(games, created, seed))
 
@@ -57,17 +90,22 @@ def join(
     entropy: bytes,
     time_ms: int,
     seat: int | None = None,
+    bearer_hash: str = "",
 ) -> list[Match]:
-    open_seats = [number for number, candidate in enumerate(match.seats) if candidate.is_open]
-    if not open_seats:
+    if not any(candidate.is_open for candidate in match.seats):
         raise Refusal(Reason.NO_OPEN_SEAT, "every seat of this match is taken")
+    check_not_over(match)
+    held_for = {n: seat.reserved_hash for n, seat in enumerate(match.seats) if seat.is_open}
+    open_seats = [n for n, holder in held_for.items() if holder and holder == bearer_hash]
+    open_seats += [n for n, holder in held_for.items() if not holder]
+    if not open_seats:
+        raise Refusal(Reason.NO_OPEN_SEAT, "the open seats are kept for the last match's players")
     seat = open_seats[0] if seat is None else seat
     if seat not in open_seats:
         listed = ", ".join(map(str, open_seats))
         raise Refusal(Reason.NO_OPEN_SEAT, f"seat {seat} is not open; the open ones are {listed}")
     name = name or match.seats[seat].name or default_name(seat)
-    time_ms = max(time_ms, match.event.time_ms)
-    joined = Joined(match.seq + 1, time_ms, seat, name, token_hash, entropy.hex())
+    joined = Joined(*_next(match, time_ms), seat, name, token_hash, entropy.hex())
     return _with_what_follows(fold(match, joined))
 
 
@@ -81,26 +119,71 @@ def move(
     time_ms: int,
     request: str = "",
 ) -> list[Match]:
-    check_turn(match, seat, expected_seq)
+    check_turn(match, seat, expected_seq, is_person=by == "person")
     assert match.state is not None
-    with running_game(match.game.name):
+    game, text = match.game, normalise(text)
+    with running_game(game.name):
         state = match.state.clone()
-        action = match.game.parse_move(state, normalise(text))
-        canonical_text = match.game.action_text(state, action)
+        action = game.parse_move(state, text)
+        canonical_text = game.action_text(state, action)
+        # Otherwise the log would hold a move that no later fold could read.
+        if canonical_text != text and game.parse_move(state, canonical_text) != action:
+            raise Refusal(Reason.GAME_FAULT, f"the game {game.name!r} misreads its own notation")
         state.apply(action)
-    time_ms = max(time_ms, match.event.time_ms)
-    moved = Moved(match.seq + 1, time_ms, seat, canonical_text, by, request, _draw(match, state))
-    return _with_what_follows(fold(match, moved))
+        texts, drawn = _draw(match, state)
+    moved = Moved(*_next(match, time_ms), seat, canonical_text, by, request, texts)
+    return _with_what_follows(after_play(match, moved, state, (action, *drawn)))
 
 
-def check_turn(match: Match, seat: int, expected_seq: int) -> None:
+def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: str) -> list[Match]:
+    check_turn(match, seat, expected_seq, is_person=True)
+    if match.undoable is None:
+        message = "only a move of this turn can be undone, and none before a draw or a reveal"
+        raise Refusal(Reason.NOTHING_TO_UNDO, message)
+    if not match.can_undo:
+        raise Refusal(Reason.NOTHING_TO_UNDO, f"a turn allows {MAX_UNDOS_IN_A_TURN} undos")
+    return [fold(match, Undone(*_next(match, time_ms), seat, match.undoable.seq, request))]
+
+
+def resign(match: Match, *, seat: int, time_ms: int) -> list[Match]:
+    _check_in_play(match)
+    ai = STAND_IN if goes_on_without(match, seat, is_timeout=False) else ""
+    return _with_what_follows(fold(match, Resigned(*_next(match, time_ms), seat, ai)))
+
+
+def time_out(match: Match, *, time_ms: int) -> list[Match]:
+    """For a match whose deadline has passed."""
+    assert match.to_move is not None
+    ai = STAND_IN if goes_on_without(match, match.to_move, is_timeout=True) else ""
+    return _with_what_follows(fold(match, TimedOut(*_next(match, time_ms), match.to_move, ai)))
+
+
+def stop(match: Match, *, cause: StopCause, time_ms: int) -> list[Match]:
+    check_not_over(match)
+    if cause == "cancelled" and match.state is not None:
+        raise Refusal(Reason.MATCH_STARTED, "the match has started; resign to leave it")
+    return _with_what_follows(fold(match, Stopped(*_next(match, time_ms), cause)))
+
+
+def reissue(match: Match, *, seat: int, token_hash: str, time_ms: int) -> list[Match]:
+    check_not_over(match)
+    if seat >= len(match.seats) or not match.seats[seat].token_hash:
+        raise Refusal(Reason.BAD_SEATS, f"no person holds seat {seat}; seats count from 0")
+    return [fold(match, Reissued(*_next(match, time_ms), seat, token_hash))]
+
+
+def check_not_over(match: Match) -> None:
     if match.is_over:
         raise Refusal(Reason.MATCH_OVER, "the match is over")
-    if match.state is None:
-        raise Refusal(Reason.MATCH_NOT_STARTED, "the match starts when every seat is taken")
+
+
+def check_turn(match: Match, seat: int, expected_seq: int, *, is_person: bool = False) -> None:
+    _check_in_play(match)
     if expected_seq != match.seq:
         message = f"expected_seq is {expected_seq}, but the match is at {match.seq}"
         raise Refusal(Reason.STALE_SEQ, f"{message}; get the match and choose again")
+    if is_person and seat in match.left:
+        raise Refusal(Reason.NOT_YOUR_TURN, f"seat {seat} has gone to the AI")
     if seat != match.to_move:
         raise Refusal(Reason.NOT_YOUR_TURN, f"seat {match.to_move} is to move, not seat {seat}")
 
@@ -109,26 +192,41 @@ def default_name(seat: int) -> str:
     return f"Player {seat + 1}"
 
 
+def _check_in_play(match: Match) -> None:
+    check_not_over(match)
+    if match.state is None:
+        raise Refusal(Reason.MATCH_NOT_STARTED, "the match starts when every seat is taken")
+
+
+def _next(match: Match, time_ms: int) -> tuple[int, int]:
+    """The seq and the time of the next event. Another replica's clock may have been ahead."""
+    return match.seq + 1, max(time_ms, match.event.time_ms)
+
+
 def _with_what_follows(match: Match) -> list[Match]:
     """Add the events that need nobody's decision: the start and the end."""
     steps, time_ms = [match], match.event.time_ms
     if is_start_due(match):
-        match = fold(match, Started(match.seq + 1, time_ms, _draw(match, opening_state(match))))
+        with running_game(match.game.name):
+            texts, _ = _draw(match, opening_state(match))
+        match = fold(match, Started(match.seq + 1, time_ms, texts))
         steps.append(match)
     if ended := ending(match, time_ms):
         steps.append(fold(match, ended))
     return steps
 
 
-def _draw(match: Match, state: State) -> tuple[str, ...]:
-    """Make every draw that is due in `state`, and give their texts."""
-    draws: list[str] = []
-    dealer = match.dealer()
-    with running_game(match.game.name):
-        while state.to_move() == CHANCE:
-            if len(draws) == MAX_DRAWS_IN_A_ROW:
-                raise Refusal(Reason.GAME_FAULT, f"the game {match.game.name!r} draws without end")
-            text, action = dealer.next_draw(state)
-            draws.append(text)
-            state.apply(action)
-    return tuple(draws)
+def _draw(match: Match, state: State) -> tuple[tuple[str, ...], list[int]]:
+    """Make every draw that is due in `state`, and give their texts and their actions."""
+    if state.to_move() != CHANCE:
+        return (), []
+    texts: list[str] = []
+    actions, dealer = [], match.dealer()
+    while state.to_move() == CHANCE:
+        if len(texts) == MAX_DRAWS_IN_A_ROW:
+            raise Refusal(Reason.GAME_FAULT, f"the game {match.game.name!r} draws without end")
+        text, action = dealer.next_draw(state)
+        texts.append(text)
+        actions.append(action)
+        state.apply(action)
+    return tuple(texts), actions

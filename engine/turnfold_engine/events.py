@@ -13,6 +13,9 @@ Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 Digest: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Entropy: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A(?:[0-9a-f]{2}){0,64}\Z")]
 Chooser: TypeAlias = Literal["person", "ai", "fallback"]
+StopCause: TypeAlias = Literal["cancelled", "abandoned", "aborted"]
+
+MAX_TURN_S = 30 * 24 * 3600
 
 
 class Stored(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -25,10 +28,17 @@ class Seat(Stored, frozen=True):
     name: str = ""
     ai: str = ""
     token_hash: str = ""
+    reserved_hash: str = ""
+    """An open seat of a rematch is for the holder of this token."""
 
     @property
     def is_open(self) -> bool:
         return not self.ai and not self.token_hash
+
+
+class Clock(Stored, frozen=True):
+    turn_s: Annotated[int, msgspec.Meta(ge=1, le=MAX_TURN_S)]
+    hand_to_ai: bool = False
 
 
 class BaseEvent(Stored, frozen=True, tag_field="type", tag=str.lower):
@@ -47,6 +57,10 @@ class Created(BaseEvent, frozen=True):
     hints: bool = False
     private: bool = False
     invitation_hash: str = ""
+    creator_hash: str = ""
+    clock: Clock | None = None
+    rematch_of: str = ""
+    fixed_deal: bool = False
 
 
 class Joined(BaseEvent, frozen=True):
@@ -68,6 +82,32 @@ class Moved(BaseEvent, frozen=True):
     draws: tuple[str, ...] = ()
 
 
+class Undone(BaseEvent, frozen=True):
+    seat: Count
+    move_seq: Count
+    request: str = ""
+
+
+class Resigned(BaseEvent, frozen=True):
+    seat: Count
+    ai: str = ""
+    """Who plays the seat on, unless the match ends here."""
+
+
+class TimedOut(BaseEvent, frozen=True, tag="timed_out"):
+    seat: Count
+    ai: str = ""
+
+
+class Stopped(BaseEvent, frozen=True):
+    cause: StopCause
+
+
+class Reissued(BaseEvent, frozen=True):
+    seat: Count
+    token_hash: Digest
+
+
 class Ended(BaseEvent, frozen=True):
     reason: str
     scores: tuple[int, ...]
@@ -75,7 +115,9 @@ class Ended(BaseEvent, frozen=True):
     seed: Digest
 
 
-Event: TypeAlias = Created | Joined | Started | Moved | Ended
+Event: TypeAlias = (
+    Created | Joined | Started | Moved | Undone | Resigned | TimedOut | Stopped | Reissued | Ended
+)
 
 # With no floats and only ASCII keys, compact JSON with sorted keys is RFC 8785.
 canonical_json = msgspec.json.Encoder(order="sorted").encode

@@ -34,4 +34,4 @@ def draw_number(key: bytes, draws_made: int) -> int:
 
 def request_digest(seat: int, request_id: str) -> str:
     """Covers the seat, so that one seat's request_id never finds another's reply."""
-    return hashlib.sha256(f"{seat}:{request_id}".encode()).hexdigest()[:12] if request_id else ""
+    return hashlib.sha256(f"{seat}:{request_id}".encode()).hexdigest()[:12]

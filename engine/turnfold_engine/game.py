@@ -112,6 +112,13 @@ class Game(ABC, Generic[StateT, ObservationT]):
         """
         return ()
 
+    def reveals(self, state: StateT, action: int) -> bool:
+        """Whether a move, apart from any draw, may show its seat something that it did not know.
+
+        Only a move that does not can be undone, so by default none can.
+        """
+        return True
+
     def components(self) -> Data | None:
         """What a client needs to draw the game, and never changes."""
         return None

@@ -9,11 +9,11 @@ from turnfold_engine.game import AnyGame, Data
 from turnfold_engine.state import State
 
 
-def pack(data: Data) -> any_pb2.Any:
+def pack(data: Data, into: any_pb2.Any | None = None) -> any_pb2.Any:
     if not isinstance(data, Message):
         fields, data = data, struct_pb2.Struct()
         data.update(fields)
-    packed = any_pb2.Any()
+    packed = any_pb2.Any() if into is None else into
     # Deterministic, so that the order of a map's entries can give nothing away.
     packed.Pack(data, deterministic=True)
     return packed

@@ -2,6 +2,8 @@
 
 import unicodedata
 
+MAX_MOVE_LENGTH = 200
+
 
 def normalise(text: str) -> str:
     """Forgive letter case, spacing, full-width letters and a byte-order mark."""

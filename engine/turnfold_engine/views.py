@@ -1,14 +1,27 @@
 """Builds all that a client receives, from what its seat may know. A viewer of None spectates."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence, Set
 
 from turnfold.v1 import event_pb2, game_pb2, match_pb2
-from turnfold_engine.events import Created, Ended, Joined, Moved, Seat, Started
+from turnfold_engine.events import (
+    Created,
+    Ended,
+    Joined,
+    Moved,
+    Reissued,
+    Resigned,
+    Seat,
+    Started,
+    Stopped,
+    TimedOut,
+    Undone,
+)
+from turnfold_engine.folding import state_before
 from turnfold_engine.game import AnyGame, Effect
-from turnfold_engine.match import Match, play_event, state_before
+from turnfold_engine.match import Match
 from turnfold_engine.packing import pack
 from turnfold_engine.refusals import running_game
-from turnfold_engine.state import CHANCE, State
+from turnfold_engine.state import State
 
 CHOOSERS = {
     "person": event_pb2.CHOOSER_PERSON,
@@ -44,34 +57,57 @@ def game_info(game: AnyGame) -> game_pb2.GameInfo:
         )
 
 
-def match_view(match: Match, viewer: int | None) -> match_pb2.MatchView:
-    game, state, to_move = match.game, match.state, match.to_move
-    view = match_pb2.MatchView(
-        match_id=match.id,
-        game=game.name,
-        rules_version=game.rules_version,
-        options=match.created.options,
-        hints=match.created.hints,
-        private=match.created.private,
-        commitment=match.created.commitment,
-        seq=match.seq,
-        hash=match.hash.hex(),
-        status=match_pb2.MATCH_STATUS_OPEN if state is None else match_pb2.MATCH_STATUS_PLAYING,
-        seats=_seats(match.seats),
-        my_seat=viewer,
-        to_move=to_move,
-    )
+def match_view(match: Match, viewer: int | None, *, is_worker: bool = False) -> match_pb2.MatchView:
+    view = match_pb2.MatchView()
+    fill_match_view(view, match, viewer, is_worker=is_worker)
+    return view
+
+
+def fill_match_view(
+    view: match_pb2.MatchView, match: Match, viewer: int | None, *, is_worker: bool = False
+) -> None:
+    game, state, created = match.game, match.state, match.created
+    view.MergeFromString(_standing_part(created, match.seats, match.left, match.forfeited))
+    view.seq, view.hash, view.status = match.event.seq, match.hash.hex(), status_of(match)
+    if viewer is not None:
+        view.my_seat = viewer
     if state is not None:
         with running_game(game.name):
             view.scores.extend(state.scores())
-            view.state.CopyFrom(pack(game.observe(state, viewer)))
-            if viewer is not None and viewer == to_move:
-                view.legal_moves.extend(legal_moves(game, state))
+            pack(game.observe(state, viewer), into=view.state)
+            if (to_move := match.to_move) is not None:
+                view.to_move = to_move
+                if created.clock:
+                    view.deadline_ms = match.deadline_ms
+                if viewer == to_move and (is_worker or viewer not in match.left):
+                    view.legal_moves.extend(legal_moves(game, state))
+                    view.can_undo = match.can_undo
     if isinstance(match.event, Ended):
-        view.status = match_pb2.MATCH_STATUS_FINISHED
         view.winners.extend(match.event.winners)
         view.end_reason = match.event.reason
-    return view
+
+
+def match_summary(match: Match) -> match_pb2.MatchSummary:
+    summary = match_pb2.MatchSummary(
+        match_id=match.id,
+        game=match.game.name,
+        status=status_of(match),
+        seats=_seats(match.seats, match.left, match.forfeited),
+        created_ms=match.created.time_ms,
+        private=match.created.private,
+        clock=_clock(match.created),
+    )
+    if isinstance(end := match.event, Ended):
+        summary.scores.extend(end.scores)
+        summary.winners.extend(end.winners)
+        summary.end_reason = end.reason
+    return summary
+
+
+def status_of(match: Match) -> match_pb2.MatchStatus.ValueType:
+    if isinstance(match.event, Ended):
+        return match_pb2.MATCH_STATUS_FINISHED
+    return match_pb2.MATCH_STATUS_OPEN if match.state is None else match_pb2.MATCH_STATUS_PLAYING
 
 
 def legal_moves(game: AnyGame, state: State) -> list[str]:
@@ -80,41 +116,61 @@ def legal_moves(game: AnyGame, state: State) -> list[str]:
 
 def event_view(before: Match | None, after: Match, viewer: int | None) -> event_pb2.Event:
     """The event that leads from `before` to `after`. Nothing comes before the first."""
-    event = after.event
-    told = event_pb2.Event(time_ms=event.time_ms)
-    if isinstance(event, Created):
-        told.created.seats.extend(_seats(event.seats))
-        told.created.commitment = event.commitment
-    elif isinstance(event, Joined):
-        entropy = bytes.fromhex(event.entropy)
-        told.joined.CopyFrom(event_pb2.Joined(seat=event.seat, name=event.name, entropy=entropy))
-    elif isinstance(event, Ended):
-        told.ended.CopyFrom(
-            event_pb2.Ended(
-                reason=event.reason, scores=event.scores, winners=event.winners, seed=event.seed
-            )
-        )
-    else:
-        assert before is not None
-        _tell_play(told, before, event, viewer)
+    told = event_pb2.Event()
+    fill_event_view(told, before, after, viewer)
     return told
 
 
-def _tell_play(
-    told: event_pb2.Event, before: Match, event: Started | Moved, viewer: int | None
+def fill_event_view(
+    told: event_pb2.Event, before: Match | None, after: Match, viewer: int | None
 ) -> None:
-    game = before.game
-    if isinstance(event, Moved):
-        told.moved.CopyFrom(event_pb2.Moved(seat=event.seat, by=CHOOSERS[event.by]))
-    else:
-        told.started.SetInParent()
+    event = after.event
+    told.time_ms = event.time_ms
+    match event:
+        case Moved() | Started():
+            assert before is not None
+            _tell_play(told, before, event, after.actions, viewer)
+        case Created():
+            told.created.seats.extend(_seats(event.seats))
+            told.created.commitment = event.commitment
+        case Joined():
+            told.joined.seat, told.joined.name = event.seat, event.name
+            told.joined.entropy = bytes.fromhex(event.entropy)
+        case Undone():
+            told.undone.seat, told.undone.move_seq = event.seat, event.move_seq
+        case Resigned():
+            told.resigned.seat = event.seat
+        case TimedOut():
+            told.timed_out.seat = event.seat
+        case Stopped():
+            told.stopped.cause = event.cause
+        case Reissued():
+            told.reissued.seat = event.seat
+        case Ended():
+            told.ended.reason, told.ended.seed = event.reason, event.seed
+            told.ended.scores.extend(event.scores)
+            told.ended.winners.extend(event.winners)
 
-    def tell(state: State, action: int) -> None:
-        if state.to_move() != CHANCE:
-            told.moved.move = game.move_seen_by(state, action, viewer)
-        told.effects.extend(map(effect_view, game.effects(state, action, viewer)))
 
-    play_event(game, state_before(before, event), event, onlooker=tell)
+def _tell_play(
+    told: event_pb2.Event,
+    before: Match,
+    event: Started | Moved,
+    actions: Sequence[int],
+    viewer: int | None,
+) -> None:
+    game, state = before.game, state_before(before, event)
+    with running_game(game.name):
+        if isinstance(event, Moved):
+            moved = told.moved
+            moved.seat, moved.by = event.seat, CHOOSERS[event.by]
+            moved.move = game.move_seen_by(state, actions[0], viewer)
+        else:
+            told.started.SetInParent()
+        for action in actions:
+            if effects := game.effects(state, action, viewer):
+                told.effects.extend(map(effect_view, effects))
+            state.apply(action)
 
 
 def effect_view(effect: Effect) -> event_pb2.Effect:
@@ -122,5 +178,41 @@ def effect_view(effect: Effect) -> event_pb2.Effect:
     return event_pb2.Effect(seat=effect.seat, text=effect.text, points=effect.points, detail=detail)
 
 
-def _seats(seats: Iterable[Seat]) -> list[match_pb2.Seat]:
-    return [match_pb2.Seat(name=seat.name, ai=seat.ai, open=seat.is_open) for seat in seats]
+def _standing_part(
+    created: Created, seats: Sequence[Seat], left: Set[int], forfeited: Set[int]
+) -> bytes:
+    """The fields that no move changes."""
+    return match_pb2.MatchView(
+        match_id=created.match_id,
+        game=created.game,
+        rules_version=created.rules_version,
+        options=created.options,
+        hints=created.hints,
+        private=created.private,
+        commitment=created.commitment,
+        clock=_clock(created),
+        rematch_of=created.rematch_of,
+        fixed_deal=created.fixed_deal,
+        seats=_seats(seats, left, forfeited),
+    ).SerializeToString()
+
+
+def _clock(created: Created) -> match_pb2.Clock | None:
+    clock = created.clock
+    return match_pb2.Clock(turn_s=clock.turn_s, hand_to_ai=clock.hand_to_ai) if clock else None
+
+
+def _seats(
+    seats: Sequence[Seat], left: Set[int] = frozenset(), forfeited: Set[int] = frozenset()
+) -> list[match_pb2.Seat]:
+    return [
+        match_pb2.Seat(
+            name=seat.name,
+            ai=seat.ai,
+            open=seat.is_open,
+            reserved=bool(seat.reserved_hash),
+            left=number in left,
+            forfeited=number in forfeited,
+        )
+        for number, seat in enumerate(seats)
+    ]

@@ -8,19 +8,20 @@ from turnfold_engine import decide
 from turnfold_engine.refusals import Reason, Refusal
 from turnfold_engine.views import match_view
 from turnfold_service import fields, tokens
+from turnfold_service.bell import Bell
+from turnfold_service.feeds import Feeds
 from turnfold_service.settings import Settings
 from turnfold_service.store.log import Log
 from turnfold_service.store.queues import Queues, analysis_queue_of
-from turnfold_service.store.wakeups import Wakeups
 
 LOOK_AGAIN_S = 1.0
 
 
 class Analyses:
-    def __init__(self, log: Log, queues: Queues, wakeups: Wakeups, settings: Settings) -> None:
+    def __init__(self, log: Log, queues: Queues, feeds: Feeds, settings: Settings) -> None:
         self._log = log
         self._queues = queues
-        self._wakeups = wakeups
+        self._feeds = feeds
         self._settings = settings
 
     async def analyze(self, request: AnalyzeRequest, token: str) -> AnalyzeResponse:
@@ -28,23 +29,23 @@ class Analyses:
         seat = tokens.authorise_seat(match, token)
         if not match.created.hints:
             raise Refusal(Reason.HINTS_NOT_ALLOWED, "this match was created without hints")
-        decide.check_turn(match, seat, match.seq)
+        decide.check_turn(match, seat, match.seq, is_person=True)
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._settings.analysis_wait_ms / 1000
-        with self._wakeups.watching(match.id) as bell:
+        with self._feeds.following(match.id, bell := Bell()):
             # The answer is kept, so however often a seat asks, a position costs one search.
             while not (stored := await self._queues.analysis(match)):
                 if clock() >= deadline:
                     await self._queues.discard(match.id, match.seq, analysis_queue_of(match))
                     raise Refusal(Reason.NO_WORKER, "no worker is free to give a hint; try again")
                 await self._queues.enqueue(match, analysis_queue_of(match))
-                await bell.wait(min(deadline - clock(), LOOK_AGAIN_S))
+                await bell.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
                 if (await self._log.load(match.id)).hash != match.hash:
                     raise Refusal(Reason.STALE_SEQ, "the match has moved on since you asked")
         return AnalyzeResponse.FromString(stored)
 
     async def answer(self, request: AnswerAnalysisRequest, token: str) -> AnswerAnalysisResponse:
-        tokens.authorise_worker(token, self._settings.worker_token)
+        tokens.authorise_role("worker", token, self._settings.worker_token)
         if not 1 <= len(request.moves) <= fields.MAX_RATED_MOVES:
             raise fields.malformed(f"give from 1 to {fields.MAX_RATED_MOVES} moves")
         if not all(0 <= rated.chance_to_win <= 1 for rated in request.moves):

@@ -3,20 +3,26 @@
 import re
 import secrets
 import unicodedata
+from collections.abc import Sequence
 
+from turnfold.v1 import match_pb2
+from turnfold_engine.events import MAX_TURN_S, Clock
 from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.text import is_control, normalise
+from turnfold_engine.text import MAX_MOVE_LENGTH, is_control, normalise
+from turnfold_service.store.listings import POSITION, STATUSES
 from turnfold_service.tokens import MATCH_ID_LENGTH
 
 MAX_REQUEST_BYTES = 64 * 1024
 MAX_NAME_LENGTH = 40
-MAX_MOVE_LENGTH = 200
+MAX_WORKER_NAME_LENGTH = 100
 MAX_REQUEST_ID_LENGTH = 128
 MIN_SECRET_REQUEST_ID_LENGTH = 16
 MAX_ENTROPY_BYTES = 64
 MAX_RATED_MOVES = 5
 MAX_ABILITIES = 256
 MAX_CLAIM_WAIT_MS = 30_000
+USUAL_PAGE_SIZE = 20
+MAX_PAGE_SIZE = 100
 
 AI = re.compile(r"easy|medium|hard|bot:[a-z0-9_-]{1,32}")
 MATCH_ID = re.compile(f"[0-9a-f]{{{MATCH_ID_LENGTH}}}")
@@ -38,11 +44,11 @@ def match_id(text: str) -> str:
     return text
 
 
-def name(text: str) -> str:
+def name(text: str, limit: int = MAX_NAME_LENGTH) -> str:
     text = unicodedata.normalize("NFC", text).replace("\ufeff", "").strip()
     if any(map(is_control, text)):
         raise malformed("a name may not hold control characters")
-    return _at_most(MAX_NAME_LENGTH, " ".join(text.split()), "a name")
+    return _at_most(limit, " ".join(text.split()), "a name")
 
 
 def ai(text: str) -> str:
@@ -83,6 +89,29 @@ def after_hash(text: str, after_seq: int) -> str:
         raise malformed("after_hash is 64 hex digits, as in a view's hash")
     if text and after_seq == 0:
         raise malformed("after_hash needs the after_seq of its event")
+    return text
+
+
+def clock(asked: match_pb2.Clock) -> Clock | None:
+    if asked.turn_s > MAX_TURN_S or (asked.hand_to_ai and not asked.turn_s):
+        raise malformed(f"a clock's turn_s is from 1 to {MAX_TURN_S:,}, not {asked.turn_s}")
+    return Clock(asked.turn_s, asked.hand_to_ai) if asked.turn_s else None
+
+
+def statuses(asked: int) -> Sequence[int]:
+    if asked and asked not in STATUSES:
+        raise malformed(f"{asked} is not a MatchStatus")
+    return [asked] if asked else STATUSES
+
+
+def page_size(asked: int) -> int:
+    return min(asked, MAX_PAGE_SIZE) or USUAL_PAGE_SIZE
+
+
+def page_token(text: str) -> str:
+    text = normalise(text)
+    if text and not POSITION.fullmatch(text):
+        raise malformed("page_token is not one that ListMatches gave")
     return text
 
 

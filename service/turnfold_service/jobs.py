@@ -1,10 +1,12 @@
 """What workers ask: a job, and the playing of its move."""
 
 import asyncio
+import hashlib
 import logging
 import secrets
 
 from turnfold.v1 import worker_service_pb2 as pb
+from turnfold.v1.operator_service_pb2 import FailedJob
 from turnfold_engine import decide, fairness
 from turnfold_engine.match import Match
 from turnfold_engine.refusals import Reason, Refusal
@@ -12,14 +14,16 @@ from turnfold_engine.registry import GAME_NAME
 from turnfold_engine.text import normalise
 from turnfold_engine.views import match_view
 from turnfold_service import fields, tokens
+from turnfold_service.clock import now_ms
 from turnfold_service.faults import log_fault
-from turnfold_service.matches import now_ms
 from turnfold_service.settings import Settings
 from turnfold_service.store.connection import STORE_TROUBLE
-from turnfold_service.store.keys import ANALYSIS, queue_name
+from turnfold_service.store.keys import ANALYSIS, ability_for, queue_name
 from turnfold_service.store.log import Lease, Log
 from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, queue_of
+from turnfold_service.store.roster import Roster
 from turnfold_service.store.wakeups import Wakeups
+from turnfold_service.writer import Change, Writer
 
 # Nothing announces that a lease has run out, so an idle worker looks this often.
 LOOK_AGAIN_S = 1.0
@@ -28,29 +32,41 @@ logger = logging.getLogger(__name__)
 
 
 class Jobs:
-    def __init__(self, log: Log, queues: Queues, wakeups: Wakeups, settings: Settings) -> None:
+    def __init__(self, log: Log, writer: Writer, queues: Queues, roster: Roster, wakeups: Wakeups, settings: Settings) -> None:
         self._log = log
+        self._writer = writer
+        self._roster = roster
         self._queues = queues
         self._wakeups = wakeups
         self._settings = settings
+        self._is_closing = False
+
+    def close(self) -> None:
+        self._is_closing = True
+        for bell in self._wakeups.idle_workers:
+            bell.ring()
 
     async def claim(self, request: pb.ClaimJobRequest, token: str) -> pb.ClaimJobResponse:
-        tokens.authorise_worker(token, self._settings.worker_token)
+        tokens.authorise_role("worker", token, self._settings.worker_token)
         with_people, unattended = _queues(request, True), _queues(request, False)
+        plays = sorted(set(map(ability_for, with_people)))
+        name = fields.name(request.worker_name, fields.MAX_WORKER_NAME_LENGTH) or _unnamed(plays)
         clock = asyncio.get_running_loop().time
         deadline = clock() + min(request.wait_ms, fields.MAX_CLAIM_WAIT_MS) / 1000
         lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
         with self._wakeups.waiting_for({*with_people, *unattended}) as bell:
-            while True:
+            while not self._is_closing:
+                await self._roster.announce(name, plays)
                 while claim := await self._queues.claim(with_people, unattended, lease_ms):
                     if job := await self._job_for(claim):
                         return pb.ClaimJobResponse(job=job)
                 if clock() >= deadline:
                     return pb.ClaimJobResponse()
-                await bell.wait(min(deadline - clock(), LOOK_AGAIN_S))
+                await bell.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
+        raise Refusal(Reason.SHUTTING_DOWN, "this replica is stopping; call again")
 
     async def answer(self, request: pb.AnswerJobRequest, token: str) -> pb.AnswerJobResponse:
-        tokens.authorise_worker(token, self._settings.worker_token)
+        tokens.authorise_role("worker", token, self._settings.worker_token)
         text, seat = fields.move(request.move), request.seat
         digest = fairness.request_digest(seat, fields.request_id(request.request_id))
         match_id = fields.match_id(request.match_id)
@@ -58,18 +74,15 @@ class Jobs:
         # Named after the answered job, so that a retry of this call gets the same lease.
         lease = Lease(f"after-{request.expected_seq}", time_left_ms + self._settings.lease_grace_ms)
 
-        def reply(after: Match) -> pb.AnswerJobResponse:
-            goes_on = time_left_ms > 0 and after.to_move == seat
-            job = _job(after, lease.name, time_left_ms) if goes_on else None
-            return pb.AnswerJobResponse(next_job=job)
+        def goes_on(after: Match) -> bool:
+            return time_left_ms > 0 and after.to_move == seat
 
-        while True:
-            match = await self._log.load(match_id)
+        def play(match: Match) -> Change:
             if seat >= len(match.seats) or not match.seats[seat].ai:
                 raise Refusal(Reason.NOT_YOUR_TURN, f"seat {seat} is not an AI's")
-            if earlier := match.seq_by_request.get(digest):
-                return reply(match) if earlier == match.seq else pb.AnswerJobResponse()
-            steps = decide.move(
+            if earlier := match.seq_of_request(digest):
+                return Change((), seat, earlier if earlier == match.seq else 0)
+            events = decide.move(
                 match,
                 seat=seat,
                 text=text,
@@ -78,14 +91,15 @@ class Jobs:
                 time_ms=now_ms(),
                 request=digest,
             )
-            response = reply(steps[-1])
-            if await self._log.append(
-                match, steps, lease if response.HasField("next_job") else None
-            ):
-                return response
+            return Change(events, seat, lease=lease if goes_on(events[-1]) else None)
+
+        outcome = await self._writer.change(match_id, play)
+        if outcome.seq and goes_on(outcome.step.after):
+            return pb.AnswerJobResponse(next_job=_job(outcome.step.after, lease.name, time_left_ms))
+        return pb.AnswerJobResponse()
 
     async def give_back(self, request: pb.ReturnJobRequest, token: str) -> pb.ReturnJobResponse:
-        tokens.authorise_worker(token, self._settings.worker_token)
+        tokens.authorise_role("worker", token, self._settings.worker_token)
         match = await self._log.load(fields.match_id(request.match_id))
         await self._queues.release(match, request.lease, failed=request.failed)
         return pb.ReturnJobResponse()
@@ -110,22 +124,36 @@ class Jobs:
             logger.warning("passed over the job of match %s: %s", claim.match_id, refusal)
         return None
 
-    async def _play_fallback(self, match: Match) -> None:
-        seat = match.to_move
+    async def _play_fallback(self, stuck: Match) -> None:
+        seat = stuck.to_move
         assert seat is not None
-        logger.warning("match %s: seat %d gets a fallback move", match.id, seat)
-        text = secrets.choice(match_view(match, seat).legal_moves)
-        steps = decide.move(
-            match, seat=seat, text=text, expected_seq=match.seq, by="fallback", time_ms=now_ms()
-        )
-        await self._log.append(match, steps)
+
+        def play_any(match: Match) -> Change:
+            if match.hash != stuck.hash:
+                return Change()
+            text = secrets.choice(match_view(match, seat, is_worker=True).legal_moves)
+            events = decide.move(
+                match, seat=seat, text=text, expected_seq=match.seq, by="fallback", time_ms=now_ms()
+            )
+            return Change(events, seat)
+
+        if (await self._writer.change(stuck.id, play_any)).seq:
+            about = {"match_id": stuck.id, "seat": seat}
+            logger.warning("match %s: seat %d got a fallback move", stuck.id, seat, extra=about)
+            failed = FailedJob(match_id=stuck.id, seq=stuck.seq, game=stuck.game.name)
+            failed.ai, failed.time_ms = stuck.awaited_ai, now_ms()
+            await self._queues.set_aside(failed)
 
 
 def _job(match: Match, lease: str, time_left_ms: int) -> pb.Job:
     seat = match.to_move
     assert seat is not None
-    view = match_view(match, seat)
+    view = match_view(match, seat, is_worker=True)
     return pb.Job(view=view, ai=match.seats[seat].ai, time_left_ms=time_left_ms, lease=lease)
+
+
+def _unnamed(plays: list[str]) -> str:
+    return f"unnamed {hashlib.sha256(' '.join(plays).encode()).hexdigest()[:6]}"
 
 
 def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:

@@ -2,8 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+MIN_REDIS_VERSION = 7
+
+
+@dataclass(frozen=True)
+class Tls:
+    chain: Path
+    key: Path
 
 
 @dataclass(frozen=True)
@@ -11,6 +20,24 @@ class Settings:
     redis_url: str = field(repr=False)
     host: str = "127.0.0.1"
     port: int = 0
+    http_port: int | None = None
+    metrics_port: int | None = None
+    tls: Tls | None = None
+    has_local_clients: bool = False
+    """Whether workers or commands on this machine need a way in that TLS would bar."""
+    cors_origins: Sequence[str] = ()
+    replica_acks: int = 0
+    api_key: str = field(default="", repr=False)
+    fixed_seed: str = ""
+    calls_per_s: int = 0
+    """For one client. Here and in the next two, 0 is no limit."""
+    creates_per_minute: int = 0
+    watchers_per_client: int = 0
+    client_header: str = ""
+    max_watchers: int = 20_000
+    max_matches: int = 1_000_000
+    abandon_ms: int = 7 * 24 * 3600 * 1000
+    drain_s: float = 0
     worker_token: str = field(default="", repr=False)
     """If empty, no worker is let in."""
     operator_token: str = field(default="", repr=False)

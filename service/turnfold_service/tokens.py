@@ -43,17 +43,34 @@ def seat_of(match: Match, token: str) -> int | None:
     return None
 
 
-def authorise_viewer(match: Match, token: str) -> int | None:
-    """The token's seat, or None for a spectator who may watch."""
-    if not token:
-        if match.created.private:
-            message = "this match is private; send a seat's token or the invitation"
-            raise Refusal(Reason.TOKEN_REQUIRED, message)
-        return None
+def bearer(authorization: str) -> str:
+    """The token in a header."""
+    scheme, _, token = authorization.strip().partition(" ")
+    if scheme and scheme.lower() != "bearer":
+        raise Refusal(Reason.WRONG_TOKEN, "authorization must be 'Bearer TOKEN'")
+    return token.strip()
+
+
+def authorise_viewer(match: Match, token: str, as_seat: int | None = None) -> int | None:
+    """The seat whose view the caller gets, or None for a spectator who may watch."""
+    if not token and match.created.private:
+        message = "this match is private; send a seat's token or the invitation"
+        raise Refusal(Reason.TOKEN_REQUIRED, message)
     seat = seat_of(match, token)
-    if seat is None and not hmac.compare_digest(match.created.invitation_hash, hash_token(token)):
+    if token and seat is None and not _is_among(token, match.created.invitation_hash, *_hosts(match)):
         raise Refusal(Reason.WRONG_TOKEN, "the token is not one of this match's")
-    return seat
+    if as_seat is None:
+        return seat
+    if not match.is_over:
+        raise Refusal(Reason.MATCH_NOT_OVER, "as_seat is for a match that is over")
+    if as_seat >= len(match.seats):
+        message = f"as_seat is from 0 to {len(match.seats) - 1}, not {as_seat}"
+        raise Refusal(Reason.MALFORMED_REQUEST, message)
+    return as_seat
+
+
+def authorise_canceller(match: Match, token: str) -> int | None:
+    return None if _is_among(token, *_hosts(match)) else authorise_seat(match, token)
 
 
 def authorise_seat(match: Match, token: str) -> int:
@@ -66,11 +83,30 @@ def authorise_seat(match: Match, token: str) -> int:
     return seat
 
 
-def authorise_worker(token: str, worker_token: str) -> None:
+def authorise_creator(token: str, api_key: str) -> None:
+    if api_key and not token:
+        message = "creating a match here needs the API key, as 'authorization: Bearer KEY'"
+        raise Refusal(Reason.TOKEN_REQUIRED, message)
+    if api_key and not is_same_token(token, api_key):
+        raise Refusal(Reason.WRONG_TOKEN, "the token is not the service's API key")
+
+
+def authorise_role(role: str, token: str, expected: str) -> None:
+    """For the worker's token and the operator's."""
     if not token:
-        raise Refusal(Reason.TOKEN_REQUIRED, "send the worker token")
-    if not worker_token:
-        message = "the service was started without TURNFOLD_WORKER_TOKEN, so it takes no worker"
+        raise Refusal(Reason.TOKEN_REQUIRED, f"send the {role} token")
+    if not expected:
+        variable = f"TURNFOLD_{role.upper()}_TOKEN"
+        message = f"the service was started without {variable}, so it takes no {role}"
         raise Refusal(Reason.WRONG_TOKEN, message)
-    if not is_same_token(token, worker_token):
-        raise Refusal(Reason.WRONG_TOKEN, "the token is not the service's worker token")
+    if not is_same_token(token, expected):
+        raise Refusal(Reason.WRONG_TOKEN, f"the token is not the service's {role} token")
+
+
+def _hosts(match: Match) -> list[str]:
+    """The hashes of those who brought the match about: its creator, or the last match's players."""
+    return [match.created.creator_hash, *(seat.reserved_hash for seat in match.created.seats)]
+
+
+def _is_among(token: str, *hashes: str) -> bool:
+    return bool(token) and any(hmac.compare_digest(hash_token(token), one) for one in hashes)

@@ -14,8 +14,8 @@ from turnfold_engine.refusals import Reason, Refusal
 from turnfold_engine.registry import Registry
 from turnfold_engine.signatures import public_key_of
 from turnfold_service import fields
+from turnfold_service.clock import now_ms
 from turnfold_service.files import sync, write_whole
-from turnfold_service.matches import now_ms
 from turnfold_service.store.connection import STORE_TROUBLE, Connection
 from turnfold_service.store.inventory import Inventory
 from turnfold_service.store.log import Appended, Log
@@ -68,7 +68,7 @@ class Upkeep:
 
     def _problem_with(self, file: Path, last: Match, key: Ed25519PrivateKey | None) -> str:
         found = audit(self._games, file.read_bytes(), [public_key_of(key)] if key else [])
-        is_this_match = found.verdict == "sound" and found.hash == last.hash.hex()
+        is_this_match = found.verdict in ("sound", "unfair") and found.hash == last.hash.hex()
         return "" if is_this_match else found.problem or "it is of another match"
 
     async def restore(self, history: list[Match]) -> None:
@@ -103,9 +103,13 @@ class Upkeep:
                 match = await self._log.load(match_id)
                 if queue := queue_of(match):
                     self.counts["jobs_restored"] += await self._queues.enqueue(match, queue)
+                await self._log.restore_derived(match)
                 self.counts["matches"] += 1
             except Refusal as refusal:
                 self._fail(match_id, refusal)
+        async for match_id, index, member in self._inventory.listings():
+            if not await self._log.exists(match_id):
+                await self._inventory.unlist(index, member)
 
     async def _is_awaited(self, match_id: str, seq: int, queue: str) -> bool:
         try:

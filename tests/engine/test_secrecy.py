@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tests.support.matches import after_move, played_match
 from turnfold_engine import Rng
-from turnfold_engine.match import fold
+from turnfold_engine.folding import fold
 from turnfold_engine.packing import imagine
 from turnfold_engine.refusals import Refusal
 from turnfold_engine.views import event_view, match_view

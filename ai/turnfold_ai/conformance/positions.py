@@ -5,9 +5,8 @@ import re
 from turnfold_ai.conformance.looks import Violation, require, require_same, whole
 from turnfold_engine import CHANCE, OVER, IllegalMove, Rng, State
 from turnfold_engine.game import AnyGame
-from turnfold_engine.text import normalise
+from turnfold_engine.text import MAX_MOVE_LENGTH, normalise
 
-MAX_MOVE_LENGTH = 200
 MOVES_PARSED = 12
 CLONE_STEPS = 6
 UNREADABLE = ("", "no such move", "99999999999999999999 -1 ²")

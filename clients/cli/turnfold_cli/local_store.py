@@ -3,14 +3,14 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from turnfold_cli.environment import data_folder
 from turnfold_cli.reporting import CommandError, printable
 from turnfold_engine.registry import installed_games
 from turnfold_service.embedded.redis_process import running_redis
-from turnfold_service.store.connection import Connection, connect
+from turnfold_service.store.connection import Connection
 from turnfold_service.upkeep import Upkeep
 
 
@@ -24,15 +24,6 @@ def redis_url(arguments: Namespace, *, may_create: bool = False) -> Iterator[str
             yield redis.url
     else:
         raise CommandError(f"no matches are kept in {folder.path}; give --data or --redis", 2)
-
-
-@asynccontextmanager
-async def connected(url: str) -> AsyncIterator[Connection]:
-    connection = await connect(url)
-    try:
-        yield connection
-    finally:
-        await connection.redis.aclose()
 
 
 def complain(message: str) -> None:

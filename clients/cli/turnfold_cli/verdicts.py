@@ -7,6 +7,7 @@ from turnfold_engine.audit import Audit, SeatFacts
 HEADLINES = {
     "sound": "SOUND. The match is finished, and every move and draw checks out.",
     "unfinished": "UNFINISHED. It is sound as far as it goes, but the match has not ended.",
+    "unfair": "UNFAIR.",
     "unsound": "UNSOUND.",
     "unreadable": "UNREADABLE.",
 }
@@ -30,6 +31,8 @@ def caveats(found: Audit, *, is_stored: bool, has_receipts: bool) -> list[str]:
         warnings.append("none of the receipts is for this match and by a trusted key")
     if not found.deal_protected:
         warnings.append("no joiner added entropy, so the service could have picked the deal")
+    if any(seat.reissue_events for seat in found.seats):
+        warnings.append("the operator reissued a seat's token, and so could have played that seat")
     return warnings
 
 
@@ -50,7 +53,7 @@ def in_full(source: str, found: Audit, warnings: Sequence[str]) -> str:
         lines += [f"  seat {n}     {_seat(seat)}" for n, seat in enumerate(found.seats)]
         if found.verdict == "sound":
             winners = " and ".join(f"seat {seat}" for seat in found.winners) or "nobody"
-            scores = ", ".join(map(str, found.scores))
+            scores = ", ".join(map(str, found.scores)) or "no scores"
             lines.append(f"  result     {scores}; won by {winners} ({found.end_reason})")
         if protecting := [f"seat {n}" for n, seat in enumerate(found.seats) if seat.added_entropy]:
             lines.append(f"  deal       protected by entropy from {' and '.join(protecting)}")
@@ -69,4 +72,6 @@ def _seat(seat: SeatFacts) -> str:
         "by fallback": len(seat.fallback_events),
     }
     chosen = ", ".join(f"{count} {who}" for who, count in moves.items() if count)
-    return f"{seat.name!r}, moves: {chosen or 'none'}"
+    left = f"; left at event {seat.left_at}" if seat.left_at else ""
+    reissues = "".join(f"; token reissued at event {seq}" for seq in seat.reissue_events)
+    return f"{seat.name!r}, moves: {chosen or 'none'}{left}{reissues}"

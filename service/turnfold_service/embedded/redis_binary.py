@@ -9,9 +9,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from turnfold_service.settings import ServiceError
+from turnfold_service.settings import MIN_REDIS_VERSION, ServiceError
 
-MIN_VERSION = 7
 PACKAGE = "redis-server>=7.2"
 FETCH_TIMEOUT_S = 300
 
@@ -39,7 +38,7 @@ def _is_new_enough(binary: Path) -> bool:
     except (OSError, subprocess.TimeoutExpired):
         return False
     version = re.search(r"v=(\d+)\.", banner.stdout)
-    return version is not None and int(version[1]) >= MIN_VERSION
+    return version is not None and int(version[1]) >= MIN_REDIS_VERSION
 
 
 def _fetch(prefix: Path) -> None:
@@ -52,7 +51,7 @@ def _fetch(prefix: Path) -> None:
         failed = True
     if failed or not _is_new_enough(prefix / "bin" / "redis-server"):
         raise ServiceError(
-            f"no Redis {MIN_VERSION} or later is on the PATH, and fetching one failed. Install it "
+            f"no Redis {MIN_REDIS_VERSION} or later is on the PATH, and fetching one failed. Install it "
             "(sudo apt install redis-server, sudo dnf install valkey, or brew install redis), "
             "or name a running one with --redis URL"
         )

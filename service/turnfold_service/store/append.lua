@@ -1,14 +1,17 @@
 #!lua
--- The only write to a match: appends events, settles the old job, queues the new one and notifies.
+-- The only write to a match: appends events, and brings its job, deadline and listing up to date.
 -- Returns 1 if it appended, 2 if these very events were there, and 0 if others came first.
+-- With no events, it restores what derives from the head.
 --
 -- Redis does not roll back a script that fails, so every check comes before the first write.
 -- The first line makes a full Redis refuse the script whole.
-local stream, leases, old_queue, new_queue = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
-local head_seq, head_hash, seed = tonumber(ARGV[1]), ARGV[2], ARGV[3]
-local old_job, new_job, lease, lease_ms = ARGV[4], ARGV[5], ARGV[6], tonumber(ARGV[7])
-local channel, notice = ARGV[8], ARGV[9]
-local FIXED = 9 -- then an event and its hash, for each event
+local stream, timers, other_timers = KEYS[1], KEYS[2], KEYS[3]
+local leases, queue_names, old_queue, new_queue = KEYS[4], KEYS[5], KEYS[6], KEYS[7]
+local INDEX = 8 -- if the listing changes: the index that gets it, then those that lose it
+local head_seq, head_hash, seed, match_id, timer = tonumber(ARGV[1]), ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+local old_job, new_job, queue_name, lease, lease_ms = ARGV[6], ARGV[7], ARGV[8], ARGV[9], ARGV[10]
+local position, summary = ARGV[11], ARGV[12]
+local FIXED = 12 -- then an event and its hash, for each event
 local count = (#ARGV - FIXED) / 2
 
 local function hash_of(entry)
@@ -24,9 +27,17 @@ if (hash_of(head) or '') ~= head_hash then
 end
 
 -- These reads fail now if a key has the wrong type.
-redis.call('HLEN', leases)
-redis.call('ZCARD', old_queue)
-redis.call('ZCARD', new_queue)
+redis.call('ZCARD', timers)
+redis.call('ZCARD', other_timers)
+if old_job ~= '' or new_job ~= '' then
+  redis.call('HLEN', leases)
+  redis.call('SCARD', queue_names)
+  redis.call('ZCARD', old_queue)
+  redis.call('ZCARD', new_queue)
+end
+for n = INDEX, #KEYS do
+  redis.call('ZCARD', KEYS[n])
+end
 
 for n = 1, count do
   local fields = {'hash', ARGV[FIXED + 2 * n], 'event', ARGV[FIXED + 2 * n - 1]}
@@ -36,17 +47,30 @@ for n = 1, count do
   redis.call('XADD', stream, (head_seq + n) .. '-0', unpack(fields))
 end
 
+redis.call('ZREM', other_timers, match_id)
+if timer == '' then
+  redis.call('ZREM', timers, match_id)
+else
+  redis.call('ZADD', timers, timer, match_id)
+end
+
 if old_job ~= '' then
   redis.call('ZREM', old_queue, old_job)
   redis.call('HDEL', leases, old_job)
 end
 if new_job ~= '' then
   local time = redis.call('TIME')
-  redis.call('ZADD', new_queue, time[1] * 1000 + math.floor(time[2] / 1000) + lease_ms, new_job)
+  redis.call('ZADD', new_queue, 'NX', time[1] * 1000 + math.floor(time[2] / 1000) + lease_ms, new_job)
+  redis.call('SADD', queue_names, queue_name)
   if lease ~= '' then
     redis.call('HSET', leases, new_job, '1 ' .. lease)
   end
 end
--- A notice only saves a wait, so a user who may not publish must not fail the append.
-redis.pcall('PUBLISH', channel, notice)
+
+for n = INDEX, #KEYS do
+  redis.call('ZREMRANGEBYLEX', KEYS[n], '[' .. position, '(' .. position .. '\255')
+end
+if KEYS[INDEX] then
+  redis.call('ZADD', KEYS[INDEX], 0, position .. summary)
+end
 return 1

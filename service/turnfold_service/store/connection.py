@@ -1,88 +1,134 @@
-"""Connects to Redis, and reads or creates what all replicas must agree on."""
+"""Connects to Redis, reads what all replicas must agree on, and turns failures into refusals."""
 
+import asyncio
 import logging
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Any
-from urllib.parse import urlsplit
 
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import ConstantBackoff
-from redis.exceptions import OutOfMemoryError, RedisError
+from redis.exceptions import NoScriptError, OutOfMemoryError, RedisError
 
 from turnfold_engine.refusals import Reason, Refusal
 from turnfold_service.settings import ServiceError
+from turnfold_service.store.address import read_address
 from turnfold_service.store.keys import META, Keys
+from turnfold_service.store.pipe import Command, Pipe
+from turnfold_service.store.requirements import check_version
+from turnfold_service.store.routing import Routes
 from turnfold_service.store.scripts import Script
 
 STORE_FORMAT = 1
 PARTITIONS = 16
-MIN_REDIS_VERSION = 7
-MAX_CONNECTIONS = 16
-TIMEOUT_S = 5
+KEYS_PER_SCAN = 500
 STORE_TROUBLE = (Reason.STORE_UNAVAILABLE, Reason.STORE_FULL)
+INITIALISE = Script("initialise")
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
 class Connection:
-    redis: Redis
     keys: Keys
-    token_key: bytes = field(repr=False)
+    token_key: bytes
+
+    def __init__(self, routes: Routes) -> None:
+        self.routes = routes
+        self._quiet_until = 0.0
+
+    async def call(self, name: str, key: str, *arguments: str | bytes | int, **how: str) -> Any:
+        """One command on one key. `how` is as for Pipe.send."""
+        try:
+            return await self._send(key, (name, key, *arguments), how)
+        except RedisError as error:
+            raise self._refusal(error) from None
+
+    async def run(
+        self, script: Script, keys: Sequence[str], arguments: Command = (), **how: str
+    ) -> Any:
+        try:
+            return await self._run(script, keys, arguments, how)
+        except RedisError as error:
+            raise self._refusal(error) from None
+
+    async def scan(self, pattern: str) -> AsyncIterator[str]:
+        """It may give a key twice, and misses none that stays on its node from start to end."""
+        for pipe in self.routes.primaries().values():
+            cursor: bytes | None = None
+            while cursor != b"0":
+                try:
+                    command = ("SCAN", cursor or 0, "MATCH", pattern, "COUNT", KEYS_PER_SCAN)
+                    cursor, keys = await pipe.send(command)
+                except RedisError as error:
+                    raise self._refusal(error) from None
+                for key in keys:
+                    yield key.decode()
+
+    async def is_up(self) -> bool:
+        """Whether any primary answers. With one node of a cluster down, the rest may serve."""
+        with suppress(RedisError):
+            await self.routes.refresh()
+        pings = [pipe.send(("PING",)) for pipe in self.routes.primaries().values()]
+        return b"PONG" in await asyncio.gather(*pings, return_exceptions=True)
+
+    async def read_meta(self) -> None:
+        # Read first, because a full Redis refuses the script.
+        if not await self._send(META, ("EXISTS", META), {}):
+            await self._run(INITIALISE, [META], (STORE_FORMAT, PARTITIONS, secrets.token_bytes()), {})
+        command = ("HMGET", META, "format", "partitions", "token_key")
+        stored_format, partitions, self.token_key = await self._send(META, command, {})
+        if int(stored_format) > STORE_FORMAT:
+            raise ServiceError("this Redis holds data from a newer release of Turnfold; upgrade")
+        self.keys = Keys(int(partitions))
+
+    async def _run(
+        self, script: Script, keys: Sequence[str], arguments: Command, how: dict[str, str]
+    ) -> Any:
+        rest = (len(keys), *keys, *arguments)
+        try:
+            return await self._send(keys[0], ("EVALSHA", script.sha, *rest), how)
+        except NoScriptError:
+            # Loading it and trying again would fail if another flush fell in between.
+            return await self._send(keys[0], ("EVAL", script.source, *rest), how)
+
+    async def _send(self, key: str, command: Command, how: dict[str, str]) -> Any:
+        pipe = self.routes.pipe_of(key)
+        try:
+            return await pipe.send(command, **how)
+        except (NoScriptError, OutOfMemoryError):
+            raise
+        except RedisError:
+            if (successor := await self._successor(key, pipe)) is None:
+                raise
+        return await successor.send(command, **how)
+
+    async def _successor(self, key: str, failed: Pipe) -> Pipe | None:
+        with suppress(RedisError):
+            await self.routes.refresh()
+        return None if (pipe := self.routes.pipe_of(key)) is failed else pipe
+
+    def _refusal(self, error: RedisError) -> Refusal:
+        # An outage fails every call, and one line a second says as much.
+        if (now := time.monotonic()) >= self._quiet_until:
+            self._quiet_until = now + 1
+            logger.warning("Redis failed: %s: %s", type(error).__name__, error)
+        if isinstance(error, OutOfMemoryError):
+            message = "the store has reached its memory limit; retry once there is room"
+            return Refusal(Reason.STORE_FULL, message)
+        return Refusal(Reason.STORE_UNAVAILABLE, "the store is away; retry with the same request_id")
 
 
-async def connect(url: str) -> Connection:
+@asynccontextmanager
+async def connected(url: str, replica_acks: int = 0) -> AsyncIterator[Connection]:
+    address = read_address(url)
+    connection = Connection(Routes(address, replica_acks))
     try:
-        # A blocking pool makes a burst of calls wait their turn, where the default would raise.
-        pool = BlockingConnectionPool.from_url(
-            url,
-            max_connections=MAX_CONNECTIONS,
-            timeout=2 * TIMEOUT_S,
-            socket_timeout=TIMEOUT_S,
-            socket_connect_timeout=TIMEOUT_S,
-            # One retry replaces a connection that died while idle. Callers retry the rest.
-            retry=Retry(ConstantBackoff(0), 1),
-        )
-    except ValueError:
-        raise ServiceError("a Redis URL looks like redis://HOST:PORT or unix:///PATH") from None
-    redis = Redis.from_pool(pool)
-    try:
-        meta = await _read_meta(redis)
-    except BaseException as error:
-        await redis.aclose()
-        if isinstance(error, RedisError):
-            parts = urlsplit(url)
-            without_password = parts.netloc.rpartition("@")[2] + parts.path
-            raise ServiceError(f"cannot use the Redis at {without_password}: {error}") from None
-        raise
-    return Connection(redis, Keys(int(meta[b"partitions"])), meta[b"token_key"])
-
-
-async def _read_meta(redis: Redis) -> dict[Any, Any]:
-    version = str((await redis.info("server"))["redis_version"])
-    if int(version.split(".")[0]) < MIN_REDIS_VERSION:
-        raise ServiceError(f"Turnfold needs Redis {MIN_REDIS_VERSION} or later, not {version}")
-    # Read first, because a full Redis refuses the script.
-    if not await redis.exists(META):
-        await Script(redis, "initialise")([META], [STORE_FORMAT, PARTITIONS, secrets.token_bytes()])
-    meta: dict[Any, Any] = await redis.hgetall(META)
-    if int(meta[b"format"]) > STORE_FORMAT:
-        raise ServiceError("this Redis holds data from a newer release of Turnfold; upgrade")
-    return meta
-
-
-@contextmanager
-def redis_errors() -> Iterator[None]:
-    try:
-        yield
-    except OutOfMemoryError:
-        message = "the store has reached its memory limit; retry once there is room"
-        raise Refusal(Reason.STORE_FULL, message) from None
-    except RedisError as error:
-        logger.warning("Redis failed: %s: %s", type(error).__name__, error)
-        message = "the store is away; retry with the same request_id"
-        raise Refusal(Reason.STORE_UNAVAILABLE, message) from None
+        try:
+            await connection.routes.start()
+            await check_version(connection.routes)
+            await connection.read_meta()
+        except RedisError as error:
+            raise ServiceError(f"cannot use the Redis at {address.shown}: {error}") from None
+        yield connection
+    finally:
+        await connection.routes.close()

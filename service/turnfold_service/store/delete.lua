@@ -1,7 +1,15 @@
 #!lua flags=allow-oom
--- Deletes a finished match, if its last event is still the one that was archived.
-local head = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1)[1]
-if head and head[2][2] == ARGV[1] then
-  return redis.call('UNLINK', KEYS[1])
+-- Deletes a match with its timers and its listing. Given a hash, only if that is still its head.
+local stream, match_id, head_hash, position = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
+if head_hash ~= '' then
+  local head = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
+  if not head or head[2][2] ~= head_hash then
+    return 0
+  end
 end
-return 0
+redis.call('ZREM', KEYS[2], match_id)
+redis.call('ZREM', KEYS[3], match_id)
+for n = 4, #KEYS do
+  redis.call('ZREMRANGEBYLEX', KEYS[n], '[' .. position, '(' .. position .. '\255')
+end
+return redis.call('UNLINK', stream)

@@ -1,8 +1,6 @@
 #!lua
 -- Queues a job apart from any append. Returns 0 if it was there, leased or not.
+local queue, queue_names, job, queue_name = KEYS[1], KEYS[2], ARGV[1], ARGV[2]
 local time = redis.call('TIME')
-local added = redis.call('ZADD', KEYS[1], 'NX', time[1] * 1000 + math.floor(time[2] / 1000), ARGV[1])
-if added == 1 then
-  redis.pcall('PUBLISH', ARGV[2], ARGV[3])
-end
-return added
+redis.call('SADD', queue_names, queue_name)
+return redis.call('ZADD', queue, 'NX', time[1] * 1000 + math.floor(time[2] / 1000), job)

@@ -1,69 +1,91 @@
-"""Goes over all that is stored. Only the operator's commands do."""
+"""Goes over all that is stored, and deletes from it. Only the operator does."""
 
 from collections.abc import AsyncIterator
 from typing import Any
 
-from turnfold_engine.events import Ended, Event, decode_event
+from turnfold_engine.events import Created, Ended, Event, decode_event
 from turnfold_engine.record import event_line, seal_line
 from turnfold_engine.refusals import Reason, Refusal
 from turnfold_engine.signatures import Seal
-from turnfold_service.store.connection import Connection, redis_errors
+from turnfold_service.store.connection import Connection
+from turnfold_service.store.keys import in_any_partition, notice
+from turnfold_service.store.listings import POSITION_LENGTH, TIME_DIGITS, indexes_of, position_of
+from turnfold_service.store.log import fields_of, not_found
 from turnfold_service.store.scripts import Script
 
-KEYS_PER_SCAN = 500
+DELETE = Script("delete")
+# Matches no head, so that watchers look, and find the match gone.
+NO_HEAD = bytes(32)
 
 
 class Inventory:
     """A scan may give an item twice, and misses none that exists from its start to its end."""
 
     def __init__(self, connection: Connection) -> None:
-        self._redis = connection.redis
+        self._connection = connection
         self._keys = connection.keys
-        self._delete = Script(self._redis, "delete")
 
     async def match_ids(self) -> AsyncIterator[str]:
-        async for key in self._scan("match:*"):
+        async for key in self._connection.scan(in_any_partition("match:*")):
             yield key.rpartition(":")[2]
 
     async def jobs(self) -> AsyncIterator[tuple[str, int, str]]:
         """The match, the seq and the queue of each."""
-        async for key in self._scan("jobs:*"):
-            with redis_errors():
-                names: Any = await self._redis.zrange(key, 0, -1)
-            for name in names:
+        async for key in self._connection.scan(in_any_partition("jobs:*")):
+            for name in await self._connection.call("ZRANGE", key, 0, -1):
                 match_id, _, seq = name.decode().partition(":")
                 yield match_id, int(seq), key.partition(":jobs:")[2]
 
+    async def listings(self) -> AsyncIterator[tuple[str, str, bytes]]:
+        """The match, the index and the member of each."""
+        async for index in self._connection.scan(in_any_partition("index:*")):
+            cursor: bytes | None = None
+            while cursor != b"0":
+                cursor, found = await self._connection.call("ZSCAN", index, cursor or 0)
+                for member in found[::2]:
+                    yield member[TIME_DIGITS:POSITION_LENGTH].decode(), index, member
+
+    async def unlist(self, index: str, member: bytes) -> None:
+        await self._connection.call("ZREM", index, member)
+
     async def last_event(self, match_id: str) -> Event:
         """Without folding or verifying those before it."""
-        with redis_errors():
-            head: Any = await self._redis.xrevrange(self._keys.stream(match_id), count=1)
+        head = await self._entries("XREVRANGE", match_id, "+", "-", "COUNT", 1)
         if not head:
-            raise Refusal(Reason.MATCH_NOT_FOUND, f"there is no match {match_id}")
-        if (event := _readable(head[0][1].get(b"event", b""))) is None:
+            raise not_found(match_id)
+        if (event := _readable(head[0].get(b"event", b""))) is None:
             raise Refusal(Reason.DAMAGED_LOG, "its last event cannot be read")
         return event
 
     async def record_of(self, match_id: str) -> bytes | None:
         """The stream as a record, unverified, so that an audit can say what is wrong with it."""
-        with redis_errors():
-            entries: Any = await self._redis.xrange(self._keys.stream(match_id))
-        if not entries:
+        if not (entries := await self._entries("XRANGE", match_id, "-", "+")):
             return None
-        stored = [(fields.get(b"event", b""), fields.get(b"hash", b"")) for _, fields in entries]
+        stored = [(fields.get(b"event", b""), fields.get(b"hash", b"")) for fields in entries]
         is_over = isinstance(_readable(stored[-1][0]), Ended)
-        seed = None if is_over else entries[0][1].get(b"seed", b"").hex()
+        seed = None if is_over else entries[0].get(b"seed", b"").hex()
         seal = Seal(match_id, len(stored), stored[-1][1].hex(), seed)
         return b"".join([*(event_line(*entry) for entry in stored), seal_line(seal)])
 
-    async def delete(self, match_id: str, last_hash: bytes) -> bool:
-        with redis_errors():
-            return bool(await self._delete([self._keys.stream(match_id)], [last_hash]))
+    async def delete(self, match_id: str, last_hash: bytes = b"") -> bool:
+        """Whether it was there, and ended in that hash if one is given."""
+        if not (first := await self._entries("XRANGE", match_id, "-", "+", "COUNT", 1)):
+            return False
+        partition, position = self._keys.of(match_id), ""
+        keys = [partition.stream(match_id), partition.clocks, partition.activity]
+        created = _readable(first[0].get(b"event", b""))
+        if isinstance(created, Created) and created.match_id == match_id:
+            keys, position = keys + indexes_of(partition, created), position_of(created)
+        else:
+            async for listed, index, member in self.listings():
+                if listed == match_id:
+                    await self.unlist(index, member)
+        how = {"touch_key": partition.touch, "notice": notice(match_id, NO_HEAD)}
+        return bool(await self._connection.run(DELETE, keys, (match_id, last_hash, position), **how))
 
-    async def _scan(self, pattern: str) -> AsyncIterator[str]:
-        with redis_errors():
-            async for key in self._redis.scan_iter(f"tf:{{p*}}:{pattern}", count=KEYS_PER_SCAN):
-                yield key.decode()
+    async def _entries(self, name: str, match_id: str, *bounds: Any) -> list[dict[bytes, bytes]]:
+        stream = self._keys.of(match_id).stream(match_id)
+        return list(map(fields_of, await self._connection.call(name, stream, *bounds)))
 
 
 def _readable(event_json: bytes) -> Event | None:

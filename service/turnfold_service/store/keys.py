@@ -1,37 +1,66 @@
-"""Where things are kept. A match and its job share a partition, and so a cluster slot."""
-
-from dataclasses import dataclass
+"""Where things are kept. All that belongs to a match shares a partition, and so a cluster slot."""
 
 META = "tf:meta"
+WORKERS = "tf:workers"
+FAILED_JOBS = "tf:failed"
 WAKE_CHANNEL = "tf:wake"
 # Stands for the AI in the name of a queue of analyses.
 ANALYSIS = "analysis"
 
 
-@dataclass(frozen=True)
-class Keys:
-    partitions: int
-
-    def partition_of(self, match_id: str) -> int:
-        return int(match_id[:8], 16) % self.partitions
+class Partition:
+    def __init__(self, number: int) -> None:
+        self._prefix = prefix = f"tf:{{p{number}}}"
+        self.leases = f"{prefix}:leases"
+        self.queue_names = f"{prefix}:queues"
+        self.touch = f"{prefix}:touch"
+        # Each unfinished match is in one of these two: by its deadline, or by its last event.
+        self.clocks = f"{prefix}:clocks"
+        self.activity = f"{prefix}:activity"
 
     def stream(self, match_id: str) -> str:
-        return f"tf:{{p{self.partition_of(match_id)}}}:match:{match_id}"
+        return f"{self._prefix}:match:{match_id}"
 
-    def jobs(self, partition: int, queue: str) -> str:
-        return f"tf:{{p{partition}}}:jobs:{queue}"
+    def jobs(self, queue: str) -> str:
+        return f"{self._prefix}:jobs:{queue}"
 
-    def analysis(self, match_id: str, head_hash: bytes) -> str:
-        return f"tf:{{p{self.partition_of(match_id)}}}:analysis:{head_hash.hex()}"
+    def analysis(self, head_hash: bytes) -> str:
+        return f"{self._prefix}:analysis:{head_hash.hex()}"
 
-    def leases(self, partition: int) -> str:
-        return f"tf:{{p{partition}}}:leases"
+    def index(self, game: str, status: int, *, is_private: bool) -> str:
+        return f"{self._prefix}:index:{'private' if is_private else 'public'}:{game}:{status}"
+
+
+class Keys:
+    def __init__(self, partitions: int) -> None:
+        self.partitions = [Partition(number) for number in range(partitions)]
+
+    def of(self, match_id: str) -> Partition:
+        return self.partitions[int(match_id[:8], 16) % len(self.partitions)]
+
+
+def in_any_partition(pattern: str) -> str:
+    return f"tf:{{p*}}:{pattern}"
 
 
 def queue_name(game: str, rules_version: int, ai: str, *, has_people: bool) -> str:
     return f"{'people' if has_people else 'unattended'}:{game}:{rules_version}:{ai}"
 
 
+def ability_for(queue: str) -> str:
+    """GAME:RULES_VERSION:AI, which a worker must play to serve the queue."""
+    return queue.partition(":")[2]
+
+
 def job_name(match_id: str, seq: int) -> str:
     """With the seq in it, a name is never reused, so removing a stale job is always safe."""
     return f"{match_id}:{seq}"
+
+
+def notice(match_id: str = "", head_hash: bytes = b"", queue: str = "") -> str:
+    """One line on the wake channel: a match to look at, its new head, and a queue with a job."""
+    return f"{match_id} {short_hash(head_hash)} {queue}"
+
+
+def short_hash(head_hash: bytes) -> str:
+    return head_hash[:6].hex()

@@ -1,5 +1,6 @@
 """Reads and appends matches. The stream is the truth; the cache only saves folding."""
 
+import asyncio
 import logging
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
@@ -10,16 +11,20 @@ from typing import Any
 import msgspec
 
 from turnfold_engine.events import decode_event
-from turnfold_engine.match import Match, begin, fold
+from turnfold_engine.folding import begin, fold
+from turnfold_engine.match import Match
 from turnfold_engine.refusals import BadEvent, Reason, Refusal
 from turnfold_engine.registry import Registry
-from turnfold_service.store.connection import Connection, redis_errors
-from turnfold_service.store.keys import WAKE_CHANNEL, job_name
+from turnfold_engine.views import match_summary, status_of
+from turnfold_service.store.connection import Connection
+from turnfold_service.store.keys import job_name, notice
+from turnfold_service.store.listings import indexes_of, position_of
 from turnfold_service.store.queues import queue_of
 from turnfold_service.store.scripts import Script
 
-CACHED_MATCHES = 5_000
+CACHED_MATCHES = 20_000
 ENTRIES_PER_READ = 256
+APPEND = Script("append")
 
 logger = logging.getLogger(__name__)
 
@@ -44,12 +49,27 @@ class Log:
     def __init__(
         self, connection: Connection, games: Registry, cached_matches: int = CACHED_MATCHES
     ) -> None:
-        self._redis = connection.redis
+        self._connection = connection
         self._keys = connection.keys
         self._games = games
         self._cached_matches = cached_matches
-        self._append = Script(self._redis, "append")
         self._cache: OrderedDict[str, Match] = OrderedDict()
+
+    def last_known(self, match_id: str) -> Match | None:
+        """Fit only to append to, which checks it. The stream may have moved on, or lost it."""
+        return self._cache.get(match_id)
+
+    def remember(self, match: Match) -> None:
+        self._cache[match.id] = match
+        self._cache.move_to_end(match.id)
+        if len(self._cache) > self._cached_matches:
+            self._cache.popitem(last=False)
+
+    def forget(self, match_id: str) -> None:
+        self._cache.pop(match_id, None)
+
+    async def exists(self, match_id: str) -> bool:
+        return bool(await self._connection.call("EXISTS", self._keys.of(match_id).stream(match_id)))
 
     async def load(self, match_id: str) -> Match:
         """The match as it stands."""
@@ -60,28 +80,28 @@ class Log:
         except Refusal as refusal:
             if refusal.reason is not Reason.HISTORY_LOST:
                 raise
-            self._cache.pop(match_id, None)
+            self.forget(match_id)
             return await self.load(match_id)
         assert match is not None
-        self._remember(match)
+        self.remember(match)
         return match
 
     async def read(self, match_id: str, after: Match | None = None) -> AsyncIterator[Match]:
         """The match after each stored event that follows `after`, or from the first."""
-        match = after
+        match, partition = after, self._keys.of(match_id)
+        stream = partition.stream(match_id)
         while True:
             # From the last event that we have, to see that the stream still has it.
             first = f"{match.seq}-0" if match else "-"
-            with redis_errors():
-                entries: Any = await self._redis.xrange(
-                    self._keys.stream(match_id), first, count=ENTRIES_PER_READ
-                )
+            entries = await self._connection.call(
+                "XRANGE", stream, first, "+", "COUNT", ENTRIES_PER_READ, touch_key=partition.touch
+            )
             if match is None and not entries:
-                raise Refusal(Reason.MATCH_NOT_FOUND, f"there is no match {match_id}")
-            if match and not (entries and entries[0][1].get(b"hash") == match.hash):
+                raise not_found(match_id)
+            if match and not (entries and fields_of(entries[0]).get(b"hash") == match.hash):
                 raise history_lost(match.seq)
-            for _, entry in entries[1:] if match else entries:
-                match = self._fold(match_id, match, entry)
+            for entry in entries[1:] if match else entries:
+                match = self._fold(match_id, match, fields_of(entry))
                 yield match
             if len(entries) < ENTRIES_PER_READ:
                 return
@@ -110,36 +130,56 @@ class Log:
         self, head: Match | None, steps: Sequence[Match], lease: Lease | None = None
     ) -> Appended:
         """Store the steps, unless the match has moved on from `head`."""
-        last = steps[-1]
-        partition = self._keys.partition_of(last.id)
-        old_queue, new_queue = queue_of(head) if head else "", queue_of(last)
-        keys = [
-            self._keys.stream(last.id),
-            self._keys.leases(partition),
-            self._keys.jobs(partition, old_queue),
-            self._keys.jobs(partition, new_queue),
-        ]
-        arguments: list[int | str | bytes] = [
-            *((head.seq, head.hash, b"") if head else (0, b"", last.seed)),
-            job_name(head.id, head.seq) if head and old_queue else "",
-            job_name(last.id, last.seq) if new_queue else "",
-            *((lease.name, lease.duration_ms) if lease else ("", 0)),
-            WAKE_CHANNEL,
-            f"{last.id} {'' if lease else new_queue}",
-            *(field for step in steps for field in (step.event_json, step.hash)),
-        ]
-        with redis_errors():
-            appended = Appended(await self._append(keys, arguments))
+        appended = await self._write(head, steps, steps[-1], lease)
         if appended:
-            self._remember(last)
+            self.remember(steps[-1])
         return appended
 
+    async def restore_derived(self, head: Match) -> None:
+        """Put its job, its deadline and its listing right, unless the match has moved on."""
+        await self._write(head, (), head, None)
+
     async def head_hashes(self, match_ids: Sequence[str]) -> list[bytes | None]:
-        with redis_errors():
-            pipeline = self._redis.pipeline(transaction=False)
-            for match_id in match_ids:
-                pipeline.xrevrange(self._keys.stream(match_id), count=1)
-            return [head[0][1].get(b"hash") if head else None for head in await pipeline.execute()]
+        async def head_hash(match_id: str) -> bytes | None:
+            stream = self._keys.of(match_id).stream(match_id)
+            head = await self._connection.call("XREVRANGE", stream, "+", "-", "COUNT", 1)
+            return fields_of(head[0]).get(b"hash") if head else None
+
+        return await asyncio.gather(*map(head_hash, match_ids))
+
+    async def _write(
+        self, head: Match | None, steps: Sequence[Match], last: Match, lease: Lease | None
+    ) -> Appended:
+        match_id = last.id
+        partition = self._keys.of(match_id)
+        old_queue, new_queue = queue_of(head) if head and steps else "", queue_of(last)
+        if deadline_ms := last.deadline_ms:
+            timers = partition.clocks, partition.activity
+        else:
+            timers = partition.activity, partition.clocks
+        keys = [partition.stream(match_id), *timers, partition.leases, partition.queue_names]
+        keys += partition.jobs(old_queue), partition.jobs(new_queue)
+        listing: tuple[str, bytes] = ("", b"")
+        if not (head and steps) or head.seats is not last.seats or last.is_over:
+            keys += indexes_of(partition, last.created, first=status_of(last))
+            listing = position_of(last.created), match_summary(last).SerializeToString()
+        arguments = (
+            *((head.seq, head.hash, b"") if head else (0, b"", last.seed)),
+            match_id,
+            "" if last.is_over else deadline_ms or last.event.time_ms,
+            job_name(match_id, head.seq) if head and old_queue else "",
+            job_name(match_id, last.seq) if new_queue else "",
+            new_queue,
+            *((lease.name, lease.duration_ms) if lease else ("", 0)),
+            *listing,
+            *[field for step in steps for field in (step.event_json, step.hash)],
+        )
+        news = notice(match_id, last.hash, "" if lease else new_queue)
+        return Appended(
+            await self._connection.run(
+                APPEND, keys, arguments, touch_key=partition.touch, notice=news
+            )
+        )
 
     def _fold(self, match_id: str, before: Match | None, entry: dict[bytes, bytes]) -> Match:
         try:
@@ -154,11 +194,13 @@ class Log:
             raise Refusal(Reason.DAMAGED_LOG, message) from None
         return after
 
-    def _remember(self, match: Match) -> None:
-        self._cache[match.id] = match
-        self._cache.move_to_end(match.id)
-        if len(self._cache) > self._cached_matches:
-            self._cache.popitem(last=False)
+
+def fields_of(entry: Any) -> dict[bytes, bytes]:
+    return dict(zip(entry[1][::2], entry[1][1::2], strict=True))
+
+
+def not_found(match_id: str) -> Refusal:
+    return Refusal(Reason.MATCH_NOT_FOUND, f"there is no match {match_id}")
 
 
 def history_lost(seq: int) -> Refusal:

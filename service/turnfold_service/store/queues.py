@@ -1,16 +1,36 @@
 """The AI seats' jobs: sorted sets, scored by when each job is next available."""
 
+import asyncio
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from turnfold.v1.operator_service_pb2 import FailedJob
 from turnfold_engine.match import Match
-from turnfold_service.store.connection import Connection, redis_errors
-from turnfold_service.store.keys import ANALYSIS, WAKE_CHANNEL, job_name, queue_name
+from turnfold_service.store.connection import Connection
+from turnfold_service.store.keys import (
+    ANALYSIS,
+    FAILED_JOBS,
+    Partition,
+    job_name,
+    notice,
+    queue_name,
+)
 from turnfold_service.store.scripts import Script
 
 MAX_TRIES = 3
 ANALYSIS_KEPT_S = 600
+FAILED_JOBS_KEPT = 100
+PEEK, CLAIM, RELEASE, ENQUEUE, MEASURE = map(
+    Script, ("peek", "claim", "release", "enqueue", "measure")
+)
+
+
+@dataclass
+class Depth:
+    waiting: int = 0
+    leased: int = 0
+    oldest_ms: int = 0
 
 
 @dataclass(frozen=True)
@@ -24,12 +44,10 @@ class Claim:
 
 def queue_of(match: Match) -> str:
     """The queue of the move that the match waits for, or "" if it waits for no AI."""
-    seat = match.to_move
-    if seat is None or not match.seats[seat].ai:
+    if not (ai := match.awaited_ai):
         return ""
-    has_people = not all(other.ai for other in match.seats)
-    game = match.game
-    return queue_name(game.name, game.rules_version, match.seats[seat].ai, has_people=has_people)
+    has_people = not all(seat.ai for seat in match.seats)
+    return queue_name(match.game.name, match.game.rules_version, ai, has_people=has_people)
 
 
 def analysis_queue_of(match: Match) -> str:
@@ -38,67 +56,83 @@ def analysis_queue_of(match: Match) -> str:
 
 class Queues:
     def __init__(self, connection: Connection) -> None:
-        self._redis = connection.redis
+        self._connection = connection
         self._keys = connection.keys
-        self._peek = Script(self._redis, "peek").source
-        self._claim = Script(self._redis, "claim")
-        self._release = Script(self._redis, "release")
-        self._enqueue = Script(self._redis, "enqueue")
 
     async def claim(
         self, with_people: Sequence[str], unattended: Sequence[str], lease_ms: int
     ) -> Claim | None:
         """Lease the most urgent job that is due in these queues, in any partition."""
-        queues = [*with_people, *unattended]
-        with redis_errors():
-            pipeline = self._redis.pipeline(transaction=False)
-            for partition in range(self._keys.partitions):
-                keys = [self._keys.jobs(partition, queue) for queue in queues]
-                # EVAL, because a pipeline does not recover from NOSCRIPT.
-                pipeline.eval(self._peek, len(keys), *keys, len(with_people))
-            heads = await pipeline.execute()
-            for *_, index, partition in sorted((*head, n) for n, head in enumerate(heads) if head):
-                lease = secrets.token_hex(8)
-                keys = [self._keys.jobs(partition, queues[index]), self._keys.leases(partition)]
-                if claimed := await self._claim(keys, [lease, lease_ms, MAX_TRIES]):
-                    match_id, seq = claimed[0].decode().split(":")
-                    return Claim(match_id, int(seq), queues[index], lease, claimed[1])
+        queues, partitions = [*with_people, *unattended], self._keys.partitions
+        peeks = (
+            self._connection.run(PEEK, list(map(partition.jobs, queues)), (len(with_people),))
+            for partition in partitions
+        )
+        # A partition that is away must not hold up the jobs of the others.
+        heads = await asyncio.gather(*peeks, return_exceptions=True)
+        if isinstance(heads[0], BaseException) and not any(isinstance(h, list) for h in heads):
+            raise heads[0]
+        due = sorted((*head, n) for n, head in enumerate(heads) if isinstance(head, list) and head)
+        for *_, index, number in due:
+            lease, partition = secrets.token_hex(8), partitions[number]
+            keys = [partition.jobs(queues[index]), partition.leases]
+            if claimed := await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES)):
+                match_id, seq = claimed[0].decode().split(":")
+                return Claim(match_id, int(seq), queues[index], lease, claimed[1])
         return None
 
     async def release(self, match: Match, lease: str, *, failed: bool) -> None:
-        partition = self._keys.partition_of(match.id)
-        queue = queue_of(match) or analysis_queue_of(match)
-        with redis_errors():
-            await self._release(
-                [self._keys.jobs(partition, queue), self._keys.leases(partition)],
-                [job_name(match.id, match.seq), lease, int(not failed), WAKE_CHANNEL, f" {queue}"],
-            )
+        partition, queue = self._keys.of(match.id), queue_of(match) or analysis_queue_of(match)
+        await self._connection.run(
+            RELEASE,
+            [partition.jobs(queue), partition.leases],
+            (job_name(match.id, match.seq), lease, int(not failed)),
+            notice=notice(queue=queue),
+        )
 
     async def discard(self, match_id: str, seq: int, queue: str) -> None:
         """Remove a job that nobody waits for any more."""
-        partition, job = self._keys.partition_of(match_id), job_name(match_id, seq)
-        with redis_errors():
-            await self._redis.hdel(self._keys.leases(partition), job)
-            await self._redis.zrem(self._keys.jobs(partition, queue), job)
+        partition, job = self._keys.of(match_id), job_name(match_id, seq)
+        await self._connection.call("HDEL", partition.leases, job)
+        await self._connection.call("ZREM", partition.jobs(queue), job)
 
     async def enqueue(self, match: Match, queue: str) -> bool:
         """Whether the job was missing."""
-        keys = [self._keys.jobs(self._keys.partition_of(match.id), queue)]
-        with redis_errors():
-            return bool(
-                await self._enqueue(
-                    keys, [job_name(match.id, match.seq), WAKE_CHANNEL, f" {queue}"]
-                )
-            )
+        partition, job = self._keys.of(match.id), job_name(match.id, match.seq)
+        keys = [partition.jobs(queue), partition.queue_names]
+        return bool(await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice(queue=queue)))
+
+    async def depths(self) -> dict[str, Depth]:
+        """Of each queue that holds a job."""
+        depths: dict[str, Depth] = {}
+
+        async def add(partition: Partition) -> None:
+            for name in await self._connection.call("SMEMBERS", partition.queue_names):
+                keys = [partition.jobs(name.decode()), partition.queue_names]
+                waiting, leased, oldest_ms = await self._connection.run(MEASURE, keys, (name,))
+                if waiting or leased:
+                    depth = depths.setdefault(name.decode(), Depth())
+                    depth.waiting += waiting
+                    depth.leased += leased
+                    depth.oldest_ms = max(depth.oldest_ms, oldest_ms)
+
+        await asyncio.gather(*map(add, self._keys.partitions))
+        return depths
+
+    async def set_aside(self, job: FailedJob) -> None:
+        await self._connection.call("LPUSH", FAILED_JOBS, job.SerializeToString())
+        await self._connection.call("LTRIM", FAILED_JOBS, 0, FAILED_JOBS_KEPT - 1)
+
+    async def failed_jobs(self) -> list[FailedJob]:
+        stored = await self._connection.call("LRANGE", FAILED_JOBS, 0, -1)
+        return list(map(FailedJob.FromString, stored))
 
     async def analysis(self, match: Match) -> bytes | None:
-        with redis_errors():
-            stored = await self._redis.get(self._keys.analysis(match.id, match.hash))
-        return stored if isinstance(stored, bytes) else None
+        key = self._keys.of(match.id).analysis(match.hash)
+        stored: bytes | None = await self._connection.call("GET", key)
+        return stored
 
     async def store_analysis(self, match: Match, analysis: bytes) -> None:
-        key = self._keys.analysis(match.id, match.hash)
-        with redis_errors():
-            await self._redis.set(key, analysis, ex=ANALYSIS_KEPT_S)
-            await self._redis.publish(WAKE_CHANNEL, match.id)
+        key = self._keys.of(match.id).analysis(match.hash)
+        await self._connection.call("SET", key, analysis, "EX", ANALYSIS_KEPT_S, notice=notice(match.id))
         await self.discard(match.id, match.seq, analysis_queue_of(match))

@@ -22,7 +22,13 @@ from turnfold_engine.signatures import Receipt
 from turnfold_service.settings import ServiceError
 from turnfold_service.signing import read_public_keys
 
-STATUS = {"sound": 0, "unfinished": UNSOUND, "unsound": UNSOUND, "unreadable": UNREADABLE}
+STATUS = {
+    "sound": 0,
+    "unfinished": UNSOUND,
+    "unfair": UNSOUND,
+    "unsound": UNSOUND,
+    "unreadable": UNREADABLE,
+}
 # Fewer than this many records are audited sooner than another process starts.
 BATCH = 64
 

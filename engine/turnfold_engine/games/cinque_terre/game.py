@@ -63,6 +63,9 @@ class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView]):
     def effects(self, state: CinqueTerreState, action: int, viewer: int | None) -> list[Effect]:
         return list(effects.effects(state, action, viewer))
 
+    def reveals(self, state: CinqueTerreState, action: int) -> bool:
+        return False
+
     def pieces(self, state: CinqueTerreState) -> Counter[str]:
         players = state.players
         cards = [state.deck, state.discards, state.face_up_cards, *(p.hand for p in players)]

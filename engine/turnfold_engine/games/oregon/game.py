@@ -62,6 +62,9 @@ class Oregon(Game[OregonState, pb.OregonView]):
     def effects(self, state: OregonState, action: int, viewer: int | None) -> list[Effect]:
         return list(effects.effects(state, action, viewer))
 
+    def reveals(self, state: OregonState, action: int) -> bool:
+        return False
+
     def pieces(self, state: OregonState) -> Counter[str]:
         found = Counter({"farmer": sum(player.farmers_left for player in state.players)})
         for cell in state.board.cells:

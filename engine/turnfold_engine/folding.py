@@ -1,0 +1,237 @@
+"""The fold: a match is its seed and its events, and nothing else."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from msgspec.structs import replace
+
+from turnfold_engine import fairness
+from turnfold_engine.events import (
+    FORMAT_VERSION,
+    Created,
+    Ended,
+    Event,
+    Joined,
+    Moved,
+    Reissued,
+    Resigned,
+    Seat,
+    Started,
+    Stopped,
+    TimedOut,
+    Undone,
+    canonical_json,
+)
+from turnfold_engine.match import Match, Undoable
+from turnfold_engine.refusals import BadEvent, Reason, Refusal, running_game
+from turnfold_engine.registry import Registry, check_player_count, resolve_options
+from turnfold_engine.replaying import play_event
+from turnfold_engine.state import OVER, State
+
+Changes: TypeAlias = dict[str, Any]
+
+
+def begin(games: Registry, created: Event, seed: bytes) -> Match:
+    """The match after its first event."""
+    if not isinstance(created, Created) or created.seq != 1:
+        raise BadEvent(f"expected the match's creation as event 1, found event {created.seq}")
+    if created.format != FORMAT_VERSION:
+        message = f"this release reads log format {FORMAT_VERSION}, not {created.format}; upgrade"
+        raise Refusal(Reason.GAME_UNAVAILABLE, message)
+    if len(seed) != fairness.SEED_BYTES or fairness.commitment_to(seed) != created.commitment:
+        raise BadEvent("the seed does not match its commitment")
+    if created.private != bool(created.invitation_hash):
+        raise BadEvent("a match is private if, and only if, it has an invitation")
+    game = games.exactly(created.game, created.rules_version)
+    try:
+        check_player_count(game, len(created.seats))
+        resolve_options(game, created.options)
+    except Refusal as refusal:
+        raise BadEvent(str(refusal)) from None
+    salt, event_json = fairness.salt_of(seed), canonical_json(created)
+    first_hash = fairness.event_hash(salt, fairness.HASH_BEFORE_FIRST_EVENT, event_json)
+    key = fairness.draw_key(seed, [])
+    return Match(game, created, seed, salt, created, event_json, first_hash, created.seats, key)
+
+
+def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
+    """The match after one more event. Any possible draw is taken, unless it checks them."""
+    if match.is_over:
+        raise BadEvent("an event follows the end of the match")
+    if event.seq != match.seq + 1:
+        raise BadEvent(f"expected event {match.seq + 1}, found event {event.seq}")
+    if event.time_ms < match.event.time_ms:
+        raise BadEvent(f"expected a time of {match.event.time_ms} or later, found {event.time_ms}")
+    if isinstance(event, (Moved, Started)):
+        state = state_before(match, event)
+        dealer = match.dealer() if checks_draws else None
+        return after_play(match, event, state, play_event(match.game, state, event, dealer=dealer))
+    if isinstance(event, Created):
+        raise BadEvent("only the first event may be 'created'")
+    due = ending(match, event.time_ms)
+    if isinstance(event, Ended):
+        if event != due:
+            raise BadEvent(f"expected {_result(due) if due else 'a move'}, found {_result(event)}")
+        return _chained(match, event, {})
+    if due or is_start_due(match):
+        raise BadEvent(f"expected the {'end' if due else 'start'} of the match")
+    if isinstance(event, Joined):
+        changes = _joining(match, event)
+    elif isinstance(event, Undone):
+        changes = _undoing(match, event)
+    elif isinstance(event, Stopped):
+        changes = _stopping(match, event)
+    elif isinstance(event, Reissued):
+        changes = _reissuing(match, event)
+    else:
+        changes = _leaving(match, event)
+    return _chained(match, event, changes)
+
+
+def after_play(match: Match, event: Started | Moved, state: State, actions: Sequence[int]) -> Match:
+    """The match after an event whose actions, already checked, have led to `state`."""
+    changes: Changes = {"state": state, "actions": tuple(actions), "undoable": None}
+    if event.draws:
+        changes["draw_count"] = match.draw_count + len(event.draws)
+    with running_game(match.game.name):
+        seat = state.to_move()
+        if seat != match.to_move:
+            changes["to_move"] = None if seat == OVER else seat
+            changes["turn_started_ms"], changes["undos_in_turn"] = event.time_ms, 0
+        elif (
+            match.state is not None
+            and not (event.draws or match.awaited_ai)
+            and not match.game.reveals(match.state, actions[0])
+        ):
+            changes["undoable"] = Undoable(event.seq, match.state, match.undoable)
+    return _chained(match, event, changes)
+
+
+def is_start_due(match: Match) -> bool:
+    return match.state is None and not any(seat.is_open for seat in match.seats)
+
+
+def ending(match: Match, time_ms: int) -> Ended | None:
+    """The event that closes the match, if it is due."""
+    state = match.state
+    if match.to_move is not None or (state is None and not match.cut_short):
+        return None
+    contenders = [seat for seat in range(len(match.seats)) if seat not in match.forfeited]
+    with running_game(match.game.name):
+        scores = () if state is None else tuple(state.scores())
+        if state is None or match.cut_short:
+            reason, winners = match.cut_short, contenders if len(contenders) == 1 else []
+            if isinstance(match.event, Stopped):
+                winners = []
+        else:
+            reason, leaders = state.end_reason(), sorted(state.winners())
+            winners = [seat for seat in leaders if seat in contenders]
+            if leaders and not winners:
+                best = max(scores[seat] for seat in contenders)
+                winners = [seat for seat in contenders if scores[seat] == best]
+    return Ended(match.seq + 1, time_ms, reason, scores, tuple(winners), match.seed.hex())
+
+
+def goes_on_without(match: Match, seat: int, *, is_timeout: bool) -> bool:
+    """Whether an AI takes the seat over, and the match is played on."""
+    return not _forfeits(match, is_timeout) or len(match.seats) - len(match.forfeited | {seat}) > 1
+
+
+def opening_state(match: Match) -> State:
+    with running_game(match.game.name):
+        # Resolved again, because the game may have gained an option since the match was created.
+        options = resolve_options(match.game, match.created.options)
+        state: State = match.game.start(len(match.seats), options)
+        return state
+
+
+def state_before(match: Match, event: Started | Moved) -> State:
+    """A private copy of the position on which the event plays."""
+    if isinstance(event, Started):
+        if not is_start_due(match):
+            raise BadEvent("a match starts once, when no seat is open")
+        return opening_state(match)
+    if match.state is None or match.to_move != event.seat:
+        due = "no move" if match.to_move is None else f"a move by seat {match.to_move}"
+        raise BadEvent(f"expected {due}, found one by seat {event.seat}")
+    if (event.by == "person") == bool(match.seats[event.seat].ai):
+        holder = "an AI's" if match.seats[event.seat].ai else "a person's"
+        raise BadEvent(f"seat {event.seat} is {holder}, but its move is marked {event.by!r}")
+    with running_game(match.game.name):
+        return match.state.clone()
+
+
+def _chained(match: Match, event: Event, changes: Changes) -> Match:
+    if isinstance(event, (Moved, Undone)) and event.request:
+        changes["requests"] = f"{match.requests} {event.request}={event.seq};"
+    event_json = canonical_json(event)
+    new_hash = fairness.event_hash(match.salt, match.hash, event_json)
+    return replace(match, event=event, event_json=event_json, hash=new_hash, **changes)
+
+
+def _joining(match: Match, event: Joined) -> Changes:
+    if event.seat >= len(match.seats) or not match.seats[event.seat].is_open:
+        raise BadEvent(f"seat {event.seat} is not open")
+    joins, taken = (*match.joins, event), Seat(name=event.name, token_hash=event.token_hash)
+    changes: Changes = {"seats": _with_seat(match, event.seat, taken), "joins": joins}
+    if not match.created.fixed_deal:
+        entropies = [bytes.fromhex(joined.entropy) for joined in joins]
+        changes["draw_key"] = fairness.draw_key(match.seed, entropies)
+    return changes
+
+
+def _undoing(match: Match, event: Undone) -> Changes:
+    last = match.undoable
+    if not (last and match.can_undo and (match.to_move, last.seq) == (event.seat, event.move_seq)):
+        raise BadEvent(f"seat {event.seat} cannot take back event {event.move_seq}")
+    return {"state": last.state, "undoable": last.earlier, "undos_in_turn": match.undos_in_turn + 1}
+
+
+def _leaving(match: Match, event: Resigned | TimedOut) -> Changes:
+    seat, is_timeout = event.seat, isinstance(event, TimedOut)
+    if match.state is None or not _is_a_persons(match, seat) or seat in match.forfeited:
+        raise BadEvent(f"seat {seat} has no person in play who could leave")
+    if is_timeout and not (seat == match.to_move and 0 < match.deadline_ms <= event.time_ms):
+        raise BadEvent(f"seat {seat} has not run out of time")
+    goes_on = goes_on_without(match, seat, is_timeout=is_timeout)
+    if bool(event.ai) != goes_on:
+        raise BadEvent("an AI takes a seat over if, and only if, the match goes on")
+    changes: Changes = {"left": match.left | {seat}}
+    if _forfeits(match, is_timeout):
+        changes["forfeited"] = match.forfeited | {seat}
+    if goes_on:
+        changes["seats"] = _with_seat(match, seat, replace(match.seats[seat], ai=event.ai))
+    else:
+        changes |= {"cut_short": "timeout" if is_timeout else "resigned", "to_move": None}
+    if seat == match.to_move or not goes_on:
+        changes["undoable"] = None
+    return changes
+
+
+def _forfeits(match: Match, is_timeout: bool) -> bool:
+    return not (is_timeout and match.created.clock and match.created.clock.hand_to_ai)
+
+
+def _stopping(match: Match, event: Stopped) -> Changes:
+    if event.cause == "cancelled" and match.state is not None:
+        raise BadEvent("only a match that has not started can be cancelled")
+    return {"cut_short": event.cause, "to_move": None, "undoable": None}
+
+
+def _reissuing(match: Match, event: Reissued) -> Changes:
+    if not _is_a_persons(match, event.seat):
+        raise BadEvent(f"seat {event.seat} has no token to replace")
+    seat = replace(match.seats[event.seat], token_hash=event.token_hash)
+    return {"seats": _with_seat(match, event.seat, seat)}
+
+
+def _is_a_persons(match: Match, seat: int) -> bool:
+    return seat < len(match.seats) and bool(match.seats[seat].token_hash)
+
+
+def _with_seat(match: Match, number: int, seat: Seat) -> tuple[Seat, ...]:
+    return (*match.seats[:number], seat, *match.seats[number + 1 :])
+
+
+def _result(ended: Ended) -> str:
+    return f"the end {ended.reason!r}, scores {list(ended.scores)}, winners {list(ended.winners)}"

@@ -1,0 +1,91 @@
+"""A use case behind its limits and its metrics. Each edge calls these, and nothing else."""
+
+import logging
+import time
+import traceback
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
+from typing import Any, TypeAlias
+
+from google.protobuf import message_factory
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import DecodeError
+
+from turnfold_engine.refusals import Reason, Refusal
+from turnfold_service.fields import malformed
+from turnfold_service.gate import Gate
+from turnfold_service.metrics import Metrics
+
+# Takes a request and a token. It gives messages, or their bytes if it has them already.
+UseCase: TypeAlias = Callable[[Any, str], Any]
+
+logger = logging.getLogger(__name__)
+
+
+class Method:
+    def __init__(
+        self, descriptor: MethodDescriptor, use_case: UseCase, gate: Gate, metrics: Metrics
+    ) -> None:
+        self.descriptor = descriptor
+        self.name = descriptor.name
+        self.service_name = descriptor.containing_service.full_name
+        self.request_type: Any = message_factory.GetMessageClass(descriptor.input_type)
+        self.response_type: Any = message_factory.GetMessageClass(descriptor.output_type)
+        self._use_case = use_case
+        self._gate = gate
+        self._metrics = metrics
+        self._durations = metrics.call_seconds.labels(self.name)
+
+    def decode(self, data: bytes) -> Any:
+        try:
+            return self.request_type.FromString(data)
+        except DecodeError:
+            raise malformed(f"the request is not a valid {self.request_type.__name__}") from None
+
+    async def call(self, request: Any, token: str, client: str) -> bytes:
+        started = time.perf_counter()
+        try:
+            if client:
+                self._gate.admit(self.name, client)
+            return _encoded(await self._use_case(request, token))
+        except Exception as error:
+            raise self._refusal(error) from None
+        finally:
+            self._durations.observe(time.perf_counter() - started)
+
+    async def stream(self, request: Any, token: str, client: str) -> AsyncGenerator[bytes]:
+        try:
+            if client:
+                self._gate.admit(self.name, client)
+            with self._gate.streaming(client):
+                async with aclosing(self._use_case(request, token)) as responses:
+                    async for response in responses:
+                        yield _encoded(response)
+        except Exception as error:
+            raise self._refusal(error) from None
+
+    async def paced(self, messages: AsyncIterator[bytes], client: str) -> AsyncIterator[Any]:
+        async for data in messages:
+            if client:
+                await self._gate.pace(client)
+            yield self.decode(data)
+
+    def _refusal(self, error: Exception) -> Refusal:
+        if not isinstance(error, Refusal):
+            # Neither the caller nor the log gets its text, which might show a hidden card.
+            frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+            logger.error("%s raised %s\n%s", self.name, type(error).__name__, frames)
+            error = Refusal(Reason.SERVICE_FAULT, "the service failed; its log says where")
+        self._metrics.count_refusal(self.name, error)
+        return error
+
+
+def methods_of(
+    service: ServiceDescriptor, gate: Gate, metrics: Metrics, **use_cases: UseCase
+) -> list[Method]:
+    """Each of the service's methods, served by the use case given under its name."""
+    return [Method(method, use_cases[method.name], gate, metrics) for method in service.methods]
+
+
+def _encoded(response: Any) -> bytes:
+    return response if isinstance(response, bytes) else response.SerializeToString()

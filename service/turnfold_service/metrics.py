@@ -1,0 +1,75 @@
+"""What Prometheus is told. docs/operations.md lists each metric."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily, Metric
+
+from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
+from turnfold_engine.events import Event, Moved
+from turnfold_engine.refusals import Refusal
+from turnfold_service.faults import log_fault
+
+CALL_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.call_seconds = Histogram(
+            "turnfold_call_seconds",
+            "How long unary calls took.",
+            ["method"],
+            buckets=CALL_BUCKETS_S,
+            registry=registry,
+        )
+        self._refusals = Counter(
+            "turnfold_refusals", "Refused calls.", ["method", "reason"], registry=registry
+        )
+        events = Counter("turnfold_events", "Events appended.", ["type"], registry=registry)
+        self._events = cache(lambda kind: events.labels(kind.__struct_config__.tag))
+        self._fallbacks = Counter(
+            "turnfold_fallback_moves", "Moves played for a job that kept failing.", registry=registry
+        )
+        self.watchers = Gauge("turnfold_watchers", "Open streams.", registry=registry)
+        self.store_up = Gauge("turnfold_store_up", "1 if Redis answers.", registry=registry)
+        self.pool: GetStatusResponse | None = None
+        """As last read from Redis, or None if it could not be."""
+        registry.register(self)
+
+    def count_event(self, event: Event) -> None:
+        self._events(type(event)).inc()
+        if isinstance(event, Moved) and event.by == "fallback":
+            self._fallbacks.inc()
+
+    def count_refusal(self, method: str, refusal: Refusal) -> None:
+        log_fault(refusal)
+        self._refusals.labels(method, refusal.reason.name).inc()
+
+    def collect(self) -> Iterator[Metric]:
+        if (pool := self.pool) is None:
+            return
+        yield GaugeMetricFamily("turnfold_workers", "Worker processes.", len(pool.workers))
+        yield GaugeMetricFamily(
+            "turnfold_unfinished_matches", "Matches open or playing.", pool.unfinished_matches
+        )
+        groups: dict[tuple[str, ...], list[QueueStatus]] = {}
+        # A queue that a worker plays is reported even when empty, so that a scaler sees 0.
+        for game, _, ai in {tuple(p.split(":", 2)) for one in pool.workers for p in one.plays}:
+            groups |= {(game, ai, "people"): [], (game, ai, "unattended"): []}
+        for queue in pool.queues:
+            # Anybody may make up a bot's name, and each label costs Prometheus a series.
+            ai = "bot" if queue.ai.startswith("bot:") and not queue.workers else queue.ai
+            audience = "people" if queue.has_people else "unattended"
+            groups.setdefault((queue.game, ai, audience), []).append(queue)
+        labels = ["game", "ai", "audience"]
+        waiting = GaugeMetricFamily("turnfold_jobs_waiting", "Jobs with no worker.", labels=labels)
+        leased = GaugeMetricFamily("turnfold_jobs_leased", "Jobs being worked on.", labels=labels)
+        oldest = GaugeMetricFamily("turnfold_oldest_job_seconds", "The longest wait.", labels=labels)
+        for group, queues in sorted(groups.items()):
+            waiting.add_metric(group, sum(queue.waiting for queue in queues))
+            leased.add_metric(group, sum(queue.leased for queue in queues))
+            oldest.add_metric(group, max((queue.oldest_ms for queue in queues), default=0) / 1000)
+        yield from (waiting, leased, oldest)

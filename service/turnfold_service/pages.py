@@ -1,0 +1,61 @@
+"""Serves the browser table's files from memory, each compressed once."""
+
+import gzip
+import hashlib
+from functools import cached_property
+from importlib.resources import files
+from pathlib import PurePath
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import Receive, Scope, Send
+
+MEDIA_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
+HEADERS = {
+    "content-security-policy": "default-src 'self'; img-src 'self' data: blob:; "
+    "frame-ancestors 'none'; base-uri 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    # Asked for again each time, so that an upgrade shows at once. An unchanged file costs a 304.
+    "cache-control": "no-cache",
+    "vary": "accept-encoding",
+}
+
+
+class Page:
+    def __init__(self, content: bytes, media_type: str) -> None:
+        self.content = content
+        self.media_type = media_type
+        self.etag = f'W/"{hashlib.sha256(content).hexdigest()[:20]}"'
+
+    @cached_property
+    def zipped(self) -> bytes:
+        return gzip.compress(self.content, mtime=0)
+
+
+class Pages:
+    def __init__(self) -> None:
+        folder = files(__package__) / "web"
+        self._pages = {
+            f"/{file.name}": Page(file.read_bytes(), MEDIA_TYPES[suffix])
+            for file in (folder.iterdir() if folder.is_dir() else ())
+            if (suffix := PurePath(file.name).suffix) in MEDIA_TYPES
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._response(scope["path"], Headers(scope=scope))(scope, receive, send)
+
+    def _response(self, path: str, asked: Headers) -> Response:
+        if (page := self._pages.get("/index.html" if path == "/" else path)) is None:
+            return PlainTextResponse("There is no such page.\n", 404)
+        headers = HEADERS | {"etag": page.etag}
+        if page.etag in asked.get("if-none-match", ""):
+            return Response(None, 304, headers)
+        if "gzip" in asked.get("accept-encoding", ""):
+            return Response(page.zipped, 200, headers | {"content-encoding": "gzip"}, page.media_type)
+        return Response(page.content, 200, headers, page.media_type)

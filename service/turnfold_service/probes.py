@@ -1,0 +1,34 @@
+"""The operator's HTTP port: metrics, and the probes that an orchestrator asks."""
+
+import asyncio
+from contextlib import suppress
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from turnfold_engine.refusals import Refusal
+from turnfold_service.health import ANSWER_WITHIN_S, Health
+from turnfold_service.metrics import Metrics
+from turnfold_service.operating import Operating
+
+
+def probe_app(health: Health, metrics: Metrics, operating: Operating) -> ASGIApp:
+    async def respond(path: str) -> Response:
+        if path == "/livez":
+            return PlainTextResponse("alive\n")
+        if path == "/readyz":
+            trouble = "draining" if health.is_draining else "" if health.is_store_up else "no Redis"
+            return PlainTextResponse(f"{trouble or 'ready'}\n", 503 if trouble else 200)
+        if path != "/metrics":
+            return PlainTextResponse("This port has /metrics, /readyz and /livez.\n", 404)
+        pool = None
+        with suppress(Refusal, TimeoutError):
+            pool = await asyncio.wait_for(operating.status(), ANSWER_WITHIN_S)
+        metrics.pool = pool
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        await (await respond(scope["path"]))(scope, receive, send)
+
+    return app

@@ -1,0 +1,151 @@
+"""Puts the methods on Connect and gRPC-Web, and serves the browser table beside them."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing
+from typing import Any, NamedTuple
+
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError, ErrorDetail
+from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
+from connectrpc.server import ConnectASGIApplication, Endpoint
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError
+from protobuf.wkt import Any as Detail
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from turnfold_engine.refusals import Refusal
+from turnfold_service import tokens
+from turnfold_service.fields import MAX_REQUEST_BYTES, malformed
+from turnfold_service.gate import Gate
+from turnfold_service.methods import Method
+from turnfold_service.pages import Pages
+from turnfold_service.statuses import STATUS_BY_REASON, error_info, told
+
+EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin"]
+PREFLIGHT_KEPT_S = 7200
+
+
+class Encoded(NamedTuple):
+    kind: Any
+    data: bytes
+
+
+class BinaryCodec:
+    def name(self) -> str:
+        return "proto"
+
+    def encode(self, message: Encoded) -> bytes:
+        return message.data
+
+    def decode(self, data: bytes | bytearray, message_class: Any) -> Any:
+        try:
+            return message_class.FromString(bytes(data))
+        except DecodeError:
+            raise _error(malformed(f"the request is not a valid {message_class.__name__}")) from None
+
+
+class JsonCodec:
+    def name(self) -> str:
+        return "json"
+
+    def encode(self, message: Encoded) -> bytes:
+        fields = json_format.MessageToDict(message.kind.FromString(message.data))
+        return json.dumps(fields, separators=(",", ":")).encode()
+
+    def decode(self, data: bytes | bytearray, message_class: Any) -> Any:
+        """An unknown field is refused, because JSON is typed by hand and it is likely a slip."""
+        try:
+            return json_format.Parse(data.decode("utf-8-sig").strip() or "{}", message_class())
+        except (json_format.ParseError, ValueError, RecursionError) as error:
+            cause = " ".join(str(error).split())
+            raise _error(malformed(f"not a {message_class.__name__} in JSON: {cause}")) from None
+
+
+class Api(ConnectASGIApplication[None]):
+    @property
+    def path(self) -> str:
+        return "/"
+
+
+def web_app(methods: Sequence[Method], gate: Gate, cors_origins: Sequence[str]) -> ASGIApp:
+    # HTTP/1.1 cannot stream both ways.
+    endpoints = {
+        f"/{method.service_name}/{method.name}": _endpoint(method, gate)
+        for method in methods
+        if not method.descriptor.client_streaming
+    }
+    api: Any = Api(
+        service=None,
+        endpoints=lambda _: endpoints,
+        read_max_bytes=MAX_REQUEST_BYTES,
+        codecs=[BinaryCodec(), JsonCodec()],
+    )
+    pages = Pages()
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] in ("GET", "HEAD") and scope["path"] not in endpoints:
+            await pages(scope, receive, send)
+        else:
+            await api(scope, receive, send)
+
+    async def without_plain_grpc(scope: Scope, receive: Receive, send: Send) -> None:
+        kind = dict(scope["headers"]).get(b"content-type", b"")
+        if kind.partition(b"+")[0] == b"application/grpc":
+            refusal = PlainTextResponse("This port speaks Connect and gRPC-Web, not gRPC.\n", 415)
+            await refusal(scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    return CORSMiddleware(
+        without_plain_grpc,
+        allow_origins=cors_origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=EXPOSED_HEADERS,
+        max_age=PREFLIGHT_KEPT_S,
+    )
+
+
+def _endpoint(method: Method, gate: Gate) -> Any:
+    def caller(context: RequestContext[Any, Any]) -> tuple[str, str]:
+        token = tokens.bearer(context.request_headers.get("authorization", ""))
+        if not gate.tells_clients_apart:
+            return token, ""
+        forwarded = ",".join(context.request_headers.getall(gate.client_header))
+        return token, gate.client((context.client_address or "").rpartition(":")[0], forwarded, token)
+
+    async def call(request: Any, context: RequestContext[Any, Any]) -> Encoded:
+        try:
+            return Encoded(method.response_type, await method.call(request, *caller(context)))
+        except Refusal as refusal:
+            raise _error(refusal) from None
+
+    async def stream(request: Any, context: RequestContext[Any, Any]) -> AsyncIterator[Encoded]:
+        try:
+            async with aclosing(method.stream(request, *caller(context))) as responses:
+                async for response in responses:
+                    yield Encoded(method.response_type, response)
+        except Refusal as refusal:
+            raise _error(refusal) from None
+
+    is_stream = method.descriptor.server_streaming
+    info: MethodInfo[Any, Any] = MethodInfo(
+        name=method.name,
+        service_name=method.service_name,
+        input=method.request_type,
+        output=Encoded,
+        idempotency_level=IdempotencyLevel.UNKNOWN,
+        stream_type=StreamType.SERVER_STREAM if is_stream else StreamType.UNARY,
+    )
+    return Endpoint.server_stream(info, stream) if is_stream else Endpoint.unary(info, call)
+
+
+def _error(refusal: Refusal) -> ConnectError:
+    info = error_info(refusal)
+    type_url = f"type.googleapis.com/{info.DESCRIPTOR.full_name}"
+    detail = ErrorDetail(Detail(type_url=type_url, value=info.SerializeToString()))
+    return ConnectError(Code[STATUS_BY_REASON[refusal.reason].name], told(refusal), [detail])
