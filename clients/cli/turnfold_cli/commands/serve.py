@@ -6,23 +6,21 @@ import logging
 import os
 import shlex
 import signal
-import subprocess
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, suppress
 
 from turnfold_cli.environment import data_folder, secret, signing_key
 from turnfold_cli.reporting import CommandError, start_logging, warn_if_interpreted
+from turnfold_cli.worker_pool import WorkerPool
 from turnfold_engine.registry import installed_games
 from turnfold_service.embedded.data_folder import DataFolder
 from turnfold_service.embedded.redis_process import RedisProcess, running_redis
-from turnfold_service.embedded.tether import tethered
 from turnfold_service.server import serving
 from turnfold_service.settings import Settings
 from turnfold_service.signing import read_public_keys
 
 CHECK_CHILDREN_S = 1.0
-WORKER_EXIT_S = 3.0
 
 logger = logging.getLogger(__name__)
 
@@ -71,10 +69,10 @@ async def _serve(
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with serving(settings, installed_games()) as replica:
         address = replica.address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
-        workers = [
-            WorkerProcess(address, settings, arguments.pace_ms)
-            for _ in range(arguments.workers or 0)
-        ]
+        flags = ["--server", address]
+        if arguments.workers:
+            flags += ["--pace-ms", str(arguments.pace_ms)]
+        workers = WorkerPool(arguments.workers or 0, settings.worker_token, flags)
         try:
             if folder:
                 folder.announce(address=address, redis=settings.redis_url)
@@ -83,11 +81,10 @@ async def _serve(
                 if redis and redis.has_exited():
                     logger.error("Redis exited; starting it again")
                     redis.start()
-                for worker in workers:
-                    worker.keep_running()
+                workers.keep_running()
         finally:
             # First, and off the loop, so that they can still give their jobs back.
-            await asyncio.gather(*(asyncio.to_thread(worker.stop) for worker in workers))
+            await asyncio.to_thread(workers.stop)
 
 
 async def _is_set_within(event: asyncio.Event, timeout_s: float) -> bool:
@@ -110,35 +107,3 @@ def _say_ready(
         command = [sys.argv[0], "play", *(where if folder else ["--server", address])]
         lines.append(f"To play, in another terminal: {shlex.join(command)}")
     print("\n".join(lines), flush=True)
-
-
-class WorkerProcess:
-    def __init__(self, address: str, settings: Settings, pace_ms: int) -> None:
-        self._command = [sys.executable, "-P", "-m", "turnfold_cli", "worker", "--server", address]
-        self._command += ["--pace-ms", str(pace_ms)]
-        # A worker gets its own token, and neither the operator's nor the way to Redis.
-        kept = {name: text for name, text in os.environ.items() if not name.startswith("TURNFOLD_")}
-        self._environment = kept | {"TURNFOLD_WORKER_TOKEN": settings.worker_token}
-        self._process = self._start()
-
-    def keep_running(self) -> None:
-        if (status := self._process.poll()) is not None:
-            logger.error("a worker exited with status %d; starting another", status)
-            self._process = self._start()
-
-    def stop(self) -> None:
-        self._process.terminate()
-        try:
-            self._process.wait(WORKER_EXIT_S)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            tethered(*self._command),
-            env=self._environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            start_new_session=True,
-        )
