@@ -5,6 +5,10 @@ from typing import Any
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 
+from turnfold.v1.match_service_pb2 import MoveOutcome
+
+CODES = {code.value[0]: code for code in grpc.StatusCode}
+
 
 class TurnfoldError(Exception):
     """A refusal, or a server that stayed out of reach."""
@@ -30,3 +34,8 @@ def from_grpc(error: grpc.RpcError, address: str) -> TurnfoldError:
     if not info.reason and error.code() is grpc.StatusCode.UNAVAILABLE:
         message = f"cannot reach a Turnfold service at {address}: {message.rpartition(': ')[2]}"
     return TurnfoldError(message, error.code(), info.reason)
+
+
+def from_outcome(outcome: MoveOutcome) -> TurnfoldError:
+    code = CODES.get(outcome.code, grpc.StatusCode.UNKNOWN)
+    return TurnfoldError(outcome.message, code, outcome.reason)

@@ -6,15 +6,24 @@ from collections.abc import Mapping, Sequence
 import grpc
 
 from turnfold.v1 import match_service_pb2 as pb
-from turnfold.v1.match_pb2 import MatchView, Seat
+from turnfold.v1.match_pb2 import Clock, MatchView, Seat
 from turnfold_client.errors import TurnfoldError
+
+PAGE_SIZE = 100
 
 
 def create(
-    game: str, seats: Sequence[str], options: Mapping[str, str] | None, private: bool, hints: bool
+    game: str,
+    seats: Sequence[str],
+    options: Mapping[str, str] | None,
+    private: bool,
+    hints: bool,
+    turn_s: int | None,
+    hand_to_ai: bool,
 ) -> pb.CreateMatchRequest:
     if isinstance(seats, str):
         raise TypeError('seats is a list, such as ["open", "hard"]')
+    has_clock = turn_s is not None or hand_to_ai
     return pb.CreateMatchRequest(
         game=game,
         seats=[
@@ -24,6 +33,7 @@ def create(
         options=options,
         private=private,
         hints=hints,
+        clock=Clock(turn_s=turn_s or 0, hand_to_ai=hand_to_ai) if has_clock else None,
         request_id=secrets.token_hex(16),
     )
 
@@ -49,19 +59,10 @@ def move(view: MatchView, text: str) -> pb.SubmitMoveRequest:
     )
 
 
-def advance(watch: pb.WatchMatchRequest, update: pb.WatchMatchResponse) -> bool:
-    """Move the watch's starting point past the update. False for a heartbeat."""
-    if not update.HasField("view"):
-        return False
-    watch.after_seq, watch.after_hash = update.seq, update.view.hash
-    return True
-
-
-def watch(match_id: str, after: MatchView | None, latest_only: bool) -> pb.WatchMatchRequest:
-    request = pb.WatchMatchRequest(match_id=match_id, latest_only=latest_only, with_receipt=True)
-    if after is not None:
-        request.after_seq, request.after_hash = after.seq, after.hash
-    return request
+def undo(view: MatchView) -> pb.UndoMoveRequest:
+    return pb.UndoMoveRequest(
+        match_id=view.match_id, expected_seq=view.seq, request_id=secrets.token_hex(8)
+    )
 
 
 def check_commitment(before_joining: MatchView, joined: MatchView) -> None:

@@ -2,10 +2,11 @@
 
 import random
 import time
+from collections.abc import Collection
 
 import grpc
 
-from turnfold_client.errors import from_grpc
+from turnfold_client.errors import TurnfoldError, from_grpc
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 CALL_TIMEOUT_S = 30
@@ -28,6 +29,27 @@ WORTH_RETRYING = (
     grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.CANCELLED,
 )
+
+
+def open_channel(address: str, credentials: grpc.ChannelCredentials | None) -> grpc.Channel:
+    options = list(CHANNEL_OPTIONS.items())
+    if credentials is None:
+        return grpc.insecure_channel(address.strip(), options)
+    return grpc.secure_channel(address.strip(), credentials, options)
+
+
+def open_async_channel(
+    address: str, credentials: grpc.ChannelCredentials | None
+) -> grpc.aio.Channel:
+    options = list(CHANNEL_OPTIONS.items())
+    if credentials is None:
+        return grpc.aio.insecure_channel(address.strip(), options)
+    return grpc.aio.secure_channel(address.strip(), credentials, options)
+
+
+def backoff_s(failing_s: float) -> float:
+    """Grows with the outage, up to a cap. The jitter keeps callers from returning all at once."""
+    return min(0.05 + failing_s / 2, MAX_PAUSE_S) * random.uniform(0.5, 1)
 
 
 def bearer(token: str) -> tuple[tuple[str, str], ...]:
@@ -55,23 +77,30 @@ class Patience:
 class Retries:
     """The failures in a row of one call or watch."""
 
-    def __init__(self, patience: Patience) -> None:
+    def __init__(
+        self, patience: Patience, codes: Collection[grpc.StatusCode] = WORTH_RETRYING
+    ) -> None:
+        """`codes` are retried when they come from the network, with no reason."""
         self._patience = patience
+        self._codes = codes
         self._failing_since: float | None = None
 
     def succeeded(self) -> None:
         self._failing_since = None
         self._patience.server_answered()
 
-    def pause_after(self, error: grpc.RpcError) -> float:
+    def pause_after(self, error: grpc.RpcError | TurnfoldError) -> float:
         """Seconds to wait before the next try. Raises TurnfoldError if there is to be none."""
-        refusal = from_grpc(error, self._patience.address)
+        address = self._patience.address
+        refusal = error if isinstance(error, TurnfoldError) else from_grpc(error, address)
         if refusal.reason:
             self._patience.server_answered()
+        codes = WORTH_RETRYING if refusal.reason else self._codes
+        may_pass = refusal.code in codes or refusal.reason == "RATE_LIMITED"
         now = time.monotonic()
         if self._failing_since is None:
             self._failing_since = now
         failing_s = now - self._failing_since
-        if refusal.code not in WORTH_RETRYING or failing_s >= self._patience.limit_s:
+        if not may_pass or failing_s >= self._patience.limit_s:
             raise refusal from None
-        return min(0.05 + failing_s / 2, MAX_PAUSE_S) * random.uniform(0.5, 1)
+        return backoff_s(failing_s)
