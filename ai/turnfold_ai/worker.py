@@ -1,12 +1,14 @@
 """A worker: asks the service for a job, searches, and answers. It sees one seat's view."""
 
 import logging
+import os
 import secrets
+import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import grpc
 
@@ -17,7 +19,13 @@ from turnfold_ai.levels import LEVELS
 from turnfold_ai.thinking import Budget, knowledge_of, think
 from turnfold_client import TurnfoldError
 from turnfold_client.errors import from_grpc
-from turnfold_client.transport import CALL_TIMEOUT_S, CHANNEL_OPTIONS, WORTH_RETRYING, bearer
+from turnfold_client.transport import (
+    CALL_TIMEOUT_S,
+    WORTH_RETRYING,
+    backoff_s,
+    bearer,
+    open_channel,
+)
 from turnfold_engine import Rng, State
 from turnfold_engine.game import AnyGame
 from turnfold_engine.packing import imagine
@@ -26,24 +34,36 @@ from turnfold_engine.registry import Registry
 T = TypeVar("T")
 
 CLAIM_WAIT_MS = 20_000
-RETRY_PAUSE_S = 0.25
 LAST_CALL_S = 0.5
+LAST_REPLY_S = 0.2
+MAX_NAME_LENGTH = 100
 ANALYSIS_MS = 1_000
 MOVES_ANALYSED = 5
+# A hint costs as much as a decision of this level, so the same workers take both.
+ANALYST = "hard"
 # Keeps the answer inside the lease when little of the turn's time is left.
 SHARE_OF_TIME_LEFT = 0.75
 OVERTAKEN = ("STALE_SEQ", "MATCH_OVER", "MATCH_NOT_FOUND")
+# The same request will succeed later.
+PASSING = ("STORE_FULL", "RATE_LIMITED")
 
 logger = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, address: str, token: str, games: Registry, pace_ms: int) -> None:
+    def __init__(
+        self,
+        address: str,
+        token: str,
+        games: Registry,
+        pace_ms: int,
+        levels: Collection[str] = LEVELS,
+        credentials: grpc.ChannelCredentials | None = None,
+    ) -> None:
         """Against people a decision takes its whole budget, and `pace_ms` at least, unless 0."""
         self._address = address
-        self._stub = WorkerServiceStub(
-            grpc.insecure_channel(address, list(CHANNEL_OPTIONS.items()))
-        )
+        self._stub = WorkerServiceStub(open_channel(address, credentials))
+        self._levels = levels
         self._metadata = bearer(token)
         self._games = games
         self._pace_ms = pace_ms
@@ -52,10 +72,14 @@ class Worker:
 
     def run(self, on_ready: Callable[[], None]) -> None:
         """Work until interrupted. Raises TurnfoldError if the service will not have us."""
-        request = pb.ClaimJobRequest()
+        name = f"{socket.gethostname()}/{os.getpid()}"
+        request = pb.ClaimJobRequest(worker_name=name[-MAX_NAME_LENGTH:])
         for game in self._games.every_version():
             request.abilities.add(
-                game=game.name, rules_version=game.rules_version, ais=list(LEVELS), analyzes=True
+                game=game.name,
+                rules_version=game.rules_version,
+                ais=self._levels,
+                analyzes=ANALYST in self._levels,
             )
         try:
             while True:
@@ -63,7 +87,7 @@ class Worker:
                 if not request.wait_ms:
                     on_ready()
                     request.wait_ms = CLAIM_WAIT_MS
-                job = response.job if response.HasField("job") else None
+                job = _job_in(response)
                 while job:
                     with self._giving_back_on_failure(job):
                         current, job = job, None
@@ -96,8 +120,7 @@ class Worker:
             )
             return None
         answer.time_left_ms = max(int(job.time_left_ms - (time.monotonic() - started) * 1000), 0)
-        response = self._call(self._stub.AnswerJob, answer)
-        return response.next_job if response.HasField("next_job") else None
+        return _job_in(self._call(self._stub.AnswerJob, answer))
 
     def _position(self, job: pb.Job) -> tuple[AnyGame, State, Rng]:
         game = self._games.exactly(job.view.game, job.view.rules_version)
@@ -150,17 +173,37 @@ class Worker:
         with suppress(grpc.RpcError):
             self._stub.ReturnJob(request, metadata=self._metadata, timeout=LAST_CALL_S)
 
-    def _call(self, method: Callable[..., T], request: object) -> T:
-        """Outlast any outage. A full store is one too: the same request will succeed later."""
-        has_warned = False
+    def _call(self, method: "grpc.UnaryUnaryMultiCallable[Any, T]", request: object) -> T:
+        """Outlast any outage."""
+        failing_since: float | None = None
         while True:
             try:
-                return method(request, metadata=self._metadata, timeout=CALL_TIMEOUT_S)
+                return self._call_once(method, request)
             except grpc.RpcError as error:
                 refusal = from_grpc(error, self._address)
-                if refusal.code not in WORTH_RETRYING and refusal.reason != "STORE_FULL":
+                if refusal.code not in WORTH_RETRYING and refusal.reason not in PASSING:
                     raise refusal from None
-                if not has_warned:
+                if failing_since is None:
                     logger.warning("%s; trying again until it is back", refusal)
-                    has_warned = True
-                time.sleep(RETRY_PAUSE_S)
+                    failing_since = time.monotonic()
+                time.sleep(backoff_s(time.monotonic() - failing_since))
+
+    def _call_once(self, method: "grpc.UnaryUnaryMultiCallable[Any, T]", request: object) -> T:
+        reply = method.future(request, metadata=self._metadata, timeout=CALL_TIMEOUT_S)
+        try:
+            return reply.result()
+        except KeyboardInterrupt:
+            # A reply on its way may bring a job, which would wait for its lease to run out.
+            with suppress(grpc.RpcError, grpc.FutureTimeoutError):
+                if job := _job_in(reply.result(LAST_REPLY_S)):
+                    self._give_back(job, failed=False)
+            reply.cancel()
+            raise
+
+
+def _job_in(response: object) -> pb.Job | None:
+    if isinstance(response, pb.ClaimJobResponse) and response.HasField("job"):
+        return response.job
+    if isinstance(response, pb.AnswerJobResponse) and response.HasField("next_job"):
+        return response.next_job
+    return None

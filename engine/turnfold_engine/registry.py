@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 
 from turnfold_engine.game import AnyGame, Game
 from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.text import normalise
+from turnfold_engine.text import as_game_name, normalise
 
 ENTRY_POINT_GROUP = "turnfold.games"
 GAME_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,39}")
@@ -41,7 +41,7 @@ class Registry:
 
     def newest(self, name: str) -> AnyGame:
         """The rules for a new match of the game that a user named."""
-        name = normalise(name).replace(" ", "-").replace("_", "-")
+        name = as_game_name(name)
         games = {game.name: game for game in self.newest_versions()}
         if name in games:
             return games[name]

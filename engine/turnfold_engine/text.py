@@ -8,6 +8,11 @@ def normalise(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).replace("\ufeff", "").lower().split())
 
 
+def as_game_name(text: str) -> str:
+    """So that "Cinque Terre" and "cinque_terre" both name "cinque-terre"."""
+    return normalise(text).replace(" ", "-").replace("_", "-")
+
+
 def is_control(character: str) -> bool:
     """Whether a character can move a cursor, break a line or reverse the text around it."""
     return (

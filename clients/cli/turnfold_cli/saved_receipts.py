@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from turnfold_cli.saved_seats import file_stem
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
 from turnfold_engine.json_lines import BadRecord, as_utf8, parse_exactly
@@ -11,8 +12,7 @@ from turnfold_service.files import write_whole
 
 class SavedReceipt:
     def __init__(self, data_folder: Path, match_id: str, client: Client) -> None:
-        # The ID comes from the server, and must not be able to name a path.
-        self._file = data_folder / "receipts" / f"{''.join(filter(str.isalnum, match_id))}.json"
+        self._file = data_folder / "receipts" / f"{file_stem(match_id)}.json"
         self._match_id = match_id
         self._client = client
         self._saved = ""

@@ -10,6 +10,11 @@ from turnfold_cli.environment import data_folder
 from turnfold_service.files import write_whole
 
 
+def file_stem(match_id: str) -> str:
+    """The ID comes from the server, and must not be able to name a path."""
+    return "".join(filter(str.isalnum, match_id))
+
+
 class SavedMatch(msgspec.Struct):
     match_id: str
     game: str
@@ -42,14 +47,14 @@ class SavedSeats:
         """With every seat that was taken from this folder."""
         wanted = match_id.strip().lower()
         found = [saved for saved in self.newest_first() if saved.match_id == wanted]
-        tokens = {seat: token for saved in found for seat, token in sorted(saved.tokens.items())}
+        tokens = {
+            seat: token for saved in reversed(found) for seat, token in sorted(saved.tokens.items())
+        }
         return replace(found[0], tokens=tokens) if found else None
 
     def save(self, saved: SavedMatch) -> None:
         self._data.create()
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        # The ID comes from the server, and must not be able to name a path.
-        name = "".join(filter(str.isalnum, saved.match_id))
         # Two tables on one folder may hold different seats of one match.
-        name += f"-{min(saved.tokens)}"
+        name = f"{file_stem(saved.match_id)}-{min(saved.tokens)}"
         write_whole(self._folder / f"{name}.json", msgspec.json.encode(saved))

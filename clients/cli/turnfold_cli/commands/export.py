@@ -3,15 +3,14 @@
 import sys
 from argparse import Namespace
 
-from turnfold_cli.environment import data_folder, secret
-from turnfold_cli.local_service import service_address
+from turnfold_cli.connecting import connected_client, operator_tokens
 from turnfold_cli.saved_seats import SavedSeats
 from turnfold_client import Client, TurnfoldError
 from turnfold_service.files import write_whole
 
 
 def run(arguments: Namespace) -> int:
-    with service_address(arguments, workers=0) as address, Client(address, retry_s=10) as client:
+    with connected_client(arguments) as client:
         record = _export(client, arguments).encode()
     if arguments.output is None or str(arguments.output) == "-":
         sys.stdout.buffer.write(record)
@@ -26,10 +25,8 @@ def _export(client: Client, arguments: Namespace) -> str:
     if arguments.token:
         return client.export_match(arguments.match, arguments.token)
     saved = SavedSeats(arguments).find(arguments.match)
-    # Whoever can read the data folder is its operator.
-    own = "" if arguments.server else data_folder(arguments).token("operator")
     # A token that the user did not ask for must not stand between them and a public match.
-    for token in filter(None, [secret("operator"), own, *(saved.tokens.values() if saved else ())]):
+    for token in [*operator_tokens(arguments), *(saved.tokens.values() if saved else ())]:
         try:
             return client.export_match(arguments.match, token)
         except TurnfoldError as error:

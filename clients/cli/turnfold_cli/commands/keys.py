@@ -3,9 +3,8 @@
 import json
 from argparse import Namespace
 
-from turnfold_cli.local_service import service_address
+from turnfold_cli.connecting import connected_client
 from turnfold_cli.reporting import CommandError, printable
-from turnfold_client import Client
 from turnfold_engine.signatures import public_key_of
 from turnfold_service.signing import make_signing_key
 
@@ -14,7 +13,7 @@ def run(arguments: Namespace) -> int:
     if arguments.generate:
         keys = {public_key_of(make_signing_key(arguments.generate)): True}
     else:
-        with service_address(arguments, workers=0) as address, Client(address) as client:
+        with connected_client(arguments) as client:
             keys = {key.public_key: key.current for key in client.list_keys()}
     if not keys:
         raise CommandError("the service has no signing key, so it signs nothing")

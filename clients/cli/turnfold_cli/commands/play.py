@@ -7,8 +7,9 @@ from contextlib import suppress
 
 import grpc
 
+from turnfold.v1.game_pb2 import GameInfo
+from turnfold_cli.connecting import connected_client, has_running_service, same_tls_flags
 from turnfold_cli.environment import data_folder
-from turnfold_cli.local_service import service_address
 from turnfold_cli.reporting import warn_if_interpreted
 from turnfold_cli.saved_receipts import SavedReceipt
 from turnfold_cli.saved_seats import SavedMatch, SavedSeats
@@ -29,32 +30,47 @@ def run(arguments: Namespace) -> int:
     match = None
     with suppress(Leave, KeyboardInterrupt):
         while not (match and match.finished):
-            with (
-                service_address(arguments, workers=1) as address,
-                Client(address, retry_s=retry_s) as client,
-            ):
+            with connected_client(arguments, workers=1, retry_s=retry_s) as client:
                 try:
                     games = client.list_games()
-                    match = match or Lobby(arguments, client, terminal, saved_seats).enter(games)
-                    receipt = SavedReceipt(data_folder(arguments).path, match.match_id, client)
-                    Session(
-                        client, terminal, games, match, receipt, address, arguments.token
-                    ).play()
-                    match.finished = True
+                    lobby = Lobby(arguments, client, terminal, saved_seats)
+                    match = match or lobby.enter(games)
+                    while not match.finished:
+                        last = _session(arguments, client, terminal, games, match).play()
+                        match.finished = True
+                        if match.tokens:
+                            saved_seats.save(match)
+                        if match.tokens and terminal.is_interactive and last.HasField("state"):
+                            match = lobby.offer_rematch(match) or match
                 except TurnfoldError as error:
                     if arguments.server or error.code is not grpc.StatusCode.UNAVAILABLE:
+                        raise
+                    # It is there and we never reached it, as when it wants TLS.
+                    if not match and has_running_service(arguments):
                         raise
                     terminal.note("The service went away. Starting it again.")
     if match:
         _say_goodbye(arguments, terminal, match)
-        if match.finished and match.tokens:
-            saved_seats.save(match)
     return 0
+
+
+def _session(
+    arguments: Namespace,
+    client: Client,
+    terminal: Terminal,
+    games: list[GameInfo],
+    match: SavedMatch,
+) -> Session:
+    receipt = SavedReceipt(data_folder(arguments).path, match.match_id, client)
+    join = [sys.argv[0], "play", "--match", match.match_id, "--join", "--server", client.address]
+    join_command = shlex.join([*join, *same_tls_flags(arguments)])
+    return Session(client, terminal, games, match, receipt, join_command, arguments.token)
 
 
 def _say_goodbye(arguments: Namespace, terminal: Terminal, match: SavedMatch) -> None:
     where = ["--server", arguments.server] if arguments.server else []
     where += ["--data", str(arguments.data)] if arguments.data else []
+    where += same_tls_flags(arguments)
     if match.finished:
         command = ["export", match.match_id, *where, "-o", "match.jsonl"]
         terminal.command("To keep the record:", shlex.join([sys.argv[0], *command]))

@@ -26,6 +26,8 @@ COMMANDS = {
     "moves": "List the legal moves; add words to list fewer.",
     "preview": "Show what a move would do, without playing it.",
     "hint": "Ask the AI for the best moves, if the match allows hints.",
+    "undo": "Take back your last move of this turn, if it drew or showed nothing.",
+    "resign": "Give up the match.",
     "rules": "Show the rules.",
     "help": "Show this.",
     "quit": "Leave. The match is saved.",
@@ -50,9 +52,8 @@ class Chooser:
         with suppress(Refusal):
             self._foresight = Foresight(view)
 
-    def choose(self) -> str:
+    def choose(self, prompt: Callable[[], str]) -> str:
         self._terminal.show(self._table.task(self._view))
-        prompt = f"{self._table.label(self._view, self._view.my_seat).plain}> "
         # The moves that what was typed so far could mean, while a question about them is open.
         candidates: list[str] = []
         while True:
@@ -73,7 +74,7 @@ class Chooser:
                 self._ask_which(candidates)
 
     def _needs_confirming(self, move: str, typed: str) -> bool:
-        """A move cannot be taken back, and "h" may have meant help."""
+        """Few moves can be taken back, and "h" may have meant help."""
         may_be_command = typed not in move.split() and any(c.startswith(typed) for c in COMMANDS)
         return bool(typed) and (may_be_command or self._table.surprises(move, typed))
 

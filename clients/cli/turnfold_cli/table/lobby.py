@@ -5,16 +5,18 @@ from argparse import Namespace
 from difflib import get_close_matches
 
 import grpc
+from msgspec.structs import replace
 
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
 from turnfold_ai.arena.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
+from turnfold_cli.connecting import api_key
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
-from turnfold_engine.text import normalise
+from turnfold_engine.text import as_game_name, normalise
 from turnfold_service import fields
 
 DEFAULT_OPPONENT = "medium"
@@ -40,16 +42,28 @@ class Lobby:
                 return resumed
         return self._create(game)
 
+    def offer_rematch(self, finished: SavedMatch) -> SavedMatch | None:
+        answer = self._terminal.ask("Type rematch to play again, or Enter to leave> ")
+        if not (answer in ("y", "yes") or (answer and "rematch".startswith(answer))):
+            return None
+        rematch = SavedMatch("", finished.game, finished.server, {})
+        for token in finished.tokens.values():
+            joined = self._client.rematch(finished.match_id, token)
+            rematch.match_id = joined.view.match_id
+            rematch.tokens[joined.seat] = joined.seat_token
+            self._saved_seats.save(rematch)
+        return rematch
+
     def _pick_game(self, games: list[GameInfo]) -> GameInfo:
-        wanted = normalise(self._arguments.game).replace(" ", "-").replace("_", "-")
+        wanted = as_game_name(self._arguments.game)
         if not wanted:
             labels = [f"{g.title} ({g.name}), {_player_range(g)} players" for g in games]
             return games[self._terminal.pick("Which game?", labels)]
         for game in games:
-            if wanted in (game.name, normalise(game.title).replace(" ", "-")):
+            if wanted in (game.name, as_game_name(game.title)):
                 return game
         # The service says why it has no such game: it may be a plug-in that failed to load.
-        self._client.create_match(wanted, [])
+        self._create_with_seats(wanted, [])
         raise CommandError(f"the service cannot describe the game {wanted!r}")
 
     def _enter_named_match(self) -> SavedMatch:
@@ -57,17 +71,20 @@ class Lobby:
         saved = (
             None if arguments.watch or arguments.join else self._saved_seats.find(arguments.match)
         )
-        if saved:
-            saved.finished = False
-            return saved
+        if saved and not arguments.token:
+            return replace(saved, finished=False)
         view = self._client.get_match(arguments.match, arguments.token)
-        match = SavedMatch(view.match_id, view.game, self._saved_seats.server, {})
+        # A token that was typed may be a reissued one, in place of the one saved.
+        tokens = saved.tokens if saved else {}
+        match = SavedMatch(view.match_id, view.game, self._saved_seats.server, tokens)
         if arguments.watch:
             return match
         if view.HasField("my_seat"):
             match.tokens[view.my_seat] = arguments.token
             self._saved_seats.save(match)
-        elif arguments.join or any(seat.open for seat in view.seats):
+        elif saved:
+            return match
+        elif arguments.join or any(seat.open and not seat.reserved for seat in view.seats):
             # With --match the game may be left out, and then the first word is a name.
             first = [] if normalise(arguments.game) in ("", view.game) else [arguments.game]
             for name in [*first, *arguments.seats] or ["me"]:
@@ -110,13 +127,33 @@ class Lobby:
             _check_name(name)
         # People take open seats, so that each adds entropy after the service has fixed its seed.
         asked = ["open" if _is_person(seat) else seat for seat in seats]
-        options, hints = self._arguments.options, self._arguments.hints
-        view = self._client.create_match(game.name, asked, options=options, hints=hints).view
+        view = self._create_with_seats(game.name, asked)
         match = SavedMatch(view.match_id, game.name, self._saved_seats.server, {})
         for number, seat in enumerate(seats):
             if _is_person(seat):
                 self._join(match, seat, number)
         return match
+
+    def _create_with_seats(self, game: str, seats: list[str]) -> MatchView:
+        arguments = self._arguments
+        if arguments.hand_to_ai and not arguments.turn_s:
+            raise CommandError("--hand-to-ai needs a clock; give --turn-s too")
+        try:
+            return self._client.create_match(
+                game,
+                seats,
+                options=arguments.options,
+                hints=arguments.hints,
+                turn_s=arguments.turn_s,
+                hand_to_ai=arguments.hand_to_ai,
+                api_key=api_key(),
+            ).view
+        except TurnfoldError as error:
+            if error.code is not grpc.StatusCode.UNAUTHENTICATED:
+                raise
+            raise CommandError(
+                "to create a match, set TURNFOLD_API_KEY to the service's API key"
+            ) from None
 
     def _join(self, match: SavedMatch, name: str, seat: int | None) -> None:
         name = _login_name() if normalise(name) == "me" else name

@@ -1,25 +1,26 @@
 """One match at one keyboard, from wherever it stands to its end."""
 
-import sys
 import threading
 from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 
 from turnfold.v1.game_pb2 import GameInfo
-from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
+from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, MatchView
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
 from turnfold_cli.saved_receipts import SavedReceipt
 from turnfold_cli.saved_seats import SavedMatch
-from turnfold_cli.table.choosing import Chooser
+from turnfold_cli.table.clock import ServiceClock
+from turnfold_cli.table.decision import Decision
 from turnfold_cli.table.drawing import table_for
 from turnfold_cli.table.telling import result, tell
-from turnfold_cli.table.terminal import Terminal
+from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_client import Client, TurnfoldError
 
 EVENTS_RECALLED = 12
-WORKER_PATIENCE_S = 12
-OVERTAKEN = ("STALE_SEQ", "MATCH_OVER")
+# A worker that starts together with the service needs a moment.
+WORKER_PATIENCE_S = 2
 
 
 class Session:
@@ -30,23 +31,25 @@ class Session:
         games: Sequence[GameInfo],
         match: SavedMatch,
         receipt: SavedReceipt,
-        address: str,
+        join_command: str,
         spectator_token: str,
     ) -> None:
         self._client = client
         self._terminal = terminal
         self._match = match
         self._receipt = receipt
-        self._address = address
+        self._join_command = join_command
         self._spectator_token = spectator_token
         unlisted = GameInfo(name=match.game, title=match.game)
         self._table = table_for(next((g for g in games if g.name == match.game), unlisted))
         self._seen: dict[int | None, MatchView] = {}
         """The last view that each seat at this keyboard was shown."""
+        self._clock = ServiceClock()
         self._last_moves: list[str] = []
         self._turn_is_new = True
 
-    def play(self) -> None:
+    def play(self) -> MatchView:
+        """Returns the last view."""
         seats = list(self._match.tokens)
         # With several people here, the screen starts with what all of them may see.
         viewer = seats[0] if len(seats) == 1 else None
@@ -54,12 +57,16 @@ class Session:
             self._token(next(iter(seats), None)), self._terminal
         )
         while True:
-            view = self._follow(viewer)
+            try:
+                view = self._follow(viewer)
+            except KeyboardInterrupt:
+                self._ask_what_next()
+                continue
             self._receipt.keep_latest()
             if view.status == MATCH_STATUS_FINISHED:
                 self._draw_board(view)
                 self._terminal.show("", result(self._table, view))
-                return
+                return view
             if view.to_move == viewer:
                 self._take_decision(view)
             else:
@@ -68,36 +75,55 @@ class Session:
     def _token(self, viewer: int | None) -> str:
         return self._spectator_token if viewer is None else self._match.tokens[viewer]
 
+    def _is_our_turn(self, view: MatchView) -> bool:
+        is_ours = view.HasField("to_move") and view.to_move in self._match.tokens
+        return is_ours and not view.seats[view.to_move].left
+
     def _follow(self, viewer: int | None) -> MatchView:
         """Tell what happens, until somebody at this keyboard must move or the match is over."""
         match_id, token = self._match.match_id, self._token(viewer)
-        present = self._client.get_match(match_id, token)
-        if viewer in self._seen and self._seen[viewer].hash == present.hash:
+        present, seen = self._client.get_match(match_id, token), self._seen.get(viewer)
+        if seen and seen.hash == present.hash and self._is_our_turn(present):
             return present
         missed: deque[WatchMatchResponse] = deque(maxlen=EVENTS_RECALLED)
-        watch = self._client.watch_match(match_id, token, after=self._seen.get(viewer))
+        watch = self._client.watch_match(match_id, token, after=seen, heartbeats=True)
+        lacks_worker = False
         with closing(watch), ExitStack() as reminders:
             for update in watch:
-                reminders.close()
+                if update.no_worker != lacks_worker:
+                    lacks_worker = update.no_worker
+                    reminders.close()
+                    if lacks_worker:
+                        reminders.callback(self._warn_of_no_worker(self._seen[viewer]).cancel)
+                if not update.HasField("view"):
+                    self._clock.set(update.now_ms)
+                    continue
                 missed.append(update)
                 if update.seq < present.seq:
                     continue
+                if update.seq > present.seq:
+                    self._clock.set(update.event.time_ms)
                 while missed:
                     self._tell(missed.popleft(), viewer)
-                view = self._seen[viewer] = update.view
-                if view.HasField("to_move") and view.to_move in self._match.tokens:
+                self._seen[viewer] = update.view
+                if self._is_our_turn(update.view):
                     break
                 self._say_who_is_awaited(update)
-                if view.HasField("to_move") and (ai := view.seats[view.to_move].ai):
-                    note = f"No worker has answered for {ai} yet. Is one running? Ctrl-C leaves."
-                    reminder = threading.Timer(WORKER_PATIENCE_S, self._terminal.warn, [note])
-                    reminders.callback(reminder.cancel)
-                    reminder.start()
         return self._seen[viewer]
+
+    def _warn_of_no_worker(self, view: MatchView) -> threading.Timer:
+        ai = view.seats[view.to_move].ai
+        note = f"No worker that plays {ai} is connected. The match goes on when one is."
+        reminder = threading.Timer(WORKER_PATIENCE_S, self._terminal.warn, [note])
+        reminder.start()
+        return reminder
 
     def _tell(self, update: WatchMatchResponse, viewer: int | None) -> None:
         self._terminal.show(*tell(self._table, update.event, update.view))
-        if update.event.HasField("moved"):
+        if update.event.HasField("undone"):
+            self._turn_is_new = True
+            del self._last_moves[-1:]
+        elif update.event.HasField("moved"):
             if update.event.moved.seat != viewer:
                 self._last_moves.append(update.event.moved.move)
                 self._turn_is_new = True
@@ -106,17 +132,60 @@ class Session:
 
     def _say_who_is_awaited(self, update: WatchMatchResponse) -> None:
         view, event = update.view, update.event
-        if any(seat.open for seat in view.seats):
-            where = "on this machine" if self._address.startswith("127.") else "anywhere"
-            command = f"{sys.argv[0]} play --match {view.match_id} --join --server {self._address}"
-            self._terminal.command(f"Waiting for the open seats. To take one, {where}:", command)
-        elif view.HasField("to_move") and not (
+        is_mid_turn = event.HasField("undone") or (
             event.HasField("moved") and event.moved.seat == view.to_move
-        ):
+        )
+        if view.status == MATCH_STATUS_OPEN:
+            self._say_who_must_join(view)
+        elif view.HasField("to_move") and not is_mid_turn:
             if not self._match.tokens:
                 self._draw_board(view)
                 self._last_moves.clear()
-            self._terminal.note(f"Waiting for {self._table.label(view, view.to_move).plain}...")
+            label, time_left = self._table.label(view, view.to_move), self._clock.time_left(view)
+            clock = f", who has {time_left}" if time_left else ""
+            self._terminal.note(f"Waiting for {label.plain}{clock}...")
+
+    def _say_who_must_join(self, view: MatchView) -> None:
+        awaited = [number for number, seat in enumerate(view.seats) if seat.open]
+        if not awaited:
+            return
+        if view.rematch_of:
+            names = " and ".join(self._table.label(view, seat).plain for seat in awaited)
+            self._terminal.show(f"Waiting for {names} to accept the rematch.")
+        else:
+            where = "on this machine" if self._client.address.startswith("127.") else "anywhere"
+            introduction = f"Waiting for the open seats. To take one, {where}:"
+            self._terminal.command(introduction, self._join_command)
+        if self._match.tokens and self._terminal.is_interactive:
+            self._terminal.note("To leave, or to cancel the match, press Ctrl-C.")
+
+    def _ask_what_next(self) -> None:
+        """After Ctrl-C while waiting, when there is no prompt at which to type a command."""
+        match_id, tokens = self._match.match_id, self._match.tokens
+        # Not from the service, which may be what the person is tired of waiting for.
+        view = max(self._seen.values(), key=lambda seen: seen.seq, default=None)
+        if view is None or not self._terminal.is_interactive:
+            raise Leave
+        endings = {}
+        for seat, token in tokens.items():
+            if view.status == MATCH_STATUS_OPEN:
+                endings["Cancel the match"] = partial(self._client.cancel_match, match_id, token)
+            elif not view.seats[seat].left:
+                label = f"Resign as {self._table.label(view, seat).plain}"
+                endings[label] = partial(self._client.resign_match, match_id, token)
+        if not endings:
+            raise Leave
+        labels = ["Leave; the match is saved", "Go on waiting", *endings]
+        choice = self._terminal.pick("\nWhat now?", labels)
+        if choice == 0:
+            raise Leave
+        try:
+            if ending := endings.get(labels[choice]):
+                ending()
+        except TurnfoldError as error:
+            if error.reason not in ("MATCH_STARTED", "MATCH_OVER"):
+                raise
+            self._terminal.warn("the match has moved on, so that was not done.")
 
     def _hand_over(self, view: MatchView) -> int:
         """Hide one person's cards before showing the next one's."""
@@ -139,36 +208,15 @@ class Session:
         else:
             self._draw_hand(view)
         self._turn_is_new = False
-        actions = {"board": lambda: self._draw_board(view), "hint": lambda: self._show_hint(view)}
-        chooser = Chooser(self._terminal, self._table, view, actions)
-        while True:
-            try:
-                self._client.submit_move(view, chooser.choose(), self._token(view.my_seat))
-                self._receipt.keep_latest()
-                return
-            except TurnfoldError as error:
-                if error.reason in OVERTAKEN:
-                    self._terminal.warn("the match has moved on, so that move was not played.")
-                    return
-                if error.reason not in ("ILLEGAL_MOVE", "MALFORMED_REQUEST", "STORE_FULL"):
-                    raise
-                self._terminal.warn(f"{error}.")
-
-    def _show_hint(self, view: MatchView) -> None:
-        if not view.hints:
-            self._terminal.warn("this match has no hints. To allow them, start one with --hints.")
-            return
-        try:
-            moves = self._client.analyze(view.match_id, self._token(view.my_seat))
-        except TurnfoldError as error:
-            self._terminal.warn(f"{error}.")
-            return
-        self._terminal.show("The AI's choices, best first, with your chance to win:")
-        self._terminal.show(*(f"  {rated.chance_to_win:>4.0%}  {rated.move}" for rated in moves))
+        token = self._token(view.my_seat)
+        decision = Decision(self._client, self._terminal, self._table, self._clock, view, token)
+        decision.take(draw_board=lambda: self._draw_board(view))
+        self._receipt.keep_latest()
 
     def _draw_board(self, view: MatchView) -> None:
-        self._terminal.show("", self._table.board(view, self._last_moves))
-        self._draw_hand(view)
+        if view.HasField("state"):
+            self._terminal.show("", self._table.board(view, self._last_moves))
+            self._draw_hand(view)
 
     def _draw_hand(self, view: MatchView) -> None:
         if view.status != MATCH_STATUS_FINISHED and (hand := self._table.hand(view)):

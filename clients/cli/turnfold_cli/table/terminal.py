@@ -1,5 +1,6 @@
 """Writes to the terminal and reads from it. Nothing here knows a game."""
 
+import asyncio
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
@@ -15,6 +16,11 @@ from turnfold_engine.text import normalise
 
 Suggest = Callable[[str], Iterable[str]]
 """Given the text before the word being typed, the words that could come next."""
+REFRESH_S = 0.1
+
+
+class MovedOn(Exception):
+    """The match has changed, so the question that was open no longer stands."""
 
 
 class Leave(Exception):
@@ -61,13 +67,13 @@ class Terminal:
         if self._session:
             print("\x1b[H\x1b[2J\x1b[3J", end="", flush=True)
 
-    def ask(self, prompt: str, suggest: Suggest = lambda typed: ()) -> str:
-        prompt = printable(prompt)
+    def ask(self, prompt: str | Callable[[], str], suggest: Suggest = lambda typed: ()) -> str:
+        """A function as the prompt is called again and again, and may raise MovedOn."""
         try:
             if self._session:
-                answer = self._session.prompt(prompt, completer=_WordCompleter(suggest))
+                answer = self._ask_live(self._session, prompt, suggest)
             else:
-                answer = input(prompt)
+                answer = input(_text_of(prompt))
                 if not self.is_interactive:
                     self.show(answer)
         except EOFError:
@@ -77,6 +83,25 @@ class Terminal:
         if answer in ("quit", "q", "exit"):
             raise Leave
         return answer
+
+    def _ask_live(
+        self, session: PromptSession[str], prompt: str | Callable[[], str], suggest: Suggest
+    ) -> str:
+        async def refresh() -> None:
+            while not session.app.is_done:
+                try:
+                    if (text := _text_of(prompt)) != session.message:
+                        session.message = text
+                        session.app.invalidate()
+                except MovedOn as moved_on:
+                    session.app.exit(exception=moved_on)
+                await asyncio.sleep(REFRESH_S)
+
+        def start_refreshing() -> None:
+            session.app.create_background_task(refresh())
+
+        completer = _WordCompleter(suggest)
+        return session.prompt(_text_of(prompt), completer=completer, pre_run=start_refreshing)
 
     def pick(self, question: str, labels: Sequence[str]) -> int:
         self.show(question, *(f"  {n}  {label}" for n, label in enumerate(labels, 1)))
@@ -90,3 +115,7 @@ class Terminal:
             if len(named) == 1:
                 return named[0]
             self.warn(f"type a number from 1 to {len(labels)}, or quit")
+
+
+def _text_of(prompt: str | Callable[[], str]) -> str:
+    return printable(prompt if isinstance(prompt, str) else prompt())

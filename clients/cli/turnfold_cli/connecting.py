@@ -1,0 +1,67 @@
+"""Connects a command to its service, as a player or as the operator."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import grpc
+
+from turnfold_cli.environment import data_folder, secret
+from turnfold_cli.local_service import service_address
+from turnfold_cli.reporting import CommandError
+from turnfold_client import tls
+from turnfold_client.operating import OperatorClient
+
+
+def credentials(arguments: Namespace) -> grpc.ChannelCredentials | None:
+    try:
+        return tls.credentials(arguments.tls, arguments.tls_ca)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+
+
+def same_tls_flags(arguments: Namespace) -> list[str]:
+    """For another command that is to reach the same service."""
+    return ["--tls-ca", str(arguments.tls_ca)] if arguments.tls_ca else ["--tls"] * arguments.tls
+
+
+def api_key() -> str:
+    key = os.environ.get("TURNFOLD_API_KEY", "").replace("\ufeff", "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise CommandError("TURNFOLD_API_KEY may hold only printable ASCII characters")
+    return key
+
+
+def has_running_service(arguments: Namespace) -> bool:
+    return bool(arguments.server or data_folder(arguments).announced("address"))
+
+
+@contextmanager
+def connected_client(
+    arguments: Namespace, *, workers: int = 0, retry_s: float = 10
+) -> Iterator[OperatorClient]:
+    if credentials(arguments) and not has_running_service(arguments):
+        raise CommandError("TLS is for a service that is already running; name it with --server")
+    with (
+        service_address(arguments, workers=workers) as address,
+        OperatorClient(
+            address, retry_s=retry_s, tls=arguments.tls, tls_ca=arguments.tls_ca
+        ) as client,
+    ):
+        yield client
+
+
+def operator_tokens(arguments: Namespace) -> list[str]:
+    """Those at hand, best first. Whoever can read the data folder is its operator."""
+    folder = data_folder(arguments)
+    is_own = arguments.server in (None, folder.announced("address"))
+    return list(filter(None, [secret("operator"), folder.token("operator") if is_own else ""]))
+
+
+@contextmanager
+def as_operator(arguments: Namespace) -> Iterator[tuple[OperatorClient, str]]:
+    with connected_client(arguments) as client:
+        if not (tokens := operator_tokens(arguments)):
+            raise CommandError("set TURNFOLD_OPERATOR_TOKEN to the service's operator token")
+        yield client, tokens[0]
