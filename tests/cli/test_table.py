@@ -48,8 +48,9 @@ def test_a_whole_game_against_the_ai_starts_and_ends_what_it_needs(open_screen):
     started = psutil.Process(screen.process.pid).children(recursive=True)
     assert "Place your start tile" in text
 
-    while screen.is_running:
+    while "Type rematch" not in text:
         text = play_any_move(screen)
+    screen.type("")
 
     assert re.search(r"Final score: Ada \(R\) \d+, Easy AI \(B\) \d+", text)
     assert re.search(rb"earns \d+ from the", screen.raw)

@@ -5,55 +5,17 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import grpc
 import pytest
 
+from tests.support.clients import move, seated
 from tests.support.processes import ROOT
-from tests.support.servers import in_background
+from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
+from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN, MATCH_STATUS_PLAYING
 from turnfold_client import AsyncClient, Client, TurnfoldError, requests
-
-
-class Blocking:
-    def __init__(self, *arguments, **settings):
-        async def create():
-            return AsyncClient(*arguments, **settings)
-
-        self._client = in_background(create())
-
-    def __getattr__(self, name):
-        def call(*arguments, **settings):
-            result = getattr(self._client, name)(*arguments, **settings)
-            return self._iterate(result) if inspect.isasyncgen(result) else in_background(result)
-
-        return call
-
-    def _iterate(self, updates):
-        async def following():
-            return await anext(updates, None)
-
-        yield from iter(lambda: in_background(following()), None)
-
-
-@pytest.fixture(params=[Client, Blocking], ids=["sync", "asyncio"])
-def connect(request):
-    clients = []
-    yield lambda *a, **settings: clients.append(request.param(*a, **settings)) or clients[-1]
-    for client in clients:
-        client.close()
-
-
-def seated(client, **settings):
-    created = client.create_match("oregon", ["open", "open"], **settings)
-    match_id = created.view.match_id
-    return match_id, [client.join_match(match_id, "", created.invitation).seat_token for _ in "ab"]
-
-
-def move(client, match_id, tokens):
-    token = tokens[client.get_match(match_id, tokens[0]).to_move]
-    view = client.get_match(match_id, token)
-    return client.submit_move(view, view.legal_moves[0], token)
 
 
 def test_a_whole_private_match_with_entropy_from_each_joiner(connect, replica):
@@ -152,3 +114,76 @@ def test_a_seed_that_changes_during_the_join_is_noticed(connect, replica, redis,
     monkeypatch.setattr(requests, "join", after_swapping_the_seed)
     with pytest.raises(TurnfoldError, match="changed its seed"):
         connect(replica.address).join_match(match_id)
+
+
+def test_both_clients_have_the_same_methods_and_parameters():
+    def methods(client):
+        public = (name for name in vars(client) if name == "__init__" or name[0] != "_")
+        return {name: inspect.signature(getattr(client, name)).parameters for name in public}
+
+    assert methods(Client) == methods(AsyncClient)
+
+
+def test_listing_turns_the_pages_and_filters(connect, replica, monkeypatch):
+    monkeypatch.setattr(requests, "PAGE_SIZE", 2)
+    client = connect(replica.address)
+    waiting = {client.create_match("oregon", ["open", "easy"]).view.match_id for _ in range(5)}
+    playing, _ = seated(client)
+    private, _ = seated(client, private=True)
+    client.create_match("cinque-terre", ["open", "easy"])
+
+    def listed(*filters):
+        return sorted(match.match_id for match in client.list_matches(*filters))
+
+    assert listed("oregon", MATCH_STATUS_OPEN) == sorted(waiting)
+    assert listed("", MATCH_STATUS_PLAYING) == [playing]
+    assert listed("", MATCH_STATUS_PLAYING, OPERATOR_TOKEN) == sorted([playing, private])
+
+
+def test_undo_gives_back_the_position_before_the_move(connect, replica):
+    client = connect(replica.address)
+    match_id, tokens = seated(client)
+    while not (after := move(client, match_id, tokens)).can_undo:
+        pass
+    token = tokens[after.my_seat]
+
+    undone = client.undo_move(after, token)
+
+    before = client.get_match(match_id, token, at_seq=after.seq - 1)
+    assert (undone.seq, undone.state) == (after.seq + 1, before.state)
+
+
+def test_a_match_is_resigned_looked_into_and_played_again(connect, replica):
+    client = connect(replica.address)
+    match_id, tokens = seated(client, private=True, turn_s=600, hand_to_ai=True)
+    own = client.get_match(match_id, tokens[1])
+
+    ended = client.resign_match(match_id, tokens[0])
+    offered, accepted = (client.rematch(match_id, token) for token in tokens)
+
+    assert (ended.end_reason, ended.winners) == ("resigned", [1])
+    assert client.get_match(match_id, tokens[0], at_seq=own.seq, as_seat=1).state == own.state
+    assert next(client.watch_match(match_id, tokens[0], as_seat=1)).view.my_seat == 1
+    view = accepted.view
+    assert (offered.seat, accepted.seat, view.status) == (1, 0, MATCH_STATUS_PLAYING)
+    assert (view.rematch_of, view.clock.turn_s, view.clock.hand_to_ai) == (match_id, 600, True)
+    updates = islice(client.watch_match(view.match_id, accepted.seat_token), 1, 3)
+    assert [len(update.event.joined.entropy) for update in updates] == [16, 16]
+
+
+def test_the_creator_cancels_a_match_that_has_not_started(connect, replica):
+    client = connect(replica.address)
+    created = client.create_match("oregon", ["open", "easy"])
+
+    view = client.cancel_match(created.view.match_id, created.creator_token)
+
+    assert view.end_reason == "cancelled"
+
+
+def test_a_watcher_that_asks_for_heartbeats_learns_that_no_worker_is_there(connect, start_replica):
+    client = connect(start_replica(heartbeat_ms=20).address)
+    view = client.create_match("oregon", ["bot:absent", "easy"]).view
+
+    heartbeat = next(client.watch_match(view.match_id, after=view, heartbeats=True))
+
+    assert (heartbeat.no_worker, heartbeat.HasField("view")) == (True, False)

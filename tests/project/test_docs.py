@@ -11,6 +11,7 @@ import pytest
 from examples import verify_record
 from tests.support.processes import ROOT, turnfold
 from turnfold_cli.arguments import parse_arguments
+from turnfold_client import Client
 from turnfold_engine.audit import audit
 from turnfold_engine.json_lines import parse_exactly
 from turnfold_engine.registry import installed_games
@@ -111,3 +112,14 @@ def test_the_snippets_of_a_player_and_of_openspiel(tmp_path):
 
     assert json.loads(played.stdout)["players"][0]["win_rate"] == 1
     assert names["game"].num_players() == 3
+
+
+def test_the_snippet_that_plays_over_one_stream(replica, start_worker):
+    start_worker(replica.address)
+    match = replica.api.create("person", "easy")
+
+    with Client(replica.address) as client:
+        names = {"client": client, "match_id": match.id, "token": match.tokens[0]}
+        exec(blocks("docs/python-client.md", "python")[1], names)
+
+    assert replica.api.is_finished(match.id)

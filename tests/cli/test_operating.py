@@ -1,0 +1,81 @@
+"""The operator's commands."""
+
+import json
+import re
+
+import pytest
+
+from tests.support.api import Api, refused
+from tests.support.processes import turnfold
+from tests.support.servers import OPERATOR_TOKEN
+from turnfold.v1.match_pb2 import Seat
+
+
+@pytest.fixture
+def operate(replica, tmp_path):
+    def run(*arguments, token=f" {OPERATOR_TOKEN}\r\n"):
+        flags = ["--server", replica.address, "--data", tmp_path]
+        return turnfold(*arguments, *flags, TURNFOLD_OPERATOR_TOKEN=token)
+
+    return run
+
+
+def test_status_shows_workers_queues_and_failed_jobs(api, operate):
+    api.create("bot:absent", "person")
+    failing = api.create("easy", "person")
+    for _ in range(3):
+        api.give_back(api.claim(), failed=True)
+    api.claim()
+
+    said, data = operate("status").stdout, json.loads(operate("status", "--json").stdout)
+
+    assert "Unfinished matches: 2" in said
+    assert re.search(r" s +easy in oregon:1\n", said)
+    assert re.search(r"oregon:1 +bot:absent +people +1 +0 +\d+\.\d s +0\n", said)
+    assert "no worker plays bot:absent in oregon" in said
+    assert re.search(rf"{failing.id} +2 +oregon +easy", said)
+    (queue,) = data["queues"]
+    assert (queue["waiting"], queue["leased"], queue["oldest_ms"] > 0) == (1, 0, True)
+    assert [job["match_id"] for job in data["failed_jobs"]] == [failing.id]
+
+
+def test_matches_are_listed_filtered_and_private_only_to_the_operator(api, operate):
+    private = api.create(private=True)
+    waiting = api.create(Seat(name="[b]大 %s"), "open", game="cinque-terre")
+
+    said = operate("matches", "--game", "Cinque Terre", "--status", "OPEN").stdout
+    newest = json.loads(operate("matches", "--json", "--status", "playing").stdout)
+    public = operate("matches", token="stale").stdout
+
+    assert re.fullmatch(
+        rf"MATCH.*\n{waiting.id}  cinque-terre .* open +\[b]大 %s, \(open\)\n", said
+    )
+    assert [(m["match_id"], m["status"]) for m in newest["matches"]] == [(private.id, "playing")]
+    assert (waiting.id in public, private.id in public) == (True, False)
+
+
+def test_the_data_folders_token_reissues_aborts_and_deletes(launch, tmp_path):
+    data = ["--data", tmp_path / "data"]
+    api = Api(launch("serve", *data, "--port", 0).ready().address)
+    match = api.create()
+
+    token = turnfold("reissue", f" {match.id.upper()}", 1, *data).stdout.strip()
+    assert api.get(match.id, token).my_seat == 1
+    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+        api.get(match.id, match.tokens[1])
+
+    assert "is aborted" in turnfold("abort", match.id, *data).stdout
+    assert api.get(match.id).end_reason == "aborted"
+
+    assert json.loads(turnfold("delete", match.id, "--json", *data).stdout)["deleted"]
+    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+        api.get(match.id)
+
+
+def test_a_missing_token_or_service_is_named(api, operate, tmp_path):
+    without_token = operate("delete", api.create().id, token="")
+    without_service = turnfold("status", "--data", tmp_path)
+
+    assert (without_token.returncode, without_service.returncode) == (1, 1)
+    assert "set TURNFOLD_OPERATOR_TOKEN" in without_token.stderr
+    assert f"no service is running on {tmp_path}" in without_service.stderr

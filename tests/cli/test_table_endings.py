@@ -1,0 +1,109 @@
+"""Undo, clocks, and the ways to leave a match, on a real pseudo-terminal."""
+
+import re
+import signal
+
+import pytest
+
+from tests.support.processes import turnfold
+from tests.support.servers import OPERATOR_TOKEN
+from tests.support.waiting import until
+from turnfold_cli.table.clock import in_figures
+from turnfold_client.operating import OperatorClient
+
+
+@pytest.fixture
+def play(open_screen, replica):
+    return lambda *words: open_screen("play", *words, "--server", replica.address)
+
+
+def shows(screen, pattern):
+    return until(lambda: re.search(pattern, screen.text))
+
+
+def match_id_on(screen):
+    return until(lambda: screen.text and re.search(rb"match ([0-9a-f]{20})", screen.raw))[
+        1
+    ].decode()
+
+
+def test_undo_takes_back_a_move_and_says_when_it_cannot(play, api):
+    match = api.create(game="cinque-terre")
+    while not (view := api.turn(match)[0]).can_undo:
+        api.play(match, moves=1)
+    screen = play("--match", match.id, "--token", match.tokens[view.my_seat])
+
+    assert "takes back a move" in screen.type("UNDO")
+    assert "take back" in screen.reply_to("undo")
+    assert api.get(match.id).seq == view.seq + 1
+
+
+def test_resigning_reaches_an_opponent_at_the_prompt_and_both_take_the_rematch(play, api):
+    host = play("overland-route", "Ada", "open")
+    guest = play("--match", match_id_on(host), "--join", "Bo")
+    host.prompt()
+    shows(guest, r"Waiting for Ada")
+
+    guest.process.send_signal(signal.SIGINT)
+    assert "Bo (B) resigns." in guest.type("resign")
+
+    shows(host, r"Bo \(B\) \d+ \(forfeited\)\. Ada \(R\) wins\.\nType rematch")
+    host.send("rematch\r")
+    shows(host, r"Waiting for Bo \(R\) to accept the rematch")
+    assert guest.type("Rematch").endswith("Bo (R)>")
+    assert "resigns" not in guest.reply_to("resign") + guest.reply_to("no")
+    guest.type("resign")
+    assert "Ada (B) wins" in guest.type("yes")
+
+
+def test_ctrl_c_while_waiting_offers_to_cancel(play, api):
+    screen = play("oregon", "Ada", "open")
+    match_id = match_id_on(screen)
+    shows(screen, "press Ctrl-C")
+
+    screen.process.send_signal(signal.SIGINT)
+
+    assert "The match is over (cancelled).\n\nNobody wins." in screen.type("cancel")
+    assert (screen.process.wait(10), api.get(match_id).end_reason) == (0, "cancelled")
+
+
+def test_the_clock_counts_down_and_the_ai_that_takes_over_has_no_worker(play, replica, tmp_path):
+    screen = play("oregon", "Ada", "easy", "--turn-s", 2, "--hand-to-ai")
+
+    shows(screen, r"\[0:01] Ada \(R\)>")
+    shows(screen, r"Ada \(R\) runs out of time\. The AI plays the seat on\.")
+    shows(screen, r"No worker that plays \w+ is connected")
+
+
+@pytest.mark.parametrize(
+    ("seconds", "shown"), [(0, "0:00"), (61, "1:01"), (3600, "1:00:00"), (180_000, "2d 2h")]
+)
+def test_time_in_figures(seconds, shown):
+    assert in_figures(seconds) == shown
+
+
+def test_a_reissued_token_replaces_the_saved_one(play, replica):
+    first = play("oregon", "Ada", "bot:absent")
+    match_id = match_id_on(first)
+    first.type("quit")
+    with OperatorClient(replica.address) as client:
+        token = client.reissue_token(match_id, 0, OPERATOR_TOKEN)
+
+    assert "Ada (R) gets a new token" in play("--match", match_id, "--token", token).type("quit")
+    assert play("--match", match_id).prompt().endswith("Ada (R)>")
+
+
+def test_replay_tells_of_a_seat_that_left_and_of_an_abort(replica, tmp_path):
+    match, record = replica.api.create("person", "person", "person"), tmp_path / "match.jsonl"
+    with OperatorClient(replica.address) as client:
+        ai = client.resign_match(match.id, match.tokens[0]).seats[0].ai
+        replica.api.answer(replica.api.claim(ai))
+        client.abort_match(match.id, OPERATOR_TOKEN)
+        record.write_text(client.export_match(match.id))
+
+    told = turnfold("replay", record, COLUMNS="200").stdout
+
+    assert "(R) resigns. The AI plays the seat on, and it ranks last." in told
+    assert re.search(r"\(R\): start .* \(chosen by the AI\)", told)
+    assert "The operator calls the match off." in told
+    assert re.search(r"\(R\) \d+ \(forfeited\), .* Nobody wins\.", told)
