@@ -67,6 +67,13 @@ def audit(
         return Audit("unreadable", fault.cause, fault.line_number)
     except Refusal as refusal:
         return Audit("unreadable", str(refusal))
+    return audit_record(record, trusted_keys, receipts)
+
+
+def audit_record(
+    record: Record, trusted_keys: Collection[str] = (), receipts: Sequence[Receipt] = ()
+) -> Audit:
+    """The part of the audit that `read_record` leaves."""
     own = [receipt for receipt in receipts if receipt.receipt.match_id == record.seal.match_id]
     facts = _facts(record.history)
     if signature := record.signature:

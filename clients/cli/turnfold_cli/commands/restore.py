@@ -9,8 +9,11 @@ from turnfold_cli.local_store import complain, connected, redis_url, report, upk
 from turnfold_cli.record_files import files_in, read_file
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.verdicts import in_brief
-from turnfold_engine.audit import audit
+from turnfold_engine.audit import audit, audit_record
+from turnfold_engine.json_lines import BadRecord
+from turnfold_engine.match import Match
 from turnfold_engine.record import read_record
+from turnfold_engine.refusals import Refusal
 from turnfold_engine.registry import installed_games
 from turnfold_service.signing import read_public_keys
 
@@ -30,17 +33,26 @@ def run(arguments: Namespace) -> int:
 
 
 async def _restore(arguments: Namespace, url: str, files: list[Path], keys: list[str]) -> int:
-    games = installed_games()
     async with connected(url) as connection:
         upkeep = upkeep_on(connection)
         for file in files:
             try:
-                data = read_file(file)
-                if (found := audit(games, data, keys)).problem:
-                    raise CommandError(in_brief(str(file), found))
+                history = _audited_history(file, keys)
             except CommandError as error:
                 complain(str(error))
                 upkeep.counts["failed"] += 1
             else:
-                await upkeep.restore(read_record(games, data).history)
+                await upkeep.restore(history)
     return report(arguments, upkeep, {"imported": "imported", "present": "stored before"})
+
+
+def _audited_history(file: Path, keys: list[str]) -> list[Match]:
+    games, data = installed_games(), read_file(file)
+    try:
+        record = read_record(games, data)
+    except (BadRecord, Refusal):
+        # Only a bad record is read again, for the audit's words on it.
+        raise CommandError(in_brief(str(file), audit(games, data, keys))) from None
+    if (found := audit_record(record, keys)).problem:
+        raise CommandError(in_brief(str(file), found))
+    return record.history
