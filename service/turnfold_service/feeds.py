@@ -86,7 +86,7 @@ class Feeds:
         self._catch_up(feed)
 
     def appended(self, feed: Feed, steps: Sequence[Step]) -> None:
-        """End an append that `feed.appends` counted. It has no steps unless it is known to be in."""
+        """End an append that `feed.appends` counted. It has steps only if it succeeded."""
         feed.appends -= 1
         for step in steps:
             if not feed.extend(step):

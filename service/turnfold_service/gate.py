@@ -25,12 +25,12 @@ class Buckets:
         self._depth_s = burst / per_s
         self._full_at: OrderedDict[str, float] = OrderedDict()
 
-    def take(self, client: str) -> float:
+    def take(self, client: str, *, is_waiting: bool = False) -> float:
         """0 if the client may go on, and otherwise the seconds until it may."""
         now = time.monotonic()
         debt_s = max(self._full_at.pop(client, now) - now, 0)
         wait_s = max(debt_s + self._cost_s - self._depth_s, 0)
-        self._full_at[client] = now + debt_s + (0 if wait_s else self._cost_s)
+        self._full_at[client] = now + debt_s + (self._cost_s if is_waiting or not wait_s else 0)
         if len(self._full_at) > CLIENTS_REMEMBERED:
             self._full_at.popitem(last=False)
         return wait_s
@@ -64,7 +64,7 @@ class Gate:
 
     async def pace(self, client: str) -> None:
         """A stream's messages count as calls, but are held back and not refused."""
-        while self._calls and (wait_s := self._calls.take(client)):
+        if self._calls and (wait_s := self._calls.take(client, is_waiting=True)):
             await asyncio.sleep(wait_s)
 
     @contextmanager

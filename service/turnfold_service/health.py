@@ -24,7 +24,9 @@ class Health:
     async def publish(self) -> None:
         status = health_pb2.HealthCheckResponse
         for name in self._names:
-            await self.servicer.set(name, status.SERVING if self.is_store_up else status.NOT_SERVING)
+            await self.servicer.set(
+                name, status.SERVING if self.is_store_up else status.NOT_SERVING
+            )
 
     async def follow_store(self) -> None:
         """Each check also looks the primaries up, so an idle replica too learns of a failover."""

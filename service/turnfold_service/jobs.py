@@ -32,7 +32,15 @@ logger = logging.getLogger(__name__)
 
 
 class Jobs:
-    def __init__(self, log: Log, writer: Writer, queues: Queues, roster: Roster, wakeups: Wakeups, settings: Settings) -> None:
+    def __init__(
+        self,
+        log: Log,
+        writer: Writer,
+        queues: Queues,
+        roster: Roster,
+        wakeups: Wakeups,
+        settings: Settings,
+    ) -> None:
         self._log = log
         self._writer = writer
         self._roster = roster

@@ -64,4 +64,6 @@ def _cannot_listen(host: str, port: int, flag: str, error: Exception) -> Service
     cause = str(getattr(error, "strerror", error)).partition(" (")[0]
     # A script that waits for the word "ready" must not find it here.
     cause = cause.replace("already ", "")
-    return ServiceError(f"cannot listen on {host}, port {port}: {cause}. Choose another with {flag}")
+    return ServiceError(
+        f"cannot listen on {host}, port {port}: {cause}. Choose another with {flag}"
+    )

@@ -123,7 +123,7 @@ class Lobby:
             return Change(events, events[-1].joins[-1].seat)
 
         outcome, form = await self._writer.change(match_id, sit_down), pb.JoinMatchResponse
-        reply = form(seat=outcome.viewer, seat_token=seat_token).SerializeToString()
+        reply = form(seat=outcome.viewer or 0, seat_token=seat_token).SerializeToString()
         if request.with_receipt:
             reply += outcome.step.receipt(form.RECEIPT_FIELD_NUMBER, self._settings.signing_key)
         return reply + as_field(form.VIEW_FIELD_NUMBER, outcome.view)

@@ -79,7 +79,11 @@ class Matches:
             if earlier := match.seq_of_request(digest):
                 return Change((), seat, earlier)
             events = decide.undo(
-                match, seat=seat, expected_seq=request.expected_seq, time_ms=now_ms(), request=digest
+                match,
+                seat=seat,
+                expected_seq=request.expected_seq,
+                time_ms=now_ms(),
+                request=digest,
             )
             return Change(events, seat)
 

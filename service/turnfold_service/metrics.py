@@ -31,7 +31,9 @@ class Metrics:
         events = Counter("turnfold_events", "Events appended.", ["type"], registry=registry)
         self._events = cache(lambda kind: events.labels(kind.__struct_config__.tag))
         self._fallbacks = Counter(
-            "turnfold_fallback_moves", "Moves played for a job that kept failing.", registry=registry
+            "turnfold_fallback_moves",
+            "Moves played for a job that kept failing.",
+            registry=registry,
         )
         self.watchers = Gauge("turnfold_watchers", "Open streams.", registry=registry)
         self.store_up = Gauge("turnfold_store_up", "1 if Redis answers.", registry=registry)
@@ -67,7 +69,9 @@ class Metrics:
         labels = ["game", "ai", "audience"]
         waiting = GaugeMetricFamily("turnfold_jobs_waiting", "Jobs with no worker.", labels=labels)
         leased = GaugeMetricFamily("turnfold_jobs_leased", "Jobs being worked on.", labels=labels)
-        oldest = GaugeMetricFamily("turnfold_oldest_job_seconds", "The longest wait.", labels=labels)
+        oldest = GaugeMetricFamily(
+            "turnfold_oldest_job_seconds", "The longest wait.", labels=labels
+        )
         for group, queues in sorted(groups.items()):
             waiting.add_metric(group, sum(queue.waiting for queue in queues))
             leased.add_metric(group, sum(queue.leased for queue in queues))

@@ -57,5 +57,7 @@ class Pages:
         if page.etag in asked.get("if-none-match", ""):
             return Response(None, 304, headers)
         if "gzip" in asked.get("accept-encoding", ""):
-            return Response(page.zipped, 200, headers | {"content-encoding": "gzip"}, page.media_type)
+            return Response(
+                page.zipped, 200, headers | {"content-encoding": "gzip"}, page.media_type
+            )
         return Response(page.content, 200, headers, page.media_type)

@@ -57,7 +57,11 @@ def authorise_viewer(match: Match, token: str, as_seat: int | None = None) -> in
         message = "this match is private; send a seat's token or the invitation"
         raise Refusal(Reason.TOKEN_REQUIRED, message)
     seat = seat_of(match, token)
-    if token and seat is None and not _is_among(token, match.created.invitation_hash, *_hosts(match)):
+    if (
+        token
+        and seat is None
+        and not _is_among(token, match.created.invitation_hash, *_hosts(match))
+    ):
         raise Refusal(Reason.WRONG_TOKEN, "the token is not one of this match's")
     if as_seat is None:
         return seat

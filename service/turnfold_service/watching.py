@@ -136,7 +136,9 @@ class Watching:
                 watcher.no_worker, watcher.is_heartbeat_due = no_worker, True
                 watcher.ring()
 
-    async def _read(self, watcher: Watcher, token: str, *, latest_only: bool) -> AsyncGenerator[Step]:
+    async def _read(
+        self, watcher: Watcher, token: str, *, latest_only: bool
+    ) -> AsyncGenerator[Step]:
         step = None
         try:
             async for after in self._log.read(watcher.match_id, after=watcher.seen):
@@ -145,7 +147,9 @@ class Watching:
                 if not latest_only:
                     yield step
         except Refusal as refusal:
-            if refusal.reason is Reason.HISTORY_LOST and not await self._log.exists(watcher.match_id):
+            if refusal.reason is Reason.HISTORY_LOST and not await self._log.exists(
+                watcher.match_id
+            ):
                 raise not_found(watcher.match_id) from None
             raise
         if latest_only and step:

@@ -45,7 +45,9 @@ class BinaryCodec:
         try:
             return message_class.FromString(bytes(data))
         except DecodeError:
-            raise _error(malformed(f"the request is not a valid {message_class.__name__}")) from None
+            raise _error(
+                malformed(f"the request is not a valid {message_class.__name__}")
+            ) from None
 
 
 class JsonCodec:
@@ -116,7 +118,9 @@ def _endpoint(method: Method, gate: Gate) -> Any:
         if not gate.tells_clients_apart:
             return token, ""
         forwarded = ",".join(context.request_headers.getall(gate.client_header))
-        return token, gate.client((context.client_address or "").rpartition(":")[0], forwarded, token)
+        return token, gate.client(
+            (context.client_address or "").rpartition(":")[0], forwarded, token
+        )
 
     async def call(request: Any, context: RequestContext[Any, Any]) -> Encoded:
         try:

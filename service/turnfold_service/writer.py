@@ -1,4 +1,4 @@
-"""The one way that a match changes: load, decide, append, and decide again if another came first."""
+"""The one way that a match changes: load, decide, append, and again if another came first."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -10,7 +10,7 @@ import psutil
 from tests.support.processes import turnfold
 from tests.support.waiting import until
 from turnfold_client import Client
-from turnfold_service.store import connection
+from turnfold_service.store import pipe
 
 
 def test_a_match_of_ais_alone_runs_to_its_end_with_nobody_watching(replica, redis, start_worker):
@@ -56,12 +56,12 @@ def test_a_killed_workers_job_goes_to_another(start_replica, redis, start_worker
 def test_a_worker_idle_beyond_the_socket_timeout_takes_its_next_job(
     start_replica, start_worker, monkeypatch
 ):
-    monkeypatch.setattr(connection, "TIMEOUT_S", 2)
+    monkeypatch.setattr(pipe, "TIMEOUT_S", 2)
     replica = start_replica()
     worker = start_worker(replica.address).ready()
-    until(lambda: replica.inside.wakeups.idle_workers)
+    until(lambda: replica.use_cases.wakeups.idle_workers)
     idle_since = time.monotonic()
-    until(lambda: time.monotonic() > idle_since + 1.5 * connection.TIMEOUT_S)
+    until(lambda: time.monotonic() > idle_since + 1.5 * pipe.TIMEOUT_S)
 
     match = replica.api.create("easy", "person")
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.matches import played_match
-from turnfold_engine.json_lines import BadRecord, UnreadableRecord
 from turnfold_engine.folding import fold
+from turnfold_engine.json_lines import BadRecord, UnreadableRecord
 from turnfold_engine.record import (
     UnsoundRecord,
     read_record,

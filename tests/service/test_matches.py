@@ -14,7 +14,7 @@ from turnfold.v1 import match_pb2, oregon_pb2
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
 from turnfold_engine.refusals import Reason
-from turnfold_service.grpc_edge import STATUS_BY_REASON
+from turnfold_service.statuses import STATUS_BY_REASON
 
 
 def test_a_client_that_knows_no_game_plays_a_whole_match(api):

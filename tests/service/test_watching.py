@@ -7,7 +7,7 @@ from tests.support.api import Api, refused
 from tests.support.servers import background_loop
 from tests.support.waiting import until
 from turnfold_client.transport import CHANNEL_OPTIONS
-from turnfold_service import server
+from turnfold_service.listening import SERVER_OPTIONS
 
 HTTP2_PING = b"\x00\x00\x08\x06\x00\x00\x00\x00\x00"
 
@@ -73,9 +73,7 @@ def test_a_subscription_that_dies_silently_loses_no_event(start_replica, redis_p
     watching = start_replica(redis_proxy.url, poll_ms=100)
     match = api.create()
     watch = watching.api.watch(match.id, after_seq=2)
-    until(
-        lambda: any(bell.seen_hash for bell in watching.inside.wakeups.watchers.get(match.id, ()))
-    )
+    until(lambda: any(feed.head for feed in list(watching.use_cases.feeds.by_match.values())))
     until(lambda: any(b"SUBSCRIBE" in link.sent for link in redis_proxy.links))
     redis_proxy.silences = lambda link: b"SUBSCRIBE" in link.sent
 
@@ -87,12 +85,12 @@ def test_a_subscription_that_dies_silently_loses_no_event(start_replica, redis_p
 
 
 def test_a_thousand_abandoned_watches_leave_nothing_and_share_few_connections(replica, api, redis):
-    match, watchers = api.create(), replica.inside.wakeups.watchers
+    match, watchers = api.create(), replica.use_cases.watching.watchers
     clients_before = len(redis.client_list())
     tasks_before = len(asyncio.all_tasks(background_loop()))
     watches = [api.watch(match.id, after_seq=2) for _ in range(1000)]
-    until(lambda: len(watchers.get(match.id, ())) == 1000)
-    assert len(redis.client_list()) <= clients_before + 16
+    until(lambda: len(watchers) == 1000)
+    assert len(redis.client_list()) <= clients_before + 1
 
     for watch in watches:
         watch.cancel()
@@ -105,7 +103,7 @@ def test_an_idle_watch_outlasts_ten_pings_on_one_connection(
 ):
     """With both sides' intervals shortened alike, so that ten pings take seconds."""
     ping_limit = "grpc.http2.min_ping_interval_without_data_ms"
-    monkeypatch.setitem(server.SERVER_OPTIONS, ping_limit, server.SERVER_OPTIONS[ping_limit] // 10)
+    monkeypatch.setitem(SERVER_OPTIONS, ping_limit, SERVER_OPTIONS[ping_limit] // 10)
     options = CHANNEL_OPTIONS | {
         "grpc.keepalive_time_ms": CHANNEL_OPTIONS["grpc.keepalive_time_ms"] // 10
     }

@@ -4,6 +4,8 @@ import asyncio
 import threading
 from functools import cache
 
+import uvloop
+
 from tests.support.api import Api
 from turnfold_engine.registry import installed_games
 from turnfold_service.server import serving
@@ -15,7 +17,7 @@ OPERATOR_TOKEN = "operator-token-for-tests"
 
 @cache
 def background_loop():
-    loop = asyncio.new_event_loop()
+    loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop
 
@@ -31,6 +33,7 @@ class Replica:
             Settings(redis_url, **tokens | settings), games or installed_games()
         )
         self.inside = in_background(self._serving.__aenter__())
+        self.use_cases = self.inside.use_cases
         self.address = self.inside.address
         self.port = int(self.address.rpartition(":")[2])
         self.api = Api(self.address, WORKER_TOKEN)

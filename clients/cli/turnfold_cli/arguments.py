@@ -2,14 +2,14 @@
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
-from typing import Any
 
-from turnfold_cli import operator_arguments, play_arguments, record_arguments, trial_arguments
-from turnfold_cli.flags import DEFAULT_PORT, Command
-from turnfold_cli.flags import data_flag as _data_flag
-from turnfold_cli.flags import number as _number
-from turnfold_cli.flags import pace_flag as _pace_flag
-from turnfold_cli.flags import signing_flag as _signing_flag
+from turnfold_cli import (
+    operator_arguments,
+    play_arguments,
+    record_arguments,
+    service_arguments,
+    trial_arguments,
+)
 
 
 def parse_arguments(words: Sequence[str]) -> Namespace:
@@ -22,8 +22,8 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     for declare in (
         play_arguments.play,
-        _up,
-        _serve,
+        service_arguments.up,
+        service_arguments.serve,
         operator_arguments.worker,
         operator_arguments.status,
         operator_arguments.matches,
@@ -52,28 +52,3 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
         arguments = parser.parse_args(words)
     arguments.flags.fill_from_environment(arguments)
     return arguments
-
-
-def _up(commands: Any) -> None:
-    command = Command(commands, "up", "run Redis, the service and workers, until Ctrl-C", "serve")
-    command.flag("--workers", "N", "worker processes", _number(0, 256), 1)
-    _pace_flag(command)
-    _service_flags(command)
-
-
-def _serve(commands: Any) -> None:
-    command = Command(commands, "serve", "run the service, without workers")
-    command.parser.set_defaults(workers=None)
-    _service_flags(command)
-
-
-def _service_flags(command: Command) -> None:
-    command.flag("--host", "HOST", "the address to listen on", default="127.0.0.1")
-    command.flag(
-        "--port", "N", "the gRPC port; 0 picks a free one", _number(0, 65535), DEFAULT_PORT
-    )
-    command.flag("--redis", "URL", "a running Redis (default: start one on the data folder)")
-    _data_flag(command)
-    _signing_flag(command)
-    command.flag("--retired-keys", "KEY", "public keys that once signed, as for audit --key")
-    command.switch("--json", "print the ready line as JSON")

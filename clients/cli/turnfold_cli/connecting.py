@@ -1,13 +1,12 @@
 """Connects a command to its service, as a player or as the operator."""
 
-import os
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import grpc
 
-from turnfold_cli.environment import data_folder, secret
+from turnfold_cli.environment import data_folder, secret, secret_in
 from turnfold_cli.local_service import service_address
 from turnfold_cli.reporting import CommandError
 from turnfold_client import tls
@@ -27,10 +26,7 @@ def same_tls_flags(arguments: Namespace) -> list[str]:
 
 
 def api_key() -> str:
-    key = os.environ.get("TURNFOLD_API_KEY", "").replace("\ufeff", "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise CommandError("TURNFOLD_API_KEY may hold only printable ASCII characters")
-    return key
+    return secret_in("TURNFOLD_API_KEY")
 
 
 def has_running_service(arguments: Namespace) -> bool:

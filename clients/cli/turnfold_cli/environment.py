@@ -17,7 +17,10 @@ def data_folder(arguments: Namespace) -> DataFolder:
 
 def secret(role: str) -> str:
     """The worker's or the operator's token. Neither has a flag, which `ps` would show."""
-    variable = f"TURNFOLD_{role.upper()}_TOKEN"
+    return secret_in(f"TURNFOLD_{role.upper()}_TOKEN")
+
+
+def secret_in(variable: str) -> str:
     token = os.environ.get(variable, "").replace("\ufeff", "").strip()
     if not (token.isascii() and token.isprintable()):
         raise CommandError(f"{variable} may hold only printable ASCII characters")

@@ -26,6 +26,7 @@ def service_address(arguments: Namespace, *, workers: int) -> Iterator[str]:
     log_file = folder.path / "service.log"
     command = [sys.executable, "-P", "-m", "turnfold_cli", "up", "--redis", "", "--port", "0"]
     command += ["--host", "127.0.0.1", "--data", str(folder.path), "--workers", str(workers)]
+    command += ["--http-port", "off", "--metrics-port", "off", "--drain-s", "0"]
     with log_file.open("w") as log:
         process = subprocess.Popen(
             tethered(*command),

@@ -1,7 +1,6 @@
 """How commands speak of failures, and what they log."""
 
 import io
-import logging
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -33,10 +32,6 @@ def run_reporting_errors(run: Callable[[Namespace], int], arguments: Namespace) 
     except (CommandError, Refusal, ServiceError, TurnfoldError) as error:
         print(f"turnfold: {printable(str(error))}", file=sys.stderr)
         return error.status if isinstance(error, CommandError) else 1
-
-
-def start_logging() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
 
 
 def warn_if_interpreted() -> None:

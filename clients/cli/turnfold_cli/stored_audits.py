@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 
-from turnfold_cli.local_store import connected
 from turnfold_engine.audit import Audit, audit
 from turnfold_engine.registry import installed_games
 from turnfold_engine.signatures import Receipt
+from turnfold_service.store.connection import connected
 from turnfold_service.store.inventory import Inventory
 
 

@@ -38,10 +38,12 @@ class MatchServiceStub:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+      UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
       INTERNAL             GAME_FAULT         the game's code raised; the message names the game
+      INTERNAL             SERVICE_FAULT      a fault in Turnfold, which its log describes
       DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
@@ -212,10 +214,12 @@ class MatchServiceAsyncStub(MatchServiceStub):
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+      UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
       INTERNAL             GAME_FAULT         the game's code raised; the message names the game
+      INTERNAL             SERVICE_FAULT      a fault in Turnfold, which its log describes
       DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
@@ -382,10 +386,12 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
+      UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
       INTERNAL             GAME_FAULT         the game's code raised; the message names the game
+      INTERNAL             SERVICE_FAULT      a fault in Turnfold, which its log describes
       DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.

@@ -51,9 +51,9 @@ def _fetch(prefix: Path) -> None:
         failed = True
     if failed or not _is_new_enough(prefix / "bin" / "redis-server"):
         raise ServiceError(
-            f"no Redis {MIN_REDIS_VERSION} or later is on the PATH, and fetching one failed. Install it "
-            "(sudo apt install redis-server, sudo dnf install valkey, or brew install redis), "
-            "or name a running one with --redis URL"
+            f"no Redis {MIN_REDIS_VERSION} or later is on the PATH, and fetching one failed. "
+            "Install it (sudo apt install redis-server, sudo dnf install valkey, or brew install "
+            "redis), or name a running one with --redis URL"
         )
 
 

@@ -27,7 +27,9 @@ class Address:
     def connection(self, node: Node, *, is_sentinel: bool = False) -> AbstractConnection:
         options = dict(self.options)
         kind = options.pop("connection_class", Connection)
-        sentinel = {name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")}
+        sentinel = {
+            name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")
+        }
         if is_sentinel:
             options |= sentinel | {"db": 0}
         if node[1]:
@@ -45,7 +47,9 @@ def read_address(url: str) -> Address:
     except ValueError:
         raise ServiceError(f"a Redis URL looks like {FORMS}") from None
     except TypeError as error:
-        raise ServiceError(f"the Redis URL has an unknown option, {str(error).split()[-1]}") from None
+        raise ServiceError(
+            f"the Redis URL has an unknown option, {str(error).split()[-1]}"
+        ) from None
     return address
 
 

@@ -74,7 +74,9 @@ class Connection:
     async def read_meta(self) -> None:
         # Read first, because a full Redis refuses the script.
         if not await self._send(META, ("EXISTS", META), {}):
-            await self._run(INITIALISE, [META], (STORE_FORMAT, PARTITIONS, secrets.token_bytes()), {})
+            await self._run(
+                INITIALISE, [META], (STORE_FORMAT, PARTITIONS, secrets.token_bytes()), {}
+            )
         command = ("HMGET", META, "format", "partitions", "token_key")
         stored_format, partitions, self.token_key = await self._send(META, command, {})
         if int(stored_format) > STORE_FORMAT:
@@ -115,7 +117,9 @@ class Connection:
         if isinstance(error, OutOfMemoryError):
             message = "the store has reached its memory limit; retry once there is room"
             return Refusal(Reason.STORE_FULL, message)
-        return Refusal(Reason.STORE_UNAVAILABLE, "the store is away; retry with the same request_id")
+        return Refusal(
+            Reason.STORE_UNAVAILABLE, "the store is away; retry with the same request_id"
+        )
 
 
 @asynccontextmanager

@@ -81,7 +81,9 @@ class Inventory:
                 if listed == match_id:
                     await self.unlist(index, member)
         how = {"touch_key": partition.touch, "notice": notice(match_id, NO_HEAD)}
-        return bool(await self._connection.run(DELETE, keys, (match_id, last_hash, position), **how))
+        return bool(
+            await self._connection.run(DELETE, keys, (match_id, last_hash, position), **how)
+        )
 
     async def _entries(self, name: str, match_id: str, *bounds: Any) -> list[dict[bytes, bytes]]:
         stream = self._keys.of(match_id).stream(match_id)

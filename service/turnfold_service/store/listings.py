@@ -33,7 +33,9 @@ def position_of(created: Created) -> str:
 def indexes_of(partition: Partition, created: Created, first: int = 0) -> list[str]:
     """Every index that the match could be in."""
     statuses = sorted(STATUSES, key=lambda status: status != first)
-    return [partition.index(created.game, status, is_private=created.private) for status in statuses]
+    return [
+        partition.index(created.game, status, is_private=created.private) for status in statuses
+    ]
 
 
 async def page(

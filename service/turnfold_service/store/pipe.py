@@ -5,8 +5,8 @@ than moves. One task owns the connection, so a cancelled caller cannot leave its
 """
 
 import asyncio
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import hiredis
 from redis.asyncio.connection import AbstractConnection
@@ -18,6 +18,9 @@ from turnfold_service.store.address import TIMEOUT_S
 from turnfold_service.store.keys import WAKE_CHANNEL
 
 Command: TypeAlias = tuple[str | bytes | int, ...]
+
+# Its published type takes a tuple of one.
+pack = cast("Callable[[Command], bytes]", hiredis.pack_command)
 
 REPLICATION_WAIT_MS = 1_000
 # WAIT counts only the writes of its own connection, and a read or a repeated append makes none.
@@ -47,7 +50,7 @@ class Pipe:
     def send(self, command: Command, touch_key: str = "", notice: str = "") -> asyncio.Future[Any]:
         """With a touch key, what the command wrote or saw is replicated before it is answered."""
         reply = self._loop.create_future()
-        self._waiting.append(Pending(hiredis.pack_command(command), reply, touch_key, notice))
+        self._waiting.append(Pending(pack(command), reply, touch_key, notice))
         if self._sender is None:
             self._sender = self._loop.create_task(self._send_all())
         return reply
@@ -94,10 +97,10 @@ class Pipe:
         commands = [pending.packed for pending in batch]
         touched = list({p.touch_key for p in batch if p.touch_key}) if self._replica_acks else []
         if touched:
-            commands += [hiredis.pack_command(("EVAL", TOUCH, 1, key)) for key in touched]
-            commands.append(hiredis.pack_command(("WAIT", self._replica_acks, REPLICATION_WAIT_MS)))
+            commands += [pack(("EVAL", TOUCH, 1, key)) for key in touched]
+            commands.append(pack(("WAIT", self._replica_acks, REPLICATION_WAIT_MS)))
         if notices := "\n".join([pending.notice for pending in batch if pending.notice]):
-            commands.append(hiredis.pack_command(("PUBLISH", WAKE_CHANNEL, notices)))
+            commands.append(pack(("PUBLISH", WAKE_CHANNEL, notices)))
         self.round_trips += 1
         await self._connection.send_packed_command(b"".join(commands), check_health=False)
         answers: list[Any] = []
@@ -119,7 +122,9 @@ class Pipe:
         if isinstance(acks, int) and acks < self._replica_acks:
             acks = NotReplicated(f"{acks} of {self._replica_acks} Redis replicas confirmed")
         for index, pending in enumerate(batch):
-            results = (answers[index], touches[pending.touch_key], acks) if pending.touch_key else ()
+            results = (
+                (answers[index], touches[pending.touch_key], acks) if pending.touch_key else ()
+            )
             answers[index] = next((r for r in results if isinstance(r, RedisError)), answers[index])
 
 

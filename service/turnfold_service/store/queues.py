@@ -100,7 +100,9 @@ class Queues:
         """Whether the job was missing."""
         partition, job = self._keys.of(match.id), job_name(match.id, match.seq)
         keys = [partition.jobs(queue), partition.queue_names]
-        return bool(await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice(queue=queue)))
+        return bool(
+            await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice(queue=queue))
+        )
 
     async def depths(self) -> dict[str, Depth]:
         """Of each queue that holds a job."""
@@ -134,5 +136,7 @@ class Queues:
 
     async def store_analysis(self, match: Match, analysis: bytes) -> None:
         key = self._keys.of(match.id).analysis(match.hash)
-        await self._connection.call("SET", key, analysis, "EX", ANALYSIS_KEPT_S, notice=notice(match.id))
+        await self._connection.call(
+            "SET", key, analysis, "EX", ANALYSIS_KEPT_S, notice=notice(match.id)
+        )
         await self.discard(match.id, match.seq, analysis_queue_of(match))

@@ -27,7 +27,9 @@ async def risks(routes: Routes, replica_acks: int) -> list[str]:
             if (policy := info.get("maxmemory_policy", "")).startswith("allkeys"):
                 found.append(f"{name} has maxmemory-policy {policy}, and will evict whole matches")
             if (replicas := int(info.get("connected_slaves", 0))) < replica_acks:
-                found.append(f"{name} has {replicas} replicas, so --replica-acks refuses every move")
+                found.append(
+                    f"{name} has {replicas} replicas, so --replica-acks refuses every move"
+                )
             if info.get("aof_enabled") == "0":
                 found.append(f"{name} has no append-only file, so a restart of it loses moves")
             elif (await pipe.send(("CONFIG", "GET", "appendfsync")))[1:] != [b"always"]:

@@ -103,7 +103,9 @@ class Routes:
                 connection = self._address.connection(node, is_sentinel=is_sentinel)
                 self._informers[node] = Pipe(connection)
             try:
-                return node, await asyncio.wait_for(self._informers[node].send(command), ASK_TIMEOUT_S)
+                return node, await asyncio.wait_for(
+                    self._informers[node].send(command), ASK_TIMEOUT_S
+                )
             except (RedisError, TimeoutError) as error:
                 failure = error if isinstance(error, RedisError) else failure
                 self._seeds.remove(node)

@@ -3,7 +3,8 @@
 import asyncio
 from argparse import Namespace
 
-from turnfold_cli.local_store import connected, redis_url, report, upkeep_on
+from turnfold_cli.local_store import redis_url, report, upkeep_on
+from turnfold_service.store.connection import connected
 
 MEANINGS = {
     "matches": "matches read",

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from turnfold_cli.environment import data_folder
-from turnfold_cli.local_store import complain, connected, redis_url, report, upkeep_on
+from turnfold_cli.local_store import complain, redis_url, report, upkeep_on
 from turnfold_cli.record_files import files_in, read_file
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.verdicts import in_brief
@@ -16,6 +16,7 @@ from turnfold_engine.record import read_record
 from turnfold_engine.refusals import Refusal
 from turnfold_engine.registry import installed_games
 from turnfold_service.signing import read_public_keys
+from turnfold_service.store.connection import connected
 
 
 def run(arguments: Namespace) -> int:
@@ -53,6 +54,6 @@ def _audited_history(file: Path, keys: list[str]) -> list[Match]:
     except (BadRecord, Refusal):
         # Only a bad record is read again, for the audit's words on it.
         raise CommandError(in_brief(str(file), audit(games, data, keys))) from None
-    if (found := audit_record(record, keys)).problem:
+    if (found := audit_record(record, keys)).verdict == "unsound":
         raise CommandError(in_brief(str(file), found))
     return record.history

@@ -1,34 +1,40 @@
 """`turnfold serve`, and `turnfold up`, which is the same with workers."""
 
 import asyncio
+import gc
 import json
 import logging
-import os
+import resource
 import shlex
 import signal
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, suppress
 
-from turnfold_cli.environment import data_folder, secret, signing_key
-from turnfold_cli.reporting import CommandError, start_logging, warn_if_interpreted
+import uvloop
+
+from turnfold_cli.environment import data_folder
+from turnfold_cli.logs import start_logging
+from turnfold_cli.reporting import warn_if_interpreted
+from turnfold_cli.service_settings import settings_from
 from turnfold_cli.worker_pool import WorkerPool
 from turnfold_engine.registry import installed_games
 from turnfold_service.embedded.data_folder import DataFolder
 from turnfold_service.embedded.redis_process import RedisProcess, running_redis
-from turnfold_service.server import serving
+from turnfold_service.server import Replica, serving
 from turnfold_service.settings import Settings
-from turnfold_service.signing import read_public_keys
 
 CHECK_CHILDREN_S = 1.0
+# Python's 700 would have it search the objects of calls in flight many times a second.
+ALLOCATIONS_PER_COLLECTION = 20_000
+SPARE_FILES = 1024
 
 logger = logging.getLogger(__name__)
 
 
 def run(arguments: Namespace) -> int:
-    start_logging()
+    start_logging(arguments.log_json)
     warn_if_interpreted()
-    worker_token, operator_token = secret("worker"), secret("operator")
     with ExitStack() as stack:
         folder, redis = None, None
         if not arguments.redis:
@@ -36,29 +42,19 @@ def run(arguments: Namespace) -> int:
             redis = stack.enter_context(
                 running_redis(folder.path, stack.enter_context(folder.locked()))
             )
-            worker_token = worker_token or folder.token("worker")
-            operator_token = operator_token or folder.token("operator")
-        elif arguments.workers:
-            worker_token = worker_token or os.urandom(16).hex()
-        if not worker_token:
-            logger.warning("TURNFOLD_WORKER_TOKEN is not set, so no AI worker can connect")
-        elif worker_token == operator_token:
-            raise CommandError("the worker token must differ from the operator's, which sees all")
-        key = signing_key(arguments)
-        if key is None:
-            logger.warning("with no --signing-key, records are not signed and no receipt is given")
-        retired = read_public_keys(arguments.retired_keys) if arguments.retired_keys else []
-        settings = Settings(
-            signing_key=key,
-            retired_keys=retired + (folder.public_keys() if folder else []),
-            redis_url=redis.url if redis else arguments.redis,
-            host=arguments.host,
-            port=arguments.port,
-            worker_token=worker_token,
-            operator_token=operator_token,
-        )
-        asyncio.run(_serve(arguments, settings, folder, redis))
+        settings = settings_from(arguments, redis.url if redis else arguments.redis, folder)
+        _allow_open_files(settings.max_watchers + SPARE_FILES)
+        uvloop.run(_serve(arguments, settings, folder, redis))
     return 0
+
+
+def _allow_open_files(wanted: int) -> None:
+    """Each watcher may have a connection of its own, and the usual limit is 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if 0 <= soft < most:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 async def _serve(
@@ -68,15 +64,16 @@ async def _serve(
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with serving(settings, installed_games()) as replica:
-        address = replica.address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
-        flags = ["--server", address]
+        gc.freeze()
+        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        flags = ["--server", replica.local_address, *["--log-json"] * arguments.log_json]
         if arguments.workers:
             flags += ["--pace-ms", str(arguments.pace_ms)]
         workers = WorkerPool(arguments.workers or 0, settings.worker_token, flags)
         try:
             if folder:
-                folder.announce(address=address, redis=settings.redis_url)
-            _say_ready(arguments, replica.address, address, folder)
+                folder.announce(address=replica.local_address, redis=settings.redis_url)
+            _say_ready(arguments, replica, folder)
             while not await _is_set_within(stopping, CHECK_CHILDREN_S):
                 if redis and redis.has_exited():
                     logger.error("Redis exited; starting it again")
@@ -93,17 +90,21 @@ async def _is_set_within(event: asyncio.Event, timeout_s: float) -> bool:
     return event.is_set()
 
 
-def _say_ready(
-    arguments: Namespace, listening: str, address: str, folder: DataFolder | None
-) -> None:
+def _say_ready(arguments: Namespace, replica: Replica, folder: DataFolder | None) -> None:
     if arguments.json:
-        print(json.dumps({"status": "ready", "address": listening}), flush=True)
+        urls = {"http": replica.http_url, "metrics": replica.metrics_url}
+        fields = {"status": "ready", "address": replica.address}
+        print(json.dumps(fields | {name: url for name, url in urls.items() if url}), flush=True)
         return
-    lines = [f"Turnfold is ready on {listening}. Ctrl-C stops it."]
+    lines = [f"Turnfold is ready on {replica.address}. Ctrl-C stops it."]
+    if replica.http_url:
+        lines.append(f"Play in your browser at {replica.http_url}")
+    if replica.metrics_url:
+        lines.append(f"Metrics are at {replica.metrics_url}/metrics")
     if folder:
         lines.append(f"Matches are kept in {folder.path}")
     if arguments.workers:
         where = ["--data", str(arguments.data)] if arguments.data else []
-        command = [sys.argv[0], "play", *(where if folder else ["--server", address])]
-        lines.append(f"To play, in another terminal: {shlex.join(command)}")
+        command = [sys.argv[0], "play", *(where if folder else ["--server", replica.local_address])]
+        lines.append(f"To play in another terminal: {shlex.join(command)}")
     print("\n".join(lines), flush=True)

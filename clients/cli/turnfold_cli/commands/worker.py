@@ -10,7 +10,8 @@ from turnfold_ai.levels import LEVELS
 from turnfold_ai.worker import Worker
 from turnfold_cli.connecting import credentials, same_tls_flags
 from turnfold_cli.environment import secret
-from turnfold_cli.reporting import CommandError, start_logging, warn_if_interpreted
+from turnfold_cli.logs import start_logging
+from turnfold_cli.reporting import CommandError, warn_if_interpreted
 from turnfold_cli.worker_pool import WorkerPool
 from turnfold_engine.registry import Registry, installed_games
 
