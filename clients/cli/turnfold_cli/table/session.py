@@ -1,9 +1,8 @@
 """One match at one keyboard, from wherever it stands to its end."""
 
-import threading
 from collections import deque
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from functools import partial
 
 from turnfold.v1.game_pb2 import GameInfo
@@ -19,8 +18,6 @@ from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_client import Client, TurnfoldError
 
 EVENTS_RECALLED = 12
-# A worker that starts together with the service needs a moment.
-WORKER_PATIENCE_S = 2
 
 
 class Session:
@@ -88,13 +85,11 @@ class Session:
         missed: deque[WatchMatchResponse] = deque(maxlen=EVENTS_RECALLED)
         watch = self._client.watch_match(match_id, token, after=seen, heartbeats=True)
         lacks_worker = False
-        with closing(watch), ExitStack() as reminders:
+        with closing(watch):
             for update in watch:
-                if update.no_worker != lacks_worker:
-                    lacks_worker = update.no_worker
-                    reminders.close()
-                    if lacks_worker:
-                        reminders.callback(self._warn_of_no_worker(self._seen[viewer]).cancel)
+                if update.no_worker and not lacks_worker:
+                    self._warn_of_no_worker(self._seen[viewer])
+                lacks_worker = update.no_worker
                 if not update.HasField("view"):
                     self._clock.set(update.now_ms)
                     continue
@@ -111,12 +106,9 @@ class Session:
                 self._say_who_is_awaited(update)
         return self._seen[viewer]
 
-    def _warn_of_no_worker(self, view: MatchView) -> threading.Timer:
+    def _warn_of_no_worker(self, view: MatchView) -> None:
         ai = view.seats[view.to_move].ai
-        note = f"No worker that plays {ai} is connected. The match goes on when one is."
-        reminder = threading.Timer(WORKER_PATIENCE_S, self._terminal.warn, [note])
-        reminder.start()
-        return reminder
+        self._terminal.warn(f"no worker that plays {ai} is connected. Play goes on when one is.")
 
     def _tell(self, update: WatchMatchResponse, viewer: int | None) -> None:
         self._terminal.show(*tell(self._table, update.event, update.view))
