@@ -8,7 +8,8 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from queue import SimpleQueue
+from typing import TypeVar
 
 import grpc
 
@@ -35,7 +36,7 @@ T = TypeVar("T")
 
 CLAIM_WAIT_MS = 20_000
 LAST_CALL_S = 0.5
-LAST_REPLY_S = 0.2
+LAST_REPLY_S = 0.1
 MAX_NAME_LENGTH = 100
 ANALYSIS_MS = 1_000
 MOVES_ANALYSED = 5
@@ -62,16 +63,47 @@ class Worker:
     ) -> None:
         """Against people a decision takes its whole budget, and `pace_ms` at least, unless 0."""
         self._address = address
-        self._stub = WorkerServiceStub(open_channel(address, credentials))
+        self._channel = open_channel(address, credentials)
+        self._stub = WorkerServiceStub(self._channel)
         self._levels = levels
         self._metadata = bearer(token)
         self._games = games
         self._pace_ms = pace_ms
         self._stopping = threading.Event()
         self._held: list[threading.Thread] = []
+        self._latest_job: pb.Job | None = None
 
     def run(self, on_ready: Callable[[], None]) -> None:
         """Work until interrupted. Raises TurnfoldError if the service will not have us."""
+        faults: SimpleQueue[BaseException] = SimpleQueue()
+
+        def work() -> None:
+            try:
+                self._work(on_ready)
+            except BaseException as fault:
+                faults.put(fault)
+
+        # An interrupt that lands inside gRPC's code can hang it, so this thread only waits.
+        working = threading.Thread(target=work, daemon=True)
+        try:
+            working.start()
+            raise faults.get()
+        finally:
+            self._stop(working)
+
+    def _stop(self, working: threading.Thread) -> None:
+        self._stopping.set()
+        # A reply on its way may bring a job, which would otherwise wait for its lease to run out.
+        working.join(LAST_REPLY_S)
+        deadline = time.monotonic() + LAST_CALL_S
+        for thread in self._held:
+            thread.join(deadline - time.monotonic())
+        if self._latest_job:
+            # This does nothing if it has been answered.
+            self._give_back(self._latest_job, failed=False)
+        self._channel.close()
+
+    def _work(self, on_ready: Callable[[], None]) -> None:
         name = f"{socket.gethostname()}/{os.getpid()}"
         request = pb.ClaimJobRequest(worker_name=name[-MAX_NAME_LENGTH:])
         for game in self._games.every_version():
@@ -81,22 +113,22 @@ class Worker:
                 ais=self._levels,
                 analyzes=ANALYST in self._levels,
             )
-        try:
-            while True:
-                response = self._call(self._stub.ClaimJob, request)
-                if not request.wait_ms:
-                    on_ready()
-                    request.wait_ms = CLAIM_WAIT_MS
-                job = _job_in(response)
-                while job:
-                    with self._giving_back_on_failure(job):
-                        current, job = job, None
-                        job = self._play(current) if current.ai else self._analyse(current)
-        finally:
-            self._stopping.set()
-            deadline = time.monotonic() + LAST_CALL_S
-            for thread in self._held:
-                thread.join(deadline - time.monotonic())
+        while not self._stopping.is_set():
+            job = self._take(self._call(self._stub.ClaimJob, request))
+            if not request.wait_ms:
+                on_ready()
+                request.wait_ms = CLAIM_WAIT_MS
+            while job and not self._stopping.is_set():
+                with self._giving_back_on_failure(job):
+                    current, job = job, None
+                    job = self._play(current) if current.ai else self._analyse(current)
+
+    def _take(self, reply: pb.ClaimJobResponse | pb.AnswerJobResponse) -> pb.Job | None:
+        job = reply.job if isinstance(reply, pb.ClaimJobResponse) else reply.next_job
+        if not job.HasField("view"):
+            return None
+        self._latest_job = job
+        return job
 
     def _play(self, job: pb.Job) -> pb.Job | None:
         """Returns the seat's next decision, if the service hands it over."""
@@ -120,7 +152,7 @@ class Worker:
             )
             return None
         answer.time_left_ms = max(int(job.time_left_ms - (time.monotonic() - started) * 1000), 0)
-        return _job_in(self._call(self._stub.AnswerJob, answer))
+        return self._take(self._call(self._stub.AnswerJob, answer))
 
     def _position(self, job: pb.Job) -> tuple[AnyGame, State, Rng]:
         game = self._games.exactly(job.view.game, job.view.rules_version)
@@ -159,11 +191,9 @@ class Worker:
     def _giving_back_on_failure(self, job: pb.Job) -> Iterator[None]:
         try:
             yield
-        except KeyboardInterrupt:
-            self._give_back(job, failed=False)
-            raise
         except Exception as error:
-            if not (isinstance(error, TurnfoldError) and error.reason in OVERTAKEN):
+            is_overtaken = isinstance(error, TurnfoldError) and error.reason in OVERTAKEN
+            if not (is_overtaken or self._stopping.is_set()):
                 logger.exception("%s match %s: the job failed", job.view.game, job.view.match_id)
                 self._give_back(job, failed=True)
 
@@ -173,37 +203,18 @@ class Worker:
         with suppress(grpc.RpcError):
             self._stub.ReturnJob(request, metadata=self._metadata, timeout=LAST_CALL_S)
 
-    def _call(self, method: "grpc.UnaryUnaryMultiCallable[Any, T]", request: object) -> T:
+    def _call(self, method: Callable[..., T], request: object) -> T:
         """Outlast any outage."""
         failing_since: float | None = None
         while True:
             try:
-                return self._call_once(method, request)
+                return method(request, metadata=self._metadata, timeout=CALL_TIMEOUT_S)
             except grpc.RpcError as error:
                 refusal = from_grpc(error, self._address)
-                if refusal.code not in WORTH_RETRYING and refusal.reason not in PASSING:
+                may_pass = refusal.code in WORTH_RETRYING or refusal.reason in PASSING
+                if self._stopping.is_set() or not may_pass:
                     raise refusal from None
                 if failing_since is None:
                     logger.warning("%s; trying again until it is back", refusal)
                     failing_since = time.monotonic()
                 time.sleep(backoff_s(time.monotonic() - failing_since))
-
-    def _call_once(self, method: "grpc.UnaryUnaryMultiCallable[Any, T]", request: object) -> T:
-        reply = method.future(request, metadata=self._metadata, timeout=CALL_TIMEOUT_S)
-        try:
-            return reply.result()
-        except KeyboardInterrupt:
-            # A reply on its way may bring a job, which would wait for its lease to run out.
-            with suppress(grpc.RpcError, grpc.FutureTimeoutError):
-                if job := _job_in(reply.result(LAST_REPLY_S)):
-                    self._give_back(job, failed=False)
-            reply.cancel()
-            raise
-
-
-def _job_in(response: object) -> pb.Job | None:
-    if isinstance(response, pb.ClaimJobResponse) and response.HasField("job"):
-        return response.job
-    if isinstance(response, pb.AnswerJobResponse) and response.HasField("next_job"):
-        return response.next_job
-    return None

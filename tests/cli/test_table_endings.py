@@ -34,7 +34,7 @@ def test_undo_takes_back_a_move_and_says_when_it_cannot(play, api):
     screen = play("--match", match.id, "--token", match.tokens[view.my_seat])
 
     assert "takes back a move" in screen.type("UNDO")
-    assert "take back" in screen.reply_to("undo")
+    assert "Only a move of this turn" in screen.reply_to("undo")
     assert api.get(match.id).seq == view.seq + 1
 
 

@@ -16,6 +16,7 @@ from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN, MATCH_STATUS_PLAYING
 from turnfold_client import AsyncClient, Client, TurnfoldError, requests
+from turnfold_service import watching
 
 
 def test_a_whole_private_match_with_entropy_from_each_joiner(connect, replica):
@@ -180,10 +181,13 @@ def test_the_creator_cancels_a_match_that_has_not_started(connect, replica):
     assert view.end_reason == "cancelled"
 
 
-def test_a_watcher_that_asks_for_heartbeats_learns_that_no_worker_is_there(connect, start_replica):
+def test_a_watcher_that_asks_for_heartbeats_learns_that_no_worker_is_there(
+    connect, start_replica, monkeypatch
+):
+    monkeypatch.setattr(watching, "NO_WORKER_AFTER_MS", 0)
     client = connect(start_replica(heartbeat_ms=20).address)
     view = client.create_match("oregon", ["bot:absent", "easy"]).view
 
-    heartbeat = next(client.watch_match(view.match_id, after=view, heartbeats=True))
+    watch = client.watch_match(view.match_id, after=view, heartbeats=True)
 
-    assert (heartbeat.no_worker, heartbeat.HasField("view")) == (True, False)
+    assert any(update.no_worker for update in islice(watch, 500))

@@ -43,12 +43,12 @@ def compose_containers(dot_env):
 
     text = re.sub(r"\$\{(\w+):([?-])([^}]*)}", interpolate, (DEPLOY / "compose.yaml").read_text())
     containers = {}
-    for name, service in yaml.load(text, yaml.BaseLoader)["services"].items():
+    for name, service in yaml.safe_load(text)["services"].items():
         is_ours = service["image"].startswith("turnfold:")
         entry_point = service.get("entrypoint", image_entry_point() if is_ours else [])
         containers[name] = Container(
             entry_point + service.get("command", []),
-            service.get("environment", {}),
+            {name: str(value) for name, value in service.get("environment", {}).items()},
             [volume.split(":")[1] for volume in service.get("volumes", [])],
         )
         if "healthcheck" in service:

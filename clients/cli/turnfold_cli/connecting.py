@@ -29,16 +29,12 @@ def api_key() -> str:
     return secret_in("TURNFOLD_API_KEY")
 
 
-def has_running_service(arguments: Namespace) -> bool:
-    return bool(arguments.server or data_folder(arguments).announced("address"))
-
-
 @contextmanager
 def connected_client(
     arguments: Namespace, *, workers: int = 0, retry_s: float = 10
 ) -> Iterator[OperatorClient]:
-    if credentials(arguments) and not has_running_service(arguments):
-        raise CommandError("TLS is for a service that is already running; name it with --server")
+    if credentials(arguments) and not arguments.server:
+        raise CommandError("TLS needs --server; the data folder's service is reached without it")
     with (
         service_address(arguments, workers=workers) as address,
         OperatorClient(

@@ -8,6 +8,12 @@ from google.rpc import error_details_pb2, status_pb2
 from turnfold.v1.match_service_pb2 import MoveOutcome
 
 CODES = {code.value[0]: code for code in grpc.StatusCode}
+TLS_CAUSES = {
+    "CERTIFICATE_VERIFY_FAILED": "its certificate has expired, or is from no trusted authority",
+    "Hostname Verification": "its certificate is for another name",
+    "WRONG_VERSION_NUMBER": "it does not speak TLS",
+    "Socket closed": "it closed the connection; it may be stopping, or may want TLS",
+}
 
 
 class TurnfoldError(Exception):
@@ -32,8 +38,16 @@ def from_grpc(error: grpc.RpcError, address: str) -> TurnfoldError:
                 detail.Unpack(info)
     message = error.details() or error.code().name
     if not info.reason and error.code() is grpc.StatusCode.UNAVAILABLE:
-        message = f"cannot reach a Turnfold service at {address}: {message.rpartition(': ')[2]}"
+        message = f"cannot reach a Turnfold service at {address}: {_cause(message)}"
     return TurnfoldError(message, error.code(), info.reason)
+
+
+def _cause(message: str) -> str:
+    """gRPC's own words run to several lines, and for TLS end in "OK"."""
+    for sign, cause in TLS_CAUSES.items():
+        if sign in message:
+            return cause
+    return message.rpartition(": ")[2]
 
 
 def from_outcome(outcome: MoveOutcome) -> TurnfoldError:

@@ -8,7 +8,7 @@ from contextlib import suppress
 import grpc
 
 from turnfold.v1.game_pb2 import GameInfo
-from turnfold_cli.connecting import connected_client, has_running_service, same_tls_flags
+from turnfold_cli.connecting import connected_client, same_tls_flags
 from turnfold_cli.environment import data_folder
 from turnfold_cli.reporting import warn_if_interpreted
 from turnfold_cli.saved_receipts import SavedReceipt
@@ -44,9 +44,6 @@ def run(arguments: Namespace) -> int:
                             match = lobby.offer_rematch(match) or match
                 except TurnfoldError as error:
                     if arguments.server or error.code is not grpc.StatusCode.UNAVAILABLE:
-                        raise
-                    # It is there and we never reached it, as when it wants TLS.
-                    if not match and has_running_service(arguments):
                         raise
                     terminal.note("The service went away. Starting it again.")
     if match:

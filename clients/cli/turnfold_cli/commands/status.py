@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
-from turnfold_cli.connecting import as_operator, has_running_service
+from turnfold_cli.connecting import as_operator
 from turnfold_cli.environment import data_folder
 from turnfold_cli.listing import as_plain_data, local_time, print_columns
 from turnfold_cli.reporting import CommandError, printable
@@ -16,9 +16,9 @@ FAILED_JOBS_SHOWN = 10
 
 def run(arguments: Namespace) -> int:
     # A service started only to be asked would have nothing to report.
-    if not has_running_service(arguments):
-        folder = data_folder(arguments).path
-        raise CommandError(f"no service is running on {folder}; name another with --server")
+    folder = data_folder(arguments)
+    if not (arguments.server or folder.announced("address")):
+        raise CommandError(f"no service is running on {folder.path}; name another with --server")
     with as_operator(arguments) as (client, token):
         status = client.get_status(token)
     if arguments.json:
