@@ -45,7 +45,7 @@ services:
 
   service:
     <<: *turnfold
-    command: [serve]
+    command: [serve, --json]
     environment:
       TURNFOLD_HOST: 0.0.0.0
       TURNFOLD_PORT: "50051"

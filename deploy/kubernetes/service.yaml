@@ -34,7 +34,7 @@ spec:
       containers:
         - name: service
           image: turnfold:0.1.0
-          args: [serve]
+          args: [serve, --json]
           env:
             - {name: TURNFOLD_HOST, value: 0.0.0.0}
             - {name: TURNFOLD_PORT, value: "50051"}

@@ -9,6 +9,7 @@ from tests.support.processes import turnfold
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold_cli.table.clock import in_figures
+from turnfold_client import Client
 from turnfold_client.operating import OperatorClient
 
 
@@ -91,6 +92,23 @@ def test_a_reissued_token_replaces_the_saved_one(play, replica):
 
     assert "Ada (R) gets a new token" in play("--match", match_id, "--token", token).type("quit")
     assert play("--match", match_id).prompt().endswith("Ada (R)>")
+
+
+def test_replay_tells_of_an_undo_and_of_a_match_that_never_started(replica, tmp_path):
+    api = replica.api
+    match, waiting = api.create(game="cinque-terre"), api.create("person", "open")
+    while not (turn := api.turn(match))[0].can_undo:
+        api.play(match, moves=1)
+    with Client(replica.address) as client:
+        client.undo_move(*turn)
+        client.cancel_match(waiting.id, waiting.tokens[0])
+    told = []
+    for match_id in (match.id, waiting.id):
+        (tmp_path / match_id).write_text(api.export(match_id, OPERATOR_TOKEN))
+        told.append(turnfold("replay", tmp_path / match_id).stdout)
+
+    assert "takes back a move" in told[0]
+    assert told[1].endswith("The match is over (cancelled).\n\nNobody wins.\n")
 
 
 def test_replay_tells_of_a_seat_that_left_and_of_an_abort(replica, tmp_path):

@@ -51,9 +51,8 @@ def assert_redis_is_locked_and_loses_nothing(machine):
 
 def assert_ends_cleanly(running):
     assert running.process.wait(10) == 0
-    logged = [json.loads(line) for line in running.output.splitlines() if line.startswith("{")]
-    assert logged
-    assert "Traceback" not in running.output
+    lines = running.output.splitlines()
+    assert {type(json.loads(line)) for line in lines} == {dict}
 
 
 def test_the_compose_file(launch, tmp_path):

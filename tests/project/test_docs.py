@@ -17,7 +17,7 @@ from turnfold_engine.json_lines import parse_exactly
 from turnfold_engine.registry import installed_games
 from turnfold_engine.signatures import Receipt, is_signed
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

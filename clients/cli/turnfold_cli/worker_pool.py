@@ -15,12 +15,13 @@ logger = logging.getLogger(__name__)
 
 
 class WorkerPool:
-    def __init__(self, size: int, token: str, flags: Sequence[str]) -> None:
+    def __init__(self, size: int, token: str, flags: Sequence[str], *, quiet: bool = True) -> None:
         """Each runs `turnfold worker` with the flags. Use it from a thread that outlives them."""
         self._command = [sys.executable, "-P", "-m", "turnfold_cli", "worker", *flags]
         # A worker gets its own token, and neither the operator's nor the way to Redis.
         kept = {name: text for name, text in os.environ.items() if not name.startswith("TURNFOLD_")}
         self._environment = kept | {"TURNFOLD_WORKER_TOKEN": token}
+        self._stdout = subprocess.DEVNULL if quiet else None
         self._processes = [self._start() for _ in range(size)]
 
     def exit_statuses(self) -> list[int]:
@@ -50,6 +51,6 @@ class WorkerPool:
             tethered(*self._command),
             env=self._environment,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
+            stdout=self._stdout,
             start_new_session=True,
         )

@@ -39,8 +39,16 @@ def run(arguments: Namespace) -> int:
             _supervise(arguments, token)
         else:
             worker = Worker(arguments.server, token, games, arguments.pace_ms, levels, trust)
-            worker.run(lambda: logging.info("The worker is ready, at %s", arguments.server))
+            worker.run(on_ready=lambda: _say_ready(arguments))
     return 0
+
+
+def _say_ready(arguments: Namespace) -> None:
+    line = f"The worker is ready, at {arguments.server}."
+    if arguments.log_json:
+        logging.info("%s", line)
+    else:
+        print(line, flush=True)
 
 
 def _games(names: list[str] | None) -> Registry:
@@ -72,7 +80,7 @@ def _supervise(arguments: Namespace, token: str) -> None:
     flags += [*same_tls_flags(arguments), *["--log-json"] * arguments.log_json]
     for flag, names in (("--games", arguments.games), ("--levels", arguments.levels)):
         flags += [flag, ",".join(names)] if names else []
-    pool = WorkerPool(arguments.processes, token, flags)
+    pool = WorkerPool(arguments.processes, token, flags, quiet=False)
     try:
         while REFUSED not in pool.exit_statuses():
             pool.keep_running()
