@@ -22,7 +22,7 @@ from turnfold_engine.events import (
     Undone,
     canonical_json,
 )
-from turnfold_engine.match import Match, Undoable
+from turnfold_engine.match import Match, Seating, Undoable
 from turnfold_engine.refusals import BadEvent, Reason, Refusal, running_game
 from turnfold_engine.registry import Registry, check_player_count, resolve_options
 from turnfold_engine.replaying import play_event
@@ -85,6 +85,7 @@ def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
         changes = _reissuing(match, event)
     else:
         changes = _leaving(match, event)
+    changes["seating"] = Seating()
     return _chained(match, event, changes)
 
 

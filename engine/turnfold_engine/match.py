@@ -19,6 +19,12 @@ class Undoable(msgspec.Struct, frozen=True):
     earlier: "Undoable | None"
 
 
+class Seating(msgspec.Struct):
+    """Keeps the part of a view that stays the same until a seat changes."""
+
+    encoded: bytes = b""
+
+
 class Match(msgspec.Struct, frozen=True):
     """Never changed, its state included, so it is safe to share."""
 
@@ -46,6 +52,7 @@ class Match(msgspec.Struct, frozen=True):
     forfeited: frozenset[int] = frozenset()
     cut_short: str = ""
     """Why the match ends before its game does."""
+    seating: Seating = msgspec.field(default_factory=Seating)
 
     def __repr__(self) -> str:
         # The default would put the seed into any log line or traceback.

@@ -15,7 +15,8 @@ def pack(data: Data, into: any_pb2.Any | None = None) -> any_pb2.Any:
         data.update(fields)
     packed = any_pb2.Any() if into is None else into
     # Deterministic, so that the order of a map's entries can give nothing away.
-    packed.Pack(data, deterministic=True)
+    packed.value = data.SerializeToString(deterministic=True)
+    packed.type_url = f"type.googleapis.com/{data.DESCRIPTOR.full_name}"
     return packed
 
 

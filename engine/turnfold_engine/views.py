@@ -58,33 +58,41 @@ def game_info(game: AnyGame) -> game_pb2.GameInfo:
 
 
 def match_view(match: Match, viewer: int | None, *, is_worker: bool = False) -> match_pb2.MatchView:
-    view = match_pb2.MatchView()
-    fill_match_view(view, match, viewer, is_worker=is_worker)
-    return view
+    encoded = shared_part(match) + own_part(match, viewer, is_worker=is_worker)
+    return match_pb2.MatchView.FromString(encoded)
 
 
-def fill_match_view(
-    view: match_pb2.MatchView, match: Match, viewer: int | None, *, is_worker: bool = False
-) -> None:
-    game, state, created = match.game, match.state, match.created
-    view.MergeFromString(_standing_part(created, match.seats, match.left, match.forfeited))
-    view.seq, view.hash, view.status = match.event.seq, match.hash.hex(), status_of(match)
-    if viewer is not None:
-        view.my_seat = viewer
+def shared_part(match: Match) -> bytes:
+    """The fields of a MatchView that are the same for every viewer, encoded."""
+    event, seating = match.event, match.seating
+    if not seating.encoded:
+        seating.encoded = _standing_part(match)
+    view = match_pb2.MatchView(
+        seq=event.seq, hash=match.hash.hex(), status=status_of(match), to_move=match.to_move
+    )
+    if match.state is not None:
+        with running_game(match.game.name):
+            view.scores.extend(match.state.scores())
+        if match.created.clock:
+            view.deadline_ms = match.deadline_ms
+    if isinstance(event, Ended):
+        view.winners.extend(event.winners)
+        view.end_reason = event.reason
+    return seating.encoded + view.SerializeToString()
+
+
+def own_part(match: Match, viewer: int | None, *, is_worker: bool = False) -> bytes:
+    """The rest of one viewer's MatchView, encoded."""
+    game, state, view = match.game, match.state, match_pb2.MatchView(my_seat=viewer)
     if state is not None:
         with running_game(game.name):
-            view.scores.extend(state.scores())
             pack(game.observe(state, viewer), into=view.state)
-            if (to_move := match.to_move) is not None:
-                view.to_move = to_move
-                if created.clock:
-                    view.deadline_ms = match.deadline_ms
-                if viewer == to_move and (is_worker or viewer not in match.left):
-                    view.legal_moves.extend(legal_moves(game, state))
-                    view.can_undo = match.can_undo
-    if isinstance(match.event, Ended):
-        view.winners.extend(match.event.winners)
-        view.end_reason = match.event.reason
+            is_to_move = viewer is not None and viewer == match.to_move
+            if is_to_move and (is_worker or viewer not in match.left):
+                view.legal_moves.extend(legal_moves(game, state))
+                if match.can_undo:
+                    view.can_undo = True
+    return view.SerializeToString()
 
 
 def match_summary(match: Match) -> match_pb2.MatchSummary:
@@ -159,7 +167,10 @@ def _tell_play(
     actions: Sequence[int],
     viewer: int | None,
 ) -> None:
-    game, state = before.game, state_before(before, event)
+    game, state = before.game, before.state
+    # A lone move is only described, and so needs no copy to be played on.
+    if state is None or len(actions) > 1:
+        state = state_before(before, event)
     with running_game(game.name):
         if isinstance(event, Moved):
             moved = told.moved
@@ -167,10 +178,11 @@ def _tell_play(
             moved.move = game.move_seen_by(state, actions[0], viewer)
         else:
             told.started.SetInParent()
-        for action in actions:
+        for index, action in enumerate(actions):
+            if index:
+                state.apply(actions[index - 1])
             if effects := game.effects(state, action, viewer):
                 told.effects.extend(map(effect_view, effects))
-            state.apply(action)
 
 
 def effect_view(effect: Effect) -> event_pb2.Effect:
@@ -178,10 +190,9 @@ def effect_view(effect: Effect) -> event_pb2.Effect:
     return event_pb2.Effect(seat=effect.seat, text=effect.text, points=effect.points, detail=detail)
 
 
-def _standing_part(
-    created: Created, seats: Sequence[Seat], left: Set[int], forfeited: Set[int]
-) -> bytes:
+def _standing_part(match: Match) -> bytes:
     """The fields that no move changes."""
+    created = match.created
     return match_pb2.MatchView(
         match_id=created.match_id,
         game=created.game,
@@ -193,7 +204,7 @@ def _standing_part(
         clock=_clock(created),
         rematch_of=created.rematch_of,
         fixed_deal=created.fixed_deal,
-        seats=_seats(seats, left, forfeited),
+        seats=_seats(match.seats, match.left, match.forfeited),
     ).SerializeToString()
 
 

@@ -17,6 +17,9 @@ SERVER_OPTIONS = {
     "grpc.keepalive_permit_without_calls": 1,
     # Finds a watcher that vanished without closing its connection.
     "grpc.keepalive_time_ms": 60_000,
+    # Requests are too small to need their window measured, and each measure costs a ping.
+    "grpc.http2.bdp_probe": 0,
+    "grpc.enable_channelz": 0,
     # A burst of reconnecting watchers is queued. By default gRPC cancels some from 1,000 on.
     "grpc.server.max_pending_requests": 50_000,
     "grpc.server.max_pending_requests_hard_limit": 50_000,

@@ -5,31 +5,33 @@ reply is put together from parts without encoding any of them again.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
 from turnfold_engine.match import Match
-from turnfold_engine.views import fill_event_view, match_view
+from turnfold_engine.views import fill_event_view, own_part, shared_part
 from turnfold_service.signing import signed_receipt
 
 LENGTH_DELIMITED = 2
 
 
 class Step:
-    __slots__ = ("_receipt", "_updates", "_views", "after", "before")
+    __slots__ = ("_receipt", "_shared", "_updates", "_views", "after", "before")
 
     def __init__(self, before: Match | None, after: Match) -> None:
         self.before = before
         self.after = after
         self._views: dict[int | None, bytes] = {}
         self._updates: dict[int | None, bytes] = {}
-        self._receipt = b""
+        self._shared = self._receipt = b""
 
     def view(self, viewer: int | None) -> bytes:
         """A MatchView."""
         if (view := self._views.get(viewer)) is None:
-            view = self._views[viewer] = match_view(self.after, viewer).SerializeToString()
+            self._shared = self._shared or shared_part(self.after)
+            view = self._views[viewer] = self._shared + own_part(self.after, viewer)
         return view
 
     def update(self, viewer: int | None) -> bytes:
@@ -54,9 +56,13 @@ def steps_from(head: Match | None, matches: Sequence[Match]) -> list[Step]:
 
 def as_field(number: int, message: bytes) -> bytes:
     """For field numbers up to 15."""
-    prefix, length = [number << 3 | LENGTH_DELIMITED], len(message)
+    return _field_prefix(number, len(message)) + message
+
+
+@lru_cache(maxsize=16384)
+def _field_prefix(number: int, length: int) -> bytes:
+    prefix = [number << 3 | LENGTH_DELIMITED]
     while length > 0x7F:
         prefix.append(length & 0x7F | 0x80)
         length >>= 7
-    prefix.append(length)
-    return bytes(prefix) + message
+    return bytes([*prefix, length])

@@ -41,6 +41,7 @@ class Writer:
 
     async def create(self, events: Sequence[Match]) -> Match:
         """The match as its creation left it. If it was there before, as that one did."""
+        # Before the append, so that a game that raises has changed nothing.
         Step(None, events[-1]).view(None)
         if appended := await self._log.append(None, events):
             self._count(appended, events)

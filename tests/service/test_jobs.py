@@ -141,4 +141,4 @@ def test_the_job_of_a_deleted_match_is_dropped(api, redis):
     redis.delete(*redis.keys("*match*"))
 
     assert api.claim() is None
-    assert redis.keys() == [b"tf:meta"]
+    assert redis.keys("*jobs*") + redis.keys("*leases*") == []

@@ -22,7 +22,7 @@ def test_the_stream_holds_canonical_events_by_seq_with_the_seed_outside_them(api
     assert [json.loads(fields[b"event"])["seq"] for _, fields in entries] == [1, 2, 3]
     assert entries[0][1][b"seed"].hex().encode() not in entries[0][1][b"event"]
     api.claim()
-    assert len(redis.keys("tf:{*")) == 3
+    assert len(redis.keys("tf:{*")) == 6
     assert len({key_slot(key) for key in redis.keys("tf:{*")}) == 1
 
 

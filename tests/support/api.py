@@ -10,10 +10,14 @@ from google.rpc.error_details_pb2 import ErrorInfo
 from grpc_status import rpc_status
 
 from turnfold.v1 import match_service_pb2 as pb
+from turnfold.v1 import operator_service_pb2 as ops
 from turnfold.v1 import worker_service_pb2 as jobs
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
+from turnfold.v1.operator_service_pb2_grpc import OperatorServiceStub
 from turnfold.v1.worker_service_pb2_grpc import WorkerServiceStub
+from turnfold_engine.audit import audit
+from turnfold_engine.registry import installed_games
 
 
 def bearing(token):
@@ -44,6 +48,7 @@ class Created:
     id: str
     tokens: list
     invitation: str
+    creator_token: str = ""
 
 
 class Api:
@@ -60,11 +65,20 @@ class Api:
 
     def create(self, *seats, **fields):
         reply = self.create_raw(*seats, **fields)
-        return Created(reply.view.match_id, list(reply.seat_tokens), reply.invitation)
+        return Created(
+            reply.view.match_id, list(reply.seat_tokens), reply.invitation, reply.creator_token
+        )
 
     def join(self, match_id, token="", **fields):
         request = pb.JoinMatchRequest(match_id=match_id, **fields)
         return self.stub.JoinMatch(request, **bearing(token))
+
+    def call(self, method, token="", **fields):
+        """Any unary call of MatchService or OperatorService."""
+        is_operators = hasattr(ops, f"{method}Request")
+        stub = OperatorServiceStub(self.channel) if is_operators else self.stub
+        request = getattr(ops if is_operators else pb, f"{method}Request")(**fields)
+        return getattr(stub, method)(request, **bearing(token))
 
     def get_later(self, match_id, token=""):
         return self.stub.GetMatch.future(pb.GetMatchRequest(match_id=match_id), **bearing(token))
@@ -109,6 +123,13 @@ class Api:
                 break
             self.move(view, token, chance.choice(view.legal_moves))
         return self.get(match.id, match.invitation)
+
+    def kinds(self, match_id, token=""):
+        """Of the events of a match that is over."""
+        return [update.event.WhichOneof("kind") for update in self.watch(match_id, token)]
+
+    def audit(self, match_id, token=""):
+        return audit(installed_games(), self.export(match_id, token).encode())
 
     def is_finished(self, match_id):
         return self.get(match_id).status == MATCH_STATUS_FINISHED

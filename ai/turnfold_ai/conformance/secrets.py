@@ -73,6 +73,24 @@ def check_silence(game: AnyGame, state: State, action: int, seat: int, deal: int
         require_same(seen_by(game, real, seat), seen_by(game, twin, seat), "leaks", detail)
 
 
+def check_undoing(game: AnyGame, state: State, action: int, deal: int) -> None:
+    """A move that can be undone must show its seat nothing, or undoing would be a way to peek."""
+    seat = state.to_move()
+    real, twin = state.clone(), twin_of(state, seat, deal)
+    if game.reveals(state, action):
+        return
+    is_told_alike = told_to(game, real, action, seat) == told_to(game, twin, action, seat)
+    real.apply(action)
+    twin.apply(action)
+    if real.to_move() == seat:
+        require(
+            is_told_alike and seen_by(game, real, seat) == seen_by(game, twin, seat),
+            "leaks",
+            f"reveals() denies it, but {game.action_text(state, action)!r} shows "
+            f"{name_of(seat)} something that it did not know",
+        )
+
+
 def check_telling(game: AnyGame, state: State, players: int, seat: int, deal: int) -> None:
     """A seat that is told two actions apart must remember it, so long as it still matters."""
     rng = Rng(deal)

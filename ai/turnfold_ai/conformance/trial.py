@@ -100,6 +100,8 @@ class Trial:
         self.game.effects(state, action, None)
         for seat, deal in self._seats_and_deals(step) if state.to_move() != CHANCE else ():
             secrets.check_silence(self.game, state, action, seat, deal)
+            if seat == state.to_move():
+                secrets.check_undoing(self.game, state, action, deal)
         detail = "merely describing an action changed {}"
         require_same(before, whole(self.game, state, self.players), "clones", detail)
 

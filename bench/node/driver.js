@@ -1,0 +1,89 @@
+// Usage: driver.js stream|unary|peer ADDRESS MATCHES MOVES_A_SECOND
+// Plays the same random games against any of the servers, and prints a line of JSON as each stage
+// ends. It waits for a line on its input after each, so that its caller can read the CPU clocks.
+// With 0 moves a second, each seat moves as soon as it is told of the last move.
+import { createInterface } from "node:readline";
+import { randomGame } from "./connect-four.js";
+import { openers } from "./tables.js";
+
+const PLAYING_AT_ONCE = 100;
+const OPENING_AT_ONCE = 20;
+const [kind, address, matchCount, rate] = process.argv.slice(2).map((w, n) => (n > 1 ? +w : w));
+const input = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+
+let seed = 1;
+const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+const latencies = [];
+const waiting = [];
+
+async function report(figures) {
+  console.log(JSON.stringify(figures));
+  await input.next();
+}
+
+async function eachOf(items, atOnce, work) {
+  const queue = items.values();
+  const drain = async () => {
+    for (const item of queue) await work(item);
+  };
+  await Promise.all(Array.from({ length: atOnce }, drain));
+}
+
+class Match {
+  columns = randomGame(random);
+  played = 0;
+  seatsAtEnd = 0;
+
+  async open() {
+    this.table = await openers[kind](address, (...update) => this.seen(...update));
+  }
+
+  play() {
+    return new Promise((resolve) => {
+      this.finish = resolve;
+      this.takeTurn();
+    });
+  }
+
+  takeTurn() {
+    if (rate) waiting.push(this);
+    else this.move();
+  }
+
+  move() {
+    this.sentAt = performance.now();
+    this.table.move(this.played % 2, this.columns[this.played++]);
+  }
+
+  seen(seat, moves, isOver) {
+    if (seat === moves % 2 && moves === this.played && this.sentAt) {
+      latencies.push(performance.now() - this.sentAt);
+      this.sentAt = 0;
+      if (moves < this.columns.length) this.takeTurn();
+    }
+    if (isOver && moves !== this.columns.length) throw new Error("the game ended too soon");
+    if (isOver && ++this.seatsAtEnd === 2) this.finish();
+  }
+}
+
+// Moves fall due at random times, whether or not the server has kept up.
+function keepRate() {
+  let dueAt = performance.now();
+  return setInterval(() => {
+    for (; dueAt <= performance.now(); dueAt -= (1000 * Math.log(random())) / rate) {
+      waiting.shift()?.move();
+    }
+  }, 1);
+}
+
+const matches = Array.from({ length: matchCount }, () => new Match());
+await report({});
+await eachOf(matches, OPENING_AT_ONCE, (match) => match.open());
+await report({});
+const [startedAt, timer] = [performance.now(), rate && keepRate()];
+await eachOf(matches, PLAYING_AT_ONCE, (match) => match.play());
+clearInterval(timer);
+await report({ seconds: (performance.now() - startedAt) / 1000, latencies });
+await eachOf(matches, OPENING_AT_ONCE, (match) => match.table.close());
+await report({});
+process.exit(0);
