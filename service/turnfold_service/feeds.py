@@ -74,16 +74,19 @@ class Feeds:
             if not feed.bells:
                 del self.by_match[match_id]
 
-    def vouch(self, feed: Feed, head: Match) -> None:
-        """Tell the feed of a head that has just been read from the log."""
+    def vouch(self, feed: Feed, head: Match) -> Match:
+        """Tell the feed of a head just read from the log. Gives the copy that others share."""
+        if (known := self._log.last_known(head.id)) and known.hash == head.hash:
+            head = known
         if feed.head is None:
             feed.head = head
         elif feed.head.hash == head.hash:
-            return
+            return feed.head
         else:
             # These may be newer than that head, or lost in a failover. Only the log can say.
             feed.recent.clear()
         self._catch_up(feed)
+        return head
 
     def appended(self, feed: Feed, steps: Sequence[Step]) -> None:
         """End an append that `feed.appends` counted. It has steps only if it succeeded."""

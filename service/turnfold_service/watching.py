@@ -74,34 +74,36 @@ class Watching:
     ) -> AsyncGenerator[bytes]:
         """Each WatchMatchResponse until the match's last, and an empty one before each wait."""
         latest_only, with_receipt = request.latest_only, request.with_receipt
+        step: Step | None
         self.watchers.add(watcher)
         try:
             # Following starts before the first read, so no event can fall between the two.
             with self._feeds.following(watcher.match_id, watcher) as feed:
                 must_read = True
-                while not ((seen := watcher.seen) and seen.is_over):
+                while not (watcher.seen and watcher.seen.is_over):
                     if self._is_closing:
                         raise Refusal(Reason.SHUTTING_DOWN, "this replica is stopping; call again")
-                    if must_read or seen is None or feed.head is None:
+                    if must_read or watcher.seen is None or feed.head is None:
                         async for step in self._read(watcher, token, latest_only=latest_only):
                             yield self._update(watcher, step, with_receipt)
                         assert watcher.seen is not None
-                        self._feeds.vouch(feed, watcher.seen)
-                        must_read = False
+                        watcher.seen, must_read = self._feeds.vouch(feed, watcher.seen), False
                         if watcher.seen.is_over:
                             break
-                    elif feed.head.hash == seen.hash:
+                    elif feed.head.hash == watcher.seen.hash:
                         if watcher.is_heartbeat_due:
-                            yield self._heartbeat(watcher, seen)
-                    elif fresh := feed.step_after(seen):
-                        self._check_token(watcher, fresh.after, token)
-                        watcher.seen = fresh.after
-                        if not latest_only or fresh.after is feed.head:
-                            yield self._update(watcher, fresh, with_receipt)
+                            yield self._heartbeat(watcher, watcher.seen)
+                    elif step := feed.step_after(watcher.seen):
+                        self._check_token(watcher, step.after, token)
+                        watcher.seen = step.after
+                        if not latest_only or step.after is feed.head:
+                            yield self._update(watcher, step, with_receipt)
                         continue
                     else:
                         must_read = True
                         continue
+                    # Most watchers wait for long, and should hold nothing meanwhile.
+                    step = None
                     yield b""
                     await watcher.wait()
         finally:
