@@ -8,6 +8,7 @@ import pytest
 from tests.support.processes import turnfold
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
+from turnfold.v1.match_pb2 import Clock
 from turnfold_cli.table.clock import in_figures
 from turnfold_client import Client
 from turnfold_client.operating import OperatorClient
@@ -28,12 +29,20 @@ def match_id_on(screen):
     ].decode()
 
 
-def test_undo_takes_back_a_move_and_says_when_it_cannot(play, api):
-    match = api.create(game="cinque-terre")
-    while not (view := api.turn(match)[0]).can_undo:
-        api.play(match, moves=1)
-    screen = play("--match", match.id, "--token", match.tokens[view.my_seat])
+def drive_a_cart(api, match):
+    """Cinque Terre's first move that draws nothing. Returns the view after it, and its token."""
+    api.play(match, moves=2)
+    view, token = api.turn(match)
+    return api.move(view, token, "move 1"), token
 
+
+def test_the_clock_counts_down_and_undo_takes_back_a_move_or_says_why_not(play, api):
+    match = api.create(game="cinque-terre", clock=Clock(turn_s=600))
+    view, token = drive_a_cart(api, match)
+    screen = play("--match", match.id, "--token", token)
+
+    first = shows(screen, r"\[(10:00|9:\d\d)] .*>$")[1]
+    shows(screen, rf"\[(?!{first})9:\d\d] .*>$")
     assert "takes back a move" in screen.type("UNDO")
     assert "Only a move of this turn" in screen.reply_to("undo")
     assert api.get(match.id).seq == view.seq + 1
@@ -68,10 +77,9 @@ def test_ctrl_c_while_waiting_offers_to_cancel(play, api):
     assert (screen.process.wait(10), api.get(match_id).end_reason) == (0, "cancelled")
 
 
-def test_the_clock_counts_down_and_the_ai_that_takes_over_has_no_worker(play, replica, tmp_path):
-    screen = play("oregon", "Ada", "easy", "--turn-s", 2, "--hand-to-ai")
+def test_a_seat_runs_out_of_time_and_the_ai_that_takes_over_has_no_worker(play):
+    screen = play("oregon", "Ada", "easy", "--turn-s", 1, "--hand-to-ai")
 
-    shows(screen, r"\[0:01] Ada \(R\)>")
     shows(screen, r"Ada \(R\) runs out of time\. The AI plays the seat on\.")
     shows(screen, r"No worker that plays \w+ is connected")
 
@@ -97,10 +105,8 @@ def test_a_reissued_token_replaces_the_saved_one(play, replica):
 def test_replay_tells_of_an_undo_and_of_a_match_that_never_started(replica, tmp_path):
     api = replica.api
     match, waiting = api.create(game="cinque-terre"), api.create("person", "open")
-    while not (turn := api.turn(match))[0].can_undo:
-        api.play(match, moves=1)
     with Client(replica.address) as client:
-        client.undo_move(*turn)
+        client.undo_move(*drive_a_cart(api, match))
         client.cancel_match(waiting.id, waiting.tokens[0])
     told = []
     for match_id in (match.id, waiting.id):
