@@ -3,14 +3,17 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 UV_VERSION := 0.13.15
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python
-BUF := npx --yes @bufbuild/buf@1.76.0
+NODE_BIN := node_modules/.bin
+NODE_TOOLS := node_modules/.package-lock.json
+TYPESCRIPT_PROTOS := clients/typescript/src/gen
+BUNDLE := service/turnfold_service/web
 
-.PHONY: run test install dev lint protos lock bench
+.PHONY: run test install dev lint protos web lock bench
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
 
-test: dev ## Run the tests. ARGS go to pytest.
+test: dev $(NODE_TOOLS) ## Run the tests, which need Node.js and Chromium. ARGS go to pytest.
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 install: $(UV) ## Install Turnfold in .venv. uv compiles again only if a compiled source changed.
@@ -25,17 +28,33 @@ $(UV):
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
 
-lint: dev ## Check style, types, imports and protos. buf needs Node.js.
+$(NODE_TOOLS): package-lock.json
+	@command -v npm >/dev/null || { echo "This needs Node.js 20.3 or later, with npm." >&2; exit 1; }
+	@npm ci --ignore-scripts --loglevel=error
+
+lint: dev $(NODE_TOOLS) ## Check style, types, imports, protos, and that generated code is fresh.
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BUF) lint
-	$(BUF) format --diff --exit-code
+	$(NODE_BIN)/buf lint
+	$(NODE_BIN)/buf format --diff --exit-code
+	$(NODE_BIN)/biome ci --error-on-warnings
+	$(NODE_BIN)/tsc
+	@rm -rf build/fresh
+	@sh clients/typescript/generate.sh build/fresh/protos
+	@diff -rq build/fresh/protos $(TYPESCRIPT_PROTOS) || { echo "Run make protos." >&2; exit 1; }
+	@node clients/web/build.js build/fresh/web
+	@diff -rq build/fresh/web $(BUNDLE) || { echo "Run make web." >&2; exit 1; }
 
-protos: $(UV) ## Generate the Python code from the .proto files.
+protos: $(UV) $(NODE_TOOLS) ## Generate every client from the .proto files.
 	@$(INSTALL) --requirements requirements.lock
 	sh tools/generate-protos.sh $(BIN) protos
+	sh clients/typescript/generate.sh $(TYPESCRIPT_PROTOS)
+	node clients/web/build.js $(BUNDLE)
+
+web: $(NODE_TOOLS) ## Bundle the browser table from clients/web.
+	node clients/web/build.js $(BUNDLE)
 
 lock: $(UV) ## Pin the dependencies in pyproject.toml. ARGS=--upgrade moves to the newest.
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --group dev \

@@ -1,0 +1,55 @@
+// Usage: node clients/web/build.js OUTPUT_FOLDER
+
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const NOTICE = "Generated from clients/web by `make web`. Do not edit.";
+const LICENCES =
+  "Holds Preact (MIT), Connect (Apache-2.0) and protobuf-es (Apache-2.0, BSD-3-Clause).";
+const source = fileURLToPath(new URL("src", import.meta.url));
+
+/** @type {import("esbuild").Plugin} Each folder in src/games is the table of the game so named. */
+const discoverTables = {
+  name: "tables",
+  setup(builder) {
+    builder.onResolve({ filter: /^discovered:tables$/ }, () => ({
+      path: ".",
+      namespace: "tables",
+    }));
+    builder.onLoad({ filter: /./, namespace: "tables" }, () => {
+      const games = readdirSync(join(source, "games"), { withFileTypes: true })
+        .filter((entry) => entry.isDirectory())
+        .map((entry) => entry.name)
+        .sort();
+      const imports = games.map((game, n) => `import { table as t${n} } from "./games/${game}";`);
+      const entries = games.map((game, n) => `["${game}", t${n}]`);
+      const contents = `${imports.join("\n")}\nexport const tables = new Map([${entries}]);`;
+      return { contents, resolveDir: source };
+    });
+  },
+};
+
+const [folder] = process.argv.slice(2);
+if (!folder) throw new Error("usage: node clients/web/build.js OUTPUT_FOLDER");
+const output = resolve(folder);
+mkdirSync(output, { recursive: true });
+
+await build({
+  entryPoints: { table: join(source, "main.tsx") },
+  outdir: output,
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: ["chrome111", "firefox115", "safari16.4"],
+  conditions: ["turnfold-source"],
+  plugins: [discoverTables],
+  banner: { js: `/* ${NOTICE} ${LICENCES} */`, css: `/* ${NOTICE} */` },
+  legalComments: "none",
+  logLevel: "warning",
+});
+
+for (const name of ["index.html", "icon.svg"]) {
+  writeFileSync(join(output, name), `<!-- ${NOTICE} -->\n${readFileSync(join(source, name))}`);
+}

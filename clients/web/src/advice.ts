@@ -1,0 +1,29 @@
+/** Turns a failure into a sentence that says what to do. */
+
+import { TurnfoldError } from "turnfold-client";
+import { capitalised } from "./words";
+
+const ADVICE: Record<string, string> = {
+  MATCH_NOT_FOUND: "There is no such match here. Check the link, or start a new match.",
+  TOKEN_REQUIRED: "This match is private. Ask a player for the whole invitation link.",
+  WRONG_TOKEN: "Your seat or invitation is not valid for this match. Ask for a new link.",
+  NO_OPEN_SEAT: "Somebody else took the last seat. You can still watch.",
+  STALE_SEQ: "The match has moved on. Look at the board, and choose again.",
+  NO_WORKER: "No AI worker is free to give a hint. Try again in a moment.",
+  RATE_LIMITED: "That was too many requests. Wait a moment, and try again.",
+  TOO_MANY_WATCHERS: "Too many tables are open. Close another tab, and reload this one.",
+  TOO_MANY_MATCHES: "This server has all the matches it can hold. Try again when one has ended.",
+};
+
+export function reasonOf(failure: unknown): string | undefined {
+  return failure instanceof TurnfoldError ? failure.reason : undefined;
+}
+
+export function advice(failure: unknown): string {
+  const reason = reasonOf(failure);
+  if (reason === "" || reason === "STORE_UNAVAILABLE") {
+    return "The server is not answering. Check your connection, and try again.";
+  }
+  const message = failure instanceof Error ? failure.message : String(failure);
+  return ADVICE[reason ?? ""] ?? `${capitalised(message)}.`;
+}

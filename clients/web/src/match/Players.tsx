@@ -1,0 +1,30 @@
+import type { GameInfo, MatchView } from "turnfold-client";
+import { Name, SeatBadge } from "../board/seats";
+import { tableOf } from "../board/tables";
+
+export function Players({ game, view }: { game: GameInfo; view: MatchView }) {
+  const { Holdings } = tableOf(game.name);
+  return (
+    <ul class="players" aria-label="Players">
+      {view.seats.map(({ forfeited, left }, seat) => (
+        <li key={seat} aria-current={seat === view.toMove}>
+          <div class="row">
+            <SeatBadge game={game.name} seat={seat} />
+            <Name view={view} seat={seat} />
+            <small>
+              {forfeited ? "forfeited" : left ? "played by the AI" : seat === view.mySeat && "you"}
+            </small>
+            <b key={view.scores[seat]} class="score">
+              {view.scores[seat]}
+            </b>
+          </div>
+          {Holdings && (
+            <div class="holdings">
+              <Holdings game={game} view={view} seat={seat} />
+            </div>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

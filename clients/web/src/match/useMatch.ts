@@ -1,0 +1,101 @@
+/** Follows one match: its present view, and every event that led there. */
+
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { MatchStatus, type MatchView, type Update } from "turnfold-client";
+import { reasonOf } from "../advice";
+import { client } from "../service";
+
+const BACKGROUND_POLL_MS = 5000;
+
+export interface Followed {
+  view?: MatchView;
+  /** From the first event. It may lag behind the view for a moment. */
+  history: Update[];
+  noWorker: boolean;
+  /** The service's clock less this device's. */
+  skewMs: number;
+  failure?: unknown;
+}
+
+/** Also gives a function that takes a call's reply, which may come before the watch's news. */
+export function useMatch(matchId: string, token: string): [Followed, (view: MatchView) => void] {
+  const [followed, setFollowed] = useState<Followed>({ history: [], noWorker: false, skewMs: 0 });
+  const follower = useMemo(() => new Follower(matchId, token, setFollowed), [matchId, token]);
+  useEffect(() => follower.start(), [follower]);
+  return [followed, (view) => follower.show({ view })];
+}
+
+class Follower {
+  #state: Followed = { history: [], noWorker: false, skewMs: 0 };
+  #updates: Update[] = [];
+  #attempt = new AbortController();
+
+  constructor(
+    private readonly matchId: string,
+    private readonly token: string,
+    private readonly onChange: (followed: Followed) => void,
+  ) {}
+
+  /** Returns the function that stops it. */
+  start(): () => void {
+    const restart = () => {
+      this.#attempt.abort();
+      this.#attempt = new AbortController();
+      this.#follow(this.#attempt.signal);
+    };
+    restart();
+    document.addEventListener("visibilitychange", restart);
+    return () => {
+      document.removeEventListener("visibilitychange", restart);
+      this.#attempt.abort();
+    };
+  }
+
+  show(changes: Partial<Followed>): void {
+    if (this.#attempt.signal.aborted) return;
+    const { view } = this.#state;
+    const isStale = view && changes.view && changes.view.seq <= view.seq;
+    this.#state = { ...this.#state, ...changes, ...(isStale && { view }) };
+    this.onChange(this.#state);
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        const { view, noWorker } = await client.getMatch(this.matchId, { token: this.token });
+        if (signal.aborted) return;
+        this.show({ view, noWorker, failure: undefined });
+        // A browser allows six connections to a server, so a hidden tab must not hold one.
+        if (!document.hidden) return await this.#watch(view.seq, signal);
+        if (view.status === MatchStatus.FINISHED) return;
+        await new Promise((resolve) => setTimeout(resolve, BACKGROUND_POLL_MS));
+      } catch (failure) {
+        const reason = reasonOf(failure);
+        if (reason === "HISTORY_LOST") {
+          this.#updates = [];
+          this.#state = { ...this.#state, view: undefined, history: [] };
+        } else if (!this.#state.view || (reason !== "" && reason !== "STORE_UNAVAILABLE")) {
+          return this.show({ failure });
+        } else {
+          await new Promise((resolve) => setTimeout(resolve, 1000));
+        }
+      }
+    }
+  }
+
+  async #watch(presentSeq: number, signal: AbortSignal): Promise<void> {
+    const updates = client.watchMatch(this.matchId, {
+      token: this.token,
+      after: this.#updates.at(-1)?.view,
+      signal,
+      onHeartbeat: ({ noWorker, nowMs }) => this.show({ noWorker, skewMs: nowMs - Date.now() }),
+    });
+    for await (const update of updates) {
+      if (signal.aborted) return;
+      this.#updates.push(update);
+      const { view } = update;
+      if (view.seq > presentSeq) this.show({ noWorker: false });
+      if (view.seq >= presentSeq) this.show({ view, history: [...this.#updates] });
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import { useEffect, useState } from "preact/hooks";
+
+/** Asks now, and again `everyMs` after each answer. A failure keeps the last answer. */
+export function usePolled<T>(ask: () => Promise<T>, everyMs: number): T | undefined {
+  const [answer, setAnswer] = useState<T>();
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout>;
+    let isWanted = true;
+    async function poll() {
+      if (!document.hidden) await ask().then(setAnswer, () => {});
+      if (isWanted) timer = setTimeout(poll, everyMs);
+    }
+    poll();
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, []);
+  return answer;
+}
