@@ -66,6 +66,23 @@ class SkipsAQuestion(Hands):
             self.turn += 1
 
 
+class GoesAgain(Hands):
+    def apply(self, action):
+        if action == KEEP and self.turn == 0 and not vars(self).get("has_peeked"):
+            self.has_peeked = True
+        else:
+            super().apply(action)
+
+
+class PeeksAndMayUndo(type(with_state(GoesAgain))):
+    def reveals(self, state, action):
+        return False
+
+    def effects(self, state, action, viewer):
+        peek = [Effect(f"sees a {state.cards[1]}", 0)] * (action == KEEP and viewer == 0)
+        return [*super().effects(state, action, viewer), *peek]
+
+
 class SharesState(Hands):
     def clone(self):
         twin = SharesState()
@@ -119,6 +136,7 @@ class Raises(Hands):
         (LeaksInAnEvent(), "leaks", "can tell 'card", 1),
         (LeaksInARefusal(), "leaks", "the refusal of", 2),
         (with_state(SkipsAQuestion), "leaks", "who acts next", 3),
+        (PeeksAndMayUndo(), "leaks", "reveals() denies it", 3),
         (with_state(SharesState), "clones", "in the original", 0),
         (with_state(NeverEnds), "ending", "goes on after", 20_000),
         (with_state(ReadsTheClock), "purity", "calls time()", 3),

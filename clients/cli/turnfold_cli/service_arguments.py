@@ -47,7 +47,7 @@ def _service_flags(command: Command, usual_http_port: str) -> None:
     description = "on SIGTERM, fail the probes and go on serving for this long"
     flag("--drain-s", "N", description, number(0, 3600), 0)
     flag("--fixed-seed", "TEXT", "deal every match alike, for tests; the audit fails them")
-    command.switch("--log-json", "log in JSON Lines")
+    command.switch("--log-json", "log in JSON Lines, the ready line too")
     command.switch("--json", "print the ready line as JSON")
 
 

@@ -91,7 +91,7 @@ async def _is_set_within(event: asyncio.Event, timeout_s: float) -> bool:
 
 
 def _say_ready(arguments: Namespace, replica: Replica, folder: DataFolder | None) -> None:
-    if arguments.json:
+    if arguments.json or arguments.log_json:
         urls = {"http": replica.http_url, "metrics": replica.metrics_url}
         fields = {"status": "ready", "address": replica.address}
         print(json.dumps(fields | {name: url for name, url in urls.items() if url}), flush=True)

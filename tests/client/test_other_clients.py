@@ -1,0 +1,82 @@
+"""Clients that share no code with ours: buf curl, curl and @grpc/grpc-js."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.support.processes import ROOT
+
+BUF = ROOT / "node_modules/.bin/buf"
+
+
+@pytest.fixture
+def replica(start_replica, start_worker):
+    replica = start_replica(http_port=0)
+    start_worker(replica.address)
+    return replica
+
+
+def buf_curl(replica, method, *flags):
+    url = f"http://{replica.address}/turnfold.v1.MatchService/{method}"
+    return [BUF, "curl", "--protocol", "grpc", "--http2-prior-knowledge", *flags, url]
+
+
+def messages(output):
+    """buf prints each with its closing brace alone on a line."""
+    lines = []
+    for line in output:
+        lines.append(line)
+        if line.rstrip() == "}":
+            yield json.loads("".join(lines))
+            lines = []
+
+
+def test_buf_curl_plays_a_whole_match_through_reflection_alone(replica, api, tmp_path):
+    asked = json.dumps({"game": "oregon", "seats": [{}, {"ai": "easy"}]})
+    output = subprocess.check_output(buf_curl(replica, "CreateMatch", "-d", asked), cwd=tmp_path)
+    created = json.loads(output)
+    match_id, header = (
+        created["view"]["matchId"],
+        f"authorization: Bearer {created['seatTokens'][0]}",
+    )
+    command, pipe = buf_curl(replica, "PlayMatch", "-H", header, "-d", "@-"), subprocess.PIPE
+
+    with subprocess.Popen(command, cwd=tmp_path, stdin=pipe, stdout=pipe, text=True) as buf:
+        print(json.dumps({"watch": {"matchId": match_id}}), file=buf.stdin, flush=True)
+        for message in messages(buf.stdout):
+            assert "reason" not in message.get("outcome", {})
+            view = message.get("update", {}).get("view", {})
+            if "legalMoves" in view:
+                move = {"move": view["legalMoves"][0], "expectedSeq": view["seq"]}
+                print(json.dumps({"move": move}), file=buf.stdin, flush=True)
+            if "endReason" in view:
+                break
+
+    assert view["state"]["@type"].endswith("/turnfold.v1.OregonView")
+    assert len(view["state"]["players"]) == 2
+    assert view["scores"] == list(api.audit(match_id).scores)
+
+
+def test_every_snippet_of_the_page_on_clients_runs(replica, api, tmp_path):
+    snippets = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/clients.md").read_text(), re.M | re.S)
+    variables = {"TURNFOLD_SERVER": replica.address, "TURNFOLD_URL": replica.inside.http_url}
+    variables |= {"OUT": str(tmp_path), "no_proxy": "127.0.0.1"}
+
+    curl, grpc_js, reflection, _ = (
+        subprocess.check_output(
+            ["bash", "-euo", "pipefail", "-c", snippet],
+            cwd=ROOT,
+            env=os.environ | variables,
+            text=True,
+        )
+        for snippet in snippets
+    )
+
+    assert json.loads(curl)["seq"] == 3
+    played = api.audit(re.fullmatch(r"Match (\w+) ended with the scores \S+\n", grpc_js)[1])
+    assert (played.verdict, played.deal_protected) == ("sound", True)
+    assert len(json.loads(reflection)["prices"]) == 8
+    assert "MatchService" in (tmp_path / "turnfold/v1/match_service_pb.js").read_text()
