@@ -36,7 +36,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_command_shown_has_flags_that_exist():
-    shown = "".join(block for page in PAGES for block in blocks(page, "sh"))
+    shown = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", "")
     commands = re.findall(r"^(?:\.venv/bin/)?turnfold ([^>#\n]*)", shown, re.M)
 
     for command in commands:
