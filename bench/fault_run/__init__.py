@@ -1,0 +1,1 @@
+"""Plays matches while faults are injected, and checks what the players were told."""

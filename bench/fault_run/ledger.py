@@ -1,0 +1,97 @@
+"""What the players of one match were told, and whether its record bears that out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from turnfold_engine.audit import audit_record
+from turnfold_engine.events import Moved
+from turnfold_engine.json_lines import BadRecord
+from turnfold_engine.match import Match
+from turnfold_engine.record import read_record
+from turnfold_engine.registry import installed_games
+
+
+class Problem(NamedTuple):
+    kind: Literal[
+        "lost", "doubled", "gap", "repeat", "rewritten", "stuck", "unsound", "refused", "crashed"
+    ]
+    detail: str
+
+
+class Acknowledged(NamedTuple):
+    seat: int
+    move: str
+    after_hash: str
+    """Of the view from which it was chosen."""
+
+
+@dataclass
+class Ledger:
+    match_id: str
+    acknowledged: list[Acknowledged] = field(default_factory=list)
+    seen: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
+    """The seq and the hash of each update, by the seat that watched."""
+    record: bytes = b""
+
+
+def check(ledger: Ledger, public_key: str, counts: Counter[str]) -> list[Problem]:
+    """Also adds what the record holds to the counts."""
+    history: list[Match] = []
+    problems = []
+    try:
+        record = read_record(installed_games(), ledger.record)
+    except BadRecord as fault:
+        problems.append(Problem("unsound", str(fault)))
+    else:
+        history, found = record.history, audit_record(record, [public_key])
+        if found.verdict == "unfinished":
+            problems.append(Problem("stuck", f"it stopped at event {found.events}"))
+        elif found.verdict != "sound":
+            problems.append(Problem("unsound", found.problem))
+        counts[f"matches ended as {found.end_reason or 'unfinished'}"] += 1
+        counts.update(f"moves by {m.event.by}" for m in history if isinstance(m.event, Moved))
+    problems += _compare_moves(ledger.acknowledged, history)
+    for seat, updates in ledger.seen.items():
+        problems += _compare_updates(seat, updates, history)
+    return [Problem(kind, f"match {ledger.match_id}: {detail}") for kind, detail in problems]
+
+
+def _compare_moves(acknowledged: list[Acknowledged], history: list[Match]) -> list[Problem]:
+    """A player repeats a move until it is answered, so the two must be the same moves."""
+    stored = Counter(
+        Acknowledged(event.seat, event.move, before.hash.hex())
+        for before, after in pairwise(history)
+        if isinstance(event := after.event, Moved) and event.by == "person"
+    )
+    told = Counter(acknowledged)
+    return [
+        *(
+            Problem("lost", f"seat {one.seat}'s {one.move!r} is not stored")
+            for one in told - stored
+        ),
+        *(
+            Problem(
+                "doubled", f"seat {one.seat}'s {one.move!r} is stored beyond those acknowledged"
+            )
+            for one in stored - told
+        ),
+    ]
+
+
+def _compare_updates(
+    seat: int, updates: list[tuple[int, str]], history: list[Match]
+) -> list[Problem]:
+    problems, last = [], 0
+    hashes = {match.seq: match.hash.hex() for match in history}
+    for seq, seen_hash in updates:
+        if seq != last + 1:
+            told = f"seat {seat} got event {seq} after {last}"
+            problems.append(Problem("gap" if seq > last else "repeat", told))
+        if hashes.get(seq) != seen_hash:
+            problems.append(Problem("rewritten", f"seat {seat} saw an event {seq} that is gone"))
+        last = seq
+    if history and history[-1].is_over and last < history[-1].seq:
+        problems.append(Problem("gap", f"seat {seat} got nothing after event {last}"))
+    return problems

@@ -1,0 +1,96 @@
+"""One run: start the service on a store, inject each fault in turn, and check every match."""
+
+import asyncio
+import random
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from bench.fault_run.hall import Hall
+from bench.fault_run.injections import Fault, Scene
+from bench.fault_run.ledger import Ledger, Problem, check
+from bench.rig.process import PATIENCE_S
+from bench.rig.service import Service
+from bench.rig.store import Store
+from turnfold_client import Client, TurnfoldError
+from turnfold_service.store.connection import connected
+from turnfold_service.store.inventory import Inventory
+
+TABLES = 50
+WORKERS = 2
+
+
+class Stall(NamedTuple):
+    """The longest that any match went without an event, thinking included."""
+
+    people_s: float
+    with_ai_s: float
+
+
+@dataclass
+class Report:
+    stalls: dict[str, list[Stall]] = field(default_factory=lambda: defaultdict(list))
+    """One for each fault that play recovered from, by its kind."""
+    counts: Counter[str] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+    duration_s: float = 0
+
+
+def run(
+    folder: Path, store: Store, replica_acks: int, faults: Mapping[Fault, int], seed: int
+) -> Report:
+    """The seed fixes the faults' order and their victims, but not what they interrupt."""
+    report, chance, started = Report(), random.Random(seed), time.monotonic()
+    schedule = list(Counter(faults).elements())
+    chance.shuffle(schedule)
+    with store, Service(folder, store.url, replica_acks, WORKERS) as service:
+        with Hall(service, TABLES, seed) as hall:
+            _inject(schedule, Scene(store, service, hall, replica_acks, chance), report)
+        report.problems += [problem for table in hall.tables for problem in table.problems]
+        _check_matches(hall.ledgers, service, report)
+        for match_id in asyncio.run(_stored(store.url)) - {one.match_id for one in hall.ledgers}:
+            report.problems.append(Problem("doubled", f"nobody was told of match {match_id}"))
+    for log in [*folder.glob("replica-*.log"), *folder.glob("worker-*.log")]:
+        if "Traceback" in log.read_text():
+            report.problems.append(Problem("crashed", f"{log.name} holds a traceback"))
+    report.duration_s = time.monotonic() - started
+    return report
+
+
+def _inject(schedule: list[Fault], scene: Scene, report: Report) -> None:
+    hall = scene.hall
+    if not hall.all_move_on():
+        return
+    for fault in schedule:
+        scene.store.settle()
+        began = time.monotonic()
+        fault(scene)
+        scene.store.settle()
+        if not hall.all_move_on():
+            return
+        for process in scene.service.replicas + scene.service.workers:
+            process.check_alive()
+        silences = (hall.longest_silence_s(began, has_ai=has_ai) for has_ai in (False, True))
+        report.stalls[fault.__name__].append(Stall(*silences))
+
+
+def _check_matches(ledgers: list[Ledger], service: Service, report: Report) -> None:
+    with Client(service.address(0), connect_s=PATIENCE_S, retry_s=PATIENCE_S) as client:
+        for ledger in ledgers:
+            try:
+                record = client.export_match(ledger.match_id, service.operator_token)
+                ledger.record = record.encode()
+            except TurnfoldError as error:
+                report.problems.append(Problem("lost", f"match {ledger.match_id}: {error}"))
+            report.problems += check(ledger, service.public_key, report.counts)
+            report.counts["matches"] += 1
+            report.counts["moves acknowledged"] += len(ledger.acknowledged)
+            report.counts["updates watched"] += sum(map(len, ledger.seen.values()))
+
+
+async def _stored(url: str) -> set[str]:
+    async with connected(url) as connection:
+        return {match_id async for match_id in Inventory(connection).match_ids()}

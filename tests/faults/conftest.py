@@ -1,0 +1,32 @@
+from contextlib import ExitStack
+
+import pytest
+
+from bench.rig.certificate import make_certificate
+from bench.rig.node import Access
+from tests.support.outages import ODD_PASSWORD
+from tests.support.servers import Replica
+
+
+@pytest.fixture(scope="session")
+def guarded(tmp_path_factory):
+    return Access(ODD_PASSWORD, make_certificate(tmp_path_factory.mktemp("tls")))
+
+
+@pytest.fixture
+def running():
+    with ExitStack() as stack:
+        yield stack.enter_context
+
+
+@pytest.fixture
+def serve(running):
+    """Starts a replica of the service, which stops before any store that `running` entered."""
+    with ExitStack() as stack:
+
+        def start(url, **settings):
+            replica = Replica(url, **settings)
+            stack.callback(replica.stop)
+            return replica
+
+        yield start

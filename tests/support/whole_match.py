@@ -1,0 +1,47 @@
+"""All that a store must do for a match, through two replicas of the service."""
+
+import json
+
+from tests.support.processes import turnfold
+from tests.support.servers import OPERATOR_TOKEN
+from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, Clock
+from turnfold.v1.match_service_pb2 import ListMatchesRequest
+from turnfold_engine.audit import audit
+from turnfold_engine.registry import installed_games
+
+# Enough for every node of a cluster to get some.
+WAITING = 30
+
+
+def listed(api, status):
+    request, found = ListMatchesRequest(status=status, page_size=7), []
+    while True:
+        page = api.stub.ListMatches(request)
+        found += [match.match_id for match in page.matches]
+        if not page.next_page_token:
+            return sorted(found)
+        request.page_token = page.next_page_token
+
+
+def check_a_whole_match(here, there):
+    """Leaves two finished matches, WAITING open ones, and one that waits for an AI."""
+    timed = here.api.create(clock=Clock(turn_s=1))
+    waiting = [here.api.create("person", "open").id for _ in range(WAITING)]
+    here.api.create("hard", "hard")
+    match = here.api.create("person", "easy", game="overland-route")
+    watch = there.api.watch(match.id)
+    while (last := here.api.play(match)).status != MATCH_STATUS_FINISHED:
+        there.api.answer(there.api.claim(game="overland-route"))
+
+    assert [update.seq for update in watch] == list(range(1, last.seq + 1))
+    assert audit(installed_games(), there.api.export(match.id).encode()).verdict == "sound"
+    kinds = [update.event.WhichOneof("kind") for update in there.api.watch(timed.id)]
+    assert kinds == ["created", "started", "timed_out", "ended"]
+    assert listed(there.api, MATCH_STATUS_OPEN) == sorted(waiting)
+    assert listed(there.api, MATCH_STATUS_FINISHED) == sorted([timed.id, match.id])
+    shown = turnfold(
+        "status", "--server", there.address, "--json", TURNFOLD_OPERATOR_TOKEN=OPERATOR_TOKEN
+    )
+    status = json.loads(shown.stdout)
+    assert status["unfinished_matches"] == WAITING + 1
+    assert [(queue["ai"], queue["waiting"]) for queue in status["queues"]] == [("hard", 1)]
