@@ -20,7 +20,7 @@ from turnfold_service.settings import Settings
 from turnfold_service.store.connection import STORE_TROUBLE
 from turnfold_service.store.keys import ANALYSIS, ability_for, queue_name
 from turnfold_service.store.log import Lease, Log
-from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, queue_of
+from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, analysis_queue_of, queue_of
 from turnfold_service.store.roster import Roster
 from turnfold_service.store.wakeups import Wakeups
 from turnfold_service.writer import Change, Writer
@@ -116,8 +116,13 @@ class Jobs:
         """The claimed job, unless it is stale, out of tries, or of a match that cannot be read."""
         try:
             match = await self._log.load(claim.match_id)
+            # A failover since the claim may have lost the job's event, or put another in its place.
+            if match.seq < claim.seq:
+                return None
+            queues = queue_of(match), analysis_queue_of(match)
+            is_awaited = match.seq == claim.seq and claim.queue in queues
             # An analysis has no fallback: its caller is told that no worker answered.
-            if match.seq != claim.seq or (claim.tries > MAX_TRIES and not queue_of(match)):
+            if not is_awaited or (claim.tries > MAX_TRIES and not queue_of(match)):
                 await self._queues.discard(claim.match_id, claim.seq, claim.queue)
             elif claim.tries > MAX_TRIES:
                 await self._play_fallback(match)
@@ -125,6 +130,8 @@ class Jobs:
                 return _job(match, claim.lease, self._settings.ai_turn_ms)
         except Refusal as refusal:
             if refusal.reason in STORE_TROUBLE:
+                # Or an outage would use up the job's tries, and its match get a fallback move.
+                await self._queues.postpone(claim)
                 raise
             if refusal.reason is Reason.MATCH_NOT_FOUND:
                 await self._queues.discard(claim.match_id, claim.seq, claim.queue)

@@ -1,10 +1,13 @@
 """Reads a Redis URL. redis-py knows its options; the list of hosts and Sentinel are ours."""
 
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeAlias
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from redis.asyncio.connection import AbstractConnection, Connection, parse_url
+from redis.exceptions import RedisError
 
 from turnfold_service.settings import ServiceError
 
@@ -14,6 +17,7 @@ Node: TypeAlias = tuple[str, int]
 TIMEOUT_S = 5
 REDIS_PORT, SENTINEL_PORT = 6379, 26379
 FORMS = "redis://HOST:PORT, rediss://HOST:PORT, unix:///PATH or redis+sentinel://HOST:PORT,.../NAME"
+TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,11 @@ def read_address(url: str) -> Address:
         raise ServiceError(
             f"the Redis URL has an unknown option, {str(error).split()[-1]}"
         ) from None
+    except RedisError as error:
+        raise ServiceError(f"the Redis URL has a bad option: {error}") from None
+    for name in TLS_FILES:
+        if name in address.options and not Path(address.options[name]).is_file():
+            raise ServiceError(f"the Redis URL's {name}, {address.options[name]}, is not a file")
     return address
 
 
@@ -62,18 +71,25 @@ def _read(url: str) -> Address:
             raise ValueError
         return Address([(options["path"], 0)], "", options["path"], options)
     location, _, query = rest.partition("?")
+    # Read either way, a part of a password could end up in a message.
+    if "@" in query:
+        raise ServiceError("in a Redis URL, write a password's ? as %3F, and an option's @ as %40")
     login, _, location = location.rpartition("@")
     hosts, _, path = location.partition("/")
     name, _, database = path.partition("/") if kind else ("", "", path)
     if kind not in ("", "sentinel") or bool(kind) != bool(name):
         raise ValueError
-    seeds = [_node(host, SENTINEL_PORT if kind else REDIS_PORT) for host in hosts.split(",")]
-    options = dict(parse_url(f"{scheme}://{login}@host/{database}?{query}"))
-    if login and "password" not in options and "username" not in options:
+    if not re.fullmatch(r"\d*/?", database):
         raise ValueError
-    return Address(seeds, unquote(name), location, options)
+    seeds = [_node(host, SENTINEL_PORT if kind else REDIS_PORT) for host in hosts.split(",")]
+    # Generated passwords often hold / or +, and get pasted in as they are.
+    login, query = quote(login, safe=":%"), quote(query, safe="=&%")
+    options = dict(parse_url(f"{scheme}://{login}@host/{database}?{query}"))
+    return Address(seeds, unquote(name), location.rstrip("/"), options)
 
 
 def _node(text: str, default_port: int) -> Node:
     parts = parse_url(f"redis://{text.strip()}")
-    return parts.get("host", "localhost"), parts.get("port") or default_port
+    if "host" not in parts:
+        raise ValueError
+    return parts["host"], parts.get("port") or default_port

@@ -8,7 +8,13 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from redis.exceptions import NoScriptError, OutOfMemoryError, RedisError
+from redis.exceptions import (
+    AuthenticationError,
+    MovedError,
+    NoScriptError,
+    OutOfMemoryError,
+    RedisError,
+)
 
 from turnfold_engine.refusals import Reason, Refusal
 from turnfold_service.settings import ServiceError
@@ -65,11 +71,21 @@ class Connection:
                     yield key.decode()
 
     async def is_up(self) -> bool:
-        """Whether any primary answers. With one node of a cluster down, the rest may serve."""
-        with suppress(RedisError):
-            await self.routes.refresh()
-        pings = [pipe.send(("PING",)) for pipe in self.routes.primaries().values()]
-        return b"PONG" in await asyncio.gather(*pings, return_exceptions=True)
+        """Whether any primary would serve a read. With one of a cluster's down, the rest may.
+
+        PING would not do: a cluster that is down answers it, as does a primary with no replica.
+        """
+        self.routes.start_looking()
+        keys = {self.routes.node_of(p.touch): p.touch for p in self.keys.partitions}.values()
+        probes = [asyncio.create_task(self._serves(key)) for key in keys]
+        try:
+            for probe in asyncio.as_completed(probes):
+                if await probe:
+                    return True
+            return False
+        finally:
+            for probe in probes:
+                probe.cancel()
 
     async def read_meta(self) -> None:
         # Read first, because a full Redis refuses the script.
@@ -82,6 +98,13 @@ class Connection:
         if int(stored_format) > STORE_FORMAT:
             raise ServiceError("this Redis holds data from a newer release of Turnfold; upgrade")
         self.keys = Keys(int(partitions))
+
+    async def _serves(self, key: str) -> bool:
+        try:
+            await self._send(key, ("EXISTS", key), {"touch_key": key})
+        except RedisError:
+            return False
+        return True
 
     async def _run(
         self, script: Script, keys: Sequence[str], arguments: Command, how: dict[str, str]
@@ -99,14 +122,17 @@ class Connection:
             return await pipe.send(command, **how)
         except (NoScriptError, OutOfMemoryError):
             raise
-        except RedisError:
-            if (successor := await self._successor(key, pipe)) is None:
+        except RedisError as error:
+            if (successor := await self._successor(key, pipe, error)) is None:
                 raise
         return await successor.send(command, **how)
 
-    async def _successor(self, key: str, failed: Pipe) -> Pipe | None:
-        with suppress(RedisError):
-            await self.routes.refresh()
+    async def _successor(self, key: str, failed: Pipe, error: RedisError) -> Pipe | None:
+        if isinstance(error, MovedError) and self.routes.is_cluster:
+            self.routes.learn_from(error)
+        if self.routes.pipe_of(key) is failed:
+            with suppress(RedisError):
+                await self.routes.refresh(is_in_doubt=True)
         return None if (pipe := self.routes.pipe_of(key)) is failed else pipe
 
     def _refusal(self, error: RedisError) -> Refusal:
@@ -132,7 +158,9 @@ async def connected(url: str, replica_acks: int = 0) -> AsyncIterator[Connection
             await check_version(connection.routes)
             await connection.read_meta()
         except RedisError as error:
-            raise ServiceError(f"cannot use the Redis at {address.shown}: {error}") from None
+            is_locked = isinstance(error, AuthenticationError) and "password" not in address.options
+            cause = "it needs a password, as in redis://:PASSWORD@HOST" if is_locked else error
+            raise ServiceError(f"cannot use the Redis at {address.shown}: {cause}") from None
         yield connection
     finally:
         await connection.routes.close()

@@ -56,6 +56,8 @@ class Pipe:
         return reply
 
     async def close(self) -> None:
+        # A sender that is cancelled before it starts would leave its callers waiting.
+        await asyncio.sleep(0)
         if self._sender:
             self._sender.cancel()
             await asyncio.wait([self._sender])

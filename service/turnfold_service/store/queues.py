@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from turnfold.v1.operator_service_pb2 import FailedJob
 from turnfold_engine.match import Match
+from turnfold_engine.refusals import Reason, Refusal
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import (
     ANALYSIS,
@@ -21,8 +22,9 @@ from turnfold_service.store.scripts import Script
 MAX_TRIES = 3
 ANALYSIS_KEPT_S = 600
 FAILED_JOBS_KEPT = 100
-PEEK, CLAIM, RELEASE, ENQUEUE, MEASURE = map(
-    Script, ("peek", "claim", "release", "enqueue", "measure")
+POSTPONE_MS = 500
+PEEK, CLAIM, RELEASE, POSTPONE, ENQUEUE, MEASURE = map(
+    Script, ("peek", "claim", "release", "postpone", "enqueue", "measure")
 )
 
 
@@ -73,13 +75,30 @@ class Queues:
         if isinstance(heads[0], BaseException) and not any(isinstance(h, list) for h in heads):
             raise heads[0]
         due = sorted((*head, n) for n, head in enumerate(heads) if isinstance(head, list) and head)
+        refusal = None
         for *_, index, number in due:
             lease, partition = secrets.token_hex(8), partitions[number]
             keys = [partition.jobs(queues[index]), partition.leases]
-            if claimed := await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES)):
+            try:
+                claimed = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES))
+            except Refusal as error:
+                # A full node still answers a peek.
+                if error.reason is not Reason.STORE_FULL:
+                    raise
+                refusal = error
+                continue
+            if claimed:
                 match_id, seq = claimed[0].decode().split(":")
                 return Claim(match_id, int(seq), queues[index], lease, claimed[1])
+        if refusal:
+            raise refusal
         return None
+
+    async def postpone(self, claim: Claim) -> None:
+        """Not to the front of its queue, where it would hold up those that can be read."""
+        partition, job = self._keys.of(claim.match_id), job_name(claim.match_id, claim.seq)
+        keys = [partition.jobs(claim.queue), partition.leases]
+        await self._connection.run(POSTPONE, keys, (job, claim.lease, POSTPONE_MS))
 
     async def release(self, match: Match, lease: str, *, failed: bool) -> None:
         partition, queue = self._keys.of(match.id), queue_of(match) or analysis_queue_of(match)

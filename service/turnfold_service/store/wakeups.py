@@ -5,18 +5,21 @@ A notice only saves a wait. The stream says what happened, and a slow poll finds
 
 import asyncio
 import logging
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Any, Protocol
 
+from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import RedisError
 
 from turnfold_service.bell import Bell
-from turnfold_service.store.address import TIMEOUT_S
+from turnfold_service.store.address import TIMEOUT_S, Node
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import META, WAKE_CHANNEL
 
 RESUBSCRIBE_S = 0.5
+CHECK_PRIMARY_S = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -61,16 +64,24 @@ class Wakeups:
                 await connection.send_command("SUBSCRIBE", WAKE_CHANNEL)
                 await connection.read_response()
             await self._listener.poll()
-            while node == self._routes.node_of(META):
-                if (message := await connection.read_response(timeout=self._poll_s)) is None:
+            while True:
+                if (message := await self._next_message(connection, node)) is None:
                     await connection.send_command("PING")
-                    if (message := await connection.read_response(timeout=self._poll_s)) is None:
+                    if (message := await self._next_message(connection, node)) is None:
                         return
                 if message[0] == b"message":
                     for line in message[2].decode(errors="replace").split("\n"):
                         self._hear(*line.split(" ")[:3])
         finally:
             await connection.disconnect(nowait=True)
+
+    async def _next_message(self, connection: AbstractConnection, node: Node) -> Any:
+        """None after a silence, or once the node has been replaced: it will hear no more."""
+        deadline = time.monotonic() + self._poll_s
+        while node == self._routes.node_of(META) and (left_s := deadline - time.monotonic()) > 0:
+            if message := await connection.read_response(timeout=min(left_s, CHECK_PRIMARY_S)):
+                return message
+        return None
 
     def _hear(self, match_id: str, short_hash: str = "", queue: str = "") -> None:
         self._listener.notice(match_id, short_hash)
