@@ -1,7 +1,7 @@
 """One redis-server process: a primary, a replica or a Sentinel."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -43,6 +43,7 @@ class Node(Process):
         self, folder: Path, settings: Sequence[str], access: Access = OPEN, *flags: str
     ) -> None:
         self.port, self.access = free_port(), access
+        self._connection = self._new_connection()
         home = folder / f"redis-{self.port}"
         home.mkdir(parents=True)
         lines = [f"bind {HOST}", f"dir {quoted(home)}", *self._access_settings(), *settings]
@@ -50,19 +51,17 @@ class Node(Process):
         super().__init__([redis_binary(), home / "redis.conf", *flags], home.with_suffix(".log"))
 
     def ask(self, *command: object) -> Any:
-        """The reply as Redis sent it, on a connection of its own, which no restart can break."""
-        options: dict[str, Any] = {"host": HOST, "port": self.port, "protocol": 2}
-        options |= {"password": self.access.password, "socket_timeout": 30}
-        options |= {"decode_responses": True, "encoding_errors": "replace", "driver_info": None}
-        kind: Any = redis.Connection
-        if tls := self.access.tls:
-            kind, options["ssl_ca_certs"] = redis.SSLConnection, str(tls.chain)
-        connection = kind(**options)
-        try:
-            connection.send_command(*command)
-            return connection.read_response()
-        finally:
-            connection.disconnect()
+        """The reply as Redis sent it."""
+        if self._connection.is_connected:
+            # A restart or a failover may have closed it since.
+            with suppress(redis.ConnectionError):
+                return self._exchange(command)
+            self._connection.disconnect()
+        return self._exchange(command)
+
+    def kill(self) -> None:
+        super().kill()
+        self._connection.disconnect()
 
     def info(self, *section: str) -> Mapping[str, str]:
         return fields_in(self.ask("INFO", *section))
@@ -94,6 +93,19 @@ class Node(Process):
             self.ask("CONFIG", "SET", "masteruser", "", "masterauth", self.access.password)
             # Sentinel saves the settings when it promotes a replica.
             self.ask("CONFIG", "REWRITE")
+
+    def _exchange(self, command: Sequence[object]) -> Any:
+        self._connection.send_command(*command)
+        return self._connection.read_response()
+
+    def _new_connection(self) -> Any:
+        options: dict[str, Any] = {"host": HOST, "port": self.port, "protocol": 2}
+        options |= {"password": self.access.password, "socket_timeout": 30}
+        options |= {"decode_responses": True, "encoding_errors": "replace"}
+        kind: Any = redis.Connection
+        if tls := self.access.tls:
+            kind, options["ssl_ca_certs"] = redis.SSLConnection, str(tls.chain)
+        return kind(**options)
 
     def _access_settings(self) -> list[str]:
         password, tls = self.access.password, self.access.tls

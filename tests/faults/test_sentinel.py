@@ -126,15 +126,20 @@ def test_without_acks_an_event_that_a_failover_lost_is_reported_and_never_built_
         next(here.watch(match.id, after_seq=lost.seq, after_hash=lost.hash))
 
 
-def test_calls_that_wait_on_a_frozen_primary_go_to_its_successor(store, serve, monkeypatch):
-    api = serve(store.url).api
-    monkeypatch.setattr("turnfold_service.store.pipe.TIMEOUT_S", 600)
+def test_calls_and_watches_that_wait_on_a_frozen_primary_go_to_its_successor(
+    store, serve, monkeypatch
+):
+    here, there = (serve(store.url, poll_ms=NEVER_MS).api for _ in range(2))
+    monkeypatch.setattr("turnfold_service.store.pipe.TIMEOUT_S", NEVER_MS / 1000)
     (old,), (heir,) = store.primaries(), store.replicas_of(store.primaries()[0])
-    view, token = api.turn(api.create())
+    view, token = here.turn(here.create())
+    watch = there.watch(view.match_id, after_seq=1)
+    assert next(watch).seq == 2
     until(lambda: stored_events(heir, view.match_id) == 2)
 
     with old.frozen():
-        waiting = api.move_later(view, token, request_id="r")
+        waiting = here.move_later(view, token, request_id="r")
         store.hand_over(old)
 
         assert waiting.result().view.seq == stored_events(heir, view.match_id) == 3
+        assert next(update for update in watch if update.HasField("view")).seq == 3
