@@ -42,7 +42,7 @@ await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: ["chrome111", "firefox121", "safari16.4"],
   conditions: ["turnfold-source"],
   plugins: [discoverTables],
   banner: { js: `/* ${NOTICE} ${LICENCES} */`, css: `/* ${NOTICE} */` },

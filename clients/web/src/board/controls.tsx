@@ -115,11 +115,11 @@ export function useIsNarrow(): boolean {
 }
 
 /** Pieces that belong together in a tray, over a caption. */
-export function Group({ caption, children }: { caption: string; children: ComponentChildren }) {
+export function Group(props: { caption: string; class?: string; children: ComponentChildren }) {
   return (
-    <div class="group">
-      <div class="row">{children}</div>
-      <small>{caption}</small>
+    <div class={`group ${props.class ?? ""}`}>
+      <div class="row">{props.children}</div>
+      <small>{props.caption}</small>
     </div>
   );
 }

@@ -11,7 +11,7 @@ const DIRECTIONS: Record<string, [number, number]> = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
-const SIDEWAYS_COST = 3;
+const SIDEWAYS_COST = 2;
 
 export function useArrowKeys(board: RefObject<HTMLElement | null>): void {
   const usesKeys = useRef(false);

@@ -3,7 +3,7 @@
 import type { MatchView } from "turnfold-client";
 import { tableOf } from "./tables";
 
-const COLOURS = ["#cf3f2c", "#2a69c4", "#b97a06", "#7b45b5", "#17805c"];
+const COLOURS = ["#cf3f2c", "#2a69c4", "#d18a00", "#7b45b5", "#17805c"];
 const SHAPES = [
   "M0-5a5 5 0 1 0 0 10a5 5 0 1 0 0-10z",
   "M-4.4-4.4h8.8v8.8h-8.8z",

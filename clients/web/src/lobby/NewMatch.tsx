@@ -154,7 +154,7 @@ export function NewMatch({ game }: { game: GameInfo }) {
         </label>
       )}
       <Problem text={action.problem} />
-      <button type="submit" class="button primary large" disabled={action.isBusy}>
+      <button type="submit" autofocus class="button primary large" disabled={action.isBusy}>
         {seats.includes("open") ? "Create and invite" : seats.includes("me") ? "Start" : "Watch"}
       </button>
     </form>

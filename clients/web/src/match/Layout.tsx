@@ -7,7 +7,7 @@ import { useArrowKeys } from "../board/keyboard";
 import { tableOf } from "../board/tables";
 import { Log } from "./Log";
 import { recentMoves, turnsOf } from "./match";
-import { Players } from "./Players";
+import { Players, Standings } from "./Players";
 
 interface LayoutProps {
   game: GameInfo;
@@ -30,6 +30,7 @@ export function Layout({ game, view, history, hinted = "", play, ...props }: Lay
     <main class="match" data-seq={view.seq} aria-busy={props.isBusy}>
       <div class="stage">
         {props.bar}
+        <Standings view={view} />
         <section ref={board} class={`board ${game.name}`} aria-label="Board">
           <Board
             game={game}

@@ -43,13 +43,15 @@ function linesOf({ kind, effects }: Event, view: MatchView): ComponentChildren[]
   const table = tableOf(view.game);
   const { move, seat: mover, by } = kind.value;
   const told = table.tell(move);
+  const news = effects.filter(table.isNews);
+  const touchesOthers = news.some(({ seat = mover }) => seat !== mover);
   return [
     told && <p>{told}</p>,
     by === Chooser.FALLBACK && <p class="effect">The AI failed, so the server chose a move.</p>,
-    ...effects.filter(table.isNews).map(({ seat, text, points }, index) => (
+    ...news.map(({ seat, text, points }, index) => (
       <p key={index} class={told ? "effect" : undefined}>
         <span>
-          {seat !== undefined && seat !== mover && <Name view={view} seat={seat} />} {text}
+          {seat !== undefined && touchesOthers && <Name view={view} seat={seat} />} {text}
         </span>
         {points !== 0 && <b>{signed(points)}</b>}
       </p>

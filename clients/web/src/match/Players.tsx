@@ -28,3 +28,17 @@ export function Players({ game, view }: { game: GameInfo; view: MatchView }) {
     </ul>
   );
 }
+
+/** The scores alone, for a screen on which the players are out of sight below the board. */
+export function Standings({ view }: { view: MatchView }) {
+  return (
+    <div class="standings" aria-hidden="true">
+      {view.scores.map((score, seat) => (
+        <span key={seat} class="row">
+          <SeatBadge game={view.game} seat={seat} /> {score}{" "}
+          {seat === view.mySeat && <small>you</small>}
+        </span>
+      ))}
+    </div>
+  );
+}

@@ -70,6 +70,12 @@ function Road({ scene: { board, components, state, me } }: { scene: Scene }) {
     return { left: `${100 * (isVillage ? 1 - along : along)}%`, top: isVillage ? "100%" : "0%" };
   }
 
+  function drivingTo(name: string) {
+    const there = road.findIndex((space) => space.name === name);
+    const distance = (there - here + road.length) % road.length;
+    return playing(board, here < 0 ? `start ${name}` : `move ${distance}`);
+  }
+
   return (
     <div class="road">
       {["33%", "67%", "20%", "40%", "60%", "80%"].map((left, index) => (
@@ -82,9 +88,8 @@ function Road({ scene: { board, components, state, me } }: { scene: Scene }) {
           {index < 2 ? "›" : "‹"}
         </span>
       ))}
-      {road.map(({ name }, index) => {
-        const distance = (index - here + road.length) % road.length;
-        const target = playing(board, here < 0 ? `start ${name}` : `move ${distance}`);
+      {road.map(({ name }) => {
+        const target = drivingTo(name);
         return (
           <span key={name} class="stop" style={position(name)}>
             {target.onPick && (
@@ -108,7 +113,11 @@ function Road({ scene: { board, components, state, me } }: { scene: Scene }) {
           "--slot": String(parked.indexOf(seat) - (parked.length - 1) / 2),
         };
         return (
-          <span key={seat} class={place.top === "0%" ? "cart" : "cart westward"} style={style}>
+          <span
+            key={seat}
+            class={`cart ${place.top === "0%" ? "" : "westward"} ${drivingTo(space).onPick ? "aside" : ""}`}
+            style={style}
+          >
             <Piece label={`${seatName(board.view, seat)}'s cart is at ${capitalised(space)}`}>
               <Icon>
                 <Cart seat={seat} />

@@ -31,7 +31,7 @@ export function Market({ scene }: { scene: Scene }) {
       </Group>
       {me && (
         <>
-          <Group caption={me.hand.length > 0 ? "Your hand" : "Your hand is empty"}>
+          <Group class="hand" caption={me.hand.length > 0 ? "Your hand" : "Your hand is empty"}>
             {[...new Set(me.hand)].map((produce) => {
               const count = me.hand.filter((card) => card === produce).length;
               return (

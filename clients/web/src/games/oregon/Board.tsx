@@ -122,7 +122,7 @@ function Stacks({ components, state }: { components: OregonComponents; state: Or
           </Icon>
           <span>
             <b>{capitalised(spaced(name))}</b> ×{state.stacks[name] ?? 0}
-            <small>{earns}</small>
+            <small>Pays {earns}</small>
           </span>
         </li>
       ))}

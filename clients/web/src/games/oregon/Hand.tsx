@@ -80,7 +80,7 @@ export function Hand({ board, state, offer, choice, choose }: HandProps) {
           </Piece>
         ))}
       </Group>
-      <Group caption="To pay with">
+      <Group caption={me.startTile ? "Your cards" : "To pay with"}>
         {landscapes.map((symbol, index) => (
           <Piece key={index} class="card" label={`A ${symbol} card`}>
             <Face name={symbol} />

@@ -50,8 +50,9 @@ function Holdings({ view, seat }: { view: MatchView; seat: number }) {
       {mines.map(
         ({ name, tiles, values }) =>
           tiles > 0 && (
-            <span key={name}>
-              {values.length > 0 ? `${name} ${values.join("+")}` : `${tiles} ${name}`}
+            <span key={name} title={values.join(" + ") || "Face down"}>
+              {tiles} {name}
+              {values.length > 0 && ` (+${values.reduce((sum, value) => sum + value)})`}
             </span>
           ),
       )}

@@ -16,7 +16,7 @@ export function Board(board: BoardProps) {
   const components = useMemo(() => unpack(game.components, OverlandRouteComponentsSchema), [game]);
   const state = unpack(view.state, OverlandRouteViewSchema);
   const changes = view.legalMoves.map((move) => changeOf(move, components, state));
-  const [chosen, choose] = useChoice<{ place: string; move?: string }>(view);
+  const [chosen, choose] = useChoice<{ place: string; move?: string; isTapped?: boolean }>(view);
   const choice = chosen ?? changes.find(({ move }) => move === hinted);
   const offered = changes.filter(({ place }) => place === choice?.place);
   const previewed = offered.find(({ move }) => move === choice?.move);
@@ -30,10 +30,12 @@ export function Board(board: BoardProps) {
       isChosen={change === previewed}
       isHinted={change.move === hinted}
       onPoint={(isPointed) => choose(isPointed ? change : { place: change.place })}
-      onPick={() => (change === previewed ? play(change.move) : choose(change))}
+      onPick={() =>
+        change === previewed ? play(change.move) : choose({ ...change, isTapped: true })
+      }
     >
       <Face face={faceOf(change, components)} />
-      {change.caption}
+      {change === previewed && chosen?.isTapped ? <b>tap again</b> : change.caption}
     </Piece>
   );
 
@@ -72,7 +74,11 @@ export function Board(board: BoardProps) {
             </Group>
           );
         })}
-        {previewed && <p class="tap-again">Tap it again to play it.</p>}
+        {!choice && (
+          <small class="key">
+            Track that is joined to a city glows. The small picture on a card is its other side.
+          </small>
+        )}
       </div>
     </>
   );

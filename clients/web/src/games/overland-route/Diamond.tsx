@@ -3,7 +3,6 @@ import {
   type OverlandRouteComponents,
   OverlandRouteEffectSchema,
   type OverlandRoutePlace,
-  type OverlandRouteSegment,
   type OverlandRouteView,
 } from "turnfold-client/v1/overland_route_pb";
 import { Spot } from "../../board/controls";
@@ -15,6 +14,7 @@ const PADDING = 14;
 const SIZE = { width: 7 * WIDTH + 2 * PADDING, height: 4 * HEIGHT + 2 * PADDING };
 const JOINED = "#fbd97c";
 const ROUTE = "#ffc21a";
+const OPPOSITE: Record<string, string> = { ne: "sw", se: "nw", nw: "se", sw: "ne" };
 const FRAME = { x: 3 - WIDTH / 2, y: 3 - HEIGHT / 2, width: WIDTH - 6, height: HEIGHT - 6, rx: 8 };
 
 interface DiamondProps {
@@ -45,6 +45,11 @@ export function Diamond({
     .map((effect) => unpack(effect.detail, OverlandRouteEffectSchema).kind)
     .findLast((kind) => kind.case === "changed")?.value.after?.place;
 
+  const isLit = (place?: string, end?: string) =>
+    lit.some(
+      ({ place: at, segment }) => at === place && [segment?.fromEnd, segment?.toEnd].includes(end),
+    );
+
   function draw(place: OverlandRoutePlace) {
     const laid = state.diamond.find((card) => card.place === place.name);
     if (!laid)
@@ -53,16 +58,14 @@ export function Diamond({
           title={place.title}
           seat={place.seat ?? 0}
           isWest={place.column === 0}
-          bed={glow}
+          bedOf={(side) => {
+            const end = (side < 0 ? "n" : "s") + (place.column === 0 ? "e" : "w");
+            return isLit(place.neighbours[end], OPPOSITE[end]) ? glow : undefined;
+          }}
         />
       );
     const isPreview = previewed?.place === place.name;
     const lay = isPreview ? previewed : laid;
-    const isLit = ({ fromEnd }: OverlandRouteSegment) =>
-      lit.some(
-        ({ place: at, segment }) =>
-          at === place.name && [segment?.fromEnd, segment?.toEnd].includes(fromEnd),
-      );
     return (
       <g
         key={`${lay.card} ${lay.way}`}
@@ -71,7 +74,7 @@ export function Diamond({
         <title>{`${place.name}: ${faceInWords(faceOf(lay, components))}`}</title>
         <Card
           face={faceOf(lay, components)}
-          bedOf={(segment) => (!isPreview && isLit(segment) ? glow : undefined)}
+          bedOf={(segment) => (!isPreview && isLit(place.name, segment.fromEnd) ? glow : undefined)}
         />
         {place.seat !== undefined && <Depot seat={place.seat} />}
         <text class="place-name" x="-53" y="-45">
@@ -80,6 +83,11 @@ export function Diamond({
         <g transform="translate(0 47) scale(.15)">
           <Miniature face={otherSideOf(lay, components)} />
         </g>
+        {isPreview && (
+          <text class="preview" y="-44">
+            preview
+          </text>
+        )}
         {state.banned === place.name && board.view.toMove !== undefined && <Padlock />}
       </g>
     );

@@ -53,7 +53,7 @@ export function Blank({ fill = CREAM }: { fill?: string }) {
   return (
     <>
       <rect {...size} y={4.5 - HEIGHT / 2} fill="#0003" />
-      <rect {...size} y={1.5 - HEIGHT / 2} fill={fill} stroke="#9c7f55" />
+      <rect {...size} y={1.5 - HEIGHT / 2} fill={fill} stroke="#7a5c38" stroke-width="1.6" />
     </>
   );
 }
@@ -119,12 +119,13 @@ export function Terminus({
   title,
   seat,
   isWest,
-  bed,
+  bedOf,
 }: {
   title: string;
   seat: number;
   isWest: boolean;
-  bed: string;
+  /** The colour under the exit to the north (-1) or the south (1), if it is lit. */
+  bedOf(side: number): string | undefined;
 }) {
   const exit = (isWest ? WIDTH : -WIDTH) / 2;
   const words = title.split(" ");
@@ -132,7 +133,11 @@ export function Terminus({
     <>
       <Blank fill="#f1d9a2" />
       {[-1, 1].map((side) => (
-        <Track key={side} path={`M${exit} ${(side * HEIGHT) / 4}H${exit * 0.4}`} bed={bed} />
+        <Track
+          key={side}
+          path={`M${exit} ${(side * HEIGHT) / 4}H${exit * 0.4}`}
+          bed={bedOf(side)}
+        />
       ))}
       <g transform={`translate(${-exit * 0.22} 0)`}>
         <rect x="-42" y="-50" width="84" height="100" rx="7" fill={COLOURS[seat]} />
@@ -224,7 +229,7 @@ export function Country({ width, height }: { width: number; height: number }) {
       </linearGradient>
       <rect width={width} height={height} fill="url(#country)" />
       <path
-        d={`M0 0H52C30 60 62 90 36 150S20 260 40 320 84 420 70 ${height}H0z`}
+        d={`M-9-9H56C30 60 62 90 36 150S20 260 40 320 84 420 70 ${height + 9}H-9z`}
         fill="#6aa9c4"
         stroke="#eadfae"
         stroke-width="5"

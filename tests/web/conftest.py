@@ -1,0 +1,42 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from bench.web import launch_chromium
+from tests.support.processes import Running
+from tests.web.visitor import PATIENCE_MS, Visitor, with_url
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+# Not for the whole session: while Playwright runs, its thread can run no other event loop.
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture(scope="module")
+def up(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("up")
+    running = Running(
+        folder / "log", "up", "--port", 0, "--http-port", 0, "--data", folder / "data"
+    )
+    try:
+        yield with_url(running)
+    finally:
+        running.kill_all()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a browser of its own. The test fails if its console shows an error."""
+    visitors = []
+
+    def open_(url, **settings):
+        visitors.append(Visitor(browser, url, **settings))
+        return visitors[-1]
+
+    yield open_
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults()] == []
