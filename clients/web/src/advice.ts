@@ -19,11 +19,13 @@ export function reasonOf(failure: unknown): string | undefined {
   return failure instanceof TurnfoldError ? failure.reason : undefined;
 }
 
+export function isOutage(failure: unknown): boolean {
+  return ["", "STORE_UNAVAILABLE", "SHUTTING_DOWN"].some((reason) => reason === reasonOf(failure));
+}
+
 export function advice(failure: unknown): string {
-  const reason = reasonOf(failure);
-  if (reason === "" || reason === "STORE_UNAVAILABLE") {
+  if (isOutage(failure))
     return "The server is not answering. Check your connection, and try again.";
-  }
   const message = failure instanceof Error ? failure.message : String(failure);
-  return ADVICE[reason ?? ""] ?? `${capitalised(message)}.`;
+  return ADVICE[reasonOf(failure) ?? ""] ?? `${capitalised(message)}.`;
 }

@@ -27,11 +27,11 @@ export function Layout({ game, view, history, hinted = "", play, ...props }: Lay
   useArrowKeys(board);
   const turns = turnsOf(history, view.seq);
   return (
-    <main class="match" data-seq={view.seq} aria-busy={props.isBusy}>
+    <main class="match" data-game={game.name} data-seq={view.seq} aria-busy={props.isBusy}>
       <div class="stage">
         {props.bar}
         <Standings view={view} />
-        <section ref={board} class={`board ${game.name}`} aria-label="Board">
+        <section ref={board} class="board" aria-label="Board">
           <Board
             game={game}
             view={play ? view : { ...view, legalMoves: [] }}

@@ -82,7 +82,7 @@ function Verdict({ view }: { view: MatchView }) {
       {winners.map((seat, place) => (
         <span key={seat}>
           {place > 0 && " and "}
-          <Name view={view} seat={seat} />
+          <SeatBadge game={view.game} seat={seat} /> <Name view={view} seat={seat} />
         </span>
       ))}
       {winners.length === 1 ? " wins." : " share the win."}

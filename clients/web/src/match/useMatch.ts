@@ -2,7 +2,7 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { MatchStatus, type MatchView, type Update } from "turnfold-client";
-import { reasonOf } from "../advice";
+import { isOutage, reasonOf } from "../advice";
 import { client } from "../service";
 
 const BACKGROUND_POLL_MS = 5000;
@@ -74,7 +74,7 @@ class Follower {
         if (reason === "HISTORY_LOST") {
           this.#updates = [];
           this.#state = { ...this.#state, view: undefined, history: [] };
-        } else if (!this.#state.view || (reason !== "" && reason !== "STORE_UNAVAILABLE")) {
+        } else if (!this.#state.view || !(isOutage(failure) || reason === "RATE_LIMITED")) {
           return this.show({ failure });
         } else {
           await new Promise((resolve) => setTimeout(resolve, 1000));

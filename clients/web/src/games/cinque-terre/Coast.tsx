@@ -110,6 +110,7 @@ function Road({ scene: { board, components, state, me } }: { scene: Scene }) {
         const place = position(space);
         const style = {
           ...place,
+          "--parked": String(parked.length),
           "--slot": String(parked.indexOf(seat) - (parked.length - 1) / 2),
         };
         return (

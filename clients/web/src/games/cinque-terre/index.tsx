@@ -91,7 +91,7 @@ function scoreItems(view: MatchView): ScoreItem[] {
     finalScore.map(({ source, village, lire }) => ({
       seat,
       points: lire,
-      label: SOURCES[source] ?? `Sales in ${capitalised(village)}`,
+      label: SOURCES[source] ?? capitalised(village),
     })),
   );
 }

@@ -211,7 +211,10 @@ export function Cover() {
   );
 }
 
-/** The country behind the diamond: the Pacific and the Sierra in the west, then the plains. */
+/**
+ * The country behind the diamond: the Pacific and the Sierra in the west, then the plains.
+ * It runs on past both sides, for a window that is wider than the diamond.
+ */
 export function Country({ width, height }: { width: number; height: number }) {
   const peak = (x: number, y: number, scale: number) => (
     <g transform={`translate(${x} ${y}) scale(${scale})`}>
@@ -222,14 +225,14 @@ export function Country({ width, height }: { width: number; height: number }) {
   );
   return (
     <>
-      <linearGradient id="country">
+      <linearGradient id="country" x2=".5">
         <stop offset="0" stop-color="#c9b57e" />
         <stop offset=".45" stop-color="#d9b27a" />
         <stop offset="1" stop-color="#b3bd7c" />
       </linearGradient>
-      <rect width={width} height={height} fill="url(#country)" />
+      <rect width={width * 2} height={height} fill="url(#country)" />
       <path
-        d={`M-9-9H56C30 60 62 90 36 150S20 260 40 320 84 420 70 ${height + 9}H-9z`}
+        d={`M${-width}-9H56C30 60 62 90 36 150S20 260 40 320 84 420 70 ${height + 9}H${-width}z`}
         fill="#6aa9c4"
         stroke="#eadfae"
         stroke-width="5"
