@@ -1,6 +1,6 @@
 /** Addresses live in the fragment, which a browser never sends, so no log holds an invitation. */
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 export const LOBBY = "#/";
 
@@ -11,7 +11,7 @@ export function matchLink(matchId: string, invitation = ""): string {
 /** The match that the address names. Undefined in the lobby. */
 export function useRoute(): { matchId: string; invitation: string } | undefined {
   const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = () => {
       setHash(location.hash);
       scrollTo(0, 0);

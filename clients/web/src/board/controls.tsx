@@ -1,7 +1,7 @@
 /** What boards are built from. Whatever has the class "target" is lit, and takes the arrow keys. */
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { MatchView } from "turnfold-client";
 import type { BoardProps } from "./table";
 
@@ -91,7 +91,7 @@ export function MoveButton(props: { board: BoardProps; move: string; label: stri
 /** Part of a move that is being put together. It is dropped when the match moves on. */
 export function useChoice<T>(view: MatchView): [T | undefined, (choice?: T) => void] {
   const [held, setHeld] = useState<{ seq: number; choice?: T }>();
-  useEffect(() => {
+  useLayoutEffect(() => {
     const drop = (event: KeyboardEvent) => event.key === "Escape" && setHeld(undefined);
     addEventListener("keydown", drop);
     return () => removeEventListener("keydown", drop);
@@ -104,7 +104,7 @@ const NARROW = "(max-width: 640px)";
 
 export function useIsNarrow(): boolean {
   const [isNarrow, setIsNarrow] = useState(() => matchMedia(NARROW).matches);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const query = matchMedia(NARROW);
     query.onchange = () => setIsNarrow(query.matches);
     return () => {

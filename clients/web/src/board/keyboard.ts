@@ -1,7 +1,7 @@
 /** The arrow keys move between a board's targets, by where they lie on the screen. */
 
 import type { RefObject } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 type Target = HTMLElement | SVGElement;
 
@@ -17,7 +17,7 @@ export function useArrowKeys(board: RefObject<HTMLElement | null>): void {
   const usesKeys = useRef(false);
   const targets = () => [...(board.current?.querySelectorAll<Target>(".target") ?? [])];
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
       usesKeys.current = true;
       const direction = DIRECTIONS[event.key];
