@@ -2,6 +2,8 @@
 
 It plays the seats that ask for "bot:dice", in every game. It needs only the generated stubs, so it
 would look the same in any language. Put your own thinking in `choose`.
+
+The service's operator makes its token, with `turnfold bot-token dice`.
 """
 
 import os
@@ -57,7 +59,7 @@ if __name__ == "__main__":
     address = sys.argv[1] if sys.argv[1:] else "127.0.0.1:50051"
     token = os.environ.get("TURNFOLD_WORKER_TOKEN", "").strip()
     if not token:
-        sys.exit("set TURNFOLD_WORKER_TOKEN to the service's worker token")
+        sys.exit("set TURNFOLD_WORKER_TOKEN to the output of: turnfold bot-token dice")
     try:
         work(address, token)
     except grpc.RpcError as error:

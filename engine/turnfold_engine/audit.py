@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from turnfold_engine.events import Ended, Moved, Reissued
@@ -14,6 +15,7 @@ from turnfold_engine.signatures import Receipt, is_signed
 
 # An entropy shorter than this could be guessed, and the seed picked to suit the guess.
 MIN_PROTECTING_ENTROPY_BYTES = 8
+LATE_AFTER_MS = 5_000
 FIXED_DEAL = "the match was not fairly dealt: the service ran with a fixed seed"
 
 
@@ -47,6 +49,9 @@ class Audit:
     winners: Sequence[int] = ()
     end_reason: str = ""
     hints: bool = False
+    late_moves: Sequence[int] = ()
+    """Events that were let in well after their deadline, as may happen after an outage."""
+    abandoned_after_s: int | None = None
     deal_protected: bool = False
     signature: Literal["trusted", "untrusted", "none"] = "none"
     signed_by: str = ""
@@ -144,6 +149,17 @@ def _facts(history: Sequence[Match]) -> Audit:
         hash=last.hash.hex(),
         seats=seats,
         hints=last.created.hints,
+        late_moves=[
+            after.seq
+            for before, after in pairwise(history)
+            if isinstance(after.event, Moved)
+            and 0 < before.deadline_ms < after.event.time_ms - LATE_AFTER_MS
+        ],
+        abandoned_after_s=(
+            (last.event.time_ms - history[-3].event.time_ms) // 1000
+            if last.is_over and last.cut_short == "abandoned"
+            else None
+        ),
         deal_protected=bool(protecting),
     )
     if isinstance(end := last.event, Ended):

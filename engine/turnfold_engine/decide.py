@@ -31,7 +31,7 @@ from turnfold_engine.folding import (
     is_start_due,
     opening_state,
 )
-from turnfold_engine.match import MAX_UNDOS_IN_A_TURN, Match
+from turnfold_engine.match import MAX_UNDOS_OF_A_SEAT, Match
 from turnfold_engine.refusals import Reason, Refusal, running_game
 from turnfold_engine.registry import Registry, check_player_count, resolve_options
 from turnfold_engine.state import CHANCE, State
@@ -141,7 +141,7 @@ def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: s
         message = "only a move of this turn can be undone, and none before a draw or a reveal"
         raise Refusal(Reason.NOTHING_TO_UNDO, message)
     if not match.can_undo:
-        raise Refusal(Reason.NOTHING_TO_UNDO, f"a turn allows {MAX_UNDOS_IN_A_TURN} undos")
+        raise Refusal(Reason.NOTHING_TO_UNDO, f"a seat has {MAX_UNDOS_OF_A_SEAT} undos in a match")
     return [fold(match, Undone(*_next(match, time_ms), seat, match.undoable.seq, request))]
 
 

@@ -12,6 +12,8 @@ FORMAT_VERSION = 1
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 Digest: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Entropy: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A(?:[0-9a-f]{2}){0,64}\Z")]
+Request: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{12}\Z")]
+AiName: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9:_-]{1,40}\Z")]
 Chooser: TypeAlias = Literal["person", "ai", "fallback"]
 StopCause: TypeAlias = Literal["cancelled", "abandoned", "aborted"]
 
@@ -78,25 +80,25 @@ class Moved(BaseEvent, frozen=True):
     seat: Count
     move: str
     by: Chooser
-    request: str = ""
+    request: Request = ""
     draws: tuple[str, ...] = ()
 
 
 class Undone(BaseEvent, frozen=True):
     seat: Count
     move_seq: Count
-    request: str = ""
+    request: Request = ""
 
 
 class Resigned(BaseEvent, frozen=True):
     seat: Count
-    ai: str = ""
+    ai: AiName = ""
     """Who plays the seat on, unless the match ends here."""
 
 
 class TimedOut(BaseEvent, frozen=True, tag="timed_out"):
     seat: Count
-    ai: str = ""
+    ai: AiName = ""
 
 
 class Stopped(BaseEvent, frozen=True):

@@ -42,6 +42,9 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
         raise BadEvent("the seed does not match its commitment")
     if created.private != bool(created.invitation_hash):
         raise BadEvent("a match is private if, and only if, it has an invitation")
+    for seat in created.seats:
+        if sum(map(bool, (seat.ai, seat.token_hash, seat.reserved_hash))) > 1:
+            raise BadEvent("a seat is a person's, an AI's or open, and only one of these")
     game = games.exactly(created.game, created.rules_version)
     try:
         check_player_count(game, len(created.seats))
@@ -98,7 +101,7 @@ def after_play(match: Match, event: Started | Moved, state: State, actions: Sequ
         seat = state.to_move()
         if seat != match.to_move:
             changes["to_move"] = None if seat == OVER else seat
-            changes["turn_started_ms"], changes["undos_in_turn"] = event.time_ms, 0
+            changes["turn_started_ms"] = event.time_ms
         elif (
             match.state is not None
             and not (event.draws or match.awaited_ai)
@@ -164,7 +167,7 @@ def state_before(match: Match, event: Started | Moved) -> State:
 
 def _chained(match: Match, event: Event, changes: Changes) -> Match:
     if isinstance(event, (Moved, Undone)) and event.request:
-        changes["requests"] = f"{match.requests} {event.request}={event.seq};"
+        changes["requests"] = match.requests.and_also(event.request, event.seq)
     event_json = canonical_json(event)
     new_hash = fairness.event_hash(match.salt, match.hash, event_json)
     return replace(match, event=event, event_json=event_json, hash=new_hash, **changes)
@@ -185,7 +188,7 @@ def _undoing(match: Match, event: Undone) -> Changes:
     last = match.undoable
     if not (last and match.can_undo and (match.to_move, last.seq) == (event.seat, event.move_seq)):
         raise BadEvent(f"seat {event.seat} cannot take back event {event.move_seq}")
-    return {"state": last.state, "undoable": last.earlier, "undos_in_turn": match.undos_in_turn + 1}
+    return {"state": last.state, "undoable": last.earlier, "undoers": (*match.undoers, event.seat)}
 
 
 def _leaving(match: Match, event: Resigned | TimedOut) -> Changes:
@@ -216,6 +219,8 @@ def _forfeits(match: Match, is_timeout: bool) -> bool:
 def _stopping(match: Match, event: Stopped) -> Changes:
     if event.cause == "cancelled" and match.state is not None:
         raise BadEvent("only a match that has not started can be cancelled")
+    if event.cause == "abandoned" and match.deadline_ms:
+        raise BadEvent("a match whose clock is running cannot be abandoned")
     return {"cut_short": event.cause, "to_move": None, "undoable": None}
 
 

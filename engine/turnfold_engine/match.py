@@ -8,7 +8,8 @@ from turnfold_engine.game import AnyGame
 from turnfold_engine.state import State
 
 # Without a limit, one seat could grow the log for ever.
-MAX_UNDOS_IN_A_TURN = 20
+MAX_UNDOS_OF_A_SEAT = 100
+REQUESTS_IN_A_CHUNK = 32
 
 
 class Undoable(msgspec.Struct, frozen=True):
@@ -17,6 +18,27 @@ class Undoable(msgspec.Struct, frozen=True):
     seq: int
     state: State
     earlier: "Undoable | None"
+
+
+class Requests(msgspec.Struct, frozen=True):
+    """The seq of each request's event. Every move makes another, so all but a chunk is shared."""
+
+    older: tuple[str, ...] = ()
+    newest: str = ""
+    """Holds " DIGEST=SEQ;" for each."""
+
+    def and_also(self, digest: str, seq: int) -> "Requests":
+        entry = f" {digest}={seq};"
+        if self.newest.count(";") < REQUESTS_IN_A_CHUNK:
+            return Requests(self.older, self.newest + entry)
+        return Requests((*self.older, self.newest), entry)
+
+    def seq_of(self, digest: str) -> int | None:
+        label = f" {digest}="
+        for chunk in (self.newest, *self.older):
+            if label in chunk:
+                return int(chunk.partition(label)[2].partition(";")[0])
+        return None
 
 
 class Seating(msgspec.Struct):
@@ -43,11 +65,11 @@ class Match(msgspec.Struct, frozen=True):
     actions: tuple[int, ...] = ()
     """Of the last start or move, with its draws."""
     draw_count: int = 0
-    requests: str = ""
-    """Holds " DIGEST=SEQ;" for each. Unlike a dict, it is quick to copy however long it grows."""
+    requests: Requests = Requests()
     turn_started_ms: int = 0
     undoable: Undoable | None = None
-    undos_in_turn: int = 0
+    undoers: tuple[int, ...] = ()
+    """The seat of each undo so far."""
     left: frozenset[int] = frozenset()
     forfeited: frozenset[int] = frozenset()
     cut_short: str = ""
@@ -61,11 +83,6 @@ class Match(msgspec.Struct, frozen=True):
     def dealer(self) -> Dealer:
         """For the draws of the next event."""
         return Dealer(self.game, self.draw_key, self.draw_count)
-
-    def seq_of_request(self, digest: str) -> int | None:
-        if (start := self.requests.find(f" {digest}=")) < 0:
-            return None
-        return int(self.requests[start + len(digest) + 2 : self.requests.index(";", start)])
 
     @property
     def id(self) -> str:
@@ -92,7 +109,7 @@ class Match(msgspec.Struct, frozen=True):
     @property
     def can_undo(self) -> bool:
         """Whether the seat to move can."""
-        return self.undoable is not None and self.undos_in_turn < MAX_UNDOS_IN_A_TURN
+        return self.undoable is not None and self.undoers.count(self.to_move) < MAX_UNDOS_OF_A_SEAT
 
     @property
     def deadline_ms(self) -> int:

@@ -33,6 +33,7 @@ class Reason(Enum):
     GAME_UNAVAILABLE = auto()
     GAME_FAULT = auto()
     SERVICE_FAULT = auto()
+    NEWER_RELEASE = auto()
     SHUTTING_DOWN = auto()
     STORE_FULL = auto()
     STORE_UNAVAILABLE = auto()

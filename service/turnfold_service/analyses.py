@@ -52,6 +52,9 @@ class Analyses:
             raise fields.malformed("chance_to_win is from 0 to 1")
         match = await self._log.load(fields.match_id(request.match_id))
         decide.check_turn(match, match.to_move or 0, request.seq)
+        # Or the check of the moves would tell a worker what any seat holds.
+        if not await self._queues.is_analysis_wanted(match):
+            raise Refusal(Reason.STALE_SEQ, "nobody is waiting for this hint")
         if not {rated.move for rated in request.moves} <= set(
             match_view(match, match.to_move).legal_moves
         ):

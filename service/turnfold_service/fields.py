@@ -13,6 +13,7 @@ from turnfold_service.store.listings import POSITION, STATUSES
 from turnfold_service.tokens import MATCH_ID_LENGTH
 
 MAX_REQUEST_BYTES = 64 * 1024
+MAX_JSON_VALUES = 400
 MAX_NAME_LENGTH = 40
 MAX_WORKER_NAME_LENGTH = 100
 MAX_REQUEST_ID_LENGTH = 128

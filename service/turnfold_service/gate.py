@@ -15,6 +15,16 @@ from turnfold_service.settings import Settings
 CLIENTS_REMEMBERED = 100_000
 CALL_BURST_S = 2
 CREATING = ("CreateMatch", "Rematch")
+# In calls. These may fold a whole log, or read every partition.
+WEIGHTS = {
+    "GetMatch": 2,
+    "ListMatches": 5,
+    "WatchMatch": 5,
+    "PlayMatch": 5,
+    "ExportMatch": 20,
+    "AuditMatch": 20,
+}
+WEIGHT_OF_AN_UPDATE = 0.25
 
 
 class Buckets:
@@ -25,12 +35,13 @@ class Buckets:
         self._depth_s = burst / per_s
         self._full_at: OrderedDict[str, float] = OrderedDict()
 
-    def take(self, client: str, *, is_waiting: bool = False) -> float:
+    def take(self, client: str, weight: float = 1, *, is_waiting: bool = False) -> float:
         """0 if the client may go on, and otherwise the seconds until it may."""
         now = time.monotonic()
         debt_s = max(self._full_at.pop(client, now) - now, 0)
-        wait_s = max(debt_s + self._cost_s - self._depth_s, 0)
-        self._full_at[client] = now + debt_s + (self._cost_s if is_waiting or not wait_s else 0)
+        cost_s = min(weight * self._cost_s, self._depth_s)
+        wait_s = max(debt_s + cost_s - self._depth_s, 0)
+        self._full_at[client] = now + debt_s + (cost_s if is_waiting or not wait_s else 0)
         if len(self._full_at) > CLIENTS_REMEMBERED:
             self._full_at.popitem(last=False)
         return wait_s
@@ -57,14 +68,14 @@ class Gate:
         return _network(forwarded.rpartition(",")[2].strip()[:64] or address)
 
     def admit(self, method: str, client: str) -> None:
-        if self._calls and (wait_s := self._calls.take(client)):
+        if self._calls and (wait_s := self._calls.take(client, WEIGHTS.get(method, 1))):
             raise _too_fast(f"{self._settings.calls_per_s} calls a second", wait_s)
         if self._creates and method in CREATING and (wait_s := self._creates.take(client)):
             raise _too_fast(f"{self._settings.creates_per_minute} new matches a minute", wait_s)
 
-    async def pace(self, client: str) -> None:
-        """A stream's messages count as calls, but are held back and not refused."""
-        if self._calls and (wait_s := self._calls.take(client, is_waiting=True)):
+    async def pace(self, client: str, weight: float) -> None:
+        """A stream's messages count too, but are held back and not refused."""
+        if self._calls and (wait_s := self._calls.take(client, weight, is_waiting=True)):
             await asyncio.sleep(wait_s)
 
     @contextmanager

@@ -33,7 +33,7 @@ def service_handler(methods: Sequence[Method], gate: Gate) -> grpc.GenericRpcHan
 def _unary(method: Method, gate: Gate) -> Callable[[bytes, Any], Awaitable[bytes]]:
     async def handle(data: bytes, context: Context) -> bytes:
         try:
-            return await method.call(method.decode(data), *_caller(context, gate))
+            return await method.call(data, *_caller(context, gate))
         except Refusal as refusal:
             await _refuse(context, refusal)
 
@@ -43,10 +43,8 @@ def _unary(method: Method, gate: Gate) -> Callable[[bytes, Any], Awaitable[bytes
 def _streaming(method: Method, gate: Gate) -> Callable[[Any, Any], Awaitable[None]]:
     async def handle(sent: bytes | AsyncIterator[bytes], context: Context) -> None:
         try:
-            token, client = _caller(context, gate)
-            request = method.decode(sent) if isinstance(sent, bytes) else method.paced(sent, client)
             # Closed here and not by the collector, so that an abandoned watch ends at once.
-            async with aclosing(method.stream(request, token, client)) as responses:
+            async with aclosing(method.stream(sent, *_caller(context, gate))) as responses:
                 async for response in responses:
                     await context.write(response)
         except Refusal as refusal:

@@ -55,10 +55,12 @@ class Jobs:
             bell.ring()
 
     async def claim(self, request: pb.ClaimJobRequest, token: str) -> pb.ClaimJobResponse:
-        tokens.authorise_role("worker", token, self._settings.worker_token)
+        self._authorise(token)
         with_people, unattended = _queues(request, True), _queues(request, False)
         plays = sorted(set(map(ability_for, with_people)))
         name = fields.name(request.worker_name, fields.MAX_WORKER_NAME_LENGTH) or _unnamed(plays)
+        if bot := self._authorise(token, *(play.split(":", 2)[2] for play in plays)):
+            name = f"{bot} {name}"
         clock = asyncio.get_running_loop().time
         deadline = clock() + min(request.wait_ms, fields.MAX_CLAIM_WAIT_MS) / 1000
         lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
@@ -74,7 +76,7 @@ class Jobs:
         raise Refusal(Reason.SHUTTING_DOWN, "this replica is stopping; call again")
 
     async def answer(self, request: pb.AnswerJobRequest, token: str) -> pb.AnswerJobResponse:
-        tokens.authorise_role("worker", token, self._settings.worker_token)
+        self._authorise(token)
         text, seat = fields.move(request.move), request.seat
         digest = fairness.request_digest(seat, fields.request_id(request.request_id))
         match_id = fields.match_id(request.match_id)
@@ -88,7 +90,8 @@ class Jobs:
         def play(match: Match) -> Change:
             if seat >= len(match.seats) or not match.seats[seat].ai:
                 raise Refusal(Reason.NOT_YOUR_TURN, f"seat {seat} is not an AI's")
-            if earlier := match.seq_of_request(digest):
+            self._authorise(token, match.seats[seat].ai)
+            if earlier := match.requests.seq_of(digest):
                 return Change((), seat, earlier if earlier == match.seq else 0)
             events = decide.move(
                 match,
@@ -107,10 +110,14 @@ class Jobs:
         return pb.AnswerJobResponse()
 
     async def give_back(self, request: pb.ReturnJobRequest, token: str) -> pb.ReturnJobResponse:
-        tokens.authorise_role("worker", token, self._settings.worker_token)
+        bot = self._authorise(token)
         match = await self._log.load(fields.match_id(request.match_id))
-        await self._queues.release(match, request.lease, failed=request.failed)
+        if bot in ("", match.awaited_ai):
+            await self._queues.release(match, request.lease, failed=request.failed)
         return pb.ReturnJobResponse()
+
+    def _authorise(self, token: str, *ais: str) -> str:
+        return tokens.authorise_worker(token, self._settings.worker_token, ais)
 
     async def _job_for(self, claim: Claim) -> pb.Job | None:
         """The claimed job, unless it is stale, out of tries, or of a match that cannot be read."""

@@ -9,7 +9,7 @@ from turnfold_engine import decide, fairness
 from turnfold_engine.events import Seat
 from turnfold_engine.match import Match
 from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.registry import Registry
+from turnfold_engine.registry import Registry, check_player_count
 from turnfold_engine.views import game_info, match_view
 from turnfold_service import fields, tokens
 from turnfold_service.clock import now_ms
@@ -69,6 +69,9 @@ class Lobby:
         request_id = fields.secret_request_id(request.request_id)
         clock = fields.clock(request.clock) if request.HasField("clock") else None
         tokens.authorise_creator(token, self._settings.api_key)
+        # Before each seat is given a token, as a request can name 30,000.
+        if len(request.seats) > (game := self._games.newest(request.game)).max_players:
+            check_player_count(game, len(request.seats))
         made = tokens.Secrets(self._connection.token_key, "create", request_id)
         seats = [_seat(number, seat, made) for number, seat in enumerate(request.seats)]
         has_open_seat = any(seat.is_open for seat in seats)

@@ -55,7 +55,7 @@ class Matches:
             seat = tokens.authorise_seat(match, token)
             digest = fairness.request_digest(seat, request_id)
             # A retry looks stale, so recognise it before deciding.
-            if earlier := match.seq_of_request(digest):
+            if earlier := match.requests.seq_of(digest):
                 return Change((), seat, earlier)
             events = decide.move(
                 match,
@@ -76,7 +76,7 @@ class Matches:
         def take_back(match: Match) -> Change:
             seat = tokens.authorise_seat(match, token)
             digest = fairness.request_digest(seat, request_id)
-            if earlier := match.seq_of_request(digest):
+            if earlier := match.requests.seq_of(digest):
                 return Change((), seat, earlier)
             events = decide.undo(
                 match,

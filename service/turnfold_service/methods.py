@@ -9,11 +9,10 @@ from typing import Any, TypeAlias
 
 from google.protobuf import message_factory
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
-from google.protobuf.message import DecodeError
 
 from turnfold_engine.refusals import Reason, Refusal
-from turnfold_service.fields import malformed
-from turnfold_service.gate import Gate
+from turnfold_service.decoding import Json, decoded
+from turnfold_service.gate import WEIGHT_OF_AN_UPDATE, Gate
 from turnfold_service.metrics import Metrics
 
 # Takes a request and a token. It gives messages, or their bytes if it has them already.
@@ -36,39 +35,41 @@ class Method:
         self._metrics = metrics
         self._durations = metrics.call_seconds.labels(self.name)
 
-    def decode(self, data: bytes) -> Any:
-        try:
-            return self.request_type.FromString(data)
-        except DecodeError:
-            raise malformed(f"the request is not a valid {self.request_type.__name__}") from None
-
-    async def call(self, request: Any, token: str, client: str) -> bytes:
+    async def call(self, sent: bytes | Json, token: str, client: str) -> bytes:
         started = time.perf_counter()
         try:
             if client:
                 self._gate.admit(self.name, client)
-            return _encoded(await self._use_case(request, token))
+            return _encoded(await self._use_case(decoded(sent, self.request_type), token))
         except Exception as error:
             raise self._refusal(error) from None
         finally:
             self._durations.observe(time.perf_counter() - started)
 
-    async def stream(self, request: Any, token: str, client: str) -> AsyncGenerator[bytes]:
+    async def stream(
+        self, sent: bytes | Json | AsyncIterator[bytes], token: str, client: str
+    ) -> AsyncGenerator[bytes]:
         try:
             if client:
                 self._gate.admit(self.name, client)
+            if isinstance(sent, (bytes, Json)):
+                request = decoded(sent, self.request_type)
+            else:
+                request = self._paced(sent, client)
             with self._gate.streaming(client):
                 async with aclosing(self._use_case(request, token)) as responses:
                     async for response in responses:
                         yield _encoded(response)
+                        if client:
+                            await self._gate.pace(client, WEIGHT_OF_AN_UPDATE)
         except Exception as error:
             raise self._refusal(error) from None
 
-    async def paced(self, messages: AsyncIterator[bytes], client: str) -> AsyncIterator[Any]:
+    async def _paced(self, messages: AsyncIterator[bytes], client: str) -> AsyncIterator[Any]:
         async for data in messages:
             if client:
-                await self._gate.pace(client)
-            yield self.decode(data)
+                await self._gate.pace(client, 1)
+            yield decoded(data, self.request_type)
 
     def _refusal(self, error: Exception) -> Refusal:
         if not isinstance(error, Refusal):

@@ -14,7 +14,7 @@ from turnfold_service.settings import Settings
 from turnfold_service.steps import as_field
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.inventory import Inventory
-from turnfold_service.store.keys import ability_for
+from turnfold_service.store.keys import ability_for, queues_for
 from turnfold_service.store.log import Log, not_found
 from turnfold_service.store.queues import Queues, queue_of
 from turnfold_service.store.roster import Roster
@@ -41,7 +41,9 @@ class Operating:
         return await self.status()
 
     async def status(self) -> pb.GetStatusResponse:
-        workers, depths = await self._roster.workers(), await self._queues.depths()
+        workers = await self._roster.workers()
+        played = {play for one in workers.values() for play in one.plays}
+        depths = await self._queues.depths([queue for play in played for queue in queues_for(play)])
         status = pb.GetStatusResponse(
             failed_jobs=await self._queues.failed_jobs(),
             unfinished_matches=(await self._timers.survey()).unfinished,

@@ -34,6 +34,7 @@ STATUS_BY_REASON = {
     Reason.DAMAGED_LOG: StatusCode.DATA_LOSS,
     Reason.GAME_FAULT: StatusCode.INTERNAL,
     Reason.SERVICE_FAULT: StatusCode.INTERNAL,
+    Reason.NEWER_RELEASE: StatusCode.UNAVAILABLE,
     Reason.SHUTTING_DOWN: StatusCode.UNAVAILABLE,
     Reason.STORE_FULL: StatusCode.RESOURCE_EXHAUSTED,
     Reason.STORE_UNAVAILABLE: StatusCode.UNAVAILABLE,

@@ -2,7 +2,9 @@
 
 import hashlib
 import hmac
+from collections.abc import Iterable
 
+from turnfold_engine.events import Seat
 from turnfold_engine.match import Match
 from turnfold_engine.refusals import Reason, Refusal
 
@@ -60,7 +62,7 @@ def authorise_viewer(match: Match, token: str, as_seat: int | None = None) -> in
     if (
         token
         and seat is None
-        and not _is_among(token, match.created.invitation_hash, *_hosts(match))
+        and not _is_among(token, match.created.invitation_hash, *_hosts(match, match.created.seats))
     ):
         raise Refusal(Reason.WRONG_TOKEN, "the token is not one of this match's")
     if as_seat is None:
@@ -74,7 +76,7 @@ def authorise_viewer(match: Match, token: str, as_seat: int | None = None) -> in
 
 
 def authorise_canceller(match: Match, token: str) -> int | None:
-    return None if _is_among(token, *_hosts(match)) else authorise_seat(match, token)
+    return None if _is_among(token, *_hosts(match, match.seats)) else authorise_seat(match, token)
 
 
 def authorise_seat(match: Match, token: str) -> int:
@@ -107,9 +109,25 @@ def authorise_role(role: str, token: str, expected: str) -> None:
         raise Refusal(Reason.WRONG_TOKEN, f"the token is not the service's {role} token")
 
 
-def _hosts(match: Match) -> list[str]:
+def bot_token(worker_token: str, bot: str) -> str:
+    """Lets a third party play the seats that ask for "bot:NAME", and no others."""
+    return f"{bot}:{hmac.digest(worker_token.encode(), bot.encode(), 'sha256').hex()[:32]}"
+
+
+def authorise_worker(token: str, worker_token: str, ais: Iterable[str]) -> str:
+    """For the seats of these AIs. Gives the bot if the token is only a bot's, and otherwise ""."""
+    bot = token.rpartition(":")[0]
+    if not (worker_token and is_same_token(token, bot_token(worker_token, bot))):
+        authorise_role("worker", token, worker_token)
+        return ""
+    if any(ai != bot for ai in ais):
+        raise Refusal(Reason.WRONG_TOKEN, f"this token plays only {bot}")
+    return bot
+
+
+def _hosts(match: Match, seats: Iterable[Seat]) -> list[str]:
     """The hashes of those who brought the match about: its creator, or the last match's players."""
-    return [match.created.creator_hash, *(seat.reserved_hash for seat in match.created.seats)]
+    return [match.created.creator_hash, *(seat.reserved_hash for seat in seats)]
 
 
 def _is_among(token: str, *hashes: str) -> bool:

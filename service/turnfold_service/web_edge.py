@@ -11,22 +11,33 @@ from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
 from google.protobuf import json_format
-from google.protobuf.message import DecodeError
 from protobuf.wkt import Any as Detail
+from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from turnfold_engine.refusals import Refusal
 from turnfold_service import tokens
-from turnfold_service.fields import MAX_REQUEST_BYTES, malformed
+from turnfold_service.decoding import Json
+from turnfold_service.fields import MAX_REQUEST_BYTES
 from turnfold_service.gate import Gate
+from turnfold_service.grpc_web_text import GRPC_WEB, TEXT_TYPES, as_text
 from turnfold_service.methods import Method
 from turnfold_service.pages import Pages
 from turnfold_service.statuses import STATUS_BY_REASON, error_info, told
 
 EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin"]
 PREFLIGHT_KEPT_S = 7200
+GRPC_WEB_TYPES = (GRPC_WEB, f"{GRPC_WEB}+proto", f"{GRPC_WEB}+json")
+CONTENT_TYPES = {
+    StreamType.UNARY: ("application/json", "application/proto", *GRPC_WEB_TYPES),
+    StreamType.SERVER_STREAM: (
+        "application/connect+json",
+        "application/connect+proto",
+        *GRPC_WEB_TYPES,
+    ),
+}
 
 
 class Encoded(NamedTuple):
@@ -41,13 +52,9 @@ class BinaryCodec:
     def encode(self, message: Encoded) -> bytes:
         return message.data
 
-    def decode(self, data: bytes | bytearray, message_class: Any) -> Any:
-        try:
-            return message_class.FromString(bytes(data))
-        except DecodeError:
-            raise _error(
-                malformed(f"the request is not a valid {message_class.__name__}")
-            ) from None
+    def decode(self, data: bytes | bytearray, message_class: Any) -> bytes:
+        """Left to the method, which first checks the caller's limits."""
+        return bytes(data)
 
 
 class JsonCodec:
@@ -58,13 +65,8 @@ class JsonCodec:
         fields = json_format.MessageToDict(message.kind.FromString(message.data))
         return json.dumps(fields, separators=(",", ":")).encode()
 
-    def decode(self, data: bytes | bytearray, message_class: Any) -> Any:
-        """An unknown field is refused, because JSON is typed by hand and it is likely a slip."""
-        try:
-            return json_format.Parse(data.decode("utf-8-sig").strip() or "{}", message_class())
-        except (json_format.ParseError, ValueError, RecursionError) as error:
-            cause = " ".join(str(error).split())
-            raise _error(malformed(f"not a {message_class.__name__} in JSON: {cause}")) from None
+    def decode(self, data: bytes | bytearray, message_class: Any) -> Json:
+        return Json(bytes(data))
 
 
 class Api(ConnectASGIApplication[None]):
@@ -89,21 +91,22 @@ def web_app(methods: Sequence[Method], gate: Gate, cors_origins: Sequence[str]) 
     pages = Pages()
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] in ("GET", "HEAD") and scope["path"] not in endpoints:
+        endpoint = endpoints.get(scope["path"])
+        kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
+        if endpoint is None and scope["method"] in ("GET", "HEAD"):
             await pages(scope, receive, send)
-        else:
+        elif endpoint is None or scope["method"] != "POST":
             await api(scope, receive, send)
-
-    async def without_plain_grpc(scope: Scope, receive: Receive, send: Send) -> None:
-        kind = dict(scope["headers"]).get(b"content-type", b"")
-        if kind.partition(b"+")[0] == b"application/grpc":
-            refusal = PlainTextResponse("This port speaks Connect and gRPC-Web, not gRPC.\n", 415)
-            await refusal(scope, receive, send)
+        elif kind in TEXT_TYPES:
+            await as_text(api, scope, receive, send)
+        elif kind in (kinds := CONTENT_TYPES[endpoint.method.stream_type]):
+            await api(scope, receive, send)
         else:
-            await app(scope, receive, send)
+            advice = f"Send this method a content-type of {', '.join(kinds[:2])} or {GRPC_WEB}.\n"
+            await PlainTextResponse(advice, 415)(scope, receive, send)
 
     return CORSMiddleware(
-        without_plain_grpc,
+        app,
         allow_origins=cors_origins,
         allow_methods=["GET", "POST"],
         allow_headers=["*"],

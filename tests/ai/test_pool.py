@@ -88,7 +88,8 @@ def test_the_example_bot_plays_only_the_seats_that_ask_for_it(replica, launch):
     others = [api.create(ai, "bot:dice") for ai in ("easy", "bot:other")]
     mixed, own = api.create("bot:dice", "easy"), api.create("bot:dice", "bot:dice")
 
-    launch(example, replica.address, command=sys.executable, TURNFOLD_WORKER_TOKEN=WORKER_TOKEN)
+    token = turnfold("bot-token", " Dice", TURNFOLD_WORKER_TOKEN=WORKER_TOKEN).stdout
+    launch(example, replica.address, command=sys.executable, TURNFOLD_WORKER_TOKEN=token)
 
     moves = [update.event.moved for update in api.watch(own.id) if update.event.HasField("moved")]
     assert {moved.by for moved in moves} == {CHOOSER_AI}

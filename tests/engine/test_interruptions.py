@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.matches import seed_of
 from turnfold_engine import decide
+from turnfold_engine.audit import audit
 from turnfold_engine.events import (
     Clock,
     Ended,
@@ -18,6 +19,7 @@ from turnfold_engine.events import (
     Undone,
 )
 from turnfold_engine.folding import fold
+from turnfold_engine.match import Requests
 from turnfold_engine.record import read_record, record_lines
 from turnfold_engine.refusals import BadEvent
 from turnfold_engine.registry import installed_games
@@ -94,6 +96,7 @@ def test_a_seat_that_forfeited_never_wins_even_with_the_best_score():
         (Resigned(3, 0, 2), "no person in play"),
         (Undone(3, 0, 0, 2), "cannot take back"),
         (Stopped(3, 0, "cancelled"), "has not started"),
+        (Stopped(3, 10**9, "abandoned"), "clock is running"),
         (Reissued(3, 0, 2, "1" * 64), "no token to replace"),
         (Ended(3, 0, "resigned", (0, 0), (1,), seed_of(0).hex()), "expected a move"),
     ],
@@ -101,6 +104,32 @@ def test_a_seat_that_forfeited_never_wins_even_with_the_best_score():
 def test_a_log_cannot_claim_what_the_rules_forbid(event, complaint):
     with pytest.raises(BadEvent, match=complaint):
         fold(started(clock=Clock(60))[-1], event)
+
+
+def test_every_request_is_found_again_though_each_match_copies_few():
+    requests = Requests()
+    for seq in range(1, 1000):
+        requests = requests.and_also(f"{seq:012x}", seq)
+
+    assert [requests.seq_of(f"{seq:012x}") for seq in range(1001)] == [None, *range(1, 1000), None]
+    assert len(requests.newest) < 1000
+
+
+def test_the_audit_shows_a_move_long_after_the_deadline_and_a_hasty_abandonment():
+    history = started(clock=Clock(1))
+    move = legal_moves(history[-1].game, history[-1].state)[0]
+    history += decide.move(
+        history[-1], seat=0, text=move, expected_seq=2, by="person", time_ms=60_000
+    )
+    untimed = started()
+    untimed += decide.stop(untimed[-1], cause="abandoned", time_ms=3_000)
+
+    late, abandoned = (
+        audit(installed_games(), b"".join(record_lines(h))) for h in (history, untimed)
+    )
+
+    assert (late.late_moves, abandoned.late_moves) == ([3], [])
+    assert (late.abandoned_after_s, abandoned.abandoned_after_s) == (None, 3)
 
 
 def test_nobody_resigns_for_an_ai():

@@ -3,10 +3,12 @@
 import pytest
 
 from tests.support.api import Api, refused
-from tests.support.servers import OPERATOR_TOKEN
+from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
+from turnfold.v1 import worker_service_pb2 as jobs
 from turnfold.v1.event_pb2 import CHOOSER_AI, CHOOSER_FALLBACK
 from turnfold.v1.oregon_pb2 import OregonView
+from turnfold_service.tokens import bot_token
 
 
 def test_only_the_worker_token_gets_jobs(replica, start_replica):
@@ -142,3 +144,35 @@ def test_the_job_of_a_deleted_match_is_dropped(api, redis):
 
     assert api.claim() is None
     assert redis.keys("*jobs*") + redis.keys("*leases*") == []
+
+
+def test_a_bot_s_token_reaches_no_other_seat_and_no_hint(api, replica):
+    token = bot_token(WORKER_TOKEN, "bot:mine")
+    bot, match = Api(replica.address, token), api.create("easy", "bot:mine")
+    job = api.claim()
+    hints = jobs.ClaimJobRequest(
+        abilities=[{"game": "oregon", "rules_version": 1, "analyzes": True}]
+    )
+
+    for attempt in (
+        lambda: bot.claim("bot:mine", "easy"),
+        lambda: bot.answer(job),
+        lambda: bot.worker_stub.ClaimJob(hints, **bot.as_worker),
+        lambda: Api(replica.address, token.replace("mine", "other")).claim("bot:other"),
+    ):
+        with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+            attempt()
+    bot.give_back(job)
+    assert api.claim() is None
+    while api.get(match.id).to_move == 0:
+        job = api.answer(job, time_left_ms=1000)
+    assert bot.claim("bot:mine").view.my_seat == 1
+
+
+def test_a_worker_cannot_test_a_hand_by_answering_a_hint_that_nobody_asked_for(api):
+    view, _ = api.turn(api.create(hints=True))
+
+    for move in (view.legal_moves[0], "no such move"):
+        answer = jobs.AnswerAnalysisRequest(match_id=view.match_id, seq=2, moves=[{"move": move}])
+        with refused("ABORTED", "STALE_SEQ"):
+            api.worker_stub.AnswerAnalysis(answer, **api.as_worker)

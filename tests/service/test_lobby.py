@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from tests.support.api import refused
@@ -54,6 +56,14 @@ def test_pages_are_newest_first_and_not_shifted_by_newer_matches(api):
     wanted = {match.id for match in created[4::6]}
     assert set(listed(api, game=" Overland Route", status=MATCH_STATUS_OPEN)) == wanted
     assert len(listed(api)) == 20
+
+
+def test_a_page_is_whole_even_if_one_partition_holds_all_of_it(api, monkeypatch):
+    ids = (f"{0:08x}{number:012x}" for number in itertools.count())
+    monkeypatch.setattr("turnfold_service.tokens.Secrets.match_id", lambda _: next(ids))
+    created = [api.create(game="overland-route").id for _ in range(30)]
+
+    assert listed(api, page_size=25) == created[:4:-1]
 
 
 def test_a_list_reads_no_stream(api, redis):

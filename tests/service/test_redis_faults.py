@@ -4,6 +4,7 @@ import pytest
 from redis.crc import key_slot
 
 from tests.support.api import refused
+from turnfold_engine import fairness
 from turnfold_service.settings import ServiceError
 
 
@@ -142,3 +143,16 @@ def test_data_from_a_newer_release_is_left_alone(start_replica, redis):
 
     with pytest.raises(ServiceError, match="newer release"):
         start_replica()
+
+
+def test_an_event_from_a_newer_release_is_not_taken_for_damage(api, redis):
+    match = api.create()
+    stream = stream_of(redis, match)
+    (_, first), (_, last) = redis.xrange(stream)
+    event = b'{"seq":3,"time_ms":1,"type":"paused"}'
+    digest = fairness.event_hash(fairness.salt_of(first[b"seed"]), last[b"hash"], event)
+
+    redis.xadd(stream, {"hash": digest, "event": event}, id="3-0")
+
+    with refused("UNAVAILABLE", "NEWER_RELEASE"):
+        api.get(match.id)

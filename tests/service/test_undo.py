@@ -50,16 +50,16 @@ def test_nothing_is_undone_at_the_start_or_after_the_turn_has_passed(api):
         undo(api, after, token)
 
 
-def test_a_turn_allows_twenty_undos(api):
+def test_a_seat_has_a_hundred_undos(api):
     match = api.create()
     before, view, token = after_an_undoable_move(api, match)
     move = next(api.watch(match.id, token, after_seq=before.seq)).event.moved.move
 
-    for _ in range(20):
+    for _ in range(100):
         view = api.move(undo(api, view, token), token, move)
 
     assert not view.can_undo
-    with refused("FAILED_PRECONDITION", "NOTHING_TO_UNDO", "20 undos"):
+    with refused("FAILED_PRECONDITION", "NOTHING_TO_UNDO", "100 undos"):
         undo(api, view, token)
 
 

@@ -1,6 +1,8 @@
 import asyncio
 import base64
 import json
+import re
+from io import BytesIO
 
 import pytest
 from google.rpc import error_details_pb2, status_pb2
@@ -46,7 +48,11 @@ def test_json_creates_a_match_shows_its_typed_state_and_moves(replica, api):
     assert (status, error["code"], reason_in(error)) == (409, "aborted", "STALE_SEQ")
 
 
-@pytest.mark.parametrize("body", [b"{", b"[]", b'{"mach_id": ""}', b"\xff", b"[" * 60_000])
+@pytest.mark.parametrize(
+    "body",
+    [b"{", b"[]", b'{"mach_id": ""}', b"\xff", b"[" * 60_000, b"[0" + b",0" * 400 + b"]"],
+    ids=len,
+)
 def test_bad_json_is_refused_with_its_cause(replica, body):
     status, error = post_json(url(replica, "GetMatch"), body)
 
@@ -74,6 +80,33 @@ def test_grpc_web_streams_the_same_updates_as_grpc(replica, api):
     decoded = [pb.WatchMatchResponse.FromString(data) for _, data in updates]
     assert decoded == list(api.watch(match.id, match.tokens[0]))
     assert (flags, trailers.split()) == (0x80, [b"grpc-status:", b"0"])
+
+
+def test_grpc_web_also_comes_in_base64(replica, api):
+    match = api.create(game="overland-route")
+    api.play(match)
+    body = base64.b64encode(framed(pb.WatchMatchRequest(match_id=match.id).SerializeToString()))
+
+    status, text = fetch(
+        url(replica, "WatchMatch"), body=body, content_type="application/grpc-web-text"
+    )
+
+    binary = b"".join(map(base64.b64decode, re.findall("[^=]+=*", text)))
+    updates = [
+        pb.WatchMatchResponse.FromString(data) for _, data in [*frames(BytesIO(binary))][:-1]
+    ]
+    assert (status, updates) == (200, list(api.watch(match.id)))
+    assert (
+        fetch(url(replica, "GetMatch"), body="*", content_type="application/grpc-web-text")[0]
+        == 400
+    )
+
+
+@pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "application/grpc"])
+def test_a_wrong_content_type_is_told_the_right_one(replica, kind):
+    status, text = fetch(url(replica, "ListGames"), body="{}", content_type=kind)
+
+    assert (status, "application/json" in text) == (415, True)
 
 
 def test_grpc_web_refuses_a_wrong_token_with_the_reason_and_no_data(replica, api):

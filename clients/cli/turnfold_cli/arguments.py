@@ -25,6 +25,7 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
         service_arguments.up,
         service_arguments.serve,
         operator_arguments.worker,
+        operator_arguments.bot_token,
         operator_arguments.status,
         operator_arguments.matches,
         operator_arguments.abort,

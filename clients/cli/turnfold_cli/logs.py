@@ -27,3 +27,9 @@ def start_logging(as_json: bool) -> None:
     plain = logging.Formatter("%(asctime)s %(levelname)s %(message)s")
     handler.setFormatter(JsonFormatter() if as_json else plain)
     logging.basicConfig(level=logging.INFO, handlers=[handler])
+    logging.getLogger("grpc._cython.cygrpc").addFilter(_is_not_a_hang_up)
+
+
+def _is_not_a_hang_up(record: logging.LogRecord) -> bool:
+    """gRPC logs an error when a caller's deadline passes just as the reply is sent."""
+    return not (record.exc_info and type(record.exc_info[1]).__name__ == "ExecuteBatchError")

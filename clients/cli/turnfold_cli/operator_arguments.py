@@ -8,6 +8,7 @@ from turnfold_cli.flags import (
     Command,
     address,
     client_flags,
+    data_flag,
     names,
     number,
     pace_flag,
@@ -26,6 +27,14 @@ def worker(commands: Any) -> None:
     command.flag("--levels", "LEVEL,...", "play only these levels; hints go with hard", names)
     pace_flag(command)
     command.switch("--log-json", "log JSON lines")
+
+
+def bot_token(commands: Any) -> None:
+    summary = "print a worker's token that plays only one bot's seats"
+    command = Command(commands, "bot-token", summary, "bot_token")
+    command.parser.add_argument("name", metavar="NAME", type=_word, help="as in bot:NAME")
+    data_flag(command)
+    command.switch("--json", "print the result as JSON")
 
 
 def status(commands: Any) -> None:

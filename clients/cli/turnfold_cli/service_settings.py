@@ -13,6 +13,8 @@ from turnfold_service.listening import listen
 from turnfold_service.settings import ServiceError, Settings, Tls
 from turnfold_service.signing import read_public_keys
 
+SAFE_TOKEN_LENGTH = 16
+
 logger = logging.getLogger(__name__)
 
 
@@ -75,6 +77,9 @@ def _warn_of(settings: Settings) -> None:
         logger.warning("with no --signing-key, records are not signed and no receipt is given")
     if settings.fixed_seed:
         logger.warning("with --fixed-seed, anybody can foresee every card; use it only for tests")
+    given = (settings.worker_token, settings.operator_token, settings.api_key)
+    if settings.calls_per_s and any(0 < len(token) < SAFE_TOKEN_LENGTH for token in given):
+        logger.warning("a token is short enough to guess; make each with: openssl rand -hex 16")
     if not (settings.tls or settings.client_header or _is_loopback(settings.host)):
         logger.warning("without --tls-cert or a proxy, tokens cross the network in the clear")
 

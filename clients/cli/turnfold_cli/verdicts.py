@@ -31,6 +31,8 @@ def caveats(found: Audit, *, is_stored: bool, has_receipts: bool) -> list[str]:
         warnings.append("none of the receipts is for this match and by a trusted key")
     if not found.deal_protected:
         warnings.append("no joiner added entropy, so the service could have picked the deal")
+    if found.late_moves:
+        warnings.append("a move was let in well after its deadline")
     if any(seat.reissue_events for seat in found.seats):
         warnings.append("the operator reissued a seat's token, and so could have played that seat")
     return warnings
@@ -55,6 +57,10 @@ def in_full(source: str, found: Audit, warnings: Sequence[str]) -> str:
             winners = " and ".join(f"seat {seat}" for seat in found.winners) or "nobody"
             scores = ", ".join(map(str, found.scores)) or "no scores"
             lines.append(f"  result     {scores}; won by {winners} ({found.end_reason})")
+        if found.abandoned_after_s is not None:
+            lines.append(f"  abandoned  after {found.abandoned_after_s:,} s without an event")
+        if found.late_moves:
+            lines.append(f"  late       events {', '.join(map(str, found.late_moves))}")
         if protecting := [f"seat {n}" for n, seat in enumerate(found.seats) if seat.added_entropy]:
             lines.append(f"  deal       protected by entropy from {' and '.join(protecting)}")
         if found.signed_by:

@@ -38,6 +38,7 @@ class MatchServiceStub:
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
     UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
+    UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
     RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
     RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
     FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -149,6 +150,7 @@ class MatchServiceServicer:
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
     UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
+    UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
     RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
     RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
     FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -273,7 +275,8 @@ class MatchServiceServicer:
 
     def UndoMove(self, request, context):
         """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
-        revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+        revealed since. Call again to go further back. A seat has 100 undos in a match, and
+        its clock runs on.
 
         It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
 
@@ -476,6 +479,7 @@ class MatchService:
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
     UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
+    UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
     RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
     RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
     FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed

@@ -39,6 +39,7 @@ class MatchServiceStub:
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
       UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
+      UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -134,7 +135,8 @@ class MatchServiceStub:
     """
     UndoMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.UndoMoveRequest, _match_service_pb2.UndoMoveResponse]
     """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
-    revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+    revealed since. Call again to go further back. A seat has 100 undos in a match, and
+    its clock runs on.
 
     It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
 
@@ -215,6 +217,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
       UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
+      UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -307,7 +310,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     UndoMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.UndoMoveRequest, _match_service_pb2.UndoMoveResponse]  # type: ignore[assignment]
     """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
-    revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+    revealed since. Call again to go further back. A seat has 100 undos in a match, and
+    its clock runs on.
 
     It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
 
@@ -387,6 +391,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
       UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
+      UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -531,7 +536,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.UndoMoveResponse, _abc.Awaitable[_match_service_pb2.UndoMoveResponse]]:
         """Takes back the seat's last move, if the seat is still to move and nothing has been drawn or
-        revealed since. Call again to go further back. A turn allows 20, and its clock runs on.
+        revealed since. Call again to go further back. A seat has 100 undos in a match, and
+        its clock runs on.
 
         It is checked as SubmitMove is, and in place of ILLEGAL_MOVE gives:
 

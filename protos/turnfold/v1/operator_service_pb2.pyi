@@ -54,7 +54,7 @@ class GetStatusResponse(_message.Message):
 
     @_builtins.property
     def queues(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueueStatus]:
-        """Those that hold a job, in order of game and AI."""
+        """Those that hold a job, in order of game and AI. Past 100, those with no worker are sampled."""
 
     @_builtins.property
     def failed_jobs(self) -> _containers.RepeatedCompositeFieldContainer[Global___FailedJob]:

@@ -31,6 +31,9 @@ class WorkerServiceStub:
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
     call apply here too.
+
+    In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
+    WRONG_TOKEN for anything but the seats that ask for "bot:NAME".
     """
 
     def __init__(self, channel):
@@ -67,6 +70,9 @@ class WorkerServiceServicer:
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
     call apply here too.
+
+    In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
+    WRONG_TOKEN for anything but the seats that ask for "bot:NAME".
     """
 
     def ClaimJob(self, request, context):
@@ -91,7 +97,7 @@ class WorkerServiceServicer:
 
     def AnswerAnalysis(self, request, context):
         """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
-        that has moved on STALE_SEQ.
+        that has moved on, or that nobody asked about, STALE_SEQ.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -142,6 +148,9 @@ class WorkerService:
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
     call apply here too.
+
+    In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
+    WRONG_TOKEN for anything but the seats that ask for "bot:NAME".
     """
 
     @staticmethod

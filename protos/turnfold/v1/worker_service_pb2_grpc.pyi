@@ -32,6 +32,9 @@ class WorkerServiceStub:
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
     call apply here too.
+
+    In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
+    WRONG_TOKEN for anything but the seats that ask for "bot:NAME".
     """
 
     @_typing.overload
@@ -52,7 +55,7 @@ class WorkerServiceStub:
     """
     AnswerAnalysis: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerAnalysisRequest, _worker_service_pb2.AnswerAnalysisResponse]
     """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
-    that has moved on STALE_SEQ.
+    that has moved on, or that nobody asked about, STALE_SEQ.
     """
     ReturnJob: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.ReturnJobRequest, _worker_service_pb2.ReturnJobResponse]
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
@@ -66,6 +69,9 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
     call apply here too.
+
+    In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
+    WRONG_TOKEN for anything but the seats that ask for "bot:NAME".
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -83,7 +89,7 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     """
     AnswerAnalysis: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerAnalysisRequest, _worker_service_pb2.AnswerAnalysisResponse]  # type: ignore[assignment]
     """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
-    that has moved on STALE_SEQ.
+    that has moved on, or that nobody asked about, STALE_SEQ.
     """
     ReturnJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.ReturnJobRequest, _worker_service_pb2.ReturnJobResponse]  # type: ignore[assignment]
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
@@ -96,6 +102,9 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
     call apply here too.
+
+    In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
+    WRONG_TOKEN for anything but the seats that ask for "bot:NAME".
     """
 
     @_abc_1.abstractmethod
@@ -129,7 +138,7 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_worker_service_pb2.AnswerAnalysisResponse, _abc.Awaitable[_worker_service_pb2.AnswerAnalysisResponse]]:
         """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
-        that has moved on STALE_SEQ.
+        that has moved on, or that nobody asked about, STALE_SEQ.
         """
 
     @_abc_1.abstractmethod

@@ -52,6 +52,10 @@ def ability_for(queue: str) -> str:
     return queue.partition(":")[2]
 
 
+def queues_for(ability: str) -> list[str]:
+    return [f"people:{ability}", f"unattended:{ability}"]
+
+
 def job_name(match_id: str, seq: int) -> str:
     """With the seq in it, a name is never reused, so removing a stale job is always safe."""
     return f"{match_id}:{seq}"

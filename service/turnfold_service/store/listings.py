@@ -49,17 +49,24 @@ async def page(
 ) -> tuple[list[match_pb2.MatchSummary], str]:
     """The newest matches before a position, and the position of the last if more follow."""
 
-    async def newest_in(partition: Partition) -> list[bytes]:
+    async def newest_in(partition: Partition, count: int) -> list[bytes]:
         indexes = [
             partition.index(game, status, is_private=is_private)
             for game in games
             for status in statuses
             for is_private in {False, with_private}
         ]
-        arguments = (f"({before}" if before else "+", size + 1, POSITION_LENGTH)
+        arguments = (f"({before}" if before else "+", count, POSITION_LENGTH)
         return await connection.run(PAGE, indexes, arguments) if indexes else []
 
-    lists = await asyncio.gather(*map(newest_in, connection.keys.partitions))
+    # IDs fall evenly, so about twice its share from each partition is nearly always enough.
+    partitions = connection.keys.partitions
+    share = 2 * size // len(partitions) + 4
+    lists = await asyncio.gather(*(newest_in(partition, share) for partition in partitions))
+    oldest = min(heapq.nlargest(size + 1, chain(*lists)), default=b"")
+    for number, some in enumerate(lists):
+        if len(some) == share and some[-1] >= oldest:
+            lists[number] = await newest_in(partitions[number], size + 1)
     found = heapq.nlargest(size + 1, chain(*lists))
     summaries = [match_pb2.MatchSummary.FromString(one[POSITION_LENGTH:]) for one in found[:size]]
     return summaries, found[size - 1][:POSITION_LENGTH].decode() if len(found) > size else ""

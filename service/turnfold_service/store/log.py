@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from turnfold_engine import fairness
 from turnfold_engine.events import decode_event
 from turnfold_engine.folding import begin, fold
 from turnfold_engine.match import Match
@@ -188,11 +189,20 @@ class Log:
             if after.hash != entry[b"hash"] or after.id != match_id:
                 raise BadEvent("the event does not match its hash")
         except (BadEvent, KeyError, msgspec.DecodeError) as error:
+            if isinstance(error, msgspec.ValidationError) and _is_intact(before, entry):
+                message = f"a newer release of Turnfold has written to match {match_id}"
+                raise Refusal(Reason.NEWER_RELEASE, message) from None
             # The cause could name a hidden card, so not even the log gets it.
             message = f"event {before.seq + 1 if before else 1} of match {match_id} is damaged"
             logger.error("%s (%s)", message, type(error).__name__)
             raise Refusal(Reason.DAMAGED_LOG, message) from None
         return after
+
+
+def _is_intact(before: Match | None, entry: dict[bytes, bytes]) -> bool:
+    salt = before.salt if before else fairness.salt_of(entry.get(b"seed", b""))
+    previous = before.hash if before else fairness.HASH_BEFORE_FIRST_EVENT
+    return fairness.event_hash(salt, previous, entry[b"event"]) == entry.get(b"hash")
 
 
 def fields_of(entry: Any) -> dict[bytes, bytes]:

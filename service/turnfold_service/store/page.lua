@@ -1,11 +1,23 @@
 #!lua flags=no-writes
--- Returns the newest listings before a position, over some of one partition's indexes.
+-- Returns the newest listings before a position, merged from some of one partition's indexes.
 local before, count, position_length = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
-local found = {}
-for _, index in ipairs(KEYS) do
-  for _, listing in ipairs(redis.call('ZRANGE', index, before, '-', 'BYLEX', 'REV', 'LIMIT', 0, count)) do
-    found[#found + 1] = listing
-  end
+
+local function next_in(index, bound)
+  local listing = redis.call('ZRANGE', index, bound, '-', 'BYLEX', 'REV', 'LIMIT', 0, 1)[1]
+  return listing and {index = index, listing = listing, position = listing:sub(1, position_length)}
 end
-table.sort(found, function(a, b) return a:sub(1, position_length) > b:sub(1, position_length) end)
-return {unpack(found, 1, math.min(count, #found))}
+
+local heads, found = {}, {}
+for _, index in ipairs(KEYS) do
+  heads[#heads + 1] = next_in(index, before)
+end
+while #found < count and #heads > 0 do
+  local newest = 1
+  for n = 2, #heads do
+    newest = heads[n].position > heads[newest].position and n or newest
+  end
+  local head = table.remove(heads, newest)
+  found[#found + 1] = head.listing
+  heads[#heads + 1] = next_in(head.index, '(' .. head.position)
+end
+return found

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from turnfold.v1.operator_service_pb2 import FailedJob
@@ -22,6 +22,7 @@ from turnfold_service.store.scripts import Script
 MAX_TRIES = 3
 ANALYSIS_KEPT_S = 600
 FAILED_JOBS_KEPT = 100
+QUEUES_SAMPLED = 100
 POSTPONE_MS = 500
 PEEK, CLAIM, RELEASE, POSTPONE, ENQUEUE, MEASURE = map(
     Script, ("peek", "claim", "release", "postpone", "enqueue", "measure")
@@ -123,19 +124,25 @@ class Queues:
             await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice(queue=queue))
         )
 
-    async def depths(self) -> dict[str, Depth]:
-        """Of each queue that holds a job."""
+    async def depths(self, served: Collection[str]) -> dict[str, Depth]:
+        """Of each queue that holds a job. Anybody can name a bot, so the unserved are sampled."""
         depths: dict[str, Depth] = {}
 
+        async def measure(partition: Partition, name: str) -> None:
+            keys = [partition.jobs(name), partition.queue_names]
+            waiting, leased, oldest_ms = await self._connection.run(MEASURE, keys, (name,))
+            if waiting or leased:
+                depth = depths.setdefault(name, Depth())
+                depth.waiting += waiting
+                depth.leased += leased
+                depth.oldest_ms = max(depth.oldest_ms, oldest_ms)
+
         async def add(partition: Partition) -> None:
-            for name in await self._connection.call("SMEMBERS", partition.queue_names):
-                keys = [partition.jobs(name.decode()), partition.queue_names]
-                waiting, leased, oldest_ms = await self._connection.run(MEASURE, keys, (name,))
-                if waiting or leased:
-                    depth = depths.setdefault(name.decode(), Depth())
-                    depth.waiting += waiting
-                    depth.leased += leased
-                    depth.oldest_ms = max(depth.oldest_ms, oldest_ms)
+            some = await self._connection.call("SRANDMEMBER", partition.queue_names, QUEUES_SAMPLED)
+            names = {name.decode() for name in some}.union(
+                served if len(some) == QUEUES_SAMPLED else ()
+            )
+            await asyncio.gather(*(measure(partition, name) for name in names))
 
         await asyncio.gather(*map(add, self._keys.partitions))
         return depths
@@ -147,6 +154,12 @@ class Queues:
     async def failed_jobs(self) -> list[FailedJob]:
         stored = await self._connection.call("LRANGE", FAILED_JOBS, 0, -1)
         return list(map(FailedJob.FromString, stored))
+
+    async def is_analysis_wanted(self, match: Match) -> bool:
+        queue = self._keys.of(match.id).jobs(analysis_queue_of(match))
+        return (
+            await self._connection.call("ZSCORE", queue, job_name(match.id, match.seq)) is not None
+        )
 
     async def analysis(self, match: Match) -> bytes | None:
         key = self._keys.of(match.id).analysis(match.hash)
