@@ -13,7 +13,7 @@ BUNDLE := service/turnfold_service/web
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
 
-test: dev $(NODE_TOOLS) ## Run the tests, which need Node.js and Chromium. ARGS go to pytest.
+test: dev $(NODE_TOOLS) ## Run the tests, which need Node.js, Chromium, curl and jq. ARGS go to pytest.
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 install: $(UV) ## Install Turnfold in .venv. uv compiles again only if a compiled source changed.

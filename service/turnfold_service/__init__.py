@@ -1,3 +1,3 @@
-"""The service: use cases, the Redis store and the gRPC edge. Its public face is the protos."""
+"""The service: use cases, the Redis store and the edges. Its public face is the protos."""
 
 __all__: list[str] = []

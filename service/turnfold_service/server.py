@@ -12,9 +12,9 @@ from grpc_health.v1 import health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from turnfold_engine.registry import Registry
-from turnfold_service.grpc_edge import service_handler
-from turnfold_service.health import Health
-from turnfold_service.listening import SERVER_OPTIONS, bind_grpc, check_tls, joined, listen
+from turnfold_service.edges.grpc_edge import service_handler
+from turnfold_service.edges.health import Health
+from turnfold_service.edges.listening import SERVER_OPTIONS, bind_grpc, check_tls, joined, listen
 from turnfold_service.settings import Settings
 from turnfold_service.store.connection import Connection, connected
 from turnfold_service.store.requirements import risks
@@ -94,9 +94,9 @@ async def _start_http(
     if settings.http_port is None and settings.metrics_port is None:
         return
     # Imported here, so that a replica without these ports starts sooner.
-    from turnfold_service.http_server import serving_http
-    from turnfold_service.probes import probe_app
-    from turnfold_service.web_edge import web_app
+    from turnfold_service.edges.http_server import serving_http
+    from turnfold_service.edges.probes import probe_app
+    from turnfold_service.edges.web_edge import web_app
 
     use_cases, host, tls = replica.use_cases, settings.host, settings.tls
     if settings.metrics_port is not None:

@@ -6,12 +6,12 @@ from turnfold.v1 import match_service_pb2, operator_service_pb2, worker_service_
 from turnfold_engine.registry import Registry
 from turnfold_service.analyses import Analyses
 from turnfold_service.deadlines import Deadlines
+from turnfold_service.edges.gate import Gate
+from turnfold_service.edges.methods import methods_of
 from turnfold_service.feeds import Feeds
-from turnfold_service.gate import Gate
 from turnfold_service.jobs import Jobs
 from turnfold_service.lobby import Lobby
 from turnfold_service.matches import Matches
-from turnfold_service.methods import methods_of
 from turnfold_service.metrics import Metrics
 from turnfold_service.operating import Operating
 from turnfold_service.playing import Playing

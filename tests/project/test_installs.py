@@ -1,6 +1,7 @@
 """Turnfold installed outside the checkout, in each way that a user might."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -13,9 +14,11 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from tests.support.api import Api
+from tests.support.http import fetch, post_json
 from tests.support.matches import played_match
 from tests.support.processes import ROOT, environment, turnfold
 from tests.support.screen import Screen, play_any_move
+from tests.support.waiting import until
 from turnfold_engine.record import record_lines
 
 UV = Path(sys.executable).with_name("uv")
@@ -68,6 +71,10 @@ def test_a_wheel_with_the_lowest_allowed_versions_plays_and_serves(source, tmp_p
     up = launch("up", "--port", 0, "--data", tmp_path / "other", command=programs / "turnfold")
     api = Api(up.ready().address)
     assert api.play(api.create()).winners
+    table = until(lambda: re.search(r"http://\S+", up.output))[0]
+    assert "table.js" in fetch(table)[1]
+    assert fetch(f"{table}/table.js")[0] == 200
+    assert len(post_json(f"{table}/turnfold.v1.MatchService/ListGames", {})[1]["games"]) == 3
     health = health_pb2_grpc.HealthStub(api.channel).Check(health_pb2.HealthCheckRequest())
     assert health.status == health.SERVING
     assert (

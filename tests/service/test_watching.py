@@ -7,7 +7,7 @@ from tests.support.api import Api, refused
 from tests.support.servers import background_loop
 from tests.support.waiting import until
 from turnfold_client.transport import CHANNEL_OPTIONS
-from turnfold_service.listening import SERVER_OPTIONS
+from turnfold_service.edges.listening import SERVER_OPTIONS
 
 HTTP2_PING = b"\x00\x00\x08\x06\x00\x00\x00\x00\x00"
 

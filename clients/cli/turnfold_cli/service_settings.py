@@ -8,8 +8,8 @@ from argparse import Namespace
 from turnfold_cli.environment import secret, secret_in, signing_key
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.service_arguments import OFF, PUBLIC_LIMITS, USUAL_HTTP_PORT
+from turnfold_service.edges.listening import listen
 from turnfold_service.embedded.data_folder import DataFolder
-from turnfold_service.listening import listen
 from turnfold_service.settings import ServiceError, Settings, Tls
 from turnfold_service.signing import read_public_keys
 

@@ -45,7 +45,6 @@ class Pipe:
         self._loop = asyncio.get_running_loop()
         self._waiting: list[Pending] = []
         self._sender: asyncio.Task[None] | None = None
-        self.round_trips = 0
 
     def send(self, command: Command, touch_key: str = "", notice: str = "") -> asyncio.Future[Any]:
         """With a touch key, what the command wrote or saw is replicated before it is answered."""
@@ -103,7 +102,6 @@ class Pipe:
             commands.append(pack(("WAIT", self._replica_acks, REPLICATION_WAIT_MS)))
         if notices := "\n".join([pending.notice for pending in batch if pending.notice]):
             commands.append(pack(("PUBLISH", WAKE_CHANNEL, notices)))
-        self.round_trips += 1
         await self._connection.send_packed_command(b"".join(commands), check_health=False)
         answers: list[Any] = []
         for _ in commands:

@@ -33,10 +33,6 @@ class Routes:
     def can_fail_over(self) -> bool:
         return self.is_cluster or bool(self._address.sentinel_name)
 
-    @property
-    def round_trips(self) -> int:
-        return sum(pipe.round_trips for pipe in self._pipes.values())
-
     async def start(self) -> None:
         if not self._address.sentinel_name:
             self._primary, info = await self._ask_any("INFO", timeout_s=TIMEOUT_S)

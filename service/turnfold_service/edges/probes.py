@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from turnfold_engine.refusals import Refusal
-from turnfold_service.health import ANSWER_WITHIN_S, Health
+from turnfold_service.edges.health import ANSWER_WITHIN_S, Health
 from turnfold_service.metrics import Metrics
 from turnfold_service.operating import Operating
 

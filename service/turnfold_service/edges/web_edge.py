@@ -19,12 +19,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from turnfold_engine.refusals import Refusal
 from turnfold_service import tokens
-from turnfold_service.decoding import Json
+from turnfold_service.edges.decoding import Json
+from turnfold_service.edges.gate import Gate
+from turnfold_service.edges.grpc_web_text import GRPC_WEB, TEXT_TYPES, as_text
+from turnfold_service.edges.methods import Method
+from turnfold_service.edges.pages import Pages
 from turnfold_service.fields import MAX_REQUEST_BYTES
-from turnfold_service.gate import Gate
-from turnfold_service.grpc_web_text import GRPC_WEB, TEXT_TYPES, as_text
-from turnfold_service.methods import Method
-from turnfold_service.pages import Pages
 from turnfold_service.statuses import STATUS_BY_REASON, error_info, told
 
 EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin"]

@@ -11,8 +11,8 @@ from google.rpc import status_pb2
 
 from turnfold_engine.refusals import Refusal
 from turnfold_service import tokens
-from turnfold_service.gate import Gate
-from turnfold_service.methods import Method
+from turnfold_service.edges.gate import Gate
+from turnfold_service.edges.methods import Method
 from turnfold_service.statuses import STATUS_BY_REASON, error_info, told
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"

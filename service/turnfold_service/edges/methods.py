@@ -11,8 +11,8 @@ from google.protobuf import message_factory
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
 from turnfold_engine.refusals import Reason, Refusal
-from turnfold_service.decoding import Json, decoded
-from turnfold_service.gate import WEIGHT_OF_AN_UPDATE, Gate
+from turnfold_service.edges.decoding import Json, decoded
+from turnfold_service.edges.gate import WEIGHT_OF_AN_UPDATE, Gate
 from turnfold_service.metrics import Metrics
 
 # Takes a request and a token. It gives messages, or their bytes if it has them already.

@@ -40,7 +40,7 @@ class Page:
 
 class Pages:
     def __init__(self) -> None:
-        folder = files(__package__) / "web"
+        folder = files("turnfold_service") / "web"
         self._pages = {
             f"/{file.name}": Page(file.read_bytes(), MEDIA_TYPES[suffix])
             for file in (folder.iterdir() if folder.is_dir() else ())

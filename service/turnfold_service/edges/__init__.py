@@ -1,0 +1,1 @@
+"""How calls reach the use cases: the ports, the protocols, and the limits on callers."""
