@@ -79,6 +79,11 @@ OTHERS = {
     "no-acks": Plan(Sentinel, 0, {inject.fail_over_alive: 3}),
     "one-ack-of-two-alive": Plan(partial(Sentinel, replicas=2), 1, {inject.fail_over_alive: 3}),
     "one-ack-of-two-dead": Plan(partial(Sentinel, replicas=2), 1, {inject.fail_over_dead: 5}),
+    "two-acks-of-two": Plan(
+        partial(Sentinel, replicas=2),
+        2,
+        {inject.fail_over_alive: 3, inject.fail_over_dead: 2, inject.fail_over_lagging: 1},
+    ),
     "unhurried-sentinel": Plan(
         partial(Sentinel, is_hurried=False),
         1,

@@ -84,8 +84,10 @@ def _check_matches(ledgers: list[Ledger], service: Service, report: Report) -> N
                 record = client.export_match(ledger.match_id, service.operator_token)
                 ledger.record = record.encode()
             except TurnfoldError as error:
-                report.problems.append(Problem("lost", f"match {ledger.match_id}: {error}"))
-            report.problems += check(ledger, service.public_key, report.counts)
+                what = f"match {ledger.match_id} and its {len(ledger.acknowledged)} moves"
+                report.problems.append(Problem("lost", f"{what}: {error}"))
+            else:
+                report.problems += check(ledger, service.public_key, report.counts)
             report.counts["matches"] += 1
             report.counts["moves acknowledged"] += len(ledger.acknowledged)
             report.counts["updates watched"] += sum(map(len, ledger.seen.values()))

@@ -4,7 +4,7 @@ import pytest
 
 from bench.rig.certificate import make_certificate
 from bench.rig.node import Access
-from tests.support.outages import ODD_PASSWORD
+from tests.support.outages import NEVER_MS, ODD_PASSWORD
 from tests.support.servers import Replica
 
 
@@ -25,7 +25,7 @@ def serve(running):
     with ExitStack() as stack:
 
         def start(url, **settings):
-            replica = Replica(url, **settings)
+            replica = Replica(url, heartbeat_ms=NEVER_MS, **settings)
             stack.callback(replica.stop)
             return replica
 

@@ -5,7 +5,7 @@ import pytest
 from redis.crc import key_slot
 
 from bench.rig.cluster import Cluster
-from tests.support.outages import attempt, retried, stored_events
+from tests.support.outages import NEVER_MS, attempt, retried, stored_events
 from tests.support.processes import turnfold
 from tests.support.servers import in_background
 from tests.support.waiting import until
@@ -14,8 +14,6 @@ from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN
 from turnfold_service.store.connection import PARTITIONS
 from turnfold_service.store.keys import META, Keys
 
-# So that no node is given up for dead, however slow the machine.
-NEVER_MS = 600_000
 KEYS = Keys(PARTITIONS)
 
 

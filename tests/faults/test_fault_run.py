@@ -16,6 +16,8 @@ from turnfold_engine.registry import installed_games
 from turnfold_engine.signatures import public_key_of
 
 KEY = Ed25519PrivateKey.generate()
+# Long enough that a busy machine causes no failover of its own.
+GIVEN_UP_MS = 2_000
 
 
 def check_run(folder, store, *faults):
@@ -31,10 +33,11 @@ def check_run(folder, store, *faults):
 def test_fifty_matches_outlast_faults_on_sentinel(tmp_path):
     check_run(
         tmp_path,
-        Sentinel(tmp_path, sentinels=1),
+        Sentinel(tmp_path, sentinels=1, down_after_ms=GIVEN_UP_MS),
         inject.terminate_replica,
         inject.freeze_worker,
         inject.fill_redis,
+        inject.kill_redis,
         inject.fail_over_lagging,
     )
 
@@ -42,7 +45,7 @@ def test_fifty_matches_outlast_faults_on_sentinel(tmp_path):
 def test_fifty_matches_outlast_faults_on_a_cluster(tmp_path):
     check_run(
         tmp_path,
-        Cluster(tmp_path, replicas=1),
+        Cluster(tmp_path, replicas=1, node_timeout_ms=GIVEN_UP_MS),
         inject.kill_replica,
         inject.flush_scripts,
         inject.move_slot,
@@ -51,7 +54,8 @@ def test_fifty_matches_outlast_faults_on_a_cluster(tmp_path):
 
 
 def test_without_acks_the_run_finds_the_moves_that_a_failover_lost(tmp_path):
-    report = run(tmp_path, Sentinel(tmp_path, sentinels=1), 0, {inject.fail_over_lagging: 1}, 1)
+    store = Sentinel(tmp_path, sentinels=1, down_after_ms=GIVEN_UP_MS)
+    report = run(tmp_path, store, 0, {inject.fail_over_lagging: 1}, 1)
 
     kinds = Counter(kind for kind, _ in report.problems)
     assert kinds["lost"] >= inject.MOVES_UNREPLICATED

@@ -5,13 +5,10 @@ import pytest
 from bench.rig.node import Node
 from bench.rig.sentinel import NAME, Sentinel
 from tests.support.api import refused
-from tests.support.outages import ODD_PASSWORD, attempt, retried, stored_events
+from tests.support.outages import NEVER_MS, ODD_PASSWORD, attempt, retried, stored_events
 from tests.support.waiting import until
 from tests.support.whole_match import check_a_whole_match
 from turnfold_service.settings import ServiceError
-
-# So that only the tests decide when it fails over, however slow the machine.
-NEVER_MS = 600_000
 
 
 @pytest.fixture(scope="module")
@@ -142,4 +139,4 @@ def test_calls_and_watches_that_wait_on_a_frozen_primary_go_to_its_successor(
         store.hand_over(old)
 
         assert waiting.result().view.seq == stored_events(heir, view.match_id) == 3
-        assert next(update for update in watch if update.HasField("view")).seq == 3
+        assert next(watch).seq == 3

@@ -30,7 +30,7 @@ def test_a_setting_that_loses_data_gets_its_warning(
 ):
     serve(running(Store(tmp_path, settings=settings)).url, replica_acks=replica_acks)
 
-    (warning,) = caplog.messages[:1]
+    (warning,) = [message for message in caplog.messages if message.startswith("Redis at")]
     assert saying in warning
 
 

@@ -6,6 +6,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tests.support.api import reason_of
 from tests.support.waiting import until
 
+# For a timer that must not go off, however slow the machine.
+NEVER_MS = 600_000
 ODD_PASSWORD = "s3cret p@ss:/w?rd#%41&+=é"
 
 

@@ -33,7 +33,8 @@ def check_a_whole_match(here, there):
     while (last := here.api.play(match)).status != MATCH_STATUS_FINISHED:
         there.api.answer(there.api.claim(game="overland-route"))
 
-    assert [update.seq for update in watch] == list(range(1, last.seq + 1))
+    seen = [update.seq for update in watch if update.HasField("view")]
+    assert seen == list(range(1, last.seq + 1))
     assert audit(installed_games(), there.api.export(match.id).encode()).verdict == "sound"
     kinds = [update.event.WhichOneof("kind") for update in there.api.watch(timed.id)]
     assert kinds == ["created", "started", "timed_out", "ended"]
