@@ -1,12 +1,15 @@
 """All that the table offers round the moves themselves."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold_client import Client
+from turnfold_client.operating import OperatorClient
 
 ROUTE = "The Overland Route"
 
@@ -209,3 +212,73 @@ def test_a_hidden_tab_holds_no_connection_and_catches_up(replica, url, client, v
     expect(visitor.page).to_have_title(re.compile("^Your turn"))
     visitor.page.get_by_label("Turnfold's lobby").click()
     until(lambda: not watchers)
+
+
+def test_a_reissued_token_leads_back_to_the_seat_and_no_link_keeps_it(replica, url, visit):
+    def reissue():
+        with OperatorClient(replica.address) as operator:
+            return operator.reissue_token(match_id, 0, OPERATOR_TOKEN)
+
+    visitor = visit(url, expects_failed_calls=True)
+    visitor.start_match(ROUTE, "me", "easy")
+    match_id, old = visitor.match_id, visitor.token
+    token = reissue()
+    for typed, outcome in [(old, "not a seat's token"), (token, "Your turn")]:
+        visitor.page.get_by_label("Seat token").fill(typed)
+        visitor.press("Return to my seat")
+        visitor.sees(outcome)
+
+    visitor.page.evaluate("localStorage.clear()")
+    visitor.page.goto(f"{url}/#/match/{match_id}/{token}")
+    visitor.page.wait_for_url(re.compile(f"{match_id}$"))
+    visitor.sees("Your turn")
+    visitor.press("Share")
+    expect(visitor.page.get_by_label("Anybody with")).to_have_value(re.compile(f"{match_id}$"))
+
+
+def test_a_second_tab_shares_the_seat_and_junk_in_storage_hides_no_match(url, client, visit):
+    match_id = client.create_match("oregon", ["open"] * 3).view.match_id
+    visitor = visit(f"{url}/#/match/{match_id}", expects_failed_calls=True)
+    other = visitor.page.context.new_page()
+    other.goto(visitor.page.url)
+    expect(other.get_by_text("There is a seat for you")).to_be_visible()
+
+    visitor.take_seat("Red")
+    expect(other.get_by_text("Waiting for 2 more players")).to_be_visible()
+
+    other.evaluate("""localStorage["turnfold.match."] = '{"seatToken": 7}'""")
+    visitor.page.get_by_label("Turnfold's lobby").click()
+    expect(visitor.page.get_by_label("Your matches")).to_contain_text("Red")
+
+
+def test_a_wrong_device_clock_and_a_double_click_cost_nothing(url, client, visit):
+    visitor = visit(url)
+    visitor.page.clock.set_system_time(time.time() + 3600)
+    visitor.start_match("Cinque Terre", "me", "open", choices={"Time for a turn": "5 minutes"})
+    joined = client.join_match(visitor.match_id, "Blue")
+    # Sooner than the first heartbeat.
+    expect(visitor.page.get_by_role("timer")).to_have_text(re.compile("^[45]:"), timeout=10_000)
+    visitor.press("Start at North")
+    visitor.sees("Blue is to move")
+    view = client.get_match(visitor.match_id, token=joined.seat_token)
+    client.submit_move(view, view.legal_moves[0], joined.seat_token)
+
+    visitor.press("The deck")
+    visitor.sees("2 actions left")
+    visitor.page.mouse.down(click_count=2)
+    visitor.page.mouse.up(click_count=2)
+    visitor.press("Drive to South")
+
+    visitor.sees("moves to the south field")
+    visitor.sees("1 action left")
+
+
+def test_a_rate_limit_only_slows_the_table(start_replica, visit):
+    visitor = visit(
+        start_replica(http_port=0, calls_per_s=10).inside.http_url, expects_failed_calls=True
+    )
+    visitor.start_match(ROUTE, "me", "easy")
+
+    visitor.press("Resign", "Yes, resign")
+
+    visitor.sees("audit passes")

@@ -26,8 +26,8 @@ export interface Update {
 }
 
 /**
- * Calls one Turnfold service. While the service is away each call is retried safely. Once patience
- * runs out, and for any refusal, TurnfoldError is thrown.
+ * Calls one Turnfold service. While the service is away, or limits its rate, each call is retried
+ * safely. Once patience runs out, and for any other refusal, TurnfoldError is thrown.
  */
 export class Client {
   readonly #stub: Stub<typeof pb.MatchService>;

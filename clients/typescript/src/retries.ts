@@ -47,7 +47,8 @@ export class Retries {
     this.patience.setAway(isAway);
     this.#failingSince ??= performance.now();
     const failingMs = performance.now() - this.#failingSince;
-    if (!isAway || failingMs >= this.patience.limitMs) throw error;
+    const mayPass = isAway || error.reason === "RATE_LIMITED";
+    if (!mayPass || failingMs >= this.patience.limitMs) throw error;
     const pauseMs = Math.min(50 + failingMs / 2, MAX_PAUSE_MS) * (0.5 + Math.random() / 2);
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }

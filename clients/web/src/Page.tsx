@@ -47,7 +47,14 @@ export function Problem({ text }: { text: string }) {
   ) : null;
 }
 
-export function DeadEnd({ failure, children }: { failure: unknown; children?: ComponentChildren }) {
+interface DeadEndProps {
+  failure: unknown;
+  /** Goes below the buttons. */
+  remedy?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function DeadEnd({ failure, remedy, children }: DeadEndProps) {
   return (
     <Page>
       <main class="paper sheet">
@@ -62,6 +69,7 @@ export function DeadEnd({ failure, children }: { failure: unknown; children?: Co
             Try again
           </button>
         </div>
+        {remedy}
       </main>
     </Page>
   );

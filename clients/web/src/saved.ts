@@ -28,9 +28,21 @@ export function remember(key: string, value: string): void {
   }
 }
 
+/** Undefined unless it could go in a request's header. */
+export function asToken(value: unknown): string | undefined {
+  return typeof value === "string" && /^[ -~]+$/.test(value) ? value : undefined;
+}
+
 export function savedMatch(matchId: string): SavedMatch {
   try {
-    return { savedMs: 0, ...JSON.parse(recall(MATCH + matchId)), matchId };
+    const found = JSON.parse(recall(MATCH + matchId));
+    return {
+      matchId,
+      savedMs: Number(found.savedMs) || 0,
+      seatToken: asToken(found.seatToken),
+      invitation: asToken(found.invitation),
+      creatorToken: asToken(found.creatorToken),
+    };
   } catch {
     return { matchId, savedMs: 0 };
   }
@@ -43,8 +55,9 @@ export function saveMatch(matchId: string, changes: Partial<SavedMatch>): SavedM
   return saved;
 }
 
-export function forgetMatch(matchId: string): void {
-  if (!unstored.delete(MATCH + matchId)) localStorage.removeItem(PREFIX + MATCH + matchId);
+/** False if the match's tokens will be lost with this page. */
+export function isStored(matchId: string): boolean {
+  return !unstored.has(MATCH + matchId);
 }
 
 /** Newest first. */

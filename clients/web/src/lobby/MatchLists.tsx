@@ -2,6 +2,7 @@
 
 import { type GameInfo, MatchStatus, type MatchView } from "turnfold-client";
 import type { MatchSummary } from "turnfold-client/v1/match_pb";
+import { isOutage } from "../advice";
 import { Cover } from "../board/tables";
 import { matchLink } from "../routes";
 import { bestToken, savedMatches } from "../saved";
@@ -26,15 +27,18 @@ async function ownMatches(): Promise<Entry[]> {
     savedMatches()
       .slice(0, OWN_ASKED)
       .map(async (saved) => {
-        if (settled.has(saved.matchId)) return settled.get(saved.matchId);
-        const view = await client.getMatch(saved.matchId, { token: bestToken(saved) }).then(
+        const token = bestToken(saved);
+        const question = `${saved.matchId} ${token}`;
+        if (settled.has(question)) return settled.get(question);
+        const view = await client.getMatch(saved.matchId, { token }).then(
           (reply) => reply.view,
           (failure) => {
-            if (!["MATCH_NOT_FOUND", "WRONG_TOKEN"].includes(failure.reason)) throw failure;
+            // One match that cannot be read must not hide the others.
+            if (isOutage(failure) || failure.reason === "RATE_LIMITED") throw failure;
             return undefined;
           },
         );
-        if (!view || view.status === MatchStatus.FINISHED) settled.set(saved.matchId, view);
+        if (!view || view.status === MatchStatus.FINISHED) settled.set(question, view);
         return view;
       }),
   );

@@ -5,7 +5,7 @@ import { SeatBadge } from "../board/seats";
 import { myName, NameField } from "../NameField";
 import { Problem } from "../Page";
 import { matchLink } from "../routes";
-import { recall, remember, saveMatch } from "../saved";
+import { asToken, recall, remember, saveMatch } from "../saved";
 import { client } from "../service";
 import { useAction } from "../useAction";
 import { capitalised, range, spaced } from "../words";
@@ -41,7 +41,7 @@ export function NewMatch({ game }: { game: GameInfo }) {
   }
 
   async function create(form: FormData) {
-    const apiKey = String(form.get("key") ?? recall("apiKey"));
+    const apiKey = String(form.get("key") ?? asToken(recall("apiKey")) ?? "");
     const asked = seats.map((player) => (player === "me" ? "open" : player));
     const created = await client
       .createMatch(game.name, asked, {

@@ -13,28 +13,33 @@ import { Result } from "./Result";
 export function Finished({ match }: { match: Match }) {
   const { view: final, token } = match;
   const [asSeat, setAsSeat] = useState(final.mySeat);
-  const [borrowed, setBorrowed] = useState<Update[]>();
+  // Each is loaded once, as a long match uses seconds of a public server's allowance.
+  const [borrowed, setBorrowed] = useState<Record<number, Update[]>>({});
   const [problem, setProblem] = useState("");
   const [seq, setSeq] = useState(final.seq);
 
+  const loaded = asSeat === undefined || asSeat === final.mySeat ? match.history : borrowed[asSeat];
+
   useEffect(() => {
-    if (asSeat === final.mySeat) return setBorrowed(undefined);
+    setProblem("");
+    if (asSeat === undefined || loaded) return;
     const stop = new AbortController();
-    async function load() {
+    async function load(seat: number) {
       const updates: Update[] = [];
       const options = { token, asSeat, signal: stop.signal };
       for await (const update of client.watchMatch(final.matchId, options)) updates.push(update);
-      if (!stop.signal.aborted) setBorrowed(updates);
+      if (!stop.signal.aborted) setBorrowed((others) => ({ ...others, [seat]: updates }));
     }
-    setProblem("");
-    load().catch((failure) => setProblem(advice(failure)));
+    load(asSeat).catch((failure) => setProblem(advice(failure)));
     return () => stop.abort();
   }, [asSeat]);
 
-  const history = borrowed ?? match.history;
+  const history = loaded ?? match.history;
   const first = history.find((update) => update.view.state)?.view.seq ?? final.seq;
   const view = history[seq - 1]?.view ?? final;
   const step = (by: number) => setSeq(Math.min(Math.max(seq + by, first), final.seq));
+
+  const names = final.seats.map((_, seat) => seatName(final, seat));
 
   const bar = (
     <div class="dock">
@@ -59,13 +64,18 @@ export function Finished({ match }: { match: Match }) {
           onChange={({ currentTarget: { value } }) => setAsSeat(value ? Number(value) : undefined)}
         >
           {final.mySeat === undefined && <option value="">As a spectator</option>}
-          {final.seats.map((_, seat) => (
+          {names.map((name, seat) => (
             <option key={seat} value={seat}>
-              As {seatName(final, seat)}
+              As {names.indexOf(name) === names.lastIndexOf(name) ? name : `seat ${seat + 1}`}
             </option>
           ))}
         </select>
       </div>
+      {!loaded && !problem && (
+        <p class="bar" role="status">
+          <span class="waiting">Loading that seat's view</span>
+        </p>
+      )}
       <Problem text={problem} />
     </div>
   );

@@ -8,6 +8,7 @@ import { tableOf } from "../board/tables";
 import { Log } from "./Log";
 import { recentMoves, turnsOf } from "./match";
 import { Players, Standings } from "./Players";
+import { useOnce } from "./useOnce";
 
 interface LayoutProps {
   game: GameInfo;
@@ -25,9 +26,16 @@ export function Layout({ game, view, history, hinted = "", play, ...props }: Lay
   const { Board } = tableOf(game.name);
   const board = useRef<HTMLElement>(null);
   useArrowKeys(board);
+  const once = useOnce(view.seq);
   const turns = turnsOf(history, view.seq);
   return (
-    <main class="match" data-game={game.name} data-seq={view.seq} aria-busy={props.isBusy}>
+    <main
+      class="match"
+      data-game={game.name}
+      data-seq={view.seq}
+      aria-busy={props.isBusy}
+      {...(play && once)}
+    >
       <div class="stage">
         {props.bar}
         <Standings view={view} />

@@ -4,36 +4,56 @@ import "./match.css";
 import { useEffect, useState } from "preact/hooks";
 import { type GameInfo, MatchStatus } from "turnfold-client";
 import { reasonOf } from "../advice";
-import { DeadEnd, Page } from "../Page";
-import { bestToken, forgetMatch, type SavedMatch, savedMatch, saveMatch } from "../saved";
+import { DeadEnd, Page, Problem } from "../Page";
+import { matchLink } from "../routes";
+import { bestToken, isStored, type SavedMatch, savedMatch, saveMatch } from "../saved";
 import { Finished } from "./Finished";
 import { Menu } from "./Menu";
 import { Playing } from "./Playing";
+import { SeatToken } from "./SeatToken";
 import { useMatch } from "./useMatch";
 import { WaitingRoom } from "./WaitingRoom";
 
 export function MatchPage(props: { games: GameInfo[]; matchId: string; invitation: string }) {
   const { matchId, invitation } = props;
-  const [stored, setStored] = useState(() => savedMatch(matchId));
-  const saved = { ...stored, invitation: invitation || stored.invitation };
-  const token = bestToken(saved);
+  const [saved, setSaved] = useState(() => savedMatch(matchId));
+  const token = bestToken({ ...saved, invitation: invitation || saved.invitation });
   const [followed, show] = useMatch(matchId, token);
   const { view, failure } = followed;
-  const save = (changes: Partial<SavedMatch>) => setStored(saveMatch(matchId, changes));
+  const save = (changes: Partial<SavedMatch>) => setSaved(saveMatch(matchId, changes));
+
+  const onSeated = (seatToken: string) => save({ seatToken });
 
   // An invitation is kept once it has worked, so that the lobby can lead back here.
   useEffect(() => {
-    if (view && invitation && token === invitation) save({ invitation });
+    if (!view || !invitation || token !== invitation) return;
+    // A seat's token in its place must not be passed on as an invitation.
+    if (view.mySeat === undefined) save({ invitation });
+    else onSeated(invitation);
   }, [Boolean(view)]);
+  useEffect(() => {
+    if (invitation && invitation === saved.seatToken) location.replace(matchLink(matchId));
+  }, [saved.seatToken]);
+
+  // Were this tab to take a seat too, its token would overwrite the other tab's.
+  useEffect(() => {
+    const reread = () => {
+      const found = savedMatch(matchId);
+      if (found.seatToken) setSaved(found);
+    };
+    addEventListener("storage", reread);
+    return () => removeEventListener("storage", reread);
+  }, []);
 
   if (failure) {
-    const isSeatLost = reasonOf(failure) === "WRONG_TOKEN" && stored.seatToken;
-    const forget = () => {
-      forgetMatch(matchId);
-      location.reload();
-    };
+    const isSeatLost = reasonOf(failure) === "WRONG_TOKEN" && saved.seatToken;
+    const needsToken = ["WRONG_TOKEN", "TOKEN_REQUIRED"].includes(reasonOf(failure) ?? "");
+    const forget = () => save({ seatToken: undefined });
     return (
-      <DeadEnd failure={failure}>
+      <DeadEnd
+        failure={failure}
+        remedy={needsToken && <SeatToken matchId={matchId} onSeated={onSeated} />}
+      >
         {isSeatLost && (
           <button type="button" class="button" onClick={forget}>
             Forget my seat and watch
@@ -51,12 +71,15 @@ export function MatchPage(props: { games: GameInfo[]; matchId: string; invitatio
     <Page
       heading={game.title}
       alert={view.legalMoves.length > 0 ? "Your turn" : ""}
-      menu={<Menu match={match} />}
+      menu={<Menu match={match} onSeated={onSeated} />}
     >
+      {saved.seatToken && view.status !== MatchStatus.FINISHED && !isStored(matchId) && (
+        <Problem text="This browser cannot store your seat. Do not reload or close this tab." />
+      )}
       {!view.state ? (
-        <WaitingRoom match={match} onSeated={(seatToken) => save({ seatToken })} />
+        <WaitingRoom match={match} onSeated={onSeated} />
       ) : view.status === MatchStatus.FINISHED ? (
-        <Finished match={match} />
+        <Finished key={view.mySeat} match={match} />
       ) : (
         <Playing match={match} />
       )}

@@ -64,6 +64,9 @@ export function Playing({ match }: { match: Match }) {
         )}
       </div>
       <Problem text={moving.problem || (isMyTurn ? asking.problem : "")} />
+      {view.seats[view.mySeat ?? -1]?.left && (
+        <p class="bar">The AI plays your seat from here on. You can stay and watch.</p>
+      )}
       {match.noWorker && isAiToMove && (
         <Problem text="No AI worker is connected. The match goes on once the server's operator starts one." />
       )}

@@ -30,6 +30,9 @@ export function Result({ match }: { match: Match }) {
   async function rematch() {
     const { view: next, seat } = await client.rematch(matchId, token);
     if (!savedMatch(next.matchId).seatToken) {
+      if (next.endReason && !next.state) {
+        throw new Error("the rematch was called off. Start a new match in the lobby");
+      }
       const name = seatName(view, mySeat ?? 0);
       const { seatToken } = await client.joinMatch(next.matchId, { name, seat, token });
       saveMatch(next.matchId, { seatToken });

@@ -3,7 +3,7 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { MatchStatus, type MatchView, type Update } from "turnfold-client";
 import { isOutage, reasonOf } from "../advice";
-import { client } from "../service";
+import { client, roughSkewMs } from "../service";
 
 const BACKGROUND_POLL_MS = 5000;
 
@@ -65,6 +65,10 @@ class Follower {
         const { view, noWorker } = await client.getMatch(this.matchId, { token: this.token });
         if (signal.aborted) return;
         this.show({ view, noWorker, failure: undefined });
+        // A heartbeat tells the time only after 15 quiet seconds, which may be half a turn.
+        if (view.clock && !this.#state.skewMs) {
+          roughSkewMs().then((skewMs) => skewMs && this.show({ skewMs }));
+        }
         // A browser allows six connections to a server, so a hidden tab must not hold one.
         if (!document.hidden) return await this.#watch(view.seq, signal);
         if (view.status === MatchStatus.FINISHED) return;
