@@ -13,6 +13,7 @@ from bench.servers import Server, turnfold_server
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchView, Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
+from turnfold_service.store.keys import WAKE_CHANNEL, notice
 
 if TYPE_CHECKING:
     from turnfold.v1.match_service_pb2_grpc import MatchServiceAsyncStub
@@ -103,28 +104,47 @@ async def many_matches() -> None:
 
 
 async def idle_watchers() -> None:
-    """Each is a seat of a two-player Oregon match, on a connection of its own."""
+    for sharing in (100, 1):
+        await _idle_watchers(sharing)
+
+
+async def _idle_watchers(sharing: int) -> None:
+    """Each is a seat of a two-player Oregon match. So many share one connection."""
     with turnfold_server() as server, server.redis() as redis:
-        channels = [grpc.aio.insecure_channel(server.address)]
-        tables, watches = await _tables(MatchServiceStub(channels[0]), "oregon", WATCHERS // 2), []
-        for table in tables:
+        channels, watches = [grpc.aio.insecure_channel(server.address)], list[object]()
+        for table in await _tables(MatchServiceStub(channels[0]), "oregon", WATCHERS // 2):
             for header in table.headers:
-                channels.append(grpc.aio.insecure_channel(server.address, OWN_CONNECTION))
+                if len(watches) % sharing == 0:
+                    channels.append(grpc.aio.insecure_channel(server.address, OWN_CONNECTION))
                 request = pb.WatchMatchRequest(match_id=table.view.match_id, after_seq=1)
-                watches.append(MatchServiceStub(channels[-1]).WatchMatch(request, metadata=header))
-                await watches[-1].read()
-            if len(watches) in (10, WATCHERS):
+                watch = MatchServiceStub(channels[-1]).WatchMatch(request, metadata=header)
+                await watch.read()
+                watches.append(watch)
+            if len(watches) == WATCHERS or (len(watches), sharing) == (10, 1):
                 # Long enough for a heartbeat to each, and several polls.
                 before = server.cpu_seconds()[0]
                 await asyncio.sleep(20)
                 load = (server.cpu_seconds()[0] - before) / 20
                 megabytes = server.process.memory_info().rss / 1e6
                 print(
-                    f"| {len(watches):,} idle watchers | {megabytes:.0f} MB, {load:.0%} of a core, "
+                    f"| {len(watches):,} idle watchers, {sharing} a connection | "
+                    f"{megabytes:.0f} MB, {load:.0%} of a core, "
                     f"{len(redis.client_list()) - 1} Redis connections |",
                     flush=True,
                 )
         await asyncio.gather(*(channel.close() for channel in channels))
+
+
+async def notices() -> None:
+    """What a replica pays to hear of a move in a match that it does not watch."""
+    with turnfold_server() as server, server.redis() as redis:
+        before, count = server.cpu_seconds()[0], 20_000
+        for number in range(count):
+            redis.publish(WAKE_CHANNEL, notice(f"{number:020x}", secrets.token_bytes()))
+            if number % 10 == 0:
+                await asyncio.sleep(0.001)
+        each_us = 1e6 * (server.cpu_seconds()[0] - before) / count
+    print(f"| hearing of another replica's move | {each_us:.0f} µs |", flush=True)
 
 
 async def match_sizes() -> None:
@@ -142,6 +162,6 @@ async def match_sizes() -> None:
 def main(*parts: str) -> None:
     random.seed(0)
     print("| measure | figure |\n|---|---|", flush=True)
-    for part in (long_matches, many_matches, idle_watchers, match_sizes):
+    for part in (long_matches, many_matches, idle_watchers, notices, match_sizes):
         if not parts or part.__name__.replace("_", "-") in parts:
             asyncio.run(part())

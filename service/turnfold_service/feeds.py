@@ -16,7 +16,8 @@ from turnfold_service.store.keys import short_hash
 from turnfold_service.store.log import Log
 
 STEPS_KEPT = 6
-MATCHES_PER_POLL = 250
+# Few, because moves wait behind each batch.
+MATCHES_PER_POLL = 40
 
 
 class Feed:

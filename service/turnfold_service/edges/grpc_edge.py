@@ -47,6 +47,8 @@ def _streaming(method: Method, gate: Gate) -> Callable[[Any, Any], Awaitable[Non
             async with aclosing(method.stream(sent, *_caller(context, gate))) as responses:
                 async for response in responses:
                     await context.write(response)
+                    # Or each idle watcher would keep its last update.
+                    del response
         except Refusal as refusal:
             await _refuse(context, refusal)
 

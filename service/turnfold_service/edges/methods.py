@@ -60,6 +60,7 @@ class Method:
                 async with aclosing(self._use_case(request, token)) as responses:
                     async for response in responses:
                         yield _encoded(response)
+                        del response
                         if client:
                             await self._gate.pace(client, WEIGHT_OF_AN_UPDATE)
         except Exception as error:

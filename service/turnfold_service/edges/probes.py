@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client import generate_latest
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -26,7 +26,7 @@ def probe_app(health: Health, metrics: Metrics, operating: Operating) -> ASGIApp
         with suppress(Refusal, TimeoutError):
             pool = await asyncio.wait_for(operating.status(), ANSWER_WITHIN_S)
         metrics.pool = pool
-        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return Response(generate_latest(metrics.registry), media_type="text/plain; version=0.0.4")
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         await (await respond(scope["path"]))(scope, receive, send)

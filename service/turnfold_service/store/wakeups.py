@@ -8,7 +8,7 @@ import logging
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Protocol
 
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import RedisError
@@ -35,6 +35,7 @@ class Wakeups:
         self._routes = connection.routes
         self._listener = listener
         self._poll_s = poll_ms / 1000
+        self._heard_at = 0.0
         self.idle_workers: dict[Bell, Collection[str]] = {}
 
     @contextmanager
@@ -64,24 +65,34 @@ class Wakeups:
                 await connection.send_command("SUBSCRIBE", WAKE_CHANNEL)
                 await connection.read_response()
             await self._listener.poll()
-            while True:
-                if (message := await self._next_message(connection, node)) is None:
-                    await connection.send_command("PING")
-                    if (message := await self._next_message(connection, node)) is None:
-                        return
-                if message[0] == b"message":
-                    for line in message[2].decode(errors="replace").split("\n"):
-                        self._hear(*line.split(" ")[:3])
+            await self._supervise(connection, node)
         finally:
             await connection.disconnect(nowait=True)
 
-    async def _next_message(self, connection: AbstractConnection, node: Node) -> Any:
-        """None after a silence, or once the node has been replaced: it will hear no more."""
-        deadline = time.monotonic() + self._poll_s
-        while node == self._routes.node_of(META) and (left_s := deadline - time.monotonic()) > 0:
-            if message := await connection.read_response(timeout=min(left_s, CHECK_PRIMARY_S)):
-                return message
-        return None
+    async def _supervise(self, connection: AbstractConnection, node: Node) -> None:
+        """Apart from the reading, because a timer for each message would cost more than it."""
+        self._heard_at, reader = time.monotonic(), asyncio.create_task(self._read(connection))
+        try:
+            # A node that has been replaced will hear no more.
+            while node == self._routes.node_of(META):
+                await asyncio.wait([reader], timeout=min(self._poll_s / 2, CHECK_PRIMARY_S))
+                if reader.done():
+                    raise reader.exception() or RedisError()
+                if (silent_s := time.monotonic() - self._heard_at) > 2 * self._poll_s:
+                    return
+                if silent_s > self._poll_s:
+                    await connection.send_command("PING")
+        finally:
+            reader.cancel()
+            reader.add_done_callback(lambda task: task.cancelled() or task.exception())
+
+    async def _read(self, connection: AbstractConnection) -> None:
+        while True:
+            message = await connection.read_response()
+            self._heard_at = time.monotonic()
+            if message[0] == b"message":
+                for line in message[2].decode(errors="replace").split("\n"):
+                    self._hear(*line.split(" ")[:3])
 
     def _hear(self, match_id: str, short_hash: str = "", queue: str = "") -> None:
         self._listener.notice(match_id, short_hash)
