@@ -1,10 +1,12 @@
 """The records in tests/records/ must fold to the same result for ever. Never regenerate one."""
 
 import json
+from typing import get_args
 
 import pytest
 
 from tests.support.processes import ROOT
+from turnfold_engine.events import Event
 from turnfold_engine.record import read_record
 from turnfold_engine.registry import installed_games
 
@@ -24,3 +26,12 @@ def test_a_released_record_folds_to_its_result(game, players):
     assert (last.game.name, len(last.seats), last.hash.hex()) == (game, players, ended["hash"])
     assert last.state.scores() == ended["event"]["scores"]
     assert last.state.winners() == ended["event"]["winners"]
+
+
+def test_a_released_record_with_every_kind_of_event_folds():
+    data = (ROOT / "tests/records/every-event.jsonl").read_bytes()
+
+    history = read_record(GAMES, data).history
+
+    assert {type(match.event) for match in history} == set(get_args(Event))
+    assert (history[-1].event.reason, history[-1].forfeited) == ("aborted", {2})
