@@ -1,5 +1,6 @@
 """Compiles the rules and the search with mypyc. Everything else is in pyproject.toml."""
 
+import os
 import tomllib
 from pathlib import Path
 
@@ -15,7 +16,7 @@ SOURCES = sorted(
 # A build has none of the run-time dependencies, so only the compiled modules are type-checked.
 extensions = mypycify(
     ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", *SOURCES],
-    opt_level="3",
+    opt_level=os.environ.get("MYPYC_OPT_LEVEL", "3"),
     debug_level="0",
     group_name="turnfold_engine.native",
 )

@@ -26,6 +26,8 @@ pytestmark = pytest.mark.timeout(600)
 
 
 def run(*command, cwd=None, **variables):
+    # Optimising takes most of a build's time, and every other test runs on an optimised one.
+    variables["MYPYC_OPT_LEVEL"] = "0"
     done = subprocess.run(
         command, cwd=cwd, env=environment(**variables), capture_output=True, text=True
     )
