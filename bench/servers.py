@@ -51,7 +51,7 @@ def started(command: Sequence[str], **variables: str) -> Iterator[Server]:
 
 
 @contextmanager
-def turnfold_server(appendfsync: str = "everysec") -> Iterator[Server]:
+def turnfold_server() -> Iterator[Server]:
     """One replica with the example connect four installed, on a new Redis that writes to disk."""
     with tempfile.TemporaryDirectory() as name:
         folder = DataFolder(Path(name))
@@ -63,7 +63,7 @@ def turnfold_server(appendfsync: str = "everysec") -> Iterator[Server]:
         path = os.pathsep.join([name, str(ROOT / "examples/connect-four")])
         with folder.locked() as lock, running_redis(folder.path, lock) as store:
             with redis.Redis.from_url(store.url) as client:
-                client.config_set("appendfsync", appendfsync)
+                client.config_set("appendfsync", "everysec")
                 store_process = psutil.Process(client.info("server")["process_id"])
             command = [TURNFOLD, "serve", "--redis", store.url, "--port", "0", "--json"]
             with started(command, PYTHONPATH=path) as server:

@@ -20,7 +20,7 @@ from turnfold_service.settings import Settings
 from turnfold_service.store.connection import STORE_TROUBLE
 from turnfold_service.store.keys import ANALYSIS, ability_for, queue_name
 from turnfold_service.store.log import Lease, Log
-from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, analysis_queue_of, queue_of
+from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, awaits, queue_of
 from turnfold_service.store.roster import Roster
 from turnfold_service.store.wakeups import Wakeups
 from turnfold_service.writer import Change, Writer
@@ -126,8 +126,7 @@ class Jobs:
             # A failover since the claim may have lost the job's event, or put another in its place.
             if match.seq < claim.seq:
                 return None
-            queues = queue_of(match), analysis_queue_of(match)
-            is_awaited = match.seq == claim.seq and claim.queue in queues
+            is_awaited = awaits(match, claim.seq, claim.queue)
             # An analysis has no fallback: its caller is told that no worker answered.
             if not is_awaited or (claim.tries > MAX_TRIES and not queue_of(match)):
                 await self._queues.discard(claim.match_id, claim.seq, claim.queue)

@@ -16,7 +16,7 @@ from turnfold_service.clock import now_ms
 from turnfold_service.deadlines import Deadlines
 from turnfold_service.faults import log_fault
 from turnfold_service.settings import Settings
-from turnfold_service.steps import as_field
+from turnfold_service.steps import Step, as_field
 from turnfold_service.store import listings
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.log import Log
@@ -65,7 +65,7 @@ class Lobby:
         )
         return pb.ListMatchesResponse(matches=found, next_page_token=last)
 
-    async def create(self, request: pb.CreateMatchRequest, token: str) -> pb.CreateMatchResponse:
+    async def create(self, request: pb.CreateMatchRequest, token: str) -> bytes:
         request_id = fields.secret_request_id(request.request_id)
         clock = fields.clock(request.clock) if request.HasField("clock") else None
         tokens.authorise_creator(token, self._settings.api_key)
@@ -89,11 +89,10 @@ class Lobby:
             clock=clock,
             fixed_deal=bool(self._settings.fixed_seed),
         )
-        match = await self._store(events)
-        if match is not events[-1]:
+        step = await self._store(events)
+        if (match := step.after) is not events[-1]:
             self._check_retry_window(match.created.time_ms)
-        return pb.CreateMatchResponse(
-            view=match_view(match, None),
+        reply = pb.CreateMatchResponse(
             seat_tokens=[
                 made.token(f"seat {n}") if seat.token_hash else ""
                 for n, seat in enumerate(match.created.seats)
@@ -101,6 +100,7 @@ class Lobby:
             invitation=made.token("invitation") if match.created.private else "",
             creator_token=made.token("creator") if match.created.creator_hash else "",
         )
+        return as_field(reply.VIEW_FIELD_NUMBER, step.view(None)) + reply.SerializeToString()
 
     async def join(self, request: pb.JoinMatchRequest, token: str) -> bytes:
         request_id = fields.secret_request_id(request.request_id)
@@ -164,7 +164,7 @@ class Lobby:
             rematch_of=last.id,
             fixed_deal=bool(self._settings.fixed_seed),
         )
-        match = await self._log.load((await self._store(events)).id)
+        match = await self._log.load((await self._store(events)).after.id)
         return pb.RematchResponse(view=match_view(match, None), seat=(seat - 1) % len(seats))
 
     async def rematch_of(self, match: Match) -> str:
@@ -173,7 +173,7 @@ class Lobby:
             return rematch_id
         return ""
 
-    async def _store(self, events: list[Match]) -> Match:
+    async def _store(self, events: list[Match]) -> Step:
         limit, match_id = self._settings.max_matches, events[-1].id
         if not await self._deadlines.has_room(limit) and not await self._log.exists(match_id):
             message = f"the service has its limit of {limit:,} unfinished matches; try again later"

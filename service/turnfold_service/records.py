@@ -49,13 +49,14 @@ class Records:
 
     async def _lines(self, given_id: str, token: str) -> list[bytes]:
         match_id = fields.match_id(given_id)
-        if not tokens.is_same_token(token, self._settings.operator_token):
+        is_operator = tokens.is_same_token(token, self._settings.operator_token)
+        if not is_operator:
             tokens.authorise_viewer(head := await self._log.load(match_id), token)
             if not head.is_over:
                 message = "the record shows every card, so until the end only the operator gets it"
                 raise Refusal(Reason.MATCH_NOT_OVER, f"the match is not over: {message}")
         history = [match async for match in self._log.read(match_id)]
         # A failover since the check could have taken the end away again.
-        if not (history[-1].is_over or tokens.is_same_token(token, self._settings.operator_token)):
+        if not (history[-1].is_over or is_operator):
             raise Refusal(Reason.STORE_UNAVAILABLE, "the store has just failed over; retry")
         return list(record_lines(history, self._settings.signing_key))

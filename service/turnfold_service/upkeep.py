@@ -19,7 +19,7 @@ from turnfold_service.files import sync, write_whole
 from turnfold_service.store.connection import STORE_TROUBLE, Connection
 from turnfold_service.store.inventory import Inventory
 from turnfold_service.store.log import Appended, Log
-from turnfold_service.store.queues import Queues, analysis_queue_of, queue_of
+from turnfold_service.store.queues import Queues, awaits, queue_of
 
 Complain = Callable[[str], None]
 
@@ -113,8 +113,7 @@ class Upkeep:
 
     async def _is_awaited(self, match_id: str, seq: int, queue: str) -> bool:
         try:
-            match = await self._log.load(match_id)
-            return seq == match.seq and queue in (queue_of(match), analysis_queue_of(match))
+            return awaits(await self._log.load(match_id), seq, queue)
         except Refusal as refusal:
             # A match that cannot be read here may be readable where its game is installed.
             return refusal.reason is not Reason.MATCH_NOT_FOUND

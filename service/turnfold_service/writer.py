@@ -39,14 +39,15 @@ class Writer:
         self._feeds = feeds
         self._metrics = metrics
 
-    async def create(self, events: Sequence[Match]) -> Match:
+    async def create(self, events: Sequence[Match]) -> Step:
         """The match as its creation left it. If it was there before, as that one did."""
+        step = Step(None, events[-1])
         # Before the append, so that a game that raises has changed nothing.
-        Step(None, events[-1]).view(None)
+        step.view(None)
         if appended := await self._log.append(None, events):
             self._count(appended, events)
-            return events[-1]
-        return await self._log.outcome_of(events[-1].id, 1)
+            return step
+        return Step(None, await self._log.outcome_of(events[-1].id, 1))
 
     async def change(self, match_id: str, decide: Callable[[Match], Change]) -> Outcome:
         # Going by the cache makes a move one round trip. The append checks what it was built on,

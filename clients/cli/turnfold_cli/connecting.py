@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import grpc
 
-from turnfold_cli.environment import data_folder, secret, secret_in
+from turnfold_cli.environment import data_folder, secret
 from turnfold_cli.local_service import service_address
 from turnfold_cli.reporting import CommandError
 from turnfold_client import tls
@@ -23,10 +23,6 @@ def credentials(arguments: Namespace) -> grpc.ChannelCredentials | None:
 def same_tls_flags(arguments: Namespace) -> list[str]:
     """For another command that is to reach the same service."""
     return ["--tls-ca", str(arguments.tls_ca)] if arguments.tls_ca else ["--tls"] * arguments.tls
-
-
-def api_key() -> str:
-    return secret_in("TURNFOLD_API_KEY")
 
 
 @contextmanager

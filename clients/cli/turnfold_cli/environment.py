@@ -17,10 +17,14 @@ def data_folder(arguments: Namespace) -> DataFolder:
 
 def secret(role: str) -> str:
     """The worker's or the operator's token. Neither has a flag, which `ps` would show."""
-    return secret_in(f"TURNFOLD_{role.upper()}_TOKEN")
+    return _secret_in(f"TURNFOLD_{role.upper()}_TOKEN")
 
 
-def secret_in(variable: str) -> str:
+def api_key() -> str:
+    return _secret_in("TURNFOLD_API_KEY")
+
+
+def _secret_in(variable: str) -> str:
     token = os.environ.get(variable, "").replace("\ufeff", "").strip()
     if not (token.isascii() and token.isprintable()):
         raise CommandError(f"{variable} may hold only printable ASCII characters")

@@ -5,7 +5,7 @@ import logging
 import secrets
 from argparse import Namespace
 
-from turnfold_cli.environment import secret, secret_in, signing_key
+from turnfold_cli.environment import api_key, secret, signing_key
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.service_arguments import OFF, PUBLIC_LIMITS, USUAL_HTTP_PORT
 from turnfold_service.edges.listening import listen
@@ -25,10 +25,10 @@ def settings_from(arguments: Namespace, redis_url: str, folder: DataFolder | Non
         operator_token = operator_token or folder.token("operator")
     elif arguments.workers:
         worker_token = worker_token or secrets.token_hex(16)
-    api_key = secret_in("TURNFOLD_API_KEY")
+    creating_key = api_key()
     if worker_token and worker_token == operator_token:
         raise CommandError("the worker token must differ from the operator's, which sees all")
-    if api_key and api_key in (worker_token, operator_token):
+    if creating_key and creating_key in (worker_token, operator_token):
         raise CommandError("the API key must differ from the worker's and the operator's tokens")
     if bool(arguments.tls_cert) != bool(arguments.tls_key):
         raise CommandError("--tls-cert and --tls-key go together")
@@ -53,7 +53,7 @@ def settings_from(arguments: Namespace, redis_url: str, folder: DataFolder | Non
         replica_acks=arguments.replica_acks,
         worker_token=worker_token,
         operator_token=operator_token,
-        api_key=api_key,
+        api_key=creating_key,
         signing_key=signing_key(arguments),
         retired_keys=retired + (folder.public_keys() if folder else []),
         fixed_seed=arguments.fixed_seed or "",

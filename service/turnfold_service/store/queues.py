@@ -57,6 +57,11 @@ def analysis_queue_of(match: Match) -> str:
     return queue_name(match.game.name, match.game.rules_version, ANALYSIS, has_people=True)
 
 
+def awaits(match: Match, seq: int, queue: str) -> bool:
+    """Whether a job is for the match as it stands."""
+    return seq == match.seq and queue in (queue_of(match), analysis_queue_of(match))
+
+
 class Queues:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

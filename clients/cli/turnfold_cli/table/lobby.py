@@ -11,7 +11,7 @@ from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
 from turnfold_ai.arena.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
-from turnfold_cli.connecting import api_key
+from turnfold_cli.environment import api_key
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.terminal import Terminal
