@@ -13,6 +13,12 @@ SOURCES = sorted(
     str(path) for pattern in TOOLS["turnfold"]["compiled"] for path in Path().glob(pattern)
 )
 
+# An editable install builds in place, and what it left of a module since moved would still import.
+for built in (path for root in ROOTS for path in root.glob("turnfold*/**/*.so")):
+    name = built.name.partition(".")[0]
+    if not name.endswith("__mypyc") and str(built.with_name(f"{name}.py")) not in SOURCES:
+        built.unlink()
+
 # A build has none of the run-time dependencies, so only the compiled modules are type-checked.
 extensions = mypycify(
     ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", *SOURCES],

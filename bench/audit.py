@@ -9,9 +9,9 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from turnfold_engine.record import read_record, record_lines
-from turnfold_engine.registry import installed_games
-from turnfold_engine.signatures import public_key_of
+from turnfold_engine.records.record import read_record, record_lines
+from turnfold_engine.records.signatures import public_key_of
+from turnfold_engine.rules.registry import installed_games
 
 TURNFOLD = Path(sys.executable).with_name("turnfold")
 RECORDS = sorted((Path(__file__).parents[1] / "tests/records").glob("*-2.jsonl"))

@@ -14,8 +14,8 @@ ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples/connect-four/connect_four.py"
 NOT_NATIVE = "@mypyc_attr(native_class=False)\nclass "
 SEARCH = [
-    "turnfold_engine/rng.py",
-    "turnfold_engine/state.py",
+    "turnfold_engine/rules/rng.py",
+    "turnfold_engine/rules/state.py",
     "turnfold_ai/playout.py",
     "turnfold_ai/knowledge.py",
     "turnfold_ai/search/tree.py",

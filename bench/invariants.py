@@ -10,7 +10,7 @@ from collections import Counter
 from turnfold_ai.conformance.kit import describe
 from turnfold_ai.conformance.trial import THOROUGH_STEPS, Trial
 from turnfold_engine import Rng
-from turnfold_engine.registry import installed_games, resolve_options
+from turnfold_engine.rules.registry import installed_games, resolve_options
 
 
 def main(games: str = "10000") -> None:

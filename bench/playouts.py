@@ -12,7 +12,7 @@ import turnfold_ai
 import turnfold_engine
 from turnfold_ai.playout import play_from_lists, play_randomly
 from turnfold_engine import Rng
-from turnfold_engine.registry import installed_games, resolve_options
+from turnfold_engine.rules.registry import installed_games, resolve_options
 
 SECONDS = 2.0
 PLAYOUTS = {"random_action": play_randomly, "legal_actions": play_from_lists}

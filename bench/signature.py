@@ -9,7 +9,7 @@ import hashlib
 from turnfold_ai.playout import make_draws
 from turnfold_ai.thinking import Budget, best_action, knowledge_of
 from turnfold_engine import OVER, Rng
-from turnfold_engine.registry import installed_games, resolve_options
+from turnfold_engine.rules.registry import installed_games, resolve_options
 
 SEARCH_EVERY = 12
 SIMULATIONS = 20

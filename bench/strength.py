@@ -7,7 +7,7 @@ import os
 
 from turnfold_ai.arena.games import Contest, play_contest
 from turnfold_ai.arena.standings import standings
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
 
 REPORT_SEED = 1_000_000
 

@@ -10,7 +10,7 @@ RUN python3 -m venv /opt/uv \
     && /opt/uv/bin/uv pip install --no-cache --compile-bytecode --python /opt/turnfold \
         --constraints requirements.lock --build-constraints requirements.lock . \
     && /opt/turnfold/bin/python -I -c \
-        "from turnfold_engine import rng; assert rng.__file__.endswith('.so'), 'not compiled'"
+        "from turnfold_engine.rules import rng; assert rng.__file__.endswith('.so'), 'not compiled'"
 
 FROM python:3.11-slim-bookworm
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/turnfold turnfold

@@ -6,8 +6,8 @@ from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from turnfold_ai.playout import make_draws, play_randomly, win_shares
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import OVER, State
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import OVER, State
 
 # Keeps the greedy player quick in a game whose turns are long.
 GREEDY_ACTIONS_AHEAD: Final = 8

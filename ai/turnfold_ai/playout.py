@@ -5,8 +5,8 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import CHANCE, OVER, State
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import CHANCE, OVER, State
 
 # A compiled loop does not notice Ctrl-C, so none may depend on a game to end it.
 MAX_ACTIONS: Final = 20_000

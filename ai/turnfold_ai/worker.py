@@ -28,9 +28,9 @@ from turnfold_client.transport import (
     open_channel,
 )
 from turnfold_engine import Rng, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.packing import imagine
-from turnfold_engine.registry import Registry
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.registry import Registry
+from turnfold_engine.views.packing import state_from_view
 
 T = TypeVar("T")
 
@@ -156,7 +156,7 @@ class Worker:
 
     def _position(self, job: pb.Job) -> tuple[AnyGame, State, Rng]:
         game = self._games.exactly(job.view.game, job.view.rules_version)
-        state, rng = imagine(game, job.view.state), Rng(secrets.randbits(64))
+        state, rng = state_from_view(game, job.view.state), Rng(secrets.randbits(64))
         # The cards that were filled in are in no random order, and a rule of thumb may look.
         state.redeal(job.view.my_seat, rng)
         return game, state, rng

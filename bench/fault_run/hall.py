@@ -11,7 +11,7 @@ from bench.fault_run.ledger import Ledger, Problem
 from bench.fault_run.table import Table
 from bench.rig.process import PATIENCE_S, wait_for
 from bench.rig.service import Service
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
 
 ONE_WITH_AI_IN = 4
 

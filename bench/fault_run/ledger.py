@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from turnfold_engine.audit import audit_record
-from turnfold_engine.events import Moved
-from turnfold_engine.json_lines import BadRecord
-from turnfold_engine.match import Match
-from turnfold_engine.record import read_record
-from turnfold_engine.registry import installed_games
+from turnfold_engine.match.events import Moved
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.audit import audit_record
+from turnfold_engine.records.json_lines import BadRecord
+from turnfold_engine.records.record import read_record
+from turnfold_engine.rules.registry import installed_games
 
 
 class Problem(NamedTuple):

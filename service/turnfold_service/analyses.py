@@ -4,9 +4,9 @@ import asyncio
 
 from turnfold.v1.match_service_pb2 import AnalyzeRequest, AnalyzeResponse
 from turnfold.v1.worker_service_pb2 import AnswerAnalysisRequest, AnswerAnalysisResponse
-from turnfold_engine import decide
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.views import match_view
+from turnfold_engine.match import decide
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.views.match_view import match_view
 from turnfold_service import fields, tokens
 from turnfold_service.bell import Bell
 from turnfold_service.feeds import Feeds

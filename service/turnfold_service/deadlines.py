@@ -8,9 +8,9 @@ import logging
 import time
 from contextlib import suppress
 
-from turnfold_engine import decide
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.match import decide
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_service.clock import now_ms
 from turnfold_service.faults import log_fault
 from turnfold_service.settings import Settings

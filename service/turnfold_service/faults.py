@@ -3,7 +3,7 @@
 import logging
 import traceback
 
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.rules.errors import Reason, Refusal
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service.bell import Bell
 from turnfold_service.steps import Step
 from turnfold_service.store.keys import short_hash

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 
 from turnfold.v1 import match_pb2
-from turnfold_engine.events import MAX_TURN_S, Clock
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.text import MAX_MOVE_LENGTH, is_control, normalise
+from turnfold_engine.match.events import MAX_TURN_S, Clock
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.text import MAX_MOVE_LENGTH, is_control, normalise
 from turnfold_service.store.listings import POSITION, STATUSES
 from turnfold_service.tokens import MATCH_ID_LENGTH
 

@@ -7,12 +7,12 @@ import secrets
 
 from turnfold.v1 import worker_service_pb2 as pb
 from turnfold.v1.operator_service_pb2 import FailedJob
-from turnfold_engine import decide, fairness
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.registry import GAME_NAME
-from turnfold_engine.text import normalise
-from turnfold_engine.views import match_view
+from turnfold_engine.match import decide, fairness
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.registry import GAME_NAME
+from turnfold_engine.rules.text import normalise
+from turnfold_engine.views.match_view import match_view
 from turnfold_service import fields, tokens
 from turnfold_service.clock import now_ms
 from turnfold_service.faults import log_fault

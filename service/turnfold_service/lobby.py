@@ -5,12 +5,13 @@ import secrets
 
 from turnfold.v1 import match_pb2
 from turnfold.v1 import match_service_pb2 as pb
-from turnfold_engine import decide, fairness
-from turnfold_engine.events import Seat
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.registry import Registry, check_player_count
-from turnfold_engine.views import game_info, match_view
+from turnfold_engine.match import decide, fairness
+from turnfold_engine.match.events import Seat
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.registry import Registry, check_player_count
+from turnfold_engine.views.game_info import game_info
+from turnfold_engine.views.match_view import match_view
 from turnfold_service import fields, tokens
 from turnfold_service.clock import now_ms
 from turnfold_service.deadlines import Deadlines

@@ -1,9 +1,9 @@
 """What a seat asks of a match in play. Each use case is: decode, authorise, decide, append."""
 
 from turnfold.v1 import match_service_pb2 as pb
-from turnfold_engine import decide, fairness
-from turnfold_engine.match import Match
-from turnfold_engine.views import match_view
+from turnfold_engine.match import decide, fairness
+from turnfold_engine.match.match import Match
+from turnfold_engine.views.match_view import match_view
 from turnfold_service import fields, tokens
 from turnfold_service.clock import now_ms
 from turnfold_service.lobby import Lobby

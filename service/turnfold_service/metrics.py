@@ -7,8 +7,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
-from turnfold_engine.events import Event, Moved
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.match.events import Event, Moved
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service.faults import log_fault
 
 CALL_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)

@@ -5,9 +5,9 @@ import secrets
 from contextlib import suppress
 
 from turnfold.v1 import operator_service_pb2 as pb
-from turnfold_engine import decide
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.match import decide
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service import fields, tokens
 from turnfold_service.clock import now_ms
 from turnfold_service.settings import Settings

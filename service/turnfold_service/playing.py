@@ -10,7 +10,7 @@ from turnfold.v1.match_service_pb2 import (
     PlayMatchResponse,
     SubmitMoveRequest,
 )
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service import fields
 from turnfold_service.bell import Bell
 from turnfold_service.matches import Matches

@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator
 
 from turnfold.v1 import match_service_pb2 as pb
-from turnfold_engine.audit import audit
-from turnfold_engine.record import record_lines
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.registry import Registry
-from turnfold_engine.signatures import public_key_of
+from turnfold_engine.records.audit import audit
+from turnfold_engine.records.record import record_lines
+from turnfold_engine.records.signatures import public_key_of
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.registry import Registry
 from turnfold_service import fields, tokens
 from turnfold_service.settings import Settings
 from turnfold_service.store.log import Log

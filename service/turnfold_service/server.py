@@ -11,7 +11,7 @@ from grpc_health.v1 import health as standard_health
 from grpc_health.v1 import health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from turnfold_engine.registry import Registry
+from turnfold_engine.rules.registry import Registry
 from turnfold_service.edges.grpc_edge import service_handler
 from turnfold_service.edges.health import Health
 from turnfold_service.edges.listening import SERVER_OPTIONS, bind_grpc, check_tls, joined, listen

@@ -8,9 +8,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from turnfold.v1 import match_pb2
-from turnfold_engine.json_lines import BadRecord, as_utf8
-from turnfold_engine.match import Match
-from turnfold_engine.signatures import receipt_for
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.json_lines import BadRecord, as_utf8
+from turnfold_engine.records.signatures import receipt_for
 from turnfold_service.files import write_whole
 from turnfold_service.settings import ServiceError
 

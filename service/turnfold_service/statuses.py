@@ -3,7 +3,7 @@
 from google.rpc.error_details_pb2 import ErrorInfo
 from grpc import StatusCode
 
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.rules.errors import Reason, Refusal
 
 ERROR_DOMAIN = "turnfold"
 STATUS_BY_REASON = {

@@ -10,8 +10,9 @@ from functools import lru_cache
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
-from turnfold_engine.match import Match
-from turnfold_engine.views import fill_event_view, own_part, shared_part
+from turnfold_engine.match.match import Match
+from turnfold_engine.views.event_view import fill_event_view
+from turnfold_engine.views.match_view import own_part, shared_part
 from turnfold_service.signing import signed_receipt
 
 LENGTH_DELIMITED = 2

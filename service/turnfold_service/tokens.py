@@ -4,9 +4,9 @@ import hashlib
 import hmac
 from collections.abc import Iterable
 
-from turnfold_engine.events import Seat
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.match.events import Seat
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Reason, Refusal
 
 MATCH_ID_LENGTH = 20
 

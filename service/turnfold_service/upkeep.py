@@ -6,13 +6,13 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from turnfold_engine.audit import audit
-from turnfold_engine.events import Ended
-from turnfold_engine.match import Match
-from turnfold_engine.record import record_lines
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.registry import Registry
-from turnfold_engine.signatures import public_key_of
+from turnfold_engine.match.events import Ended
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.audit import audit
+from turnfold_engine.records.record import record_lines
+from turnfold_engine.records.signatures import public_key_of
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.registry import Registry
 from turnfold_service import fields
 from turnfold_service.clock import now_ms
 from turnfold_service.files import sync, write_whole

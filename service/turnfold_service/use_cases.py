@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from turnfold.v1 import match_service_pb2, operator_service_pb2, worker_service_pb2
-from turnfold_engine.registry import Registry
+from turnfold_engine.rules.registry import Registry
 from turnfold_service.analyses import Analyses
 from turnfold_service.deadlines import Deadlines
 from turnfold_service.edges.gate import Gate

@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 
 from turnfold.v1.match_service_pb2 import WatchMatchRequest, WatchMatchResponse
-from turnfold_engine.events import Reissued
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.match.events import Reissued
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_service import fields, tokens
 from turnfold_service.bell import Bell
 from turnfold_service.clock import now_ms

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service.feeds import Feeds
 from turnfold_service.metrics import Metrics
 from turnfold_service.steps import Step, steps_from

@@ -11,7 +11,7 @@ from tests.support.processes import turnfold
 from turnfold_ai import check_game
 from turnfold_ai.conformance.kit import run_checks
 from turnfold_engine import CHANCE, OVER, Effect, IllegalMove
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
 
 
 @pytest.mark.parametrize("name", [game.name for game in installed_games().newest_versions()])

@@ -3,7 +3,7 @@ import pytest
 
 from turnfold_ai.arena.games import Contest, play_game
 from turnfold_ai.openspiel import register_games
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
 
 GAMES = installed_games().newest_versions()
 

@@ -16,7 +16,7 @@ from tests.support.matches import played_match
 from tests.support.processes import ROOT, environment, turnfold
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold_client import Client
-from turnfold_engine.record import record_lines
+from turnfold_engine.records.record import record_lines
 
 
 @pytest.fixture

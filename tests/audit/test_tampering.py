@@ -8,11 +8,11 @@ from examples import verify_record
 from tests.audit.forging import KEY, PUBLIC_KEY, events_of, sealed
 from tests.support.matches import played_match
 from tests.support.processes import ROOT
-from turnfold_engine.audit import audit
-from turnfold_engine.dealing import Dealer
-from turnfold_engine.record import read_record, record_lines
-from turnfold_engine.registry import installed_games
-from turnfold_engine.signatures import receipt_for
+from turnfold_engine.match.dealer import Dealer
+from turnfold_engine.records.audit import audit
+from turnfold_engine.records.record import read_record, record_lines
+from turnfold_engine.records.signatures import receipt_for
+from turnfold_engine.rules.registry import installed_games
 
 GAMES = installed_games()
 each_game = pytest.mark.parametrize("game", ["cinque-terre", "oregon", "overland-route"])

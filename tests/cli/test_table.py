@@ -11,7 +11,7 @@ from tests.support.processes import is_gone, turnfold
 from tests.support.screen import play_any_move
 from tests.support.waiting import until
 from turnfold_cli.table.matching import first_difference, moves_matching, next_words
-from turnfold_engine.record import record_lines
+from turnfold_engine.records.record import record_lines
 
 MOVES = [
     "farmer c1 wagon wagon",

@@ -5,9 +5,8 @@ import random
 import pytest
 
 from tests.support.matches import seed_of
-from turnfold_engine import decide
-from turnfold_engine.audit import audit
-from turnfold_engine.events import (
+from turnfold_engine.match import decide
+from turnfold_engine.match.events import (
     Clock,
     Ended,
     Moved,
@@ -18,12 +17,13 @@ from turnfold_engine.events import (
     TimedOut,
     Undone,
 )
-from turnfold_engine.folding import fold
-from turnfold_engine.match import Requests
-from turnfold_engine.record import read_record, record_lines
-from turnfold_engine.refusals import BadEvent
-from turnfold_engine.registry import installed_games
-from turnfold_engine.views import legal_moves, match_view
+from turnfold_engine.match.fold import fold
+from turnfold_engine.match.match import Requests
+from turnfold_engine.records.audit import audit
+from turnfold_engine.records.record import read_record, record_lines
+from turnfold_engine.rules.errors import BadEvent
+from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.match_view import legal_moves, match_view
 
 PERSON = Seat(name="Player", token_hash="0" * 64)
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from examples.high_card import Hands, HighCard
 from tests.support.matches import played_match, seed_of, started_match
-from turnfold_engine import decide
-from turnfold_engine.dealing import Dealer
-from turnfold_engine.events import Joined, canonical_json
-from turnfold_engine.record import record_lines
+from turnfold_engine.match import decide
+from turnfold_engine.match.dealer import Dealer
+from turnfold_engine.match.events import Joined, canonical_json
+from turnfold_engine.records.record import record_lines
 
 
 def keyed(key, message):

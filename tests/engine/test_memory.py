@@ -8,9 +8,10 @@ from tests.support.matches import played_match
 from turnfold_ai.levels import LEVELS
 from turnfold_ai.thinking import Budget, knowledge_of
 from turnfold_engine import Rng
-from turnfold_engine.packing import imagine
-from turnfold_engine.registry import installed_games
-from turnfold_engine.views import event_view, match_view
+from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.event_view import event_view
+from turnfold_engine.views.match_view import match_view
+from turnfold_engine.views.packing import state_from_view
 
 
 @pytest.mark.parametrize("game", installed_games().newest_versions(), ids=lambda game: game.name)
@@ -21,7 +22,7 @@ def test_folding_viewing_and_searching_leave_nothing_behind(game):
         history = played_match(game.name, moves=60)
         for before, match in itertools.pairwise(history[2:-2]):
             event_view(before, match, 0)
-            state = imagine(game, match_view(match, match.to_move).state)
+            state = state_from_view(game, match_view(match, match.to_move).state)
             for level in LEVELS.values():
                 level.choose(state, knowledge_of(game.name), Budget(simulations=3), Rng(1))
         del history

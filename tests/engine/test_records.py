@@ -7,15 +7,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.matches import played_match
-from turnfold_engine.folding import fold
-from turnfold_engine.json_lines import BadRecord, UnreadableRecord
-from turnfold_engine.record import (
-    UnsoundRecord,
-    read_record,
-    record_lines,
-)
-from turnfold_engine.refusals import BadEvent
-from turnfold_engine.registry import installed_games
+from turnfold_engine.match.fold import fold
+from turnfold_engine.records.json_lines import BadRecord, UnreadableRecord
+from turnfold_engine.records.record import UnsoundRecord, read_record, record_lines
+from turnfold_engine.rules.errors import BadEvent
+from turnfold_engine.rules.registry import installed_games
 
 HISTORY = played_match()
 LINES = list(record_lines(HISTORY))

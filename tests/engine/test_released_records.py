@@ -6,9 +6,9 @@ from typing import get_args
 import pytest
 
 from tests.support.processes import ROOT
-from turnfold_engine.events import Event
-from turnfold_engine.record import read_record
-from turnfold_engine.registry import installed_games
+from turnfold_engine.match.events import Event
+from turnfold_engine.records.record import read_record
+from turnfold_engine.rules.registry import installed_games
 
 GAMES = installed_games()
 

@@ -5,10 +5,11 @@ from msgspec.structs import replace
 
 from tests.support.matches import after_move, played_match
 from turnfold_engine import Rng
-from turnfold_engine.folding import fold
-from turnfold_engine.packing import imagine
-from turnfold_engine.refusals import Refusal
-from turnfold_engine.views import event_view, match_view
+from turnfold_engine.match.fold import fold
+from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.views.event_view import event_view
+from turnfold_engine.views.match_view import match_view
+from turnfold_engine.views.packing import state_from_view
 
 
 def received(history, viewer):
@@ -50,7 +51,7 @@ def test_in_every_phase_samples_vary_and_ignore_the_true_cards(players):
         for number in range(12):
             from_truth, from_view = (
                 match.state.clone(),
-                imagine(game, match_view(match, seat).state),
+                state_from_view(game, match_view(match, seat).state),
             )
             from_truth.redeal(seat, Rng(number))
             from_view.redeal(seat, Rng(number))

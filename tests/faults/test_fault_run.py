@@ -11,9 +11,9 @@ from bench.fault_run.ledger import Acknowledged, Ledger, check
 from bench.fault_run.run import TABLES, run
 from bench.rig.cluster import Cluster
 from bench.rig.sentinel import Sentinel
-from turnfold_engine.record import read_record, record_lines
-from turnfold_engine.registry import installed_games
-from turnfold_engine.signatures import public_key_of
+from turnfold_engine.records.record import read_record, record_lines
+from turnfold_engine.records.signatures import public_key_of
+from turnfold_engine.rules.registry import installed_games
 
 KEY = Ed25519PrivateKey.generate()
 # Long enough that a busy machine causes no failover of its own.

@@ -12,10 +12,10 @@ from examples import verify_record
 from tests.support.processes import ROOT, turnfold
 from turnfold_cli.arguments import parse_arguments
 from turnfold_client import Client
-from turnfold_engine.audit import audit
-from turnfold_engine.json_lines import parse_exactly
-from turnfold_engine.registry import installed_games
-from turnfold_engine.signatures import Receipt, is_signed
+from turnfold_engine.records.audit import audit
+from turnfold_engine.records.json_lines import parse_exactly
+from turnfold_engine.records.signatures import Receipt, is_signed
+from turnfold_engine.rules.registry import installed_games
 
 PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -19,7 +19,7 @@ from tests.support.matches import played_match
 from tests.support.processes import ROOT, environment, turnfold
 from tests.support.screen import Screen, play_any_move
 from tests.support.waiting import until
-from turnfold_engine.record import record_lines
+from turnfold_engine.records.record import record_lines
 
 UV = Path(sys.executable).with_name("uv")
 pytestmark = pytest.mark.timeout(600)

@@ -13,7 +13,7 @@ from tests.support.processes import ROOT
 from turnfold.v1 import match_pb2, oregon_pb2
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
-from turnfold_engine.refusals import Reason
+from turnfold_engine.rules.errors import Reason
 from turnfold_service.statuses import STATUS_BY_REASON
 
 

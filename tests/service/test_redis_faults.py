@@ -4,7 +4,7 @@ import pytest
 from redis.crc import key_slot
 
 from tests.support.api import refused
-from turnfold_engine import fairness
+from turnfold_engine.match import fairness
 from turnfold_service.settings import ServiceError
 
 

@@ -8,9 +8,9 @@ import pytest
 from tests.support.api import refused
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
 from turnfold.v1.oregon_pb2 import OregonView
-from turnfold_engine.fairness import salt_of
-from turnfold_engine.record import read_record
-from turnfold_engine.registry import installed_games
+from turnfold_engine.match.fairness import salt_of
+from turnfold_engine.records.record import read_record
+from turnfold_engine.rules.registry import installed_games
 
 
 def hands(view):

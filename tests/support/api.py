@@ -16,8 +16,8 @@ from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
 from turnfold.v1.operator_service_pb2_grpc import OperatorServiceStub
 from turnfold.v1.worker_service_pb2_grpc import WorkerServiceStub
-from turnfold_engine.audit import audit
-from turnfold_engine.registry import installed_games
+from turnfold_engine.records.audit import audit
+from turnfold_engine.rules.registry import installed_games
 
 
 def bearing(token):

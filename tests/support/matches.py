@@ -3,10 +3,10 @@
 import hashlib
 import random
 
-from turnfold_engine import decide
-from turnfold_engine.events import Seat
-from turnfold_engine.registry import installed_games
-from turnfold_engine.views import legal_moves
+from turnfold_engine.match import decide
+from turnfold_engine.match.events import Seat
+from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.match_view import legal_moves
 
 
 def seed_of(number):

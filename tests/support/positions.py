@@ -3,7 +3,7 @@
 from collections import Counter
 
 from turnfold_engine import CHANCE, OVER
-from turnfold_engine.text import normalise
+from turnfold_engine.rules.text import normalise
 
 
 class Position:

@@ -7,7 +7,7 @@ from functools import cache
 import uvloop
 
 from tests.support.api import Api
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
 from turnfold_service.server import serving
 from turnfold_service.settings import Settings
 

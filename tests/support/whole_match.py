@@ -6,8 +6,8 @@ from tests.support.processes import turnfold
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, Clock
 from turnfold.v1.match_service_pb2 import ListMatchesRequest
-from turnfold_engine.audit import audit
-from turnfold_engine.registry import installed_games
+from turnfold_engine.records.audit import audit
+from turnfold_engine.rules.registry import installed_games
 
 # Enough for every node of a cluster to get some.
 WAITING = 30

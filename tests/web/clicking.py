@@ -6,8 +6,8 @@ from turnfold.v1.cinque_terre_pb2 import CinqueTerreView
 from turnfold_ai.thinking import knowledge_of
 from turnfold_engine import Rng
 from turnfold_engine.games.cinque_terre.components import ROAD
-from turnfold_engine.packing import imagine
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.packing import state_from_view
 
 
 def a_fair_move(view):
@@ -16,7 +16,7 @@ def a_fair_move(view):
     if chance.random() < 0.2:
         return chance.choice(view.legal_moves)
     game, rng = installed_games().newest(view.game), Rng(view.seq)
-    state = imagine(game, view.state)
+    state = state_from_view(game, view.state)
     state.redeal(view.my_seat, rng)
     return game.action_text(state, knowledge_of(game.name).greedy_action(state, rng))
 

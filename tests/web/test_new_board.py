@@ -6,7 +6,7 @@ import subprocess
 
 from examples.high_card import HighCard
 from tests.support.processes import ROOT
-from turnfold_engine.registry import Registry
+from turnfold_engine.rules.registry import Registry
 
 
 def test_a_new_folder_is_all_that_a_board_needs(start_replica, visit, tmp_path):

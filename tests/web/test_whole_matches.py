@@ -7,7 +7,7 @@ from tests.support.processes import turnfold
 from tests.web.clicking import a_fair_move, click_move
 from tests.web.visitor import with_url
 from turnfold_client import Client
-from turnfold_engine.registry import Registry
+from turnfold_engine.rules.registry import Registry
 
 
 def play_by_clicking(address, visitors, until_seq=None):

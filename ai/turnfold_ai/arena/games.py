@@ -11,11 +11,11 @@ from turnfold_ai.arena.players import BadPlayer, Decision, Player, load_player
 from turnfold_ai.playout import MAX_ACTIONS, make_draws
 from turnfold_ai.processes import process_pool
 from turnfold_engine import OVER, IllegalMove, Rng, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.packing import pack
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.registry import check_player_count, installed_games, resolve_options
-from turnfold_engine.text import normalise
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
+from turnfold_engine.rules.text import normalise
+from turnfold_engine.views.packing import pack
 
 
 @dataclass(frozen=True)

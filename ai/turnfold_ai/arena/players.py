@@ -13,9 +13,9 @@ from turnfold_ai.knowledge import Knowledge
 from turnfold_ai.levels import LEVELS, Level
 from turnfold_ai.thinking import Budget, knowledge_of, think
 from turnfold_engine import Rng, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.packing import unpack_observation
-from turnfold_engine.views import legal_moves
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.views.match_view import legal_moves
+from turnfold_engine.views.packing import unpack_observation
 
 # For a player that searches and has no budget of its own.
 DEFAULT_THINK_MS = 100

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 
 from turnfold_ai.conformance.looks import require, require_same, whole
 from turnfold_ai.conformance.trial import Trial
-from turnfold_engine import CHANCE, Rng, State, decide
-from turnfold_engine.events import Moved, Seat, Started
-from turnfold_engine.game import AnyGame
-from turnfold_engine.match import Match
-from turnfold_engine.record import read_record, record_lines
-from turnfold_engine.registry import Registry
-from turnfold_engine.views import event_view, game_info, match_view
+from turnfold_engine import CHANCE, Rng, State
+from turnfold_engine.match import decide
+from turnfold_engine.match.events import Moved, Seat, Started
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.record import read_record, record_lines
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.registry import Registry
+from turnfold_engine.views.event_view import event_view
+from turnfold_engine.views.game_info import game_info
+from turnfold_engine.views.match_view import match_view
 
 
 def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: int) -> Trial:

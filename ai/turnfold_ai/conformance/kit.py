@@ -9,8 +9,8 @@ from turnfold_ai.conformance.shrinking import shrink
 from turnfold_ai.conformance.trial import END, Trial
 from turnfold_ai.thinking import Budget, best_action, knowledge_of
 from turnfold_engine import CHANCE, Rng, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.registry import Registry, installed_games
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.registry import Registry, installed_games
 
 DEFAULT_GAMES = 10
 GUIDE = Budget(simulations=8)

@@ -1,9 +1,9 @@
 """What can be seen of a position or an action, in a form that can be compared."""
 
 from turnfold_engine import CHANCE, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.packing import pack
-from turnfold_engine.views import effect_view
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.views.event_view import effect_view
+from turnfold_engine.views.packing import pack
 
 SPECTATOR = -1
 

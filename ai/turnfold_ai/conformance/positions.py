@@ -4,8 +4,8 @@ import re
 
 from turnfold_ai.conformance.looks import Violation, require, require_same, whole
 from turnfold_engine import CHANCE, OVER, IllegalMove, Rng, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.text import MAX_MOVE_LENGTH, normalise
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.text import MAX_MOVE_LENGTH, normalise
 
 MOVES_PARSED = 12
 CLONE_STEPS = 6

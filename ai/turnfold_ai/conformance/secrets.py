@@ -17,8 +17,8 @@ from turnfold_ai.conformance.looks import (
 from turnfold_ai.conformance.positions import answer_to
 from turnfold_ai.playout import MAX_ACTIONS
 from turnfold_engine import CHANCE, OVER, Rng, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.packing import imagine, pack
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.views.packing import pack, state_from_view
 
 
 def twin_of(state: State, seat: int, deal: int) -> State:
@@ -37,7 +37,7 @@ def check_view(game: AnyGame, state: State, seat: int, deal: int, tried: Sequenc
 
 
 def check_sampling(game: AnyGame, state: State, players: int, seat: int, deal: int) -> None:
-    who, rebuilt = name_of(seat), imagine(game, pack(game.observe(state, viewer_of(seat))))
+    who, rebuilt = name_of(seat), state_from_view(game, pack(game.observe(state, viewer_of(seat))))
     detail = f"from_observation() of what {who} sees gives a position that differs in {{}}"
     require_same(seen_by(game, state, seat), seen_by(game, rebuilt, seat), "sampling", detail)
     require_same(

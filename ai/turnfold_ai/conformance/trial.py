@@ -9,7 +9,7 @@ from turnfold_ai.conformance.looks import SPECTATOR, Violation, require, require
 from turnfold_ai.conformance.purity import forbidding_impure_calls
 from turnfold_ai.playout import MAX_ACTIONS
 from turnfold_engine import CHANCE, OVER, Rng, State
-from turnfold_engine.game import AnyGame
+from turnfold_engine.rules.game import AnyGame
 
 Choose = Callable[[State], int | None]
 """Picks a legal action, or None to stop there."""

@@ -10,9 +10,9 @@ import pyspiel
 from turnfold_ai.playout import MAX_ACTIONS, win_shares
 from turnfold_ai.thinking import has_secrets
 from turnfold_engine import CHANCE, OVER, Rng, State
-from turnfold_engine.game import AnyGame
-from turnfold_engine.packing import pack
-from turnfold_engine.registry import check_player_count, installed_games, resolve_options
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
+from turnfold_engine.views.packing import pack
 
 # OpenSpiel wants a bound on the action numbers, which a game does not declare. We take twice the
 # highest that this many random games offer.

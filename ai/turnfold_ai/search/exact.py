@@ -13,8 +13,8 @@ from mypy_extensions import i64, mypyc_attr
 from turnfold_ai.knowledge import Knowledge
 from turnfold_ai.playout import win_shares
 from turnfold_ai.search.tree import MAX_NODES, UCB_EXPLORATION, Search, Verdict
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import CHANCE, OVER, State
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import CHANCE, OVER, State
 
 
 @final

@@ -5,8 +5,8 @@ from typing import Final, NamedTuple
 from mypy_extensions import i64
 
 from turnfold_ai.knowledge import Knowledge
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import State
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import State
 
 # UCB1's constant, for results from 0 to 1.
 UCB_EXPLORATION: Final = 0.7

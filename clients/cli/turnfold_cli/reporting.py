@@ -6,9 +6,9 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from turnfold_client import TurnfoldError
-from turnfold_engine import rng
-from turnfold_engine.refusals import Refusal
-from turnfold_engine.text import is_control
+from turnfold_engine.rules import rng
+from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.text import is_control
 from turnfold_service.settings import ServiceError
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from turnfold_cli.saved_seats import file_stem
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
-from turnfold_engine.json_lines import BadRecord, as_utf8, parse_exactly
-from turnfold_engine.signatures import Receipt
+from turnfold_engine.records.json_lines import BadRecord, as_utf8, parse_exactly
+from turnfold_engine.records.signatures import Receipt
 from turnfold_service.files import write_whole
 
 

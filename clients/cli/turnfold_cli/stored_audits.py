@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
-from turnfold_engine.audit import Audit, audit
-from turnfold_engine.registry import installed_games
-from turnfold_engine.signatures import Receipt
+from turnfold_engine.records.audit import Audit, audit
+from turnfold_engine.records.signatures import Receipt
+from turnfold_engine.rules.registry import installed_games
 from turnfold_service.store.connection import connected
 from turnfold_service.store.inventory import Inventory
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turnfold_engine.audit import Audit, SeatFacts
+from turnfold_engine.records.audit import Audit, SeatFacts
 
 HEADLINES = {
     "sound": "SOUND. The match is finished, and every move and draw checks out.",

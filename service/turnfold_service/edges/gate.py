@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_service import tokens
 from turnfold_service.settings import Settings
 

@@ -9,7 +9,7 @@ import grpc
 from google.protobuf import any_pb2
 from google.rpc import status_pb2
 
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service import tokens
 from turnfold_service.edges.gate import Gate
 from turnfold_service.edges.methods import Method

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from google.protobuf import message_factory
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_service.edges.decoding import Json, decoded
 from turnfold_service.edges.gate import WEIGHT_OF_AN_UPDATE, Gate
 from turnfold_service.metrics import Metrics

@@ -7,7 +7,7 @@ from prometheus_client import generate_latest
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service.edges.health import ANSWER_WITHIN_S, Health
 from turnfold_service.metrics import Metrics
 from turnfold_service.operating import Operating

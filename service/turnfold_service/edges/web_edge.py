@@ -17,7 +17,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service import tokens
 from turnfold_service.edges.decoding import Json
 from turnfold_service.edges.gate import Gate

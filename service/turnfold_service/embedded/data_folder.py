@@ -12,7 +12,7 @@ from typing import IO
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from turnfold_engine.signatures import public_key_of
+from turnfold_engine.records.signatures import public_key_of
 from turnfold_service.files import write_whole
 from turnfold_service.settings import ServiceError
 from turnfold_service.signing import make_signing_key, read_public_keys, read_signing_key

@@ -16,7 +16,7 @@ from redis.exceptions import (
     RedisError,
 )
 
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_service.settings import ServiceError
 from turnfold_service.store.address import read_address
 from turnfold_service.store.keys import META, Keys

@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
-from turnfold_engine.events import Created, Ended, Event, decode_event
-from turnfold_engine.record import event_line, seal_line
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.signatures import Seal
+from turnfold_engine.match.events import Created, Ended, Event, decode_event
+from turnfold_engine.records.record import event_line, seal_line
+from turnfold_engine.records.signatures import Seal
+from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import in_any_partition, notice
 from turnfold_service.store.listings import POSITION_LENGTH, TIME_DIGITS, indexes_of, position_of

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from turnfold.v1 import match_pb2
-from turnfold_engine.events import Created
+from turnfold_engine.match.events import Created
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import Partition
 from turnfold_service.store.scripts import Script

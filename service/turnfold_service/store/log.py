@@ -10,13 +10,13 @@ from typing import Any
 
 import msgspec
 
-from turnfold_engine import fairness
-from turnfold_engine.events import decode_event
-from turnfold_engine.folding import begin, fold
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import BadEvent, Reason, Refusal
-from turnfold_engine.registry import Registry
-from turnfold_engine.views import match_summary, status_of
+from turnfold_engine.match import fairness
+from turnfold_engine.match.events import decode_event
+from turnfold_engine.match.fold import begin, fold
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import BadEvent, Reason, Refusal
+from turnfold_engine.rules.registry import Registry
+from turnfold_engine.views.match_view import match_summary, status_of
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import job_name, notice
 from turnfold_service.store.listings import indexes_of, position_of

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from turnfold.v1.operator_service_pb2 import FailedJob
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Reason, Refusal
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import (
     ANALYSIS,

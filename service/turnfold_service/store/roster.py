@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import msgspec
 
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import Refusal
 from turnfold_service.clock import now_ms
 from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import WORKERS, ability_for

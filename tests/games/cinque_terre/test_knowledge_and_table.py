@@ -9,8 +9,8 @@ from turnfold_ai.playout import make_draws
 from turnfold_ai.thinking import Budget, best_action
 from turnfold_cli.games.cinque_terre import CinqueTerreTable
 from turnfold_engine import OVER, Rng
-from turnfold_engine.packing import pack
-from turnfold_engine.views import game_info
+from turnfold_engine.views.game_info import game_info
+from turnfold_engine.views.packing import pack
 
 TABLE = CinqueTerreTable(game_info(CINQUE_TERRE))
 KNOWLEDGE = CinqueTerreKnowledge()

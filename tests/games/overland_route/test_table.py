@@ -7,8 +7,8 @@ from turnfold.v1.match_pb2 import MatchView, Seat
 from turnfold_ai.playout import play_randomly
 from turnfold_cli.games.overland_route import OverlandRouteTable
 from turnfold_engine import Rng
-from turnfold_engine.packing import pack
-from turnfold_engine.views import game_info
+from turnfold_engine.views.game_info import game_info
+from turnfold_engine.views.packing import pack
 
 TABLE = OverlandRouteTable(game_info(OVERLAND_ROUTE))
 NORTH, SOUTH, EAST, WEST = (0, -1), (0, 1), (1, 0), (-1, 0)

@@ -21,8 +21,8 @@ from turnfold_engine.games.cinque_terre.components import (
     VILLAGES,
 )
 from turnfold_engine.games.cinque_terre.state import CinqueTerreState
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import State
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import State
 
 DECISIONS_IN_A_TURN: Final = 4.3
 # Low, as a lira is worth only about two points in a hundred of the chance to win.

@@ -19,7 +19,6 @@ from turnfold_ai.games.oregon.survey import (
     survey,
 )
 from turnfold_ai.games.oregon.weights import SPREAD_AT_END, SPREAD_PER_PLACEMENT, VALUE_WEIGHTS
-from turnfold_engine.bits import lowest_bit
 from turnfold_engine.games.oregon.components import (
     BAND_SIZE,
     BANDS,
@@ -35,7 +34,8 @@ from turnfold_engine.games.oregon.components import (
     WAREHOUSE,
 )
 from turnfold_engine.games.oregon.state import OregonState
-from turnfold_engine.piles import zeros
+from turnfold_engine.rules.bits import lowest_bit
+from turnfold_engine.rules.piles import zeros
 
 # Every feature has a weight for each of these numbers of placements left, and a blend between.
 STAGES: Final = vec[i64]([0, 2, 5, 14])

@@ -29,7 +29,7 @@ from turnfold_engine.games.oregon.components import (
     SPACES,
 )
 from turnfold_engine.games.oregon.state import ASKING_EXTRA, PLACING, REFILLING, OregonState
-from turnfold_engine.rng import Rng
+from turnfold_engine.rules.rng import Rng
 
 MEAN_COAL_TILE: Final = 2
 MEAN_GOLD_TILE: Final = 4

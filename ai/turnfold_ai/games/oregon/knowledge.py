@@ -22,8 +22,8 @@ from turnfold_engine.games.oregon.state import (
     STARTING,
     OregonState,
 )
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import State
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import State
 
 WEIGHTS: Final = vec[i64](list(POLICY_WEIGHTS.values()))
 EXPLORATION: Final = 0.5

@@ -22,7 +22,6 @@ from turnfold_ai.games.oregon.survey import (
     room,
     survey,
 )
-from turnfold_engine.bits import lowest_bit
 from turnfold_engine.games.oregon.actions import (
     DRAW_BUILDING,
     DRAW_LANDSCAPE,
@@ -52,7 +51,8 @@ from turnfold_engine.games.oregon.components import (
     may_stand,
 )
 from turnfold_engine.games.oregon.state import ASKING_EXTRA, BAND_MASK, PLACING, OregonState
-from turnfold_engine.rng import Rng
+from turnfold_engine.rules.bits import lowest_bit
+from turnfold_engine.rules.rng import Rng
 
 POINT: Final = 100
 # What only pays later is worth less once fewer placements than this are left.

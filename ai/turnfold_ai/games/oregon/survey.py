@@ -9,7 +9,6 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from turnfold_ai.games.oregon.greedy import MEAN_COAL_TILE, MEAN_GOLD_TILE
-from turnfold_engine.bits import lowest_bit
 from turnfold_engine.games.oregon.board import BUILT
 from turnfold_engine.games.oregon.components import (
     BAND_SIZE,
@@ -30,6 +29,7 @@ from turnfold_engine.games.oregon.components import (
     WAREHOUSE,
 )
 from turnfold_engine.games.oregon.state import NOT_ENDING, OregonState
+from turnfold_engine.rules.bits import lowest_bit
 
 # Where each counter starts. The first two come once for each seat.
 FARMERS_AT: Final = 0

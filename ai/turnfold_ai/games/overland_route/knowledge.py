@@ -7,7 +7,6 @@ from mypy_extensions import i64
 
 from turnfold_ai.knowledge import Knowledge
 from turnfold_ai.playout import win_shares
-from turnfold_engine.bits import lowest_bit
 from turnfold_engine.games.overland_route.actions import place_of
 from turnfold_engine.games.overland_route.board import (
     EAST_LOWER,
@@ -21,9 +20,10 @@ from turnfold_engine.games.overland_route.board import (
 )
 from turnfold_engine.games.overland_route.components import LOOK, PLACES, WAYS
 from turnfold_engine.games.overland_route.state import OverlandRouteState
-from turnfold_engine.piles import zeros
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import OVER, State
+from turnfold_engine.rules.bits import lowest_bit
+from turnfold_engine.rules.piles import zeros
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import OVER, State
 
 NO_ACTION: Final = -1
 

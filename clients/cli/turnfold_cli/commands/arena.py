@@ -13,8 +13,8 @@ from turnfold_ai.arena.players import BadPlayer
 from turnfold_ai.arena.standings import Standing, standings
 from turnfold_cli.progress import progress
 from turnfold_cli.reporting import CommandError, printable, warn_if_interpreted
-from turnfold_engine.registry import installed_games
-from turnfold_engine.text import normalise
+from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.rules.text import normalise
 
 
 def run(arguments: Namespace) -> int:

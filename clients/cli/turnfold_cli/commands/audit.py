@@ -16,9 +16,9 @@ from turnfold_cli.progress import progress
 from turnfold_cli.record_files import UNREADABLE, UNSOUND, files_in, read_file, read_receipts
 from turnfold_cli.reporting import CommandError, printable
 from turnfold_cli.verdicts import caveats, in_brief, in_full
-from turnfold_engine.audit import Audit, audit
-from turnfold_engine.registry import installed_games
-from turnfold_engine.signatures import Receipt
+from turnfold_engine.records.audit import Audit, audit
+from turnfold_engine.records.signatures import Receipt
+from turnfold_engine.rules.registry import installed_games
 from turnfold_service.settings import ServiceError
 from turnfold_service.signing import read_public_keys
 

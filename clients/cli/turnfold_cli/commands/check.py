@@ -6,7 +6,7 @@ from argparse import Namespace
 from turnfold_ai.conformance.kit import count_trials, describe, run_checks
 from turnfold_cli.progress import progress
 from turnfold_cli.reporting import printable
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
 
 
 def run(arguments: Namespace) -> int:

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from turnfold_cli.connecting import connected_client
 from turnfold_cli.reporting import CommandError, printable
-from turnfold_engine.signatures import public_key_of
+from turnfold_engine.records.signatures import public_key_of
 from turnfold_service.signing import make_signing_key
 
 

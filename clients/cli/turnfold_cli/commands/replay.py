@@ -12,12 +12,14 @@ from turnfold_cli.reporting import CommandError
 from turnfold_cli.table.drawing import table_for
 from turnfold_cli.table.telling import result, tell
 from turnfold_cli.table.terminal import Leave, Terminal
-from turnfold_engine.json_lines import BadRecord
-from turnfold_engine.match import Match
-from turnfold_engine.record import UnsoundRecord, read_record
-from turnfold_engine.refusals import Refusal
-from turnfold_engine.registry import installed_games
-from turnfold_engine.views import event_view, game_info, match_view
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.json_lines import BadRecord
+from turnfold_engine.records.record import UnsoundRecord, read_record
+from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.event_view import event_view
+from turnfold_engine.views.game_info import game_info
+from turnfold_engine.views.match_view import match_view
 
 KEYS = "Enter: next  b: back  NUMBER: that event  end  seat N  open: all cards  q: quit"
 

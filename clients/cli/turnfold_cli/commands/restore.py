@@ -9,12 +9,12 @@ from turnfold_cli.local_store import complain, redis_url, report, upkeep_on
 from turnfold_cli.record_files import files_in, read_file
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.verdicts import in_brief
-from turnfold_engine.audit import audit, audit_record
-from turnfold_engine.json_lines import BadRecord
-from turnfold_engine.match import Match
-from turnfold_engine.record import read_record
-from turnfold_engine.refusals import Refusal
-from turnfold_engine.registry import installed_games
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.audit import audit, audit_record
+from turnfold_engine.records.json_lines import BadRecord
+from turnfold_engine.records.record import read_record
+from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.registry import installed_games
 from turnfold_service.signing import read_public_keys
 from turnfold_service.store.connection import connected
 

@@ -18,7 +18,7 @@ from turnfold_cli.logs import start_logging
 from turnfold_cli.reporting import warn_if_interpreted
 from turnfold_cli.service_settings import settings_from
 from turnfold_cli.worker_pool import WorkerPool
-from turnfold_engine.registry import installed_games
+from turnfold_engine.rules.registry import installed_games
 from turnfold_service.embedded.data_folder import DataFolder
 from turnfold_service.embedded.redis_process import RedisProcess, running_redis
 from turnfold_service.server import Replica, serving

@@ -17,7 +17,7 @@ from turnfold_cli.table.foresight import Foresight
 from turnfold_cli.table.matching import first_difference, moves_matching, next_words
 from turnfold_cli.table.telling import effect_lines
 from turnfold_cli.table.terminal import Terminal
-from turnfold_engine.refusals import Refusal
+from turnfold_engine.rules.errors import Refusal
 
 LONGEST_MENU = 9
 MOST_WORDS_LISTED = 40

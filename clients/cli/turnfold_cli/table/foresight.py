@@ -3,10 +3,10 @@
 from turnfold.v1.event_pb2 import Effect
 from turnfold.v1.match_pb2 import MatchView
 from turnfold_engine import CHANCE, OVER, Rng
-from turnfold_engine.packing import imagine, pack
-from turnfold_engine.refusals import running_game
-from turnfold_engine.registry import installed_games
-from turnfold_engine.views import effect_view
+from turnfold_engine.rules.errors import running_game
+from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.event_view import effect_view
+from turnfold_engine.views.packing import pack, state_from_view
 
 # A move's result is shown only if it is the same under this many deals of the hidden cards.
 DEALS = 8
@@ -18,7 +18,7 @@ class Foresight:
         self._view = view
         self._game = installed_games().exactly(view.game, view.rules_version)
         with running_game(view.game):
-            self._state = imagine(self._game, view.state)
+            self._state = state_from_view(self._game, view.state)
 
     def canonical(self, text: str) -> str:
         """Raises Refusal, which names the rule that the move breaks."""

@@ -16,7 +16,7 @@ from turnfold_cli.reporting import CommandError
 from turnfold_cli.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
-from turnfold_engine.text import as_game_name, normalise
+from turnfold_engine.rules.text import as_game_name, normalise
 from turnfold_service import fields
 
 DEFAULT_OPPONENT = "medium"

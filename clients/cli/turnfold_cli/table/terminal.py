@@ -12,7 +12,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from turnfold_cli.reporting import printable
-from turnfold_engine.text import normalise
+from turnfold_engine.rules.text import normalise
 
 Suggest = Callable[[str], Iterable[str]]
 """Given the text before the word being typed, the words that could come next."""

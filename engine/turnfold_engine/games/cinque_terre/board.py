@@ -17,7 +17,7 @@ from turnfold_engine.games.cinque_terre.components import (
     PRICE_WITHOUT_DIE,
     VILLAGES,
 )
-from turnfold_engine.piles import pile_size, zeros
+from turnfold_engine.rules.piles import pile_size, zeros
 
 NOWHERE: Final = -1
 NOBODY: Final = -1

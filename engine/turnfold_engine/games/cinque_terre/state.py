@@ -55,9 +55,9 @@ from turnfold_engine.games.cinque_terre.components import (
     part_of,
     village_at,
 )
-from turnfold_engine.piles import each_card, pile_size, random_face, zeros
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import CHANCE, OVER, State
+from turnfold_engine.rules.piles import each_card, pile_size, random_face, zeros
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import CHANCE, OVER, State
 
 # Phases. A draw that is due interrupts the phase.
 SETTING_UP: Final = 0

@@ -5,7 +5,6 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from turnfold_engine.bits import count_bits, lowest_bit, nth_bit
 from turnfold_engine.games.oregon.actions import (
     DRAW_BUILDING,
     DRAW_LANDSCAPE,
@@ -60,9 +59,10 @@ from turnfold_engine.games.oregon.components import (
     STATION,
     WAREHOUSE,
 )
-from turnfold_engine.piles import each_card, pile_size, random_face, zeros
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import CHANCE, OVER, State
+from turnfold_engine.rules.bits import count_bits, lowest_bit, nth_bit
+from turnfold_engine.rules.piles import each_card, pile_size, random_face, zeros
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import CHANCE, OVER, State
 
 # Phases. A draw that is due interrupts the phase.
 DEALING: Final = 0

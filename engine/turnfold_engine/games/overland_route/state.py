@@ -5,7 +5,6 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_engine.bits import count_bits, lowest_bit, nth_bit
 from turnfold_engine.games.overland_route.actions import (
     DEAL,
     ROTATE,
@@ -35,9 +34,10 @@ from turnfold_engine.games.overland_route.components import (
     STARTING_TRACKS,
     WAYS,
 )
-from turnfold_engine.piles import zeros
-from turnfold_engine.rng import Rng
-from turnfold_engine.state import CHANCE, OVER, State
+from turnfold_engine.rules.bits import count_bits, lowest_bit, nth_bit
+from turnfold_engine.rules.piles import zeros
+from turnfold_engine.rules.rng import Rng
+from turnfold_engine.rules.state import CHANCE, OVER, State
 
 NO_PLACE: Final = -1
 

@@ -1,11 +1,11 @@
-"""A match just after one event. `folding.py` makes each from the one before."""
+"""A match just after one event. `fold.py` makes each from the one before."""
 
 import msgspec
 
-from turnfold_engine.dealing import Dealer
-from turnfold_engine.events import Created, Ended, Event, Joined, Seat, Started
-from turnfold_engine.game import AnyGame
-from turnfold_engine.state import State
+from turnfold_engine.match.dealer import Dealer
+from turnfold_engine.match.events import Created, Ended, Event, Joined, Seat, Started
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.state import State
 
 # Without a limit, one seat could grow the log for ever.
 MAX_UNDOS_OF_A_SEAT = 100

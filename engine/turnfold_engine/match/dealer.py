@@ -1,8 +1,8 @@
 """Makes the draws that a match's seed dictates. The service and the audit both deal by it."""
 
-from turnfold_engine import fairness
-from turnfold_engine.game import AnyGame
-from turnfold_engine.state import State
+from turnfold_engine.match import fairness
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.state import State
 
 
 class Dealer:

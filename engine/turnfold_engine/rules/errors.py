@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from turnfold_engine.game import IllegalMove
+from turnfold_engine.rules.game import IllegalMove
 
 
 class Reason(Enum):

@@ -1,10 +1,10 @@
 """Plays a recorded move and its draws on a position."""
 
-from turnfold_engine.dealing import Dealer
-from turnfold_engine.events import Moved, Started
-from turnfold_engine.game import AnyGame, IllegalMove
-from turnfold_engine.refusals import BadEvent, running_game
-from turnfold_engine.state import CHANCE, State
+from turnfold_engine.match.dealer import Dealer
+from turnfold_engine.match.events import Moved, Started
+from turnfold_engine.rules.errors import BadEvent, running_game
+from turnfold_engine.rules.game import AnyGame, IllegalMove
+from turnfold_engine.rules.state import CHANCE, State
 
 
 def play_event(

@@ -3,7 +3,7 @@
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_engine.rng import Rng
+from turnfold_engine.rules.rng import Rng
 
 
 def zeros(length: i64) -> vec[i64]:

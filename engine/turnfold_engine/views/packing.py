@@ -5,8 +5,8 @@ from typing import Any
 from google.protobuf import any_pb2, json_format, struct_pb2
 from google.protobuf.message import Message
 
-from turnfold_engine.game import AnyGame, Data
-from turnfold_engine.state import State
+from turnfold_engine.rules.game import AnyGame, Data
+from turnfold_engine.rules.state import State
 
 
 def pack(data: Data, into: any_pb2.Any | None = None) -> any_pb2.Any:
@@ -30,7 +30,7 @@ def unpack_observation(game: AnyGame, packed: any_pb2.Any) -> Data:
     return fields
 
 
-def imagine(game: AnyGame, packed: any_pb2.Any) -> State:
+def state_from_view(game: AnyGame, packed: any_pb2.Any) -> State:
     """A position that fits a view's `state`. It cannot depend on what the view hides."""
     state: State = game.from_observation(unpack_observation(game, packed))
     return state

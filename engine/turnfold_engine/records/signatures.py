@@ -6,8 +6,8 @@ import msgspec
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from turnfold_engine.events import Count, Digest, Stored, canonical_json
-from turnfold_engine.match import Match
+from turnfold_engine.match.events import Count, Digest, Stored, canonical_json
+from turnfold_engine.match.match import Match
 
 
 class Signature(Stored, frozen=True):

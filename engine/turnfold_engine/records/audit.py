@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from turnfold_engine.events import Ended, Moved, Reissued
-from turnfold_engine.json_lines import BadRecord
-from turnfold_engine.match import Match
-from turnfold_engine.record import Record, UnsoundRecord, read_record
-from turnfold_engine.refusals import Refusal
-from turnfold_engine.registry import Registry
-from turnfold_engine.signatures import Receipt, is_signed
+from turnfold_engine.match.events import Ended, Moved, Reissued
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.json_lines import BadRecord
+from turnfold_engine.records.record import Record, UnsoundRecord, read_record
+from turnfold_engine.records.signatures import Receipt, is_signed
+from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.registry import Registry
 
 # An entropy shorter than this could be guessed, and the seed picked to suit the guess.
 MIN_PROTECTING_ENTROPY_BYTES = 8

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from turnfold_engine import fairness
-from turnfold_engine.events import (
+from turnfold_engine.match import fairness
+from turnfold_engine.match.events import (
     FORMAT_VERSION,
     Created,
     Ended,
@@ -22,11 +22,11 @@ from turnfold_engine.events import (
     Undone,
     canonical_json,
 )
-from turnfold_engine.match import Match, Seating, Undoable
-from turnfold_engine.refusals import BadEvent, Reason, Refusal, running_game
-from turnfold_engine.registry import Registry, check_player_count, resolve_options
-from turnfold_engine.replaying import play_event
-from turnfold_engine.state import OVER, State
+from turnfold_engine.match.match import Match, Seating, Undoable
+from turnfold_engine.match.replay import play_event
+from turnfold_engine.rules.errors import BadEvent, Reason, Refusal, running_game
+from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
+from turnfold_engine.rules.state import OVER, State
 
 Changes: TypeAlias = dict[str, Any]
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from turnfold_engine.events import canonical_json
+from turnfold_engine.match.events import canonical_json
 
 T = TypeVar("T")
 

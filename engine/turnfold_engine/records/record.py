@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from turnfold_engine import fairness
-from turnfold_engine.events import Created, Digest, Ended, Event, Stored, canonical_json
-from turnfold_engine.folding import begin, ending, fold, is_start_due
-from turnfold_engine.json_lines import BadRecord, UnreadableRecord, as_utf8, parse_exactly
-from turnfold_engine.match import Match
-from turnfold_engine.refusals import BadEvent
-from turnfold_engine.registry import Registry
-from turnfold_engine.signatures import Seal, Signature, sign
+from turnfold_engine.match import fairness
+from turnfold_engine.match.events import Created, Digest, Ended, Event, Stored, canonical_json
+from turnfold_engine.match.fold import begin, ending, fold, is_start_due
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.json_lines import BadRecord, UnreadableRecord, as_utf8, parse_exactly
+from turnfold_engine.records.signatures import Seal, Signature, sign
+from turnfold_engine.rules.errors import BadEvent
+from turnfold_engine.rules.registry import Registry
 
 
 class Line(Stored, frozen=True):

@@ -5,8 +5,8 @@ Each function returns the match after each new event. They are appended together
 
 from collections.abc import Mapping, Sequence
 
-from turnfold_engine import fairness
-from turnfold_engine.events import (
+from turnfold_engine.match import fairness
+from turnfold_engine.match.events import (
     FORMAT_VERSION,
     Chooser,
     Clock,
@@ -22,7 +22,7 @@ from turnfold_engine.events import (
     TimedOut,
     Undone,
 )
-from turnfold_engine.folding import (
+from turnfold_engine.match.fold import (
     after_play,
     begin,
     ending,
@@ -31,11 +31,11 @@ from turnfold_engine.folding import (
     is_start_due,
     opening_state,
 )
-from turnfold_engine.match import MAX_UNDOS_OF_A_SEAT, Match
-from turnfold_engine.refusals import Reason, Refusal, running_game
-from turnfold_engine.registry import Registry, check_player_count, resolve_options
-from turnfold_engine.state import CHANCE, State
-from turnfold_engine.text import normalise
+from turnfold_engine.match.match import MAX_UNDOS_OF_A_SEAT, Match
+from turnfold_engine.rules.errors import Reason, Refusal, running_game
+from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
+from turnfold_engine.rules.state import CHANCE, State
+from turnfold_engine.rules.text import normalise
 
 # Stops a game that draws for ever from hanging the service.
 MAX_DRAWS_IN_A_ROW = 10_000

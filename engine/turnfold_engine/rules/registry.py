@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.metadata import entry_points
 
-from turnfold_engine.game import AnyGame, Game
-from turnfold_engine.refusals import Reason, Refusal
-from turnfold_engine.text import as_game_name, normalise
+from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.game import AnyGame, Game
+from turnfold_engine.rules.text import as_game_name, normalise
 
 ENTRY_POINT_GROUP = "turnfold.games"
 GAME_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,39}")

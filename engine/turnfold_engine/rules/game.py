@@ -1,0 +1,131 @@
+"""The half of a game that people and programs see: its names, its notation and its views."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from google.protobuf.message import Message
+
+from turnfold_engine.rules.state import State
+
+# The game's own proto message, or JSON-like data that travels as a google.protobuf.Struct.
+Data: TypeAlias = Message | dict[str, Any]
+
+StateT = TypeVar("StateT", bound=State)
+ObservationT = TypeVar("ObservationT", bound=Data)
+
+MOVES_LISTED_IN_AN_ERROR = 8
+
+
+class IllegalMove(Exception):
+    """A move is unreadable or against the rules. The message names the rule, and no secret."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting of a game. Its name and choices are in lower case."""
+
+    name: str
+    description: str
+    choices: Sequence[str]
+    default: str
+
+
+@dataclass(frozen=True)
+class Verb:
+    """One form of move: its first word, and what each word after that means."""
+
+    name: str
+    words: Sequence[str]
+    description: str
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A consequence of an action, as one viewer is told it.
+
+    With a seat, `text` follows that seat's name: "earns 4 from the harbor on e3".
+    `points` is the change to that seat's public score.
+    """
+
+    text: str
+    seat: int | None = None
+    points: int = 0
+    detail: Data | None = None
+
+
+class Game(ABC, Generic[StateT, ObservationT]):
+    """One version of one game's rules. A viewer is a seat, or None for a spectator."""
+
+    name: str
+    """Lower-case letters, digits and hyphens."""
+    title: str
+    rules_version: int = 1
+    """Raised whenever a stored match would fold differently. The old class stays registered."""
+    min_players: int
+    max_players: int
+    rules: str = ""
+    """The rules in brief, as plain text."""
+    options: Sequence[Option] = ()
+    grammar: Sequence[Verb] = ()
+    observation_type: type[Message] | None = None
+    """The message that `observe` returns, or None if it returns a dict."""
+
+    @abstractmethod
+    def start(self, players: int, options: Mapping[str, str]) -> StateT:
+        """The position before any draw or move. `options` has a value for every option."""
+
+    @abstractmethod
+    def action_text(self, state: StateT, action: int) -> str:
+        """The canonical text of a legal move or draw: lower-case words with single spaces."""
+
+    @abstractmethod
+    def observe(self, state: StateT, viewer: int | None) -> ObservationT:
+        """All that the viewer may know, and nothing else. Never asked while a draw is due."""
+
+    @abstractmethod
+    def from_observation(self, observation: ObservationT, /) -> StateT:
+        """A position that would give this observation. What it hides may be filled in anyhow."""
+
+    def parse_move(self, state: StateT, text: str) -> int:
+        """The legal action that `text` names, or IllegalMove.
+
+        The text arrives in lower case with single spaces. Override this to take other spellings,
+        and to name the rule that an illegal move breaks.
+        """
+        moves = {self.action_text(state, action): action for action in state.legal_actions()}
+        if text in moves:
+            return moves[text]
+        listed = ", ".join(list(moves)[:MOVES_LISTED_IN_AN_ERROR])
+        more = ", ..." if len(moves) > MOVES_LISTED_IN_AN_ERROR else ""
+        raise IllegalMove(f"{text!r} is not a legal move; the legal moves are {listed}{more}")
+
+    def move_seen_by(self, state: StateT, action: int, viewer: int | None) -> str:
+        """The move's text as the viewer is told it. Override this for a move made face down."""
+        return self.action_text(state, action)
+
+    def effects(self, state: StateT, action: int, viewer: int | None) -> Sequence[Effect]:
+        """What the viewer sees follow from a move or draw that is about to be applied.
+
+        A draw is told to nobody except through its effects.
+        """
+        return ()
+
+    def reveals(self, state: StateT, action: int) -> bool:
+        """Whether a move, apart from any draw, may show its seat something that it did not know.
+
+        Only a move that does not can be undone, so by default none can.
+        """
+        return True
+
+    def components(self) -> Data | None:
+        """What a client needs to draw the game, and never changes."""
+        return None
+
+    def pieces(self, state: StateT) -> Mapping[str, int]:
+        """The count of each kind of piece, wherever it lies. It must never change in a game."""
+        return {}
+
+
+AnyGame: TypeAlias = Game[Any, Any]

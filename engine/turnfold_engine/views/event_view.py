@@ -1,0 +1,97 @@
+"""One event, as one viewer is told it."""
+
+from collections.abc import Sequence
+
+from turnfold.v1 import event_pb2
+from turnfold_engine.match.events import (
+    Created,
+    Ended,
+    Joined,
+    Moved,
+    Reissued,
+    Resigned,
+    Started,
+    Stopped,
+    TimedOut,
+    Undone,
+)
+from turnfold_engine.match.fold import state_before
+from turnfold_engine.match.match import Match
+from turnfold_engine.rules.errors import running_game
+from turnfold_engine.rules.game import Effect
+from turnfold_engine.views.match_view import seat_views
+from turnfold_engine.views.packing import pack
+
+CHOOSERS = {
+    "person": event_pb2.CHOOSER_PERSON,
+    "ai": event_pb2.CHOOSER_AI,
+    "fallback": event_pb2.CHOOSER_FALLBACK,
+}
+
+
+def event_view(before: Match | None, after: Match, viewer: int | None) -> event_pb2.Event:
+    """The event that leads from `before` to `after`. Nothing comes before the first."""
+    told = event_pb2.Event()
+    fill_event_view(told, before, after, viewer)
+    return told
+
+
+def fill_event_view(
+    told: event_pb2.Event, before: Match | None, after: Match, viewer: int | None
+) -> None:
+    event = after.event
+    told.time_ms = event.time_ms
+    match event:
+        case Moved() | Started():
+            assert before is not None
+            _tell_play(told, before, event, after.actions, viewer)
+        case Created():
+            told.created.seats.extend(seat_views(event.seats))
+            told.created.commitment = event.commitment
+        case Joined():
+            told.joined.seat, told.joined.name = event.seat, event.name
+            told.joined.entropy = bytes.fromhex(event.entropy)
+        case Undone():
+            told.undone.seat, told.undone.move_seq = event.seat, event.move_seq
+        case Resigned():
+            told.resigned.seat = event.seat
+        case TimedOut():
+            told.timed_out.seat = event.seat
+        case Stopped():
+            told.stopped.cause = event.cause
+        case Reissued():
+            told.reissued.seat = event.seat
+        case Ended():
+            told.ended.reason, told.ended.seed = event.reason, event.seed
+            told.ended.scores.extend(event.scores)
+            told.ended.winners.extend(event.winners)
+
+
+def _tell_play(
+    told: event_pb2.Event,
+    before: Match,
+    event: Started | Moved,
+    actions: Sequence[int],
+    viewer: int | None,
+) -> None:
+    game, state = before.game, before.state
+    # A lone move is only described, and so needs no copy to be played on.
+    if state is None or len(actions) > 1:
+        state = state_before(before, event)
+    with running_game(game.name):
+        if isinstance(event, Moved):
+            moved = told.moved
+            moved.seat, moved.by = event.seat, CHOOSERS[event.by]
+            moved.move = game.move_seen_by(state, actions[0], viewer)
+        else:
+            told.started.SetInParent()
+        for index, action in enumerate(actions):
+            if index:
+                state.apply(actions[index - 1])
+            if effects := game.effects(state, action, viewer):
+                told.effects.extend(map(effect_view, effects))
+
+
+def effect_view(effect: Effect) -> event_pb2.Effect:
+    detail = None if effect.detail is None else pack(effect.detail)
+    return event_pb2.Effect(seat=effect.seat, text=effect.text, points=effect.points, detail=detail)
