@@ -16,10 +16,10 @@ NOT_NATIVE = "@mypyc_attr(native_class=False)\nclass "
 SEARCH = [
     "turnfold_engine/rules/rng.py",
     "turnfold_engine/rules/state.py",
-    "turnfold_ai/playout.py",
-    "turnfold_ai/knowledge.py",
+    "turnfold_ai/search/playout.py",
+    "turnfold_ai/search/evaluator.py",
     "turnfold_ai/search/tree.py",
-    "turnfold_ai/search/exact.py",
+    "turnfold_ai/search/mcts_solver.py",
 ]
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import pyspiel
 
 from turnfold_ai.arena.standings import interval
-from turnfold_ai.knowledge import Knowledge
+from turnfold_ai.search.driver import Budget, think
+from turnfold_ai.search.evaluator import Evaluator
 from turnfold_ai.search.tree import UCB_EXPLORATION
-from turnfold_ai.thinking import Budget, think
 from turnfold_engine import Rng, State
 
 TIMED_SIMULATIONS = 20_000
@@ -24,7 +24,7 @@ Grid = import_module("connect_four").Grid
 
 
 def ours(state: State, simulations: int, seed: int) -> int:
-    return think(state, Knowledge(), Budget(simulations=simulations), Rng(seed), plain=True)[
+    return think(state, Evaluator(), Budget(simulations=simulations), Rng(seed), plain=True)[
         0
     ].action
 

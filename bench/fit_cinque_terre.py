@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from turnfold_ai.games.cinque_terre.appraiser import UNITS, Appraiser
 from turnfold_ai.games.cinque_terre.greedy import greedy_move
 from turnfold_ai.games.cinque_terre.outlook import FEATURES, PER_LIRA
-from turnfold_ai.playout import make_draws
+from turnfold_ai.search.playout import make_draws
 from turnfold_engine import OVER, Rng
 from turnfold_engine.games.cinque_terre.actions import KEEP
 from turnfold_engine.games.cinque_terre.state import NOT_ENDING, CinqueTerreState

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from turnfold_ai.games.oregon.estimate import STAGES, WEIGHTS_PER_POINT, features
 from turnfold_ai.games.oregon.policy import play_turn
 from turnfold_ai.games.oregon.survey import placements_left, survey
-from turnfold_ai.playout import win_shares
+from turnfold_ai.search.playout import win_shares
 from turnfold_engine import Rng
 from turnfold_engine.games.oregon.state import FINISHED, NOT_ENDING, PLACING, OregonState
 

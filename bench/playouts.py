@@ -10,7 +10,7 @@ from pathlib import Path
 
 import turnfold_ai
 import turnfold_engine
-from turnfold_ai.playout import play_from_lists, play_randomly
+from turnfold_ai.search.playout import play_from_lists, play_randomly
 from turnfold_engine import Rng
 from turnfold_engine.rules.registry import installed_games, resolve_options
 

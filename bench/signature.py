@@ -6,8 +6,8 @@ A refactoring keeps it. A commit that changes it says why, and updates signature
 
 import hashlib
 
-from turnfold_ai.playout import make_draws
-from turnfold_ai.thinking import Budget, best_action, knowledge_of
+from turnfold_ai.search.driver import Budget, best_action, evaluator_for
+from turnfold_ai.search.playout import make_draws
 from turnfold_engine import OVER, Rng
 from turnfold_engine.rules.registry import installed_games, resolve_options
 
@@ -30,7 +30,7 @@ def signature() -> str:
                 action = state.random_action(rng)
             else:
                 action = best_action(
-                    state, knowledge_of(game.name), Budget(simulations=SIMULATIONS), rng
+                    state, evaluator_for(game.name), Budget(simulations=SIMULATIONS), rng
                 )
             digest.update(game.action_text(state, action).encode())
             state.apply(action)

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.thinking import Budget, best_action
+from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.search.evaluator import Evaluator
 from turnfold_engine import Rng, State
 
 
@@ -20,16 +20,16 @@ class Level:
     lapses_percent: int = 0
     """The decisions made by rule of thumb. Even one simulation plays too well without them."""
 
-    def think_ms(self, state: State, knowledge: Knowledge) -> float:
-        return self.turn_ms * knowledge.share_of_turn(state)
+    def think_ms(self, state: State, evaluator: Evaluator) -> float:
+        return self.turn_ms * evaluator.share_of_turn(state)
 
-    def choose(self, state: State, knowledge: Knowledge, budget: Budget, rng: Rng) -> int:
+    def choose(self, state: State, evaluator: Evaluator, budget: Budget, rng: Rng) -> int:
         if not self.simulations:
-            return knowledge.beginner_action(state, rng)
+            return evaluator.beginner_action(state, rng)
         if rng.below(100) < self.lapses_percent:
-            return knowledge.greedy_action(state, rng)
+            return evaluator.greedy_action(state, rng)
         simulations = min(budget.simulations, self.simulations)
-        return best_action(state, knowledge, Budget(budget.think_ms, simulations), rng)
+        return best_action(state, evaluator, Budget(budget.think_ms, simulations), rng)
 
 
 LEVELS = {

@@ -17,7 +17,7 @@ from turnfold.v1 import worker_service_pb2 as pb
 from turnfold.v1.match_pb2 import RatedMove
 from turnfold.v1.worker_service_pb2_grpc import WorkerServiceStub
 from turnfold_ai.levels import LEVELS
-from turnfold_ai.thinking import Budget, knowledge_of, think
+from turnfold_ai.search.driver import Budget, evaluator_for, think
 from turnfold_client import TurnfoldError
 from turnfold_client.errors import from_grpc
 from turnfold_client.transport import (
@@ -134,10 +134,10 @@ class Worker:
         """Returns the seat's next decision, if the service hands it over."""
         started = time.monotonic()
         game, state, rng = self._position(job)
-        knowledge = knowledge_of(game.name)
+        evaluator = evaluator_for(game.name)
         level, most_ms = LEVELS[job.ai], job.time_left_ms * SHARE_OF_TIME_LEFT
-        budget = Budget(min(level.think_ms(state, knowledge), most_ms))
-        action = level.choose(state, knowledge, budget, rng)
+        budget = Budget(min(level.think_ms(state, evaluator), most_ms))
+        action = level.choose(state, evaluator, budget, rng)
         answer = pb.AnswerJobRequest(
             match_id=job.view.match_id,
             seat=job.view.my_seat,
@@ -178,10 +178,8 @@ class Worker:
         game, state, rng = self._position(job)
         budget = Budget(think_ms=min(ANALYSIS_MS, job.time_left_ms * SHARE_OF_TIME_LEFT))
         moves = [
-            RatedMove(
-                move=game.action_text(state, verdict.action), chance_to_win=verdict.chance_to_win
-            )
-            for verdict in think(state, knowledge_of(game.name), budget, rng)[:MOVES_ANALYSED]
+            RatedMove(move=game.action_text(state, stats.action), chance_to_win=stats.chance_to_win)
+            for stats in think(state, evaluator_for(game.name), budget, rng)[:MOVES_ANALYSED]
         ]
         answer = pb.AnswerAnalysisRequest(match_id=job.view.match_id, seq=job.view.seq, moves=moves)
         self._call(self._stub.AnswerAnalysis, answer)

@@ -53,7 +53,3 @@ class Settings:
     """The longest that a watcher waits for an event whose notification was lost."""
     retry_window_ms: int = 600_000
     """How long a repeated CreateMatch or JoinMatch still yields the tokens."""
-
-
-class ServiceError(Exception):
-    """Something that the operator must put right. The message says what."""

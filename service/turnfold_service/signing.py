@@ -8,11 +8,11 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from turnfold.v1 import match_pb2
+from turnfold_common.errors import SetupError
+from turnfold_common.files import write_atomically
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.json_lines import BadRecord, as_utf8
 from turnfold_engine.records.signatures import receipt_for
-from turnfold_service.files import write_whole
-from turnfold_service.settings import ServiceError
 
 PUBLIC_KEY = re.compile(r"[0-9a-f]{64}")
 MAX_KEY_FILE_BYTES = 2**20
@@ -33,10 +33,10 @@ def signed_receipt(key: Ed25519PrivateKey | None, match: Match) -> match_pb2.Rec
 
 def make_signing_key(file: Path) -> Ed25519PrivateKey:
     if file.exists():
-        raise ServiceError(f"{file} exists, and a key is never overwritten")
+        raise SetupError(f"{file} exists, and a key is never overwritten")
     key, pkcs8 = Ed25519PrivateKey.generate(), serialization.PrivateFormat.PKCS8
     pem = key.private_bytes(serialization.Encoding.PEM, pkcs8, serialization.NoEncryption())
-    write_whole(file, pem, mode=0o600)
+    write_atomically(file, pem, mode=0o600)
     return key
 
 
@@ -46,7 +46,7 @@ def read_signing_key(file: Path) -> Ed25519PrivateKey:
     except (ValueError, TypeError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PrivateKey):
-        raise ServiceError(f"{file} is not an unencrypted Ed25519 private key in PEM")
+        raise SetupError(f"{file} is not an unencrypted Ed25519 private key in PEM")
     return key
 
 
@@ -61,10 +61,10 @@ def read_public_keys(given: str) -> list[str]:
     for number, line in enumerate(text.decode().splitlines(), 1):
         words = _words(line.partition("#")[0])
         if not all(PUBLIC_KEY.fullmatch(word) for word in words):
-            raise ServiceError(f"{given}, line {number}: a public key is 64 hex digits")
+            raise SetupError(f"{given}, line {number}: a public key is 64 hex digits")
         keys += words
     if not keys:
-        raise ServiceError(f"{given} holds no public key")
+        raise SetupError(f"{given} holds no public key")
     return keys
 
 
@@ -78,7 +78,7 @@ def _from_pem(name: str, text: bytes) -> str:
     except (ValueError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PublicKey):
-        raise ServiceError(f"{name} is not an Ed25519 public key")
+        raise SetupError(f"{name} is not an Ed25519 public key")
     return key.public_bytes_raw().hex()
 
 
@@ -87,6 +87,6 @@ def _read(file: Path) -> bytes:
         with file.expanduser().open("rb") as stream:
             return as_utf8(stream.read(MAX_KEY_FILE_BYTES))
     except OSError as error:
-        raise ServiceError(f"cannot read the key file {file}: {error.strerror}") from None
+        raise SetupError(f"cannot read the key file {file}: {error.strerror}") from None
     except BadRecord:
-        raise ServiceError(f"the key file {file} is not text") from None
+        raise SetupError(f"the key file {file} is not text") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from turnfold_common.files import sync, write_atomically
 from turnfold_engine.match.events import Ended
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.audit import audit
@@ -15,7 +16,6 @@ from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_engine.rules.registry import Registry
 from turnfold_service import fields
 from turnfold_service.clock import now_ms
-from turnfold_service.files import sync, write_whole
 from turnfold_service.store.connection import STORE_TROUBLE, Connection
 from turnfold_service.store.inventory import Inventory
 from turnfold_service.store.log import Appended, Log
@@ -61,7 +61,7 @@ class Upkeep:
             sync(file)
             sync(folder)
         else:
-            write_whole(file, b"".join(record_lines(history, key)))
+            write_atomically(file, b"".join(record_lines(history, key)))
         if problem := self._problem_with(file, last, key):
             raise Refusal(Reason.DAMAGED_LOG, f"{file} fails its audit: {problem}")
         self.counts["archived"] += await self._inventory.delete(match_id, last.hash)

@@ -2,8 +2,8 @@ import pytest
 
 from tests.games.oregon.tables import BLUE, OREGON, oregon
 from tests.support.matches import played_match
-from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.thinking import Budget, best_action, knowledge_of, think
+from turnfold_ai.search.driver import Budget, best_action, evaluator_for, think
+from turnfold_ai.search.evaluator import Evaluator
 from turnfold_engine import CHANCE, OVER, Rng, State
 
 
@@ -28,7 +28,7 @@ class Nim(State):
 
 @pytest.mark.parametrize("left", [4, 5, 7, 8, 10])
 def test_the_search_finds_the_winning_move_of_a_game_it_knows_nothing_of(left):
-    assert best_action(Nim(left), Knowledge(), Budget(simulations=3000), Rng(1)) == left % 3
+    assert best_action(Nim(left), Evaluator(), Budget(simulations=3000), Rng(1)) == left % 3
 
 
 def test_it_takes_the_placement_that_wins_the_game():
@@ -40,16 +40,16 @@ def test_it_takes_the_placement_that_wins_the_game():
     )
     table.state.players[0].points = 6
 
-    action = best_action(table.state, knowledge_of("oregon"), Budget(simulations=300), Rng(1))
+    action = best_action(table.state, evaluator_for("oregon"), Budget(simulations=300), Rng(1))
 
     assert OREGON.action_text(table.state, action) == "farmer f4 bison bison"
 
 
 def test_a_proof_ends_the_search_and_gives_a_certain_result():
-    verdicts = think(Nim(7), Knowledge(), Budget(simulations=10**9), Rng(1))
+    move_stats = think(Nim(7), Evaluator(), Budget(simulations=10**9), Rng(1))
 
-    assert (verdicts[0].action, verdicts[0].chance_to_win) == (1, 1.0)
-    assert sum(verdict.visits for verdict in verdicts) < 1000
+    assert (move_stats[0].action, move_stats[0].chance_to_win) == (1, 1.0)
+    assert sum(stats.visits for stats in move_stats) < 1000
 
 
 class Gamble(State):
@@ -72,7 +72,7 @@ class Gamble(State):
 
 
 def test_chance_is_weighed_by_its_odds_and_never_taken_for_a_proof():
-    bet, share = think(Gamble(), Knowledge(), Budget(simulations=4000), Rng(1))
+    bet, share = think(Gamble(), Evaluator(), Budget(simulations=4000), Rng(1))
 
     assert (bet.action, bet.chance_to_win) == (1, pytest.approx(2 / 3, abs=0.05))
     assert share.chance_to_win == 0.5
@@ -80,8 +80,8 @@ def test_chance_is_weighed_by_its_odds_and_never_taken_for_a_proof():
 
 def test_it_stops_once_no_other_move_can_catch_up():
     def simulations(plain):
-        verdicts = think(Gamble(), Knowledge(), Budget(simulations=4000), Rng(1), plain=plain)
-        return sum(verdict.visits for verdict in verdicts)
+        move_stats = think(Gamble(), Evaluator(), Budget(simulations=4000), Rng(1), plain=plain)
+        return sum(stats.visits for stats in move_stats)
 
     assert simulations(plain=False) < 3000 < simulations(plain=True) == 4000
 
@@ -91,7 +91,7 @@ def test_a_forced_move_gets_no_search():
         def clone(self):
             raise AssertionError("it searched")
 
-    assert best_action(Unsearchable(1), Knowledge(), Budget(), Rng(1)) == 1
+    assert best_action(Unsearchable(1), Evaluator(), Budget(), Rng(1)) == 1
 
 
 @pytest.mark.parametrize("name", ["oregon", "cinque-terre"])
@@ -104,7 +104,7 @@ def test_changing_what_a_seat_cannot_see_never_changes_its_move(name):
         assert match.game.observe(twin, opponent) != match.game.observe(match.state, opponent)
 
         real, other = (
-            think(state, knowledge_of(name), Budget(simulations=40), Rng(1))
+            think(state, evaluator_for(name), Budget(simulations=40), Rng(1))
             for state in (match.state, twin)
         )
 
@@ -122,10 +122,10 @@ class OneWayToWin(Nim):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_proved_win_beats_a_move_whose_only_playout_happened_to_win(seed):
-    assert best_action(OneWayToWin(7), Knowledge(), Budget(simulations=100), Rng(seed)) == 7
+    assert best_action(OneWayToWin(7), Evaluator(), Budget(simulations=100), Rng(seed)) == 7
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_rule_of_thumb_for_any_game_takes_a_win_and_gives_none_away(seed):
-    assert Knowledge().greedy_action(Nim(2), Rng(seed)) == 2
-    assert Knowledge().greedy_action(Nim(4), Rng(seed)) == 1
+    assert Evaluator().greedy_action(Nim(2), Rng(seed)) == 2
+    assert Evaluator().greedy_action(Nim(4), Rng(seed)) == 1

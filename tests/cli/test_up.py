@@ -14,8 +14,8 @@ from tests.support.api import Api
 from tests.support.processes import is_gone, turnfold
 from tests.support.waiting import until
 from turnfold_client import Client
+from turnfold_common.errors import SetupError
 from turnfold_service.embedded import redis_binary, tether
-from turnfold_service.settings import ServiceError
 
 
 @pytest.fixture
@@ -174,5 +174,5 @@ def test_with_no_redis_and_no_network_the_error_says_what_to_install(
     for name in ("HTTPS_PROXY", "https_proxy"):
         monkeypatch.setenv(name, f"http://127.0.0.1:{dead_end.port}")
 
-    with pytest.raises(ServiceError, match="apt install redis-server"):
+    with pytest.raises(SetupError, match="apt install redis-server"):
         redis_binary.find_redis()

@@ -9,7 +9,7 @@ from bench.rig.node import Access
 from bench.rig.store import Store
 from tests.support.outages import ODD_PASSWORD
 from tests.support.processes import turnfold
-from turnfold_service.settings import ServiceError
+from turnfold_common.errors import SetupError
 from turnfold_service.store.address import read_address
 
 
@@ -56,17 +56,17 @@ def test_a_certificate_that_is_not_trusted_is_refused(locked, serve, tmp_path):
     stranger = Access(ODD_PASSWORD, make_certificate(tmp_path, "stranger"))
 
     for url in (stranger.url(locked.nodes), locked.url.partition("?")[0]):
-        with pytest.raises(ServiceError, match="certificate verify failed"):
+        with pytest.raises(SetupError, match="certificate verify failed"):
             serve(url)
 
 
 def test_a_certificate_for_another_host_is_refused(locked, serve):
-    with pytest.raises(ServiceError, match="not valid for 'localhost'"):
+    with pytest.raises(SetupError, match="not valid for 'localhost'"):
         serve(locked.url.replace("127.0.0.1", "localhost"))
 
 
 def test_a_plain_url_for_a_tls_port_is_refused(locked, serve):
-    with pytest.raises(ServiceError, match="cannot use the Redis at"):
+    with pytest.raises(SetupError, match="cannot use the Redis at"):
         serve(Access(ODD_PASSWORD).url(locked.nodes))
 
 
@@ -74,14 +74,14 @@ def test_a_port_where_nothing_listens_is_named(serve):
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{held.getsockname()[1]}"
-        with pytest.raises(ServiceError, match=f"cannot use the Redis at {address}") as caught:
+        with pytest.raises(SetupError, match=f"cannot use the Redis at {address}") as caught:
             serve(f"redis://:s3cret@{address}")
 
     assert "s3cret" not in str(caught.value)
 
 
 def test_several_hosts_that_are_no_cluster_are_refused(locked, serve):
-    with pytest.raises(ServiceError, match="several hosts are for a cluster"):
+    with pytest.raises(SetupError, match="several hosts are for a cluster"):
         serve(locked.access.url(locked.nodes * 2))
 
 
@@ -107,7 +107,7 @@ def test_several_hosts_that_are_no_cluster_are_refused(locked, serve):
     ],
 )
 def test_a_bad_url_is_explained_without_its_password(url, saying):
-    with pytest.raises(ServiceError, match=saying) as caught:
+    with pytest.raises(SetupError, match=saying) as caught:
         read_address(url)
 
     assert "s3cret" not in str(caught.value)

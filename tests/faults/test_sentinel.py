@@ -8,7 +8,7 @@ from tests.support.api import refused
 from tests.support.outages import NEVER_MS, ODD_PASSWORD, attempt, retried, stored_events
 from tests.support.waiting import until
 from tests.support.whole_match import check_a_whole_match
-from turnfold_service.settings import ServiceError
+from turnfold_common.errors import SetupError
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_mistakes_in_the_url_are_named(store, serve):
         (store.url.replace("sentinel_password=", "sentinel_password=x"), "sentinel_password"),
         (store.sentinels[0].access.url(store.sentinels), "is a Sentinel"),
     ):
-        with pytest.raises(ServiceError, match=saying) as caught:
+        with pytest.raises(SetupError, match=saying) as caught:
             serve(url)
         assert "s3cret" not in str(caught.value)
 

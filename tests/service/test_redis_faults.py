@@ -4,8 +4,8 @@ import pytest
 from redis.crc import key_slot
 
 from tests.support.api import refused
+from turnfold_common.errors import SetupError
 from turnfold_engine.match import fairness
-from turnfold_service.settings import ServiceError
 
 
 def stream_of(redis, match):
@@ -141,7 +141,7 @@ def test_the_stored_number_of_partitions_is_the_one_used(start_replica, redis):
 def test_data_from_a_newer_release_is_left_alone(start_replica, redis):
     redis.hset("tf:meta", mapping={"format": 2})
 
-    with pytest.raises(ServiceError, match="newer release"):
+    with pytest.raises(SetupError, match="newer release"):
         start_replica()
 
 

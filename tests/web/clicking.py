@@ -3,7 +3,7 @@
 import random
 
 from turnfold.v1.cinque_terre_pb2 import CinqueTerreView
-from turnfold_ai.thinking import knowledge_of
+from turnfold_ai.search.driver import evaluator_for
 from turnfold_engine import Rng
 from turnfold_engine.games.cinque_terre.components import ROAD
 from turnfold_engine.rules.registry import installed_games
@@ -18,7 +18,7 @@ def a_fair_move(view):
     game, rng = installed_games().newest(view.game), Rng(view.seq)
     state = state_from_view(game, view.state)
     state.redeal(view.my_seat, rng)
-    return game.action_text(state, knowledge_of(game.name).greedy_action(state, rng))
+    return game.action_text(state, evaluator_for(game.name).greedy_action(state, rng))
 
 
 def click_move(visitor, view, move):

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from turnfold_ai.arena.players import BadPlayer, Decision, Player, load_player
-from turnfold_ai.playout import MAX_ACTIONS, make_draws
-from turnfold_ai.processes import process_pool
+from turnfold_ai.search.playout import MAX_ACTIONS, make_draws
+from turnfold_common.processes import process_pool
 from turnfold_engine import OVER, IllegalMove, Rng, State
 from turnfold_engine.rules.errors import Reason, Refusal
 from turnfold_engine.rules.game import AnyGame

@@ -9,9 +9,9 @@ from typing import Any
 
 from google.protobuf import any_pb2
 
-from turnfold_ai.knowledge import Knowledge
 from turnfold_ai.levels import LEVELS, Level
-from turnfold_ai.thinking import Budget, knowledge_of, think
+from turnfold_ai.search.driver import Budget, evaluator_for, think
+from turnfold_ai.search.evaluator import Evaluator
 from turnfold_engine import Rng, State
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.views.match_view import legal_moves
@@ -68,21 +68,21 @@ def _random(decision: Decision) -> int:
 
 
 def _greedy(decision: Decision) -> int:
-    return knowledge_of(decision.game.name).greedy_action(decision.state, decision.rng)
+    return evaluator_for(decision.game.name).greedy_action(decision.state, decision.rng)
 
 
 def _uct(decision: Decision) -> int:
-    return think(decision.state, Knowledge(), budget_of(decision), decision.rng, plain=True)[
+    return think(decision.state, Evaluator(), budget_of(decision), decision.rng, plain=True)[
         0
     ].action
 
 
 def _at_level(level: Level, decision: Decision) -> int:
-    knowledge = knowledge_of(decision.game.name)
-    budget = Budget(level.think_ms(decision.state, knowledge))
+    evaluator = evaluator_for(decision.game.name)
+    budget = Budget(level.think_ms(decision.state, evaluator))
     if decision.think_ms or decision.simulations:
         budget = budget_of(decision)
-    return level.choose(decision.state, knowledge, budget, decision.rng)
+    return level.choose(decision.state, evaluator, budget, decision.rng)
 
 
 BUILT_IN: dict[str, Callable[[Decision], int]] = {

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from turnfold_ai.conformance.folding import fold_trial
-from turnfold_ai.conformance.shrinking import shrink
+from turnfold_ai.conformance.shrinker import shrink
+from turnfold_ai.conformance.stored_match import fold_trial
 from turnfold_ai.conformance.trial import END, Trial
-from turnfold_ai.thinking import Budget, best_action, knowledge_of
+from turnfold_ai.search.driver import Budget, best_action, evaluator_for
 from turnfold_engine import CHANCE, Rng, State
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import Registry, installed_games
@@ -69,7 +69,7 @@ def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:
         """Random play seldom reaches the endings that real play does."""
         if state.to_move() == CHANCE:
             return at_random(state)
-        return best_action(state, knowledge_of(game.name), GUIDE, rng)
+        return best_action(state, evaluator_for(game.name), GUIDE, rng)
 
     def is_examined(step: int) -> bool:
         return step == END or rng.below(step + 1) < STEPS_ALL_EXAMINED

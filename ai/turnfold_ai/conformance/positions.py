@@ -2,7 +2,7 @@
 
 import re
 
-from turnfold_ai.conformance.looks import Violation, require, require_same, whole
+from turnfold_ai.conformance.snapshots import Violation, require, require_same, whole
 from turnfold_engine import CHANCE, OVER, IllegalMove, Rng, State
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.text import MAX_MOVE_LENGTH, normalise

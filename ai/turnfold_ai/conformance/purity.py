@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from turnfold_ai.conformance.looks import require
+from turnfold_ai.conformance.snapshots import require
 
 IMPURE = ("datetime.now", "datetime.utcnow", "datetime.today", "date.today", "urandom", "Random.")
 

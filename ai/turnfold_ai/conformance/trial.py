@@ -4,10 +4,10 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from turnfold_ai.conformance import positions, secrets
-from turnfold_ai.conformance.looks import SPECTATOR, Violation, require, require_same, whole
+from turnfold_ai.conformance import hidden_information, positions
 from turnfold_ai.conformance.purity import forbidding_impure_calls
-from turnfold_ai.playout import MAX_ACTIONS
+from turnfold_ai.conformance.snapshots import SPECTATOR, Violation, require, require_same, whole
+from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_engine import CHANCE, OVER, Rng, State
 from turnfold_engine.rules.game import AnyGame
 
@@ -90,18 +90,18 @@ class Trial:
         tried = [*earlier[-MOVES_TRIED_AGAIN:], "no such move"]
         for seat, deal in self._seats_and_deals(step):
             if state.to_move() != CHANCE:
-                secrets.check_view(game, state, seat, deal, tried)
-                secrets.check_sampling(game, state, self.players, seat, deal)
+                hidden_information.check_view(game, state, seat, deal, tried)
+                hidden_information.check_sampling(game, state, self.players, seat, deal)
             if state.to_move() != OVER:
-                secrets.check_telling(game, state, self.players, seat, deal)
+                hidden_information.check_telling(game, state, self.players, seat, deal)
 
     def _examine_action(self, state: State, action: int, step: int) -> None:
         before = whole(self.game, state, self.players)
         self.game.effects(state, action, None)
         for seat, deal in self._seats_and_deals(step) if state.to_move() != CHANCE else ():
-            secrets.check_silence(self.game, state, action, seat, deal)
+            hidden_information.check_silence(self.game, state, action, seat, deal)
             if seat == state.to_move():
-                secrets.check_undoing(self.game, state, action, deal)
+                hidden_information.check_undoing(self.game, state, action, deal)
         detail = "merely describing an action changed {}"
         require_same(before, whole(self.game, state, self.players), "clones", detail)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyspiel
 
-from turnfold_ai.playout import MAX_ACTIONS, win_shares
-from turnfold_ai.thinking import has_secrets
+from turnfold_ai.search.driver import has_hidden_information
+from turnfold_ai.search.playout import MAX_ACTIONS, win_shares
 from turnfold_engine import CHANCE, OVER, Rng, State
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
@@ -76,7 +76,7 @@ def _probe(game: AnyGame, players: int, options: Mapping[str, str]) -> tuple[int
             highest = max(highest, *state.legal_actions())
             has_chance |= state.to_move() == CHANCE
             state.apply(state.random_action(rng))
-    return highest, has_chance, has_secrets(state)
+    return highest, has_chance, has_hidden_information(state)
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]

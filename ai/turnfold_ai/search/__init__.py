@@ -1,1 +1,1 @@
-"""Monte Carlo tree search: one tree for games with secrets, and one for games without."""
+"""Monte Carlo tree search: ISMCTS for hidden information, and MCTS-Solver for games without."""

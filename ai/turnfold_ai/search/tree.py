@@ -4,7 +4,7 @@ from typing import Final, NamedTuple
 
 from mypy_extensions import i64
 
-from turnfold_ai.knowledge import Knowledge
+from turnfold_ai.search.evaluator import Evaluator
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import State
 
@@ -14,7 +14,7 @@ UCB_EXPLORATION: Final = 0.7
 MAX_NODES: Final = 150_000
 
 
-class Verdict(NamedTuple):
+class MoveStats(NamedTuple):
     action: int
     visits: float
     chance_to_win: float
@@ -23,12 +23,12 @@ class Verdict(NamedTuple):
 class Search:
     """Searches from one position, for the seat that is to move in it."""
 
-    def __init__(self, state: State, knowledge: Knowledge, rng: Rng) -> None:
+    def __init__(self, state: State, evaluator: Evaluator, rng: Rng) -> None:
         self.state = state
         self.seat = state.to_move()
         self.seats: i64 = len(state.scores())
-        self.knowledge = knowledge
-        self.exploration = knowledge.exploration()
+        self.evaluator = evaluator
+        self.exploration = evaluator.exploration()
         self.rng = rng
         self.nodes: i64 = 1
         self.is_solved = False
@@ -43,6 +43,6 @@ class Search:
     def simulate(self) -> None:
         raise NotImplementedError
 
-    def verdicts(self) -> list[Verdict]:
+    def move_stats(self) -> list[MoveStats]:
         """The moves that were tried, best first."""
         raise NotImplementedError

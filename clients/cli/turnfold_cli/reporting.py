@@ -6,10 +6,10 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from turnfold_client import TurnfoldError
+from turnfold_common.errors import SetupError
 from turnfold_engine.rules import rng
 from turnfold_engine.rules.errors import Refusal
 from turnfold_engine.rules.text import is_control
-from turnfold_service.settings import ServiceError
 
 
 class CommandError(Exception):
@@ -29,7 +29,7 @@ def run_reporting_errors(run: Callable[[Namespace], int], arguments: Namespace) 
             stream.reconfigure(errors="replace")
     try:
         return run(arguments)
-    except (CommandError, Refusal, ServiceError, TurnfoldError) as error:
+    except (CommandError, Refusal, SetupError, TurnfoldError) as error:
         print(f"turnfold: {printable(str(error))}", file=sys.stderr)
         return error.status if isinstance(error, CommandError) else 1
 

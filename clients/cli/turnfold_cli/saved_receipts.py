@@ -5,9 +5,9 @@ from pathlib import Path
 from turnfold_cli.saved_seats import file_stem
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
+from turnfold_common.files import write_atomically
 from turnfold_engine.records.json_lines import BadRecord, as_utf8, parse_exactly
 from turnfold_engine.records.signatures import Receipt
-from turnfold_service.files import write_whole
 
 
 class SavedReceipt:
@@ -37,5 +37,5 @@ class SavedReceipt:
         latest = self._client.latest_receipt(self._match_id)
         if latest and latest != self._saved:
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self._file, latest.encode())
+            write_atomically(self._file, latest.encode())
             self._saved = latest

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from turnfold_cli.environment import data_folder
-from turnfold_service.files import write_whole
+from turnfold_common.files import write_atomically
 
 
 def file_stem(match_id: str) -> str:
@@ -57,4 +57,4 @@ class SavedSeats:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         # Two tables on one folder may hold different seats of one match.
         name = f"{file_stem(saved.match_id)}-{min(saved.tokens)}"
-        write_whole(self._folder / f"{name}.json", msgspec.json.encode(saved))
+        write_atomically(self._folder / f"{name}.json", msgspec.json.encode(saved))

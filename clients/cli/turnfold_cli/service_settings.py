@@ -8,9 +8,10 @@ from argparse import Namespace
 from turnfold_cli.environment import api_key, secret, signing_key
 from turnfold_cli.reporting import CommandError
 from turnfold_cli.service_arguments import OFF, PUBLIC_LIMITS, USUAL_HTTP_PORT
+from turnfold_common.errors import SetupError
 from turnfold_service.edges.listening import listen
 from turnfold_service.embedded.data_folder import DataFolder
-from turnfold_service.settings import ServiceError, Settings, Tls
+from turnfold_service.settings import Settings, Tls
 from turnfold_service.signing import read_public_keys
 
 SAFE_TOKEN_LENGTH = 16
@@ -94,7 +95,7 @@ def _http_port(arguments: Namespace, host: str) -> int | None:
         return 0
     try:
         listen(host, USUAL_HTTP_PORT, "--http-port").close()
-    except ServiceError:
+    except SetupError:
         return 0
     return USUAL_HTTP_PORT
 

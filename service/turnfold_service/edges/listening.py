@@ -5,8 +5,9 @@ import ssl
 
 import grpc
 
+from turnfold_common.errors import SetupError
 from turnfold_service.fields import MAX_REQUEST_BYTES
-from turnfold_service.settings import ServiceError, Tls
+from turnfold_service.settings import Tls
 
 SERVER_OPTIONS = {
     # By default a second server binds a busy port without complaint, and takes half the calls.
@@ -51,22 +52,20 @@ def check_tls(tls: Tls) -> None:
         try:
             file.read_bytes()
         except OSError as error:
-            raise ServiceError(f"cannot read {file}: {error.strerror}") from None
+            raise SetupError(f"cannot read {file}: {error.strerror}") from None
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tls.chain, tls.key, password="")
     except ssl.SSLError:
         message = f"{tls.chain} and {tls.key} are not a certificate and its unencrypted key, in PEM"
-        raise ServiceError(message) from None
+        raise SetupError(message) from None
 
 
 def joined(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def _cannot_listen(host: str, port: int, flag: str, error: Exception) -> ServiceError:
+def _cannot_listen(host: str, port: int, flag: str, error: Exception) -> SetupError:
     cause = str(getattr(error, "strerror", error)).partition(" (")[0]
     # A script that waits for the word "ready" must not find it here.
     cause = cause.replace("already ", "")
-    return ServiceError(
-        f"cannot listen on {host}, port {port}: {cause}. Choose another with {flag}"
-    )
+    return SetupError(f"cannot listen on {host}, port {port}: {cause}. Choose another with {flag}")

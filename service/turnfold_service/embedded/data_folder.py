@@ -12,9 +12,9 @@ from typing import IO
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from turnfold_common.errors import SetupError
+from turnfold_common.files import write_atomically
 from turnfold_engine.records.signatures import public_key_of
-from turnfold_service.files import write_whole
-from turnfold_service.settings import ServiceError
 from turnfold_service.signing import make_signing_key, read_public_keys, read_signing_key
 
 # After its owner is killed, a Redis holds the lock for the moment that it takes to exit.
@@ -36,7 +36,7 @@ class DataFolder:
                 owner = self._owner()
                 if _is_alive(owner.get("pid")) or time.monotonic() > deadline:
                     serving = f", serving on {owner['address']}" if "address" in owner else ""
-                    raise ServiceError(
+                    raise SetupError(
                         f"the data folder {self.path} is in use by another Turnfold (process "
                         f"{owner.get('pid')}{serving}). Stop it, or choose another with --data"
                     )
@@ -52,9 +52,7 @@ class DataFolder:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock_file.touch()
         except OSError as error:
-            raise ServiceError(
-                f"cannot use {self.path} as a data folder: {error.strerror}"
-            ) from None
+            raise SetupError(f"cannot use {self.path} as a data folder: {error.strerror}") from None
 
     def announce(self, **facts: str) -> None:
         self._lock_file.write_text(json.dumps({"pid": os.getpid(), **facts}))
@@ -76,7 +74,7 @@ class DataFolder:
         file = self.path / "signing-key.pem"
         key = read_signing_key(file) if file.exists() else make_signing_key(file)
         if public_key_of(key) not in (known := self.public_keys()):
-            write_whole(
+            write_atomically(
                 self.path / "public-keys.txt", "\n".join([*known, public_key_of(key), ""]).encode()
             )
         return key

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from turnfold_service.settings import MIN_REDIS_VERSION, ServiceError
+from turnfold_common.errors import SetupError
+from turnfold_service.settings import MIN_REDIS_VERSION
 
 PACKAGE = "redis-server>=7.2"
 FETCH_TIMEOUT_S = 300
@@ -50,7 +51,7 @@ def _fetch(prefix: Path) -> None:
     except subprocess.TimeoutExpired:
         failed = True
     if failed or not _is_new_enough(prefix / "bin" / "redis-server"):
-        raise ServiceError(
+        raise SetupError(
             f"no Redis {MIN_REDIS_VERSION} or later is on the PATH, and fetching one failed. "
             "Install it (sudo apt install redis-server, sudo dnf install valkey, or brew install "
             "redis), or name a running one with --redis URL"

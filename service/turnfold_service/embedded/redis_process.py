@@ -11,9 +11,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+from turnfold_common.errors import SetupError
 from turnfold_service.embedded.redis_binary import find_redis
 from turnfold_service.embedded.tether import tethered
-from turnfold_service.settings import ServiceError
 
 # The system's limit on a socket's path is 104 bytes on macOS and 108 on Linux.
 MAX_SOCKET_PATH_BYTES = 100
@@ -56,7 +56,7 @@ class RedisProcess:
             )
         while not self._answers():
             if self.has_exited():
-                raise ServiceError(self._why_it_exited())
+                raise SetupError(self._why_it_exited())
             time.sleep(0.01)
 
     def has_exited(self) -> bool:

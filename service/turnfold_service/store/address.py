@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from redis.asyncio.connection import AbstractConnection, Connection, parse_url
 from redis.exceptions import RedisError
 
-from turnfold_service.settings import ServiceError
+from turnfold_common.errors import SetupError
 
 # A host and a port, or a socket's path and 0.
 Node: TypeAlias = tuple[str, int]
@@ -49,16 +49,14 @@ def read_address(url: str) -> Address:
         address = _read(url.replace("\ufeff", "").strip())
         address.connection(address.seeds[0])
     except ValueError:
-        raise ServiceError(f"a Redis URL looks like {FORMS}") from None
+        raise SetupError(f"a Redis URL looks like {FORMS}") from None
     except TypeError as error:
-        raise ServiceError(
-            f"the Redis URL has an unknown option, {str(error).split()[-1]}"
-        ) from None
+        raise SetupError(f"the Redis URL has an unknown option, {str(error).split()[-1]}") from None
     except RedisError as error:
-        raise ServiceError(f"the Redis URL has a bad option: {error}") from None
+        raise SetupError(f"the Redis URL has a bad option: {error}") from None
     for name in TLS_FILES:
         if name in address.options and not Path(address.options[name]).is_file():
-            raise ServiceError(f"the Redis URL's {name}, {address.options[name]}, is not a file")
+            raise SetupError(f"the Redis URL's {name}, {address.options[name]}, is not a file")
     return address
 
 
@@ -73,7 +71,7 @@ def _read(url: str) -> Address:
     location, _, query = rest.partition("?")
     # Read either way, a part of a password could end up in a message.
     if "@" in query:
-        raise ServiceError("in a Redis URL, write a password's ? as %3F, and an option's @ as %40")
+        raise SetupError("in a Redis URL, write a password's ? as %3F, and an option's @ as %40")
     login, _, location = location.rpartition("@")
     hosts, _, path = location.partition("/")
     name, _, database = path.partition("/") if kind else ("", "", path)

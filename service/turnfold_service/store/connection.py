@@ -16,8 +16,8 @@ from redis.exceptions import (
     RedisError,
 )
 
+from turnfold_common.errors import SetupError
 from turnfold_engine.rules.errors import Reason, Refusal
-from turnfold_service.settings import ServiceError
 from turnfold_service.store.address import read_address
 from turnfold_service.store.keys import META, Keys
 from turnfold_service.store.pipe import Command, Pipe
@@ -96,7 +96,7 @@ class Connection:
         command = ("HMGET", META, "format", "partitions", "token_key")
         stored_format, partitions, self.token_key = await self._send(META, command, {})
         if int(stored_format) > STORE_FORMAT:
-            raise ServiceError("this Redis holds data from a newer release of Turnfold; upgrade")
+            raise SetupError("this Redis holds data from a newer release of Turnfold; upgrade")
         self.keys = Keys(int(partitions))
 
     async def _serves(self, key: str) -> bool:
@@ -160,7 +160,7 @@ async def connected(url: str, replica_acks: int = 0) -> AsyncIterator[Connection
         except RedisError as error:
             is_locked = isinstance(error, AuthenticationError) and "password" not in address.options
             cause = "it needs a password, as in redis://:PASSWORD@HOST" if is_locked else error
-            raise ServiceError(f"cannot use the Redis at {address.shown}: {cause}") from None
+            raise SetupError(f"cannot use the Redis at {address.shown}: {cause}") from None
         yield connection
     finally:
         await connection.routes.close()

@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from redis.exceptions import RedisError
 
-from turnfold_service.settings import MIN_REDIS_VERSION, ServiceError
+from turnfold_common.errors import SetupError
+from turnfold_service.settings import MIN_REDIS_VERSION
 from turnfold_service.store.pipe import Pipe
 from turnfold_service.store.routing import Routes
 
@@ -16,7 +17,7 @@ async def check_version(routes: Routes) -> None:
             version = (await _info(pipe))["redis_version"]
             if int(version.split(".")[0]) < MIN_REDIS_VERSION:
                 message = f"Turnfold needs Redis {MIN_REDIS_VERSION} or later, not {version}"
-                raise ServiceError(message)
+                raise SetupError(message)
 
 
 async def risks(routes: Routes, replica_acks: int) -> list[str]:

@@ -4,16 +4,16 @@ import pytest
 
 from tests.games.cinque_terre.tables import CINQUE_TERRE, RED, cinque_terre, new_game, player
 from turnfold.v1.match_pb2 import MatchView, Seat
-from turnfold_ai.games.cinque_terre.knowledge import CinqueTerreKnowledge
-from turnfold_ai.playout import make_draws
-from turnfold_ai.thinking import Budget, best_action
+from turnfold_ai.games.cinque_terre.evaluator import CinqueTerreEvaluator
+from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.search.playout import make_draws
 from turnfold_cli.games.cinque_terre import CinqueTerreTable
 from turnfold_engine import OVER, Rng
 from turnfold_engine.views.game_info import game_info
 from turnfold_engine.views.packing import pack
 
 TABLE = CinqueTerreTable(game_info(CINQUE_TERRE))
-KNOWLEDGE = CinqueTerreKnowledge()
+EVALUATOR = CinqueTerreEvaluator()
 AWKWARD_NAME = "[bold]\x1b[2J五漁村\n" * 4
 
 
@@ -23,7 +23,7 @@ def greedy_game(players, seed):
     make_draws(table.state, rng)
     while table.to_move != OVER:
         yield table
-        action = KNOWLEDGE.greedy_action(table.state, rng)
+        action = EVALUATOR.greedy_action(table.state, rng)
         assert action in table.state.legal_actions()
         table.state.apply(action)
         make_draws(table.state, rng)
@@ -53,11 +53,11 @@ def test_the_greedy_player_usually_ends_a_game_by_the_fifth_card(players):
 
 
 def greedy_move(table):
-    return KNOWLEDGE.greedy_action(table.state, Rng(1))
+    return EVALUATOR.greedy_action(table.state, Rng(1))
 
 
 def estimate(table):
-    return list(KNOWLEDGE.estimate(table.state.clone(), len(table.scores), Rng(1)))
+    return list(EVALUATOR.estimate(table.state.clone(), len(table.scores), Rng(1)))
 
 
 def test_the_greedy_player_drives_on_to_the_best_sale_of_its_turn():
@@ -96,8 +96,8 @@ def test_the_priors_use_only_what_the_seat_knows():
         if table.to_move != OVER:
             actions, dealt_again = table.state.legal_actions(), table.state.clone()
             dealt_again.redeal(table.to_move, Rng(1))
-            priors = list(KNOWLEDGE.priors(table.state, actions))
-            assert list(KNOWLEDGE.priors(dealt_again, actions)) == priors
+            priors = list(EVALUATOR.priors(table.state, actions))
+            assert list(EVALUATOR.priors(dealt_again, actions)) == priors
 
 
 def test_the_search_beats_the_greedy_player():
@@ -107,9 +107,9 @@ def test_the_search_beats_the_greedy_player():
         make_draws(state, rng)
         while state.to_move() != OVER:
             if state.to_move() == seat:
-                state.apply(best_action(state, KNOWLEDGE, Budget(simulations=1), rng))
+                state.apply(best_action(state, EVALUATOR, Budget(simulations=1), rng))
             else:
-                state.apply(KNOWLEDGE.greedy_action(state, rng))
+                state.apply(EVALUATOR.greedy_action(state, rng))
             make_draws(state, rng)
         wins += state.winners() == [seat]
 
@@ -122,7 +122,7 @@ def test_the_search_spends_its_last_turn_on_a_private_order():
     ending = {"ending": "round-limit", "turns_left": 1, "actions_left": 2}
     table = cinque_terre(red, player(lire=8), face_up_orders=[17, 80], **ending)
 
-    action = best_action(table.state, KNOWLEDGE, Budget(simulations=500), Rng(1))
+    action = best_action(table.state, EVALUATOR, Budget(simulations=500), Rng(1))
 
     assert action == table.action("move monterosso")
 

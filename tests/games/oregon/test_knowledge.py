@@ -2,18 +2,18 @@ import pytest
 
 from tests.games.oregon.tables import BLUE, OREGON, RED, oregon
 from turnfold_ai.games.oregon.estimate import features
-from turnfold_ai.games.oregon.knowledge import WEIGHTS, OregonKnowledge
+from turnfold_ai.games.oregon.evaluator import WEIGHTS, OregonEvaluator
 from turnfold_ai.games.oregon.policy import play_turn
 from turnfold_ai.games.oregon.survey import all_farmers, farmer_pay, makes_group, survey
 from turnfold_ai.games.oregon.weights import VALUE_WEIGHTS
-from turnfold_ai.playout import make_draws, win_shares
-from turnfold_ai.thinking import Budget, best_action
+from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.search.playout import make_draws, win_shares
 from turnfold_engine import OVER, Rng
 from turnfold_engine.games.oregon.board import EMPTY
 from turnfold_engine.games.oregon.components import SPACE_BY_NAME, SPACES
 from turnfold_engine.games.oregon.state import OregonState
 
-KNOWLEDGE = OregonKnowledge()
+EVALUATOR = OregonEvaluator()
 BOTH_TOKENS = {"joker": True, "extra_turn": True}
 
 
@@ -21,7 +21,7 @@ def greedy_turn(table, seed):
     """Play the placements of a turn, and return the moves."""
     moves, rng = [], Rng(seed)
     while table.draw_anything().to_move == RED and "draw landscape" not in table.legal:
-        moves.append(OREGON.action_text(table.state, KNOWLEDGE.greedy_action(table.state, rng)))
+        moves.append(OREGON.action_text(table.state, EVALUATOR.greedy_action(table.state, rng)))
         table.play(moves[-1])
     return moves
 
@@ -98,7 +98,7 @@ def test_every_feature_has_weights():
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_estimates_are_shares_of_one_win(seats):
     for state in decisions(seats, 1):
-        shares = list(KNOWLEDGE.estimate(state.clone(), seats, Rng(1)))
+        shares = list(EVALUATOR.estimate(state.clone(), seats, Rng(1)))
 
         assert (len(shares), sum(shares)) == (seats, pytest.approx(1))
         assert min(shares) >= 0
@@ -111,7 +111,7 @@ def test_a_lead_counts_for_more_near_the_end():
         state.players[BLUE].points = 12
         for player in state.players:
             player.farmers_left = farmers_left
-        return KNOWLEDGE.estimate(state, 2, Rng(1))[BLUE]
+        return EVALUATOR.estimate(state, 2, Rng(1))[BLUE]
 
     assert 0.5 < chance(14) < chance(2) < 1
 
@@ -122,12 +122,12 @@ def test_priors_are_positive_and_blind_to_secrets(seats):
         actions, other_deal = state.legal_actions(), state.clone()
         other_deal.redeal(state.to_move(), Rng(1))
 
-        priors = list(KNOWLEDGE.priors(state, actions))
+        priors = list(EVALUATOR.priors(state, actions))
 
         assert len(priors) == len(actions)
         assert min(priors) > 0
-        assert priors == list(KNOWLEDGE.priors(other_deal, actions))
-        assert KNOWLEDGE.share_of_turn(state) == KNOWLEDGE.share_of_turn(other_deal)
+        assert priors == list(EVALUATOR.priors(other_deal, actions))
+        assert EVALUATOR.share_of_turn(state) == EVALUATOR.share_of_turn(other_deal)
 
 
 def test_a_small_search_beats_greedy():
@@ -137,9 +137,9 @@ def test_a_small_search_beats_greedy():
         make_draws(state, rng)
         while (seat := state.to_move()) != OVER:
             if seat == searcher:
-                state.apply(best_action(state, KNOWLEDGE, Budget(simulations=10), rng))
+                state.apply(best_action(state, EVALUATOR, Budget(simulations=10), rng))
             else:
-                state.apply(KNOWLEDGE.greedy_action(state, rng))
+                state.apply(EVALUATOR.greedy_action(state, rng))
             make_draws(state, rng)
         wins += win_shares(state, 2)[searcher]
 

@@ -1,19 +1,19 @@
-"""The search's knowledge of The Overland Route, against trying every move."""
+"""The search's evaluator of The Overland Route, against trying every move."""
 
 from collections import Counter
 
 from tests.games.overland_route.tables import BLACK, OVERLAND_ROUTE, overland_route, undealt
-from turnfold_ai.games.overland_route.knowledge import (
+from turnfold_ai.games.overland_route.evaluator import (
     NEGLIGIBLE,
     NO_ACTION,
-    OverlandRouteKnowledge,
+    OverlandRouteEvaluator,
     winning_move,
 )
-from turnfold_ai.playout import make_draws
-from turnfold_ai.thinking import Budget, best_action
+from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.search.playout import make_draws
 from turnfold_engine import OVER, Rng
 
-KNOWLEDGE = OverlandRouteKnowledge()
+EVALUATOR = OverlandRouteEvaluator()
 
 
 def after(state, action):
@@ -37,7 +37,7 @@ def positions(games):
 
 def worth_trying(state):
     actions = state.legal_actions()
-    priors = KNOWLEDGE.priors(state, actions)
+    priors = EVALUATOR.priors(state, actions)
     return [action for n, action in enumerate(actions) if priors[n] > NEGLIGIBLE]
 
 
@@ -75,12 +75,12 @@ def test_an_estimate_takes_a_win():
     state = overland_route().play("flip b1 horizontal").state
 
     for seed in range(20):
-        assert KNOWLEDGE.estimate(state.clone(), 2, Rng(seed))[BLACK] == 1.0
+        assert EVALUATOR.estimate(state.clone(), 2, Rng(seed))[BLACK] == 1.0
 
 
 def test_the_shortest_search_takes_a_win():
     state = overland_route().play("flip b1 horizontal").state
 
-    action = best_action(state, KNOWLEDGE, Budget(simulations=1), Rng(1))
+    action = best_action(state, EVALUATOR, Budget(simulations=1), Rng(1))
 
     assert after(state, action).winners() == [BLACK]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.games.overland_route.tables import OVERLAND_ROUTE, overland_route, undealt
 from turnfold.v1.match_pb2 import MatchView, Seat
-from turnfold_ai.playout import play_randomly
+from turnfold_ai.search.playout import play_randomly
 from turnfold_cli.games.overland_route import OverlandRouteTable
 from turnfold_engine import Rng
 from turnfold_engine.views.game_info import game_info

@@ -1,1 +1,1 @@
-"""The AI's knowledge of this game."""
+"""This game's evaluator: its priors, its value estimate and its baseline players."""

@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from turnfold_ai.playout import make_draws
+from turnfold_ai.search.playout import make_draws
 from turnfold_engine.games.oregon.actions import (
     DRAW_LANDSCAPE,
     END,

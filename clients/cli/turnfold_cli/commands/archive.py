@@ -6,7 +6,7 @@ from argparse import Namespace
 from turnfold_cli.environment import signing_key
 from turnfold_cli.local_store import complain, redis_url, report, upkeep_on
 from turnfold_cli.reporting import CommandError
-from turnfold_service.files import sync
+from turnfold_common.files import sync
 from turnfold_service.store.connection import connected
 
 

@@ -11,15 +11,15 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from turnfold_ai.processes import process_pool
 from turnfold_cli.progress import progress
 from turnfold_cli.record_files import UNREADABLE, UNSOUND, files_in, read_file, read_receipts
 from turnfold_cli.reporting import CommandError, printable
 from turnfold_cli.verdicts import caveats, in_brief, in_full
+from turnfold_common.errors import SetupError
+from turnfold_common.processes import process_pool
 from turnfold_engine.records.audit import Audit, audit
 from turnfold_engine.records.signatures import Receipt
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.settings import ServiceError
 from turnfold_service.signing import read_public_keys
 
 STATUS = {
@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
         with redis_url(arguments) as url:
             auditor = partial(audit_stored, url, receipts)
             return _audit_all(arguments, auditor, stored_match_ids(url), receipts)
-    except ServiceError as error:
+    except SetupError as error:
         raise CommandError(str(error), UNREADABLE) from None
 
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 from turnfold_cli.connecting import connected_client, operator_tokens
 from turnfold_cli.saved_seats import SavedSeats
 from turnfold_client import Client, TurnfoldError
-from turnfold_service.files import write_whole
+from turnfold_common.files import write_atomically
 
 
 def run(arguments: Namespace) -> int:
@@ -15,7 +15,7 @@ def run(arguments: Namespace) -> int:
     if arguments.output is None or str(arguments.output) == "-":
         sys.stdout.buffer.write(record)
     else:
-        write_whole(arguments.output, record)
+        write_atomically(arguments.output, record)
         events = record.count(b"\n") - 1
         print(f"Wrote {events} events to {arguments.output}", file=sys.stderr)
     return 0

@@ -10,8 +10,8 @@ from turnfold_ai.playtest.findings import find
 from turnfold_ai.playtest.page import name_of, page, verdicts
 from turnfold_cli.commands.arena import play_showing_progress, player_name
 from turnfold_cli.reporting import CommandError, printable, warn_if_interpreted
+from turnfold_common.files import write_atomically
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
-from turnfold_service.files import write_whole
 
 # In simulations, so that a report repeats exactly.
 DEFAULT_SIMULATIONS = 100
@@ -53,8 +53,8 @@ def run(arguments: Namespace) -> int:
     )
     report = {"game": game.name, "players": players, "method": method}
     data = json.dumps(report | {"variants": [asdict(found) for found in variants]})
-    write_whole(html_file, page(f"{game.title}: playtest", method, players, variants).encode())
-    write_whole(html_file.with_suffix(".json"), f"{data}\n".encode())
+    write_atomically(html_file, page(f"{game.title}: playtest", method, players, variants).encode())
+    write_atomically(html_file.with_suffix(".json"), f"{data}\n".encode())
     if arguments.json:
         print(data)
         return 0

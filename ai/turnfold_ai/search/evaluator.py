@@ -1,11 +1,11 @@
-"""What the search may be told about a game. The base class knows nothing, and suits any game."""
+"""A game's priors and value estimate. The base class plays random playouts, and suits any game."""
 
 from typing import Final
 
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from turnfold_ai.playout import make_draws, play_randomly, win_shares
+from turnfold_ai.search.playout import make_draws, play_randomly, win_shares
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import OVER, State
 
@@ -15,7 +15,7 @@ WIN_POINTS: Final = 1_000_000
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class Knowledge:
+class Evaluator:
     def priors(self, state: State, actions: list[int]) -> vec[float]:
         """How promising each action looks, as positive weights. Empty for no opinion."""
         return vec[float]()

@@ -1,7 +1,7 @@
-"""Information-set search, for a game with secrets.
+"""Single-observer ISMCTS (Cowling, Powley and Whitehouse, 2012), for hidden information.
 
-Each simulation deals afresh all that the seat cannot see. A node is a sequence of moves, whatever
-was dealt or drawn, so a move is judged by the visits in which it was legal.
+Each simulation determinizes: it deals at random all that the seat cannot see. A node is a sequence
+of moves, whatever was dealt or drawn, so a move is judged by the visits in which it was legal.
 """
 
 import math
@@ -10,9 +10,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.playout import make_draws, win_shares
-from turnfold_ai.search.tree import MAX_NODES, UCB_EXPLORATION, Search, Verdict
+from turnfold_ai.search.evaluator import Evaluator
+from turnfold_ai.search.playout import make_draws, win_shares
+from turnfold_ai.search.tree import MAX_NODES, UCB_EXPLORATION, MoveStats, Search
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import OVER, State
 
@@ -48,18 +48,18 @@ class Node:
 
 
 @final
-class HiddenSearch(Search):
-    def __init__(self, state: State, knowledge: Knowledge, rng: Rng) -> None:
-        super().__init__(state, knowledge, rng)
+class Ismcts(Search):
+    def __init__(self, state: State, evaluator: Evaluator, rng: Rng) -> None:
+        super().__init__(state, evaluator, rng)
         self.root = Node(self.seat, 0)
         # The seat knows its own choices, so they are the same in every deal.
         self.root_actions = state.legal_actions()
-        self.root_priors = knowledge.priors(state, self.root_actions)
+        self.root_priors = evaluator.priors(state, self.root_actions)
 
-    def verdicts(self) -> list[Verdict]:
+    def move_stats(self) -> list[MoveStats]:
         children = (self.root.children or {}).values()
-        tried = [Verdict(c.action, c.visits, c.wins / c.visits) for c in children]
-        return sorted(tried, key=lambda verdict: (-verdict.visits, -verdict.chance_to_win))
+        tried = [MoveStats(c.action, c.visits, c.wins / c.visits) for c in children]
+        return sorted(tried, key=lambda stats: (-stats.visits, -stats.chance_to_win))
 
     def simulate(self) -> None:
         state = self.state.clone()
@@ -74,32 +74,32 @@ class HiddenSearch(Search):
             if seat == OVER or is_leaf:
                 break
             actions = state.legal_actions()
-            priors = self.knowledge.priors(state, actions) if len(actions) > 1 else vec[float]()
+            priors = self.evaluator.priors(state, actions) if len(actions) > 1 else vec[float]()
             node = self._select(node, seat, actions, priors)
             path.append(node)
         if seat == OVER:
             shares = win_shares(state, self.seats)
         else:
-            shares = self.knowledge.estimate(state, self.seats, self.rng)
+            shares = self.evaluator.estimate(state, self.seats, self.rng)
         for visited in path:
             visited.visits += 1.0
             visited.wins += shares[visited.seat]
 
     def _select(self, node: Node, seat: i64, actions: list[int], priors: vec[float]) -> Node:
         if len(priors) > 0:
-            action = self._most_urgent_by_prior(node, seat, actions, priors)
+            action = self._select_by_puct(node, seat, actions, priors)
         else:
-            action = self._most_urgent(node, seat, actions)
+            action = self._select_by_ucb1(node, seat, actions)
         child = node.child(seat, action)
         if child is None:
             self.nodes += 1
             return node.add_child(seat, action)
         return child
 
-    def _most_urgent(self, node: Node, seat: i64, actions: list[int]) -> i64:
+    def _select_by_ucb1(self, node: Node, seat: i64, actions: list[int]) -> i64:
         """UCB1, after each action has been tried once."""
         best: i64 = 0
-        best_urgency = -1.0
+        best_score = -1.0
         untried: i64 = 0
         for action in actions:
             child = node.child(seat, action)
@@ -111,13 +111,11 @@ class HiddenSearch(Search):
             child.available += 1.0
             if untried == 0:
                 bonus = UCB_EXPLORATION * math.sqrt(math.log(child.available) / child.visits)
-                if child.wins / child.visits + bonus > best_urgency:
-                    best, best_urgency = action, child.wins / child.visits + bonus
+                if child.wins / child.visits + bonus > best_score:
+                    best, best_score = action, child.wins / child.visits + bonus
         return best
 
-    def _most_urgent_by_prior(
-        self, node: Node, seat: i64, actions: list[int], priors: vec[float]
-    ) -> i64:
+    def _select_by_puct(self, node: Node, seat: i64, actions: list[int], priors: vec[float]) -> i64:
         """PUCT. An untried action counts as being as good as the tried ones are on average."""
         tried: list[Node] = []
         tried_at: list[int] = []
@@ -139,9 +137,9 @@ class HiddenSearch(Search):
         if visits == 0.0:
             return best
         scale = self.exploration * math.sqrt(visits) / total_prior
-        best_urgency = wins / visits + scale * best_untried_prior if ties > 0 else -1.0
+        best_score = wins / visits + scale * best_untried_prior if ties > 0 else -1.0
         for n, rival in enumerate(tried):
-            urgency = rival.wins / rival.visits + scale * priors[tried_at[n]] / (1.0 + rival.visits)
-            if urgency > best_urgency:
-                best, best_urgency = rival.action, urgency
+            score = rival.wins / rival.visits + scale * priors[tried_at[n]] / (1.0 + rival.visits)
+            if score > best_score:
+                best, best_score = rival.action, score
         return best

@@ -12,7 +12,7 @@ from mypy_extensions import i64
 from turnfold_ai.games.cinque_terre.appraiser import Appraiser
 from turnfold_ai.games.cinque_terre.greedy import greedy_move
 from turnfold_ai.games.cinque_terre.weights import WEIGHTS
-from turnfold_ai.knowledge import Knowledge
+from turnfold_ai.search.evaluator import Evaluator
 from turnfold_engine.games.cinque_terre.board import Player
 from turnfold_engine.games.cinque_terre.components import (
     CARDS_TO_END,
@@ -41,7 +41,7 @@ TELLING_LEAD: Final = 2
 
 
 @final
-class CinqueTerreKnowledge(Knowledge):
+class CinqueTerreEvaluator(Evaluator):
     def __init__(self) -> None:
         # Threads share this object, so each call makes its own Appraiser.
         self._weights = vec[float]([float(weight) for weight in WEIGHTS.split()])

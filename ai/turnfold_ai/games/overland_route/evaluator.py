@@ -5,8 +5,8 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.playout import win_shares
+from turnfold_ai.search.evaluator import Evaluator
+from turnfold_ai.search.playout import win_shares
 from turnfold_engine.games.overland_route.actions import place_of
 from turnfold_engine.games.overland_route.board import (
     EAST_LOWER,
@@ -40,7 +40,7 @@ NEGLIGIBLE: Final = 1e-6
 
 
 @final
-class OverlandRouteKnowledge(Knowledge):
+class OverlandRouteEvaluator(Evaluator):
     def priors(self, state: State, actions: list[int]) -> vec[float]:
         table = cast(OverlandRouteState, state)
         win = winning_move(table)

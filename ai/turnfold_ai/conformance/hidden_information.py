@@ -5,7 +5,8 @@ Each compares the true position with a twin, in which all that the seat cannot s
 
 from collections.abc import Sequence
 
-from turnfold_ai.conformance.looks import (
+from turnfold_ai.conformance.positions import answer_to
+from turnfold_ai.conformance.snapshots import (
     name_of,
     require,
     require_same,
@@ -14,8 +15,7 @@ from turnfold_ai.conformance.looks import (
     viewer_of,
     whole,
 )
-from turnfold_ai.conformance.positions import answer_to
-from turnfold_ai.playout import MAX_ACTIONS
+from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_engine import CHANCE, OVER, Rng, State
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.views.packing import pack, state_from_view

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from turnfold_ai.conformance.looks import require, require_same, whole
+from turnfold_ai.conformance.snapshots import require, require_same, whole
 from turnfold_ai.conformance.trial import Trial
 from turnfold_engine import CHANCE, Rng, State
 from turnfold_engine.match import decide

@@ -4,10 +4,10 @@ import os
 from functools import partial
 from pathlib import Path
 
-from turnfold_service.settings import ServiceError
+from turnfold_common.errors import SetupError
 
 
-def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
     """On return, the file and its name are on disk."""
     try:
         if path.exists() and not path.is_file():
@@ -26,7 +26,7 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
             draft.unlink(missing_ok=True)
         sync(target.parent)
     except OSError as error:
-        raise ServiceError(f"cannot write {path}: {error.strerror}") from None
+        raise SetupError(f"cannot write {path}: {error.strerror}") from None
 
 
 def sync(path: Path) -> None:

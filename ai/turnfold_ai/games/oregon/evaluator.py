@@ -10,8 +10,8 @@ from turnfold_ai.games.oregon.estimate import win_chances
 from turnfold_ai.games.oregon.greedy import greedy_action
 from turnfold_ai.games.oregon.policy import Policy, play_turn
 from turnfold_ai.games.oregon.weights import POLICY_WEIGHTS
-from turnfold_ai.knowledge import Knowledge
-from turnfold_ai.playout import win_shares
+from turnfold_ai.search.evaluator import Evaluator
+from turnfold_ai.search.playout import win_shares
 from turnfold_engine.games.oregon.actions import DRAW_LANDSCAPE, EXTRA
 from turnfold_engine.games.oregon.state import (
     ASKING_EXTRA,
@@ -41,7 +41,7 @@ DRAW_SHARE: Final = 0.04
 
 
 @final
-class OregonKnowledge(Knowledge):
+class OregonEvaluator(Evaluator):
     def share_of_turn(self, state: State) -> float:
         phase = cast(OregonState, state).phase
         if phase == ASKING_EXTRA:

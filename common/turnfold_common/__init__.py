@@ -1,0 +1,1 @@
+"""Plumbing that any package may import. It imports none of them."""
