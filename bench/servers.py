@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 import redis
 
-from turnfold_service.embedded.data_folder import DataFolder
-from turnfold_service.embedded.redis_process import running_redis
+from turnfold_local.data_folder import DataFolder
+from turnfold_local.redis_process import running_redis
 
 ROOT = Path(__file__).parents[1]
 TURNFOLD = str(Path(sys.executable).with_name("turnfold"))

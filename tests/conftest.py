@@ -11,8 +11,8 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support.processes import ROOT, Running  # noqa: E402
 from tests.support.proxy import Proxy  # noqa: E402
 from tests.support.servers import WORKER_TOKEN, Replica  # noqa: E402
-from turnfold_service.embedded.data_folder import DataFolder  # noqa: E402
-from turnfold_service.embedded.redis_process import running_redis  # noqa: E402
+from turnfold_local.data_folder import DataFolder  # noqa: E402
+from turnfold_local.redis_process import running_redis  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

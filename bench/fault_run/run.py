@@ -16,8 +16,8 @@ from bench.rig.process import PATIENCE_S
 from bench.rig.service import Service
 from bench.rig.store import Store
 from turnfold_client import Client, TurnfoldError
-from turnfold_service.store.connection import connected
 from turnfold_service.store.inventory import Inventory
+from turnfold_service.store.redis.connection import connected
 
 TABLES = 50
 WORKERS = 2

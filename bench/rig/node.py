@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 import redis
 
 from bench.rig.process import HOST, Process, free_port, wait_for
-from turnfold_service.embedded.redis_binary import find_redis
+from turnfold_local.redis_binary import find_redis
 from turnfold_service.settings import Tls
 
 DURABLE = ("appendonly yes", "appendfsync always", 'save ""', "repl-diskless-sync-delay 0")

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from redis.exceptions import RedisError
 
-from turnfold_service.embedded.tether import tethered
+from turnfold_local.tether import tethered
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from typing import Self
 
 from bench.rig.process import HOST, Process, free_port
 from turnfold_engine.records.signatures import public_key_of
-from turnfold_service.signing import make_signing_key
+from turnfold_service.admin.key_files import make_signing_key
 
 TURNFOLD = Path(sys.executable).with_name("turnfold")
 REPLICAS = 2

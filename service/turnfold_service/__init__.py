@@ -1,3 +1,3 @@
-"""The service: use cases, the Redis store and the edges. Its public face is the protos."""
+"""The service. Its public face is the protos, and CONTRIBUTING.md traces a move through it."""
 
 __all__: list[str] = []

@@ -8,8 +8,8 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
 from turnfold_engine.match.events import Event, Moved
-from turnfold_engine.rules.errors import Refusal
-from turnfold_service.faults import log_fault
+from turnfold_engine.rules.errors import RequestError
+from turnfold_service.errors import log_game_fault
 
 CALL_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
@@ -25,7 +25,7 @@ class Metrics:
             buckets=CALL_BUCKETS_S,
             registry=registry,
         )
-        self._refusals = Counter(
+        self._errors = Counter(
             "turnfold_refusals", "Refused calls.", ["method", "reason"], registry=registry
         )
         events = Counter("turnfold_events", "Events appended.", ["type"], registry=registry)
@@ -46,9 +46,9 @@ class Metrics:
         if isinstance(event, Moved) and event.by == "fallback":
             self._fallbacks.inc()
 
-    def count_refusal(self, method: str, refusal: Refusal) -> None:
-        log_fault(refusal)
-        self._refusals.labels(method, refusal.reason.name).inc()
+    def count_error(self, method: str, error: RequestError) -> None:
+        log_game_fault(error)
+        self._errors.labels(method, error.reason).inc()
 
     def collect(self) -> Iterator[Metric]:
         if (pool := self.pool) is None:

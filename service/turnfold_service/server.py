@@ -12,13 +12,13 @@ from grpc_health.v1 import health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from turnfold_engine.rules.registry import Registry
-from turnfold_service.edges.grpc_edge import service_handler
-from turnfold_service.edges.health import Health
-from turnfold_service.edges.listening import SERVER_OPTIONS, bind_grpc, check_tls, joined, listen
+from turnfold_service.app import App
 from turnfold_service.settings import Settings
-from turnfold_service.store.connection import Connection, connected
-from turnfold_service.store.requirements import risks
-from turnfold_service.use_cases import UseCases
+from turnfold_service.store.redis.connection import Connection, connected
+from turnfold_service.store.redis.requirements import risks
+from turnfold_service.transport.grpc_server import service_handler
+from turnfold_service.transport.health import Health
+from turnfold_service.transport.ports import SERVER_OPTIONS, bind_grpc, check_tls, joined, listen
 
 # For calls in flight, and for a watcher that has stopped reading.
 SHUTDOWN_GRACE_S = 2
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 @dataclass
 class Replica:
     connection: Connection
-    use_cases: UseCases
+    app: App
     address: str = ""
     local_address: str = ""
     """For this machine's own workers and commands, without TLS."""
@@ -50,26 +50,26 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
         )
         for risk in await risks(connection.routes, settings.replica_acks):
             logger.warning("%s", risk)
-        use_cases = UseCases(connection, games, settings)
-        health = Health(connection, [methods[0].service_name for methods in use_cases.services])
-        use_cases.metrics.watchers.set_function(lambda: use_cases.gate.stream_count)
-        use_cases.metrics.store_up.set_function(lambda: health.is_store_up)
-        for chore in (*use_cases.chores, health.follow_store):
+        app = App(connection, games, settings)
+        health = Health(connection, [methods[0].service_name for methods in app.services])
+        app.metrics.watchers.set_function(lambda: app.gate.stream_count)
+        app.metrics.store_up.set_function(lambda: health.is_store_up)
+        for chore in (*app.chores, health.follow_store):
             stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(chore)))
-        replica = Replica(connection, use_cases)
+        replica = Replica(connection, app)
         await _start_http(stack, replica, health, settings)
         await _start_grpc(stack, replica, health, settings)
         yield replica
         # A load balancer takes a moment to stop sending calls here, so go on serving them.
         await health.drain()
         await asyncio.sleep(settings.drain_s)
-        use_cases.close_streams()
+        app.close_streams()
 
 
 async def _start_grpc(
     stack: AsyncExitStack, replica: Replica, health: Health, settings: Settings
 ) -> None:
-    services, gate = replica.use_cases.services, replica.use_cases.gate
+    services, gate = replica.app.services, replica.app.gate
     handlers = [service_handler(methods, gate) for methods in services]
     server = grpc.aio.server(handlers=handlers, options=list(SERVER_OPTIONS.items()))
     await health.publish()
@@ -94,23 +94,23 @@ async def _start_http(
     if settings.http_port is None and settings.metrics_port is None:
         return
     # Imported here, so that a replica without these ports starts sooner.
-    from turnfold_service.edges.http_server import serving_http
-    from turnfold_service.edges.probes import probe_app
-    from turnfold_service.edges.web_edge import web_app
+    from turnfold_service.transport.connect import web_app
+    from turnfold_service.transport.http_server import serving_http
+    from turnfold_service.transport.probes import probe_app
 
-    use_cases, host, tls = replica.use_cases, settings.host, settings.tls
+    app, host, tls = replica.app, settings.host, settings.tls
     if settings.metrics_port is not None:
         listener = stack.enter_context(listen(host, settings.metrics_port, "--metrics-port"))
         replica.metrics_url = f"http://{_reachable(joined(host, listener.getsockname()[1]))}"
-        app = probe_app(health, use_cases.metrics, use_cases.operating)
-        await stack.enter_async_context(serving_http(app, listener, None, SHUTDOWN_GRACE_S))
+        probes = probe_app(health, app.metrics, app.operating)
+        await stack.enter_async_context(serving_http(probes, listener, None, SHUTDOWN_GRACE_S))
     if settings.http_port is not None:
         listener = stack.enter_context(listen(host, settings.http_port, "--http-port"))
         address = _reachable(joined(host, listener.getsockname()[1]))
         replica.http_url = f"{'https' if tls else 'http'}://{address}"
-        methods = [method for service in use_cases.services for method in service]
-        app = web_app(methods, use_cases.gate, settings.cors_origins)
-        await stack.enter_async_context(serving_http(app, listener, tls, SHUTDOWN_GRACE_S))
+        methods = [method for service in app.services for method in service]
+        web = web_app(methods, app.gate, settings.cors_origins)
+        await stack.enter_async_context(serving_http(web, listener, tls, SHUTDOWN_GRACE_S))
 
 
 def _reachable(address: str) -> str:

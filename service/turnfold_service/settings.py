@@ -6,8 +6,6 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-MIN_REDIS_VERSION = 7
-
 
 @dataclass(frozen=True)
 class Tls:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.games.oregon.tables import BLUE, OREGON, oregon
+from tests.engine.games.oregon.positions import BLUE, OREGON, oregon
 from tests.support.matches import played_match
 from turnfold_ai.search.driver import Budget, best_action, evaluator_for, think
 from turnfold_ai.search.evaluator import Evaluator

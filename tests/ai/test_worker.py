@@ -10,7 +10,7 @@ import psutil
 from tests.support.processes import turnfold
 from tests.support.waiting import until
 from turnfold_client import Client
-from turnfold_service.store import pipe
+from turnfold_service.store.redis import pipe
 
 
 def test_a_match_of_ais_alone_runs_to_its_end_with_nobody_watching(replica, redis, start_worker):
@@ -59,7 +59,7 @@ def test_a_worker_idle_beyond_the_socket_timeout_takes_its_next_job(
     monkeypatch.setattr(pipe, "TIMEOUT_S", 2)
     replica = start_replica()
     worker = start_worker(replica.address).ready()
-    until(lambda: replica.use_cases.wakeups.idle_workers)
+    until(lambda: replica.app.wakeups.idle_workers)
     idle_since = time.monotonic()
     until(lambda: time.monotonic() > idle_since + 1.5 * pipe.TIMEOUT_S)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import yaml
 
 from tests.support.processes import ROOT, environment
-from turnfold_service.embedded.redis_binary import find_redis
+from turnfold_local.redis_binary import find_redis
 
 DEPLOY = ROOT / "deploy"
 PORTS = (6379, 50051, 8080, 9090)

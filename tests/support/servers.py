@@ -33,7 +33,7 @@ class Replica:
             Settings(redis_url, **tokens | settings), games or installed_games()
         )
         self.inside = in_background(self._serving.__aenter__())
-        self.use_cases = self.inside.use_cases
+        self.app = self.inside.app
         self.address = self.inside.address
         self.port = int(self.address.rpartition(":")[2])
         self.api = Api(self.address, WORKER_TOKEN)

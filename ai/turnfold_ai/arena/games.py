@@ -11,7 +11,7 @@ from turnfold_ai.arena.players import BadPlayer, Decision, Player, load_player
 from turnfold_ai.search.playout import MAX_ACTIONS, make_draws
 from turnfold_common.processes import process_pool
 from turnfold_engine import OVER, IllegalMove, Rng, State
-from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.errors import GameFault
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
 from turnfold_engine.rules.text import normalise
@@ -89,7 +89,7 @@ def play_game(contest: Contest, number: int) -> Result:
             times[seat].append((time.perf_counter() - started) * 1000)
         verbs[seat][game.action_text(state, action).partition(" ")[0]] += 1
         state.apply(action)
-    raise Refusal(Reason.GAME_FAULT, f"a game of {game.name} went on for {MAX_ACTIONS:,} moves")
+    raise GameFault(f"a game of {game.name} went on for {MAX_ACTIONS:,} moves")
 
 
 def _ask(name: str, player: Player, decision: Decision, game: AnyGame, state: State) -> int:

@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import grpc
 
 from turnfold_cli.environment import data_folder, secret
-from turnfold_cli.local_service import service_address
-from turnfold_cli.reporting import CommandError
+from turnfold_cli.output.errors import CommandError
 from turnfold_client import tls
 from turnfold_client.operating import OperatorClient
+from turnfold_local.service import local_service
 
 
 def credentials(arguments: Namespace) -> grpc.ChannelCredentials | None:
@@ -32,7 +32,9 @@ def connected_client(
     if credentials(arguments) and not arguments.server:
         raise CommandError("TLS needs --server; the data folder's service is reached without it")
     with (
-        service_address(arguments, workers=workers) as address,
+        nullcontext(arguments.server)
+        if arguments.server
+        else local_service(data_folder(arguments), workers=workers) as address,
         OperatorClient(
             address, retry_s=retry_s, tls=arguments.tls, tls_ca=arguments.tls_ca
         ) as client,

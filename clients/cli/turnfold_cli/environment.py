@@ -6,9 +6,9 @@ from argparse import Namespace
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from platformdirs import user_data_path
 
-from turnfold_cli.reporting import CommandError
-from turnfold_service.embedded.data_folder import DataFolder
-from turnfold_service.signing import read_signing_key
+from turnfold_cli.output.errors import CommandError
+from turnfold_local.data_folder import DataFolder
+from turnfold_service.admin.key_files import read_signing_key
 
 
 def data_folder(arguments: Namespace) -> DataFolder:

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from turnfold_cli.environment import data_folder
-from turnfold_cli.reporting import CommandError, printable
+from turnfold_cli.output.errors import CommandError, printable
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.embedded.redis_process import running_redis
-from turnfold_service.store.connection import Connection
-from turnfold_service.upkeep import Upkeep
+from turnfold_local.redis_process import running_redis
+from turnfold_service.admin.upkeep import Upkeep
+from turnfold_service.store.redis.connection import Connection
 
 
 @contextmanager

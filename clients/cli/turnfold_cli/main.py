@@ -16,7 +16,7 @@ def main() -> NoReturn:
     # gRPC's own log would repeat our errors in its own words, in the middle of the table.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     try:
-        from turnfold_cli.reporting import run_reporting_errors
+        from turnfold_cli.output.errors import run_reporting_errors
 
         command = import_module(f"turnfold_cli.commands.{arguments.module}")
         status = run_reporting_errors(command.run, arguments)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from turnfold_cli.reporting import CommandError
+from turnfold_cli.output.errors import CommandError
 from turnfold_engine.records.json_lines import MAX_FILE_BYTES, BadRecord, as_utf8, parse_exactly
 from turnfold_engine.records.signatures import Receipt, is_signed
 

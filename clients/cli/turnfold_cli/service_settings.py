@@ -6,13 +6,13 @@ import secrets
 from argparse import Namespace
 
 from turnfold_cli.environment import api_key, secret, signing_key
-from turnfold_cli.reporting import CommandError
+from turnfold_cli.output.errors import CommandError
 from turnfold_cli.service_arguments import OFF, PUBLIC_LIMITS, USUAL_HTTP_PORT
 from turnfold_common.errors import SetupError
-from turnfold_service.edges.listening import listen
-from turnfold_service.embedded.data_folder import DataFolder
+from turnfold_local.data_folder import DataFolder
+from turnfold_service.admin.key_files import read_public_keys
 from turnfold_service.settings import Settings, Tls
-from turnfold_service.signing import read_public_keys
+from turnfold_service.transport.ports import listen
 
 SAFE_TOKEN_LENGTH = 16
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from turnfold_engine.records.audit import Audit, audit
 from turnfold_engine.records.signatures import Receipt
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.store.connection import connected
 from turnfold_service.store.inventory import Inventory
+from turnfold_service.store.redis.connection import connected
 
 
 def stored_match_ids(url: str) -> list[str]:

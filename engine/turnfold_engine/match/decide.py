@@ -32,7 +32,18 @@ from turnfold_engine.match.fold import (
     opening_state,
 )
 from turnfold_engine.match.match import MAX_UNDOS_OF_A_SEAT, Match
-from turnfold_engine.rules.errors import Reason, Refusal, running_game
+from turnfold_engine.rules.errors import (
+    BadSeats,
+    GameFault,
+    MatchNotStarted,
+    MatchOver,
+    MatchStarted,
+    NoOpenSeat,
+    NothingToUndo,
+    NotYourTurn,
+    StaleSeq,
+    running_game,
+)
 from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
 from turnfold_engine.rules.state import CHANCE, State
 from turnfold_engine.rules.text import normalise
@@ -93,17 +104,17 @@ def join(
     bearer_hash: str = "",
 ) -> list[Match]:
     if not any(candidate.is_open for candidate in match.seats):
-        raise Refusal(Reason.NO_OPEN_SEAT, "every seat of this match is taken")
+        raise NoOpenSeat("every seat of this match is taken")
     check_not_over(match)
     held_for = {n: seat.reserved_hash for n, seat in enumerate(match.seats) if seat.is_open}
     open_seats = [n for n, holder in held_for.items() if holder and holder == bearer_hash]
     open_seats += [n for n, holder in held_for.items() if not holder]
     if not open_seats:
-        raise Refusal(Reason.NO_OPEN_SEAT, "the open seats are kept for the last match's players")
+        raise NoOpenSeat("the open seats are kept for the last match's players")
     seat = open_seats[0] if seat is None else seat
     if seat not in open_seats:
         listed = ", ".join(map(str, open_seats))
-        raise Refusal(Reason.NO_OPEN_SEAT, f"seat {seat} is not open; the open ones are {listed}")
+        raise NoOpenSeat(f"seat {seat} is not open; the open ones are {listed}")
     name = name or match.seats[seat].name or default_name(seat)
     joined = Joined(*_next(match, time_ms), seat, name, token_hash, entropy.hex())
     return _with_what_follows(fold(match, joined))
@@ -128,7 +139,7 @@ def move(
         canonical_text = game.action_text(state, action)
         # Otherwise the log would hold a move that no later fold could read.
         if canonical_text != text and game.parse_move(state, canonical_text) != action:
-            raise Refusal(Reason.GAME_FAULT, f"the game {game.name!r} misreads its own notation")
+            raise GameFault(f"the game {game.name!r} misreads its own notation")
         state.apply(action)
         texts, drawn = _draw(match, state)
     moved = Moved(*_next(match, time_ms), seat, canonical_text, by, request, texts)
@@ -139,9 +150,9 @@ def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: s
     check_turn(match, seat, expected_seq, is_person=True)
     if match.undoable is None:
         message = "only a move of this turn can be undone, and none before a draw or a reveal"
-        raise Refusal(Reason.NOTHING_TO_UNDO, message)
+        raise NothingToUndo(message)
     if not match.can_undo:
-        raise Refusal(Reason.NOTHING_TO_UNDO, f"a seat has {MAX_UNDOS_OF_A_SEAT} undos in a match")
+        raise NothingToUndo(f"a seat has {MAX_UNDOS_OF_A_SEAT} undos in a match")
     return [fold(match, Undone(*_next(match, time_ms), seat, match.undoable.seq, request))]
 
 
@@ -161,31 +172,31 @@ def time_out(match: Match, *, time_ms: int) -> list[Match]:
 def stop(match: Match, *, cause: StopCause, time_ms: int) -> list[Match]:
     check_not_over(match)
     if cause == "cancelled" and match.state is not None:
-        raise Refusal(Reason.MATCH_STARTED, "the match has started; resign to leave it")
+        raise MatchStarted("the match has started; resign to leave it")
     return _with_what_follows(fold(match, Stopped(*_next(match, time_ms), cause)))
 
 
 def reissue(match: Match, *, seat: int, token_hash: str, time_ms: int) -> list[Match]:
     check_not_over(match)
     if seat >= len(match.seats) or not match.seats[seat].token_hash:
-        raise Refusal(Reason.BAD_SEATS, f"no person holds seat {seat}; seats count from 0")
+        raise BadSeats(f"no person holds seat {seat}; seats count from 0")
     return [fold(match, Reissued(*_next(match, time_ms), seat, token_hash))]
 
 
 def check_not_over(match: Match) -> None:
     if match.is_over:
-        raise Refusal(Reason.MATCH_OVER, "the match is over")
+        raise MatchOver("the match is over")
 
 
 def check_turn(match: Match, seat: int, expected_seq: int, *, is_person: bool = False) -> None:
     _check_in_play(match)
     if expected_seq != match.seq:
         message = f"expected_seq is {expected_seq}, but the match is at {match.seq}"
-        raise Refusal(Reason.STALE_SEQ, f"{message}; get the match and choose again")
+        raise StaleSeq(f"{message}; get the match and choose again")
     if is_person and seat in match.left:
-        raise Refusal(Reason.NOT_YOUR_TURN, f"seat {seat} has gone to the AI")
+        raise NotYourTurn(f"seat {seat} has gone to the AI")
     if seat != match.to_move:
-        raise Refusal(Reason.NOT_YOUR_TURN, f"seat {match.to_move} is to move, not seat {seat}")
+        raise NotYourTurn(f"seat {match.to_move} is to move, not seat {seat}")
 
 
 def default_name(seat: int) -> str:
@@ -195,7 +206,7 @@ def default_name(seat: int) -> str:
 def _check_in_play(match: Match) -> None:
     check_not_over(match)
     if match.state is None:
-        raise Refusal(Reason.MATCH_NOT_STARTED, "the match starts when every seat is taken")
+        raise MatchNotStarted("the match starts when every seat is taken")
 
 
 def _next(match: Match, time_ms: int) -> tuple[int, int]:
@@ -224,7 +235,7 @@ def _draw(match: Match, state: State) -> tuple[tuple[str, ...], list[int]]:
     actions, dealer = [], match.dealer()
     while state.to_move() == CHANCE:
         if len(texts) == MAX_DRAWS_IN_A_ROW:
-            raise Refusal(Reason.GAME_FAULT, f"the game {match.game.name!r} draws without end")
+            raise GameFault(f"the game {match.game.name!r} draws without end")
         text, action = dealer.next_draw(state)
         texts.append(text)
         actions.append(action)

@@ -24,7 +24,12 @@ from turnfold_engine.match.events import (
 )
 from turnfold_engine.match.match import Match, Seating, Undoable
 from turnfold_engine.match.replay import play_event
-from turnfold_engine.rules.errors import BadEvent, Reason, Refusal, running_game
+from turnfold_engine.rules.errors import (
+    BadEvent,
+    GameUnavailable,
+    RequestError,
+    running_game,
+)
 from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
 from turnfold_engine.rules.state import OVER, State
 
@@ -37,7 +42,7 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
         raise BadEvent(f"expected the match's creation as event 1, found event {created.seq}")
     if created.format != FORMAT_VERSION:
         message = f"this release reads log format {FORMAT_VERSION}, not {created.format}; upgrade"
-        raise Refusal(Reason.GAME_UNAVAILABLE, message)
+        raise GameUnavailable(message)
     if len(seed) != fairness.SEED_BYTES or fairness.commitment_to(seed) != created.commitment:
         raise BadEvent("the seed does not match its commitment")
     if created.private != bool(created.invitation_hash):
@@ -49,8 +54,8 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
     try:
         check_player_count(game, len(created.seats))
         resolve_options(game, created.options)
-    except Refusal as refusal:
-        raise BadEvent(str(refusal)) from None
+    except RequestError as error:
+        raise BadEvent(str(error)) from None
     salt, event_json = fairness.salt_of(seed), canonical_json(created)
     first_hash = fairness.event_hash(salt, fairness.HASH_BEFORE_FIRST_EVENT, event_json)
     key = fairness.draw_key(seed, [])

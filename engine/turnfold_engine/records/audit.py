@@ -10,7 +10,7 @@ from turnfold_engine.match.match import Match
 from turnfold_engine.records.json_lines import BadRecord
 from turnfold_engine.records.record import Record, UnsoundRecord, read_record
 from turnfold_engine.records.signatures import Receipt, is_signed
-from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.rules.registry import Registry
 
 # An entropy shorter than this could be guessed, and the seed picked to suit the guess.
@@ -75,8 +75,8 @@ def audit(
         )
     except BadRecord as fault:
         return Audit("unreadable", fault.cause, fault.line_number)
-    except Refusal as refusal:
-        return Audit("unreadable", str(refusal))
+    except RequestError as error:
+        return Audit("unreadable", str(error))
     return audit_record(record, trusted_keys, receipts)
 
 

@@ -5,7 +5,12 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.metadata import entry_points
 
-from turnfold_engine.rules.errors import Reason, Refusal
+from turnfold_engine.rules.errors import (
+    BadOption,
+    BadSeats,
+    GameUnavailable,
+    UnknownGame,
+)
 from turnfold_engine.rules.game import AnyGame, Game
 from turnfold_engine.rules.text import as_game_name, normalise
 
@@ -46,16 +51,16 @@ class Registry:
         if name in games:
             return games[name]
         if name in self.failures:
-            raise Refusal(Reason.GAME_UNAVAILABLE, self.failures[name])
+            raise GameUnavailable(self.failures[name])
         message = f"there is no game {name[:40]!r}; the games are {', '.join(games)}"
-        raise Refusal(Reason.UNKNOWN_GAME, message)
+        raise UnknownGame(message)
 
     def exactly(self, name: str, rules_version: int) -> AnyGame:
         """The rules of a stored match."""
         if game := self._games.get((name, rules_version)):
             return game
         missing = f"rules version {rules_version} of the game {name!r} is not installed"
-        raise Refusal(Reason.GAME_UNAVAILABLE, self.failures.get(name, missing))
+        raise GameUnavailable(self.failures.get(name, missing))
 
 
 @cache
@@ -84,12 +89,12 @@ def resolve_options(game: AnyGame, given: Mapping[str, str]) -> dict[str, str]:
         name, value = normalise(raw_name), normalise(raw_value)
         if name not in known:
             has = f"its options are {', '.join(known)}" if known else "it has none"
-            raise Refusal(Reason.BAD_OPTION, f"{game.name} has no option {name[:40]!r}; {has}")
+            raise BadOption(f"{game.name} has no option {name[:40]!r}; {has}")
         if value not in known[name].choices:
             choices = ", ".join(known[name].choices)
-            raise Refusal(Reason.BAD_OPTION, f"{name} is one of {choices}, not {value[:40]!r}")
+            raise BadOption(f"{name} is one of {choices}, not {value[:40]!r}")
         if chosen.setdefault(name, value) != value:
-            raise Refusal(Reason.BAD_OPTION, f"{name} is given twice, with different values")
+            raise BadOption(f"{name} is given twice, with different values")
     return {name: chosen.get(name, option.default) for name, option in known.items()}
 
 
@@ -97,4 +102,4 @@ def check_player_count(game: AnyGame, players: int) -> None:
     if not game.min_players <= players <= game.max_players:
         exact = game.min_players == game.max_players
         takes = game.min_players if exact else f"{game.min_players} to {game.max_players}"
-        raise Refusal(Reason.BAD_SEATS, f"{game.name} takes {takes} players, not {players}")
+        raise BadSeats(f"{game.name} takes {takes} players, not {players}")

@@ -1,1 +1,1 @@
-"""All that knows of Redis. The keys are described in docs/architecture.md."""
+"""What Turnfold keeps in Redis, key by key. See docs/architecture.md."""

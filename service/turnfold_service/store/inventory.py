@@ -6,12 +6,12 @@ from typing import Any
 from turnfold_engine.match.events import Created, Ended, Event, decode_event
 from turnfold_engine.records.record import event_line, seal_line
 from turnfold_engine.records.signatures import Seal
-from turnfold_engine.rules.errors import Reason, Refusal
-from turnfold_service.store.connection import Connection
+from turnfold_service.errors import DamagedLog
 from turnfold_service.store.keys import in_any_partition, notice
 from turnfold_service.store.listings import POSITION_LENGTH, TIME_DIGITS, indexes_of, position_of
 from turnfold_service.store.log import fields_of, not_found
-from turnfold_service.store.scripts import Script
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
 
 DELETE = Script("delete")
 # Matches no head, so that watchers look, and find the match gone.
@@ -54,7 +54,7 @@ class Inventory:
         if not head:
             raise not_found(match_id)
         if (event := _readable(head[0].get(b"event", b""))) is None:
-            raise Refusal(Reason.DAMAGED_LOG, "its last event cannot be read")
+            raise DamagedLog("its last event cannot be read")
         return event
 
     async def record_of(self, match_id: str) -> bytes | None:

@@ -11,9 +11,9 @@ from itertools import chain
 
 from turnfold.v1 import match_pb2
 from turnfold_engine.match.events import Created
-from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import Partition
-from turnfold_service.store.scripts import Script
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
 
 STATUSES = (
     match_pb2.MATCH_STATUS_OPEN,

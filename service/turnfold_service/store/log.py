@@ -14,14 +14,21 @@ from turnfold_engine.match import fairness
 from turnfold_engine.match.events import decode_event
 from turnfold_engine.match.fold import begin, fold
 from turnfold_engine.match.match import Match
-from turnfold_engine.rules.errors import BadEvent, Reason, Refusal
+from turnfold_engine.rules.errors import BadEvent, RequestError
 from turnfold_engine.rules.registry import Registry
 from turnfold_engine.views.match_view import match_summary, status_of
-from turnfold_service.store.connection import Connection
+from turnfold_service.errors import (
+    DamagedLog,
+    HistoryLost,
+    MatchNotFound,
+    NewerRelease,
+    StoreUnavailable,
+)
 from turnfold_service.store.keys import job_name, notice
 from turnfold_service.store.listings import indexes_of, position_of
 from turnfold_service.store.queues import queue_of
-from turnfold_service.store.scripts import Script
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
 
 CACHED_MATCHES = 20_000
 ENTRIES_PER_READ = 256
@@ -78,8 +85,8 @@ class Log:
         try:
             async for newer in self.read(match_id, after=match):
                 match = newer
-        except Refusal as refusal:
-            if refusal.reason is not Reason.HISTORY_LOST:
+        except RequestError as error:
+            if not isinstance(error, HistoryLost):
                 raise
             self.forget(match_id)
             return await self.load(match_id)
@@ -124,7 +131,7 @@ class Log:
                 break
             outcome = match
         if outcome is None or outcome.seq < seq:
-            raise Refusal(Reason.STORE_UNAVAILABLE, "the store has just failed over; retry")
+            raise StoreUnavailable("the store has just failed over; retry")
         return outcome
 
     async def append(
@@ -191,11 +198,11 @@ class Log:
         except (BadEvent, KeyError, msgspec.DecodeError) as error:
             if isinstance(error, msgspec.ValidationError) and _is_intact(before, entry):
                 message = f"a newer release of Turnfold has written to match {match_id}"
-                raise Refusal(Reason.NEWER_RELEASE, message) from None
+                raise NewerRelease(message) from None
             # The cause could name a hidden card, so not even the log gets it.
             message = f"event {before.seq + 1 if before else 1} of match {match_id} is damaged"
             logger.error("%s (%s)", message, type(error).__name__)
-            raise Refusal(Reason.DAMAGED_LOG, message) from None
+            raise DamagedLog(message) from None
         return after
 
 
@@ -209,10 +216,10 @@ def fields_of(entry: Any) -> dict[bytes, bytes]:
     return dict(zip(entry[1][::2], entry[1][1::2], strict=True))
 
 
-def not_found(match_id: str) -> Refusal:
-    return Refusal(Reason.MATCH_NOT_FOUND, f"there is no match {match_id}")
+def not_found(match_id: str) -> RequestError:
+    return MatchNotFound(f"there is no match {match_id}")
 
 
-def history_lost(seq: int) -> Refusal:
+def history_lost(seq: int) -> RequestError:
     message = f"the log no longer has the event {seq} that you saw; watch again from 0"
-    return Refusal(Reason.HISTORY_LOST, message)
+    return HistoryLost(message)

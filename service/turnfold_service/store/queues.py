@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from turnfold.v1.operator_service_pb2 import FailedJob
 from turnfold_engine.match.match import Match
-from turnfold_engine.rules.errors import Reason, Refusal
-from turnfold_service.store.connection import Connection
+from turnfold_service.errors import StoreFull
 from turnfold_service.store.keys import (
     ANALYSIS,
     FAILED_JOBS,
@@ -17,7 +16,8 @@ from turnfold_service.store.keys import (
     notice,
     queue_name,
 )
-from turnfold_service.store.scripts import Script
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
 
 MAX_TRIES = 3
 ANALYSIS_KEPT_S = 600
@@ -81,23 +81,21 @@ class Queues:
         if isinstance(heads[0], BaseException) and not any(isinstance(h, list) for h in heads):
             raise heads[0]
         due = sorted((*head, n) for n, head in enumerate(heads) if isinstance(head, list) and head)
-        refusal = None
+        full = None
         for *_, index, number in due:
             lease, partition = secrets.token_hex(8), partitions[number]
             keys = [partition.jobs(queues[index]), partition.leases]
             try:
                 claimed = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES))
-            except Refusal as error:
+            except StoreFull as error:
                 # A full node still answers a peek.
-                if error.reason is not Reason.STORE_FULL:
-                    raise
-                refusal = error
+                full = error
                 continue
             if claimed:
                 match_id, seq = claimed[0].decode().split(":")
                 return Claim(match_id, int(seq), queues[index], lease, claimed[1])
-        if refusal:
-            raise refusal
+        if full:
+            raise full
         return None
 
     async def postpone(self, claim: Claim) -> None:

@@ -7,11 +7,11 @@ from contextlib import suppress
 import msgspec
 
 from turnfold_engine.match.match import Match
-from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clock import now_ms
-from turnfold_service.store.connection import Connection
 from turnfold_service.store.keys import WORKERS, ability_for
 from turnfold_service.store.queues import queue_of
+from turnfold_service.store.redis.connection import Connection
 
 # Longer than a job, during which a worker is silent.
 GONE_AFTER_MS = 10_000
@@ -36,7 +36,7 @@ class Roster:
         if last and now - last < REPEAT_AFTER_MS:
             return
         self._announced_ms[name] = now
-        with suppress(Refusal):
+        with suppress(RequestError):
             presence = msgspec.json.encode(Presence(now, sorted(plays)))
             await self._connection.call("HSET", WORKERS, name, presence)
             if last is None:

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass
 
-from turnfold_service.store.connection import Connection
-from turnfold_service.store.scripts import Script
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
 
 DUE = Script("due")
 

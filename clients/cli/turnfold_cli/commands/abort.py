@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from turnfold_cli.connecting import as_operator
-from turnfold_cli.reporting import printable
+from turnfold_cli.output.errors import printable
 
 
 def run(arguments: Namespace) -> int:

@@ -5,9 +5,9 @@ from argparse import Namespace
 
 from turnfold_cli.environment import signing_key
 from turnfold_cli.local_store import complain, redis_url, report, upkeep_on
-from turnfold_cli.reporting import CommandError
+from turnfold_cli.output.errors import CommandError
 from turnfold_common.files import sync
-from turnfold_service.store.connection import connected
+from turnfold_service.store.redis.connection import connected
 
 
 def run(arguments: Namespace) -> int:

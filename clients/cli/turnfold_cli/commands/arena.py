@@ -11,8 +11,8 @@ from dataclasses import asdict
 from turnfold_ai.arena.games import Contest, Result, play_contest
 from turnfold_ai.arena.players import BadPlayer
 from turnfold_ai.arena.standings import Standing, standings
-from turnfold_cli.progress import progress
-from turnfold_cli.reporting import CommandError, printable, warn_if_interpreted
+from turnfold_cli.output.errors import CommandError, printable, warn_if_interpreted
+from turnfold_cli.output.progress import progress
 from turnfold_engine.rules.registry import installed_games
 from turnfold_engine.rules.text import normalise
 

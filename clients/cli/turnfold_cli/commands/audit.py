@@ -11,16 +11,16 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from turnfold_cli.progress import progress
+from turnfold_cli.output.audit_report import caveats, in_brief, in_full
+from turnfold_cli.output.errors import CommandError, printable
+from turnfold_cli.output.progress import progress
 from turnfold_cli.record_files import UNREADABLE, UNSOUND, files_in, read_file, read_receipts
-from turnfold_cli.reporting import CommandError, printable
-from turnfold_cli.verdicts import caveats, in_brief, in_full
 from turnfold_common.errors import SetupError
 from turnfold_common.processes import process_pool
 from turnfold_engine.records.audit import Audit, audit
 from turnfold_engine.records.signatures import Receipt
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.signing import read_public_keys
+from turnfold_service.admin.key_files import read_public_keys
 
 STATUS = {
     "sound": 0,

@@ -4,13 +4,16 @@ import json
 from argparse import Namespace
 
 from turnfold_cli.environment import data_folder, secret
-from turnfold_cli.reporting import CommandError
-from turnfold_service import fields
-from turnfold_service.tokens import bot_token
+from turnfold_cli.output.errors import CommandError
+from turnfold_service.handlers import validation
+from turnfold_service.handlers.auth import bot_token
 
 
 def run(arguments: Namespace) -> int:
-    bot, folder = fields.ai(f"bot:{arguments.name.removeprefix('bot:')}"), data_folder(arguments)
+    bot, folder = (
+        validation.ai(f"bot:{arguments.name.removeprefix('bot:')}"),
+        data_folder(arguments),
+    )
     if not (secret("worker") or (folder.path / "redis").is_dir()):
         raise CommandError("set TURNFOLD_WORKER_TOKEN to the service's worker token")
     token = bot_token(secret("worker") or folder.token("worker"), bot)

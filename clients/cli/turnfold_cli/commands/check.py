@@ -4,8 +4,8 @@ import json
 from argparse import Namespace
 
 from turnfold_ai.conformance.kit import count_trials, describe, run_checks
-from turnfold_cli.progress import progress
-from turnfold_cli.reporting import printable
+from turnfold_cli.output.errors import printable
+from turnfold_cli.output.progress import progress
 from turnfold_engine.rules.registry import installed_games
 
 

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from turnfold_cli.connecting import connected_client, operator_tokens
-from turnfold_cli.saved_seats import SavedSeats
+from turnfold_cli.table.saved_seats import SavedSeats
 from turnfold_client import Client, TurnfoldError
 from turnfold_common.files import write_atomically
 

@@ -4,9 +4,9 @@ import json
 from argparse import Namespace
 
 from turnfold_cli.connecting import connected_client
-from turnfold_cli.reporting import CommandError, printable
+from turnfold_cli.output.errors import CommandError, printable
 from turnfold_engine.records.signatures import public_key_of
-from turnfold_service.signing import make_signing_key
+from turnfold_service.admin.key_files import make_signing_key
 
 
 def run(arguments: Namespace) -> int:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from turnfold.v1.match_pb2 import MatchStatus, MatchSummary
 from turnfold_cli.connecting import connected_client, operator_tokens
-from turnfold_cli.listing import as_plain_data, local_time, print_columns
+from turnfold_cli.output.listing import as_plain_data, local_time, print_columns
 from turnfold_client import Client, TurnfoldError
 
 

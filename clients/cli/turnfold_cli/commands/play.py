@@ -10,10 +10,10 @@ import grpc
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold_cli.connecting import connected_client, same_tls_flags
 from turnfold_cli.environment import data_folder
-from turnfold_cli.reporting import warn_if_interpreted
-from turnfold_cli.saved_receipts import SavedReceipt
-from turnfold_cli.saved_seats import SavedMatch, SavedSeats
+from turnfold_cli.output.errors import warn_if_interpreted
 from turnfold_cli.table.lobby import Lobby
+from turnfold_cli.table.saved_receipts import SavedReceipt
+from turnfold_cli.table.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.session import Session
 from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_client import Client, TurnfoldError

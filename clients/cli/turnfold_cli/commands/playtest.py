@@ -9,7 +9,7 @@ from turnfold_ai.arena.games import Contest, Result
 from turnfold_ai.playtest.findings import find
 from turnfold_ai.playtest.page import name_of, page, verdicts
 from turnfold_cli.commands.arena import play_showing_progress, player_name
-from turnfold_cli.reporting import CommandError, printable, warn_if_interpreted
+from turnfold_cli.output.errors import CommandError, printable, warn_if_interpreted
 from turnfold_common.files import write_atomically
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
 

@@ -4,7 +4,7 @@ import asyncio
 from argparse import Namespace
 
 from turnfold_cli.local_store import redis_url, report, upkeep_on
-from turnfold_service.store.connection import connected
+from turnfold_service.store.redis.connection import connected
 
 MEANINGS = {
     "matches": "matches read",

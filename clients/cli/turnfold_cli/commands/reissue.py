@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 
 from turnfold_cli.connecting import as_operator
-from turnfold_cli.reporting import printable
+from turnfold_cli.output.errors import printable
 
 
 def run(arguments: Namespace) -> int:

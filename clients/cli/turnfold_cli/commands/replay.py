@@ -7,15 +7,15 @@ from pathlib import Path
 
 from rich.text import Text
 
+from turnfold_cli.output.errors import CommandError
 from turnfold_cli.record_files import UNREADABLE, UNSOUND, read_file
-from turnfold_cli.reporting import CommandError
-from turnfold_cli.table.drawing import table_for
-from turnfold_cli.table.telling import result, tell
+from turnfold_cli.table.narration import result, tell
+from turnfold_cli.table.renderer import renderer_for
 from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.json_lines import BadRecord
 from turnfold_engine.records.record import UnsoundRecord, read_record
-from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.rules.registry import installed_games
 from turnfold_engine.views.event_view import event_view
 from turnfold_engine.views.game_info import game_info
@@ -50,7 +50,7 @@ def _read(file: Path) -> tuple[list[Match], UnsoundRecord | None]:
         if fault.sound:
             return fault.sound, fault
         raise CommandError(f"{file}: {fault}", UNSOUND) from None
-    except (BadRecord, Refusal) as error:
+    except (BadRecord, RequestError) as error:
         raise CommandError(f"{file}: {error}", UNREADABLE) from None
 
 
@@ -76,7 +76,7 @@ class Replay:
         self._terminal = terminal
         self._history = history
         self._seat = seat
-        self._table = table_for(game_info(history[0].game))
+        self._table = renderer_for(game_info(history[0].game))
 
     def print_whole(self) -> None:
         for match in self._history:

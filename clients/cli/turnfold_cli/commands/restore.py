@@ -6,17 +6,17 @@ from pathlib import Path
 
 from turnfold_cli.environment import data_folder
 from turnfold_cli.local_store import complain, redis_url, report, upkeep_on
+from turnfold_cli.output.audit_report import in_brief
+from turnfold_cli.output.errors import CommandError
 from turnfold_cli.record_files import files_in, read_file
-from turnfold_cli.reporting import CommandError
-from turnfold_cli.verdicts import in_brief
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.audit import audit, audit_record
 from turnfold_engine.records.json_lines import BadRecord
 from turnfold_engine.records.record import read_record
-from turnfold_engine.rules.errors import Refusal
+from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.signing import read_public_keys
-from turnfold_service.store.connection import connected
+from turnfold_service.admin.key_files import read_public_keys
+from turnfold_service.store.redis.connection import connected
 
 
 def run(arguments: Namespace) -> int:
@@ -51,7 +51,7 @@ def _audited_history(file: Path, keys: list[str]) -> list[Match]:
     games, data = installed_games(), read_file(file)
     try:
         record = read_record(games, data)
-    except (BadRecord, Refusal):
+    except (BadRecord, RequestError):
         # Only a bad record is read again, for the audit's words on it.
         raise CommandError(in_brief(str(file), audit(games, data, keys))) from None
     if (found := audit_record(record, keys)).verdict == "unsound":

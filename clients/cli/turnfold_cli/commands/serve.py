@@ -14,13 +14,13 @@ from contextlib import ExitStack, suppress
 import uvloop
 
 from turnfold_cli.environment import data_folder
-from turnfold_cli.logs import start_logging
-from turnfold_cli.reporting import warn_if_interpreted
+from turnfold_cli.output.errors import warn_if_interpreted
+from turnfold_cli.output.logs import start_logging
 from turnfold_cli.service_settings import settings_from
-from turnfold_cli.worker_pool import WorkerPool
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.embedded.data_folder import DataFolder
-from turnfold_service.embedded.redis_process import RedisProcess, running_redis
+from turnfold_local.data_folder import DataFolder
+from turnfold_local.redis_process import RedisProcess, running_redis
+from turnfold_local.worker_pool import WorkerPool
 from turnfold_service.server import Replica, serving
 from turnfold_service.settings import Settings
 

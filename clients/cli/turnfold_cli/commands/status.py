@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
 from turnfold_cli.connecting import as_operator
 from turnfold_cli.environment import data_folder
-from turnfold_cli.listing import as_plain_data, local_time, print_columns
-from turnfold_cli.reporting import CommandError, printable
+from turnfold_cli.output.errors import CommandError, printable
+from turnfold_cli.output.listing import as_plain_data, local_time, print_columns
 
 FAILED_JOBS_SHOWN = 10
 

@@ -10,10 +10,10 @@ from turnfold_ai.levels import LEVELS
 from turnfold_ai.worker import Worker
 from turnfold_cli.connecting import credentials, same_tls_flags
 from turnfold_cli.environment import secret
-from turnfold_cli.logs import start_logging
-from turnfold_cli.reporting import CommandError, warn_if_interpreted
-from turnfold_cli.worker_pool import WorkerPool
+from turnfold_cli.output.errors import CommandError, warn_if_interpreted
+from turnfold_cli.output.logs import start_logging
 from turnfold_engine.rules.registry import Registry, installed_games
+from turnfold_local.worker_pool import WorkerPool
 
 CHECK_CHILDREN_S = 0.5
 # A worker's status once it has named a fault that a new start would not mend, such as its token.

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from turnfold.v1.match_pb2 import MatchView
-from turnfold_cli.table.choosing import Chooser
+from turnfold_cli.table.chooser import Chooser
 from turnfold_cli.table.clock import ServiceClock
-from turnfold_cli.table.drawing import Table
+from turnfold_cli.table.renderer import Renderer
 from turnfold_cli.table.terminal import MovedOn, Terminal
 from turnfold_client import Client, TurnfoldError
 
@@ -20,7 +20,7 @@ class Decision:
         self,
         client: Client,
         terminal: Terminal,
-        table: Table,
+        table: Renderer,
         clock: ServiceClock,
         view: MatchView,
         token: str,

@@ -12,12 +12,12 @@ from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
 from turnfold_ai.arena.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
 from turnfold_cli.environment import api_key
-from turnfold_cli.reporting import CommandError
-from turnfold_cli.saved_seats import SavedMatch, SavedSeats
+from turnfold_cli.output.errors import CommandError
+from turnfold_cli.table.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
 from turnfold_engine.rules.text import as_game_name, normalise
-from turnfold_service import fields
+from turnfold_service.handlers import validation
 
 DEFAULT_OPPONENT = "medium"
 MATCHES_OFFERED = 5
@@ -164,12 +164,12 @@ class Lobby:
 
 def _is_person(seat: str) -> bool:
     word = normalise(seat)
-    return not (word == "open" or word.startswith("bot:") or fields.AI.fullmatch(word))
+    return not (word == "open" or word.startswith("bot:") or validation.AI.fullmatch(word))
 
 
 def _check_name(name: str) -> None:
     """A mistyped level would seat a person of that name, against an opponent nobody asked for."""
-    fields.name(name)
+    validation.name(name)
     if (
         name.islower()
         and name != "me"
@@ -181,7 +181,7 @@ def _check_name(name: str) -> None:
 
 def _login_name() -> str:
     try:
-        return getpass.getuser().capitalize()[: fields.MAX_NAME_LENGTH]
+        return getpass.getuser().capitalize()[: validation.MAX_NAME_LENGTH]
     except (KeyError, OSError):
         return ""
 

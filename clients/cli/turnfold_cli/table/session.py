@@ -8,12 +8,12 @@ from functools import partial
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, MatchView
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
-from turnfold_cli.saved_receipts import SavedReceipt
-from turnfold_cli.saved_seats import SavedMatch
 from turnfold_cli.table.clock import ServiceClock
 from turnfold_cli.table.decision import Decision
-from turnfold_cli.table.drawing import table_for
-from turnfold_cli.table.telling import result, tell
+from turnfold_cli.table.narration import result, tell
+from turnfold_cli.table.renderer import renderer_for
+from turnfold_cli.table.saved_receipts import SavedReceipt
+from turnfold_cli.table.saved_seats import SavedMatch
 from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_client import Client, TurnfoldError
 
@@ -38,7 +38,7 @@ class Session:
         self._join_command = join_command
         self._spectator_token = spectator_token
         unlisted = GameInfo(name=match.game, title=match.game)
-        self._table = table_for(next((g for g in games if g.name == match.game), unlisted))
+        self._table = renderer_for(next((g for g in games if g.name == match.game), unlisted))
         self._seen: dict[int | None, MatchView] = {}
         """The last view that each seat at this keyboard was shown."""
         self._clock = ServiceClock()

@@ -11,7 +11,7 @@ from prompt_toolkit.shortcuts import CompleteStyle
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from turnfold_cli.reporting import printable
+from turnfold_cli.output.errors import printable
 from turnfold_engine.rules.text import normalise
 
 Suggest = Callable[[str], Iterable[str]]

@@ -1,0 +1,1 @@
+"""What the commands print: reports, progress, logs and errors."""

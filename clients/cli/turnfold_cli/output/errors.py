@@ -1,0 +1,44 @@
+"""How commands speak of failures, and what they log."""
+
+import io
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from turnfold_client import TurnfoldError
+from turnfold_common.errors import SetupError
+from turnfold_engine.rules import rng
+from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.rules.text import is_control
+
+
+class CommandError(Exception):
+    def __init__(self, message: str, status: int = 1) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def printable(text: str) -> str:
+    """Text from a user, a server or a file, with no power over the terminal."""
+    return "".join("\ufffd" if c != "\n" and is_control(c) else c for c in text)
+
+
+def run_reporting_errors(run: Callable[[Namespace], int], arguments: Namespace) -> int:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        return run(arguments)
+    except (CommandError, RequestError, SetupError, TurnfoldError) as error:
+        print(f"turnfold: {printable(str(error))}", file=sys.stderr)
+        return error.status if isinstance(error, CommandError) else 1
+
+
+def warn_if_interpreted() -> None:
+    if rng.__file__.endswith(".py"):
+        print(
+            "WARNING: Turnfold is running INTERPRETED, so its AI is much slower and weaker.\n"
+            "It was installed without a C compiler or Python's headers. Install them\n"
+            "(on Debian, build-essential and python3-dev), then install Turnfold again.",
+            file=sys.stderr,
+        )

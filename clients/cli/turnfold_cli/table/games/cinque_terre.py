@@ -1,0 +1,270 @@
+"""Cinque Terre in the terminal."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.text import Text
+
+from turnfold.v1 import cinque_terre_pb2 as pb
+from turnfold.v1.event_pb2 import Effect
+from turnfold.v1.match_pb2 import MatchView
+from turnfold_cli.table.renderer import Renderer
+from turnfold_engine.games.cinque_terre.components import (
+    CARDS_TO_END,
+    FIELDS,
+    LONGEST_MOVE,
+    ORDER_LIRE,
+    PRODUCE,
+    ROAD,
+    SPACES,
+    VENDOR_LIRE,
+    village_at,
+)
+from turnfold_engine.games.cinque_terre.notation import part_names, parts_along_road
+
+PRODUCE_STYLES = {
+    "garlic": "grey78",
+    "grapes": "medium_purple1",
+    "lemons": "yellow1",
+    "mushrooms": "tan",
+    "olives": "dark_sea_green",
+    "oranges": "dark_orange",
+    "tomatoes": "red1",
+    "zucchini": "green3",
+}
+KEY = "x9 cubes left   5 price (. is 1)   5{mark} {mark} has sold it there   ! your secret orders"
+SCORE_COLUMNS = {
+    "sales": "sales",
+    "vendor": "vendors",
+    "public-order": "public",
+    "private-order": "private",
+    "starting-order": "starting",
+}
+NEWS = ("sold", "scored", "order_kept", "order_turned_up", "reshuffled", "ending")
+
+WIDTH = 80
+NAME_WIDTH = 16
+# A price and the marks of five players.
+CELL_WIDTH = 6
+ORDER_WIDTH = 40
+
+
+class CinqueTerreRenderer(Renderer):
+    colours = (
+        ("R", "bright_red"),
+        ("B", "bright_blue"),
+        ("G", "bright_green"),
+        ("Y", "bright_yellow"),
+        ("P", "bright_magenta"),
+    )
+
+    def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
+        table = _unpack(view)
+        lines = [*self._road(view, table), Text(KEY.format(mark=self.mark(0)), "dim")]
+        if table.phase == pb.CINQUE_TERRE_PHASE_OVER:
+            return Text("\n").join([*lines, *self._final_scores(view, table)])
+        mine = _own_player(view, table)
+        heading = "Orders, face up" + (" (+ you have sold it):" if mine else ":")
+        orders = [_order(number, mine) for number in table.face_up_orders if number]
+        cards = Text("Face up: ") + _cards(table.face_up_cards)
+        cards.append(f"   deck {table.deck}, discards {len(table.discards)}", "dim")
+        lines += [*self._players(view, table), *_in_pairs([Text(heading), *orders]), cards]
+        return Text("\n").join(lines)
+
+    def hand(self, view: MatchView) -> Text | None:
+        table = _unpack(view)
+        if not (mine := _own_player(view, table)):
+            return None
+        lines = [_order(mine.starting_order, mine).append("  (starting order)", "dim")]
+        if private := [_order(number, mine) for number in mine.private_orders]:
+            lines += _in_pairs([Text("Your private orders:"), *private])
+        hand, cart = Text("Hand: ") + _counted(mine.hand), Text("Cart: ") + _counted(mine.cart)
+        if hand.cell_len > WIDTH:
+            hand = Text("Hand: ") + _counted(mine.hand, 5)
+        fits = hand.cell_len + cart.cell_len + 3 <= WIDTH
+        lines.append(Text("   " if fits else "\n").join([hand, cart]))
+        if table.drawn_order:
+            lines.append(Text("You drew: ") + _order(table.drawn_order, mine))
+        return Text("\n").join(lines)
+
+    def task(self, view: MatchView) -> str:
+        table, moves = _unpack(view), list(view.legal_moves)
+        if table.phase == pb.CINQUE_TERRE_PHASE_START:
+            return "Put your cart on a field: north, middle or south. Or help, rules, quit."
+        if table.phase == pb.CINQUE_TERRE_PHASE_CLAIM:
+            return f"You win one order a turn. Type {', '.join(moves)}."
+        if table.phase == pb.CINQUE_TERRE_PHASE_KEEP:
+            lire = ORDER_LIRE[table.drawn_order]
+            return (
+                f"Type keep (+{lire} at the end if met, else -{lire}), or show to lay it face up."
+            )
+        if moves == ["end"]:
+            return "No action is left. Press Enter to end your turn."
+        verbs = {move.split()[0] for move in moves}
+        forms = {
+            "harvest": "harvest PRODUCE",
+            "sell": "sell PRODUCE",
+            "take": "take CARD|deck",
+            "move": f"move 1-{LONGEST_MOVE}",
+        }
+        if table.open_action:
+            forms[table.open_action] = f"{table.open_action} more (free)"
+        offered = ", ".join(form for verb, form in forms.items() if verb in verbs)
+        left = {0: "No new action", 1: "1 action"}.get(table.actions_left)
+        return f"{left or f'{table.actions_left} actions'} left: {offered} or end."
+
+    def needs_board(self, view: MatchView) -> bool:
+        """Between the cubes of one action, only the hand and the cart change much."""
+        table = _unpack(view)
+        return not table.open_action and table.phase != pb.CINQUE_TERRE_PHASE_KEEP
+
+    def is_routine(self, move: str) -> bool:
+        return move == "end"
+
+    def is_news(self, effect: Effect) -> bool:
+        detail = pb.CinqueTerreEffect()
+        effect.detail.Unpack(detail)
+        if detail.HasField("order_turned_up"):
+            return effect.HasField("seat")
+        is_own_draw = detail.card_taken.from_deck and bool(detail.card_taken.produce)
+        return is_own_draw or detail.WhichOneof("kind") in NEWS
+
+    def surprises(self, move: str, typed: str) -> bool:
+        return "with" in move.split() and "with" not in typed.split()
+
+    def why_not(self, view: MatchView, words: Sequence[str]) -> str | None:
+        if _unpack(view).phase != pb.CINQUE_TERRE_PHASE_ACT or len(words) != 1:
+            return None
+        if words[0] in ROAD:
+            return f"to go there, type move {words[0]}"
+        if words[0] in PRODUCE:
+            return f"you can neither take, harvest nor sell {words[0]} now"
+        return None
+
+    def _road(self, view: MatchView, table: pb.CinqueTerreView) -> Iterator[Text]:
+        """A line for each space, clockwise, with a column for each produce."""
+        seats, mine = range(len(table.players)), _own_player(view, table)
+        columns = Text(" ").join(_produce(name, CELL_WIDTH - 1) for name in PRODUCE)
+        yield Text.assemble((f"{'move to':<14}{'carts':<6}", "dim"), columns)
+        for space, name in enumerate(ROAD):
+            distance = (space - ROAD.index(mine.space)) % SPACES if mine and mine.space else None
+            step = (
+                ">" if distance == 0 else distance if distance and distance <= LONGEST_MOVE else ""
+            )
+            carts = self._marks(seat for seat in seats if table.players[seat].space == name)
+            line = Text.assemble((f"{step:<2}{name.title():<12}", "bold" if distance == 0 else ""))
+            line += _padded(carts, 6)
+            if space < FIELDS:
+                line += _supplies(table.fields[space])
+                if space == FIELDS - 1:
+                    line.append("   ").append_text(self._marks(seats, " "))
+                elif space == FIELDS - 2:
+                    line.append("vendor, rows", "dim")
+            else:
+                line += self._village(view, table, space)
+            line.rstrip()
+            yield line
+
+    def _village(self, view: MatchView, table: pb.CinqueTerreView, space: int) -> Text:
+        village, mine = table.villages[space - FIELDS], _own_player(view, table)
+        rows = [player.rows[space - FIELDS].cubes for player in table.players]
+        secret_orders = [mine.starting_order, *mine.private_orders] if mine else []
+        wanted = {part_names(part) for n in secret_orders for part in parts_along_road(n)}
+        line = Text()
+        for produce in PRODUCE:
+            pips = village.dice.get(produce)
+            cell = Text.assemble((str(pips), "bold") if pips else (".", "dim"))
+            if (village.name, produce) in wanted and produce not in rows[view.my_seat]:
+                cell.append("!", "bold reverse")
+            cell += self._marks(seat for seat, row in enumerate(rows) if produce in row)
+            line += _padded(cell, CELL_WIDTH)
+        if village.HasField("vendor"):
+            line += Text(" ") + self._marks([village.vendor])
+        else:
+            line.append(f"{VENDOR_LIRE[village_at(space)]:>2}")
+        for seat, row in enumerate(rows):
+            line.append(f" {len(row) or '-'}", self.style(seat) if row else "dim")
+        return line
+
+    def _players(self, view: MatchView, table: pb.CinqueTerreView) -> Iterator[Text]:
+        stage = f"Round {table.round}"
+        if table.ending:
+            stage = f"LAST {table.turns_left} TURNS" if table.turns_left > 1 else "LAST TURN"
+        columns = f"lire  won private  {'cart':<17}hand (seen)"
+        yield Text.assemble((f"{stage:<{NAME_WIDTH + 2}}", "bold"), (columns, "dim"))
+        for seat, player in enumerate(table.players):
+            line = Text("> " if view.HasField("to_move") and view.to_move == seat else "  ")
+            line += self.column_label(view, seat, NAME_WIDTH)
+            line.append(f"{player.lire:>4}", "bold")
+            line.append(f"{player.cards_won:>3}/{CARDS_TO_END}{player.private_order_count:>8}  ")
+            line += _padded(Text(" ").join(_produce(c, 3) for c in player.cart) or Text("-"), 17)
+            line.append(str(player.hand_size))
+            if player.seen_cards:
+                line += Text(" (") + _counted(player.seen_cards, 3) + ")"
+            line.truncate(WIDTH, overflow="ellipsis")
+            yield line
+
+    def _final_scores(self, view: MatchView, table: pb.CinqueTerreView) -> Iterator[Text]:
+        headings = "".join(f"{name:>9}" for name in (*SCORE_COLUMNS.values(), "total"))
+        yield Text(" " * NAME_WIDTH + headings, "dim")
+        for seat, player in enumerate(table.players):
+            line = self.column_label(view, seat, NAME_WIDTH)
+            for source in SCORE_COLUMNS:
+                line.append(f"{sum(i.lire for i in player.final_score if i.source == source):>9}")
+            yield line.append(f"{view.scores[seat]:>9}", "bold")
+
+    def _marks(self, seats: Iterable[int], between: str = "") -> Text:
+        return Text(between).join(Text(self.mark(seat), self.style(seat)) for seat in seats)
+
+
+def _supplies(field: pb.CinqueTerreField) -> Text:
+    line = Text()
+    for produce in PRODUCE:
+        cubes = f"x{field.supply[produce]}" if produce in field.supply else ""
+        line.append(f"{cubes:<{CELL_WIDTH}}", PRODUCE_STYLES[produce])
+    return line
+
+
+def _order(number: int, player: pb.CinqueTerrePlayer | None) -> Text:
+    sold = {(row.village, cube) for row in player.rows for cube in row.cubes} if player else set()
+    line = Text.assemble((f"#{number:<2}", "dim"), (f"{ORDER_LIRE[number]:>3}", "bold"))
+    for village, produce in map(part_names, parts_along_road(number)):
+        line.append(" +" if (village, produce) in sold else "  ", "bold green")
+        line += Text(f"{village[:3].title()} ") + _produce(produce, 5)
+    return line
+
+
+def _in_pairs(cells: Sequence[Text]) -> Iterator[Text]:
+    for first in range(0, len(cells), 2):
+        left, *right = cells[first : first + 2]
+        yield _padded(left, ORDER_WIDTH).append(" ") + right[0] if right else left
+
+
+def _produce(name: str, letters: int | None = None) -> Text:
+    return Text.assemble((name[:letters], PRODUCE_STYLES[name]))
+
+
+def _cards(names: Sequence[str]) -> Text:
+    return Text(" ").join(map(_produce, names)) or Text("none")
+
+
+def _counted(names: Sequence[str], letters: int | None = None) -> Text:
+    kinds = [
+        Text(f"{count} " if count > 1 else "") + _produce(name, letters)
+        for name, count in Counter(names).items()
+    ]
+    return Text(", ").join(kinds) or Text("empty")
+
+
+def _padded(text: Text, width: int) -> Text:
+    return text + " " * (width - text.cell_len)
+
+
+def _own_player(view: MatchView, table: pb.CinqueTerreView) -> pb.CinqueTerrePlayer | None:
+    return table.players[view.my_seat] if view.HasField("my_seat") else None
+
+
+def _unpack(view: MatchView) -> pb.CinqueTerreView:
+    table = pb.CinqueTerreView()
+    view.state.Unpack(table)
+    return table

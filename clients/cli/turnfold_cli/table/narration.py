@@ -1,0 +1,89 @@
+"""Events and results, in words."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from rich.text import Text
+
+from turnfold.v1.event_pb2 import CHOOSER_AI, CHOOSER_FALLBACK, Effect, Event
+from turnfold.v1.match_pb2 import MatchView
+from turnfold_cli.output.errors import printable
+from turnfold_cli.table.clock import in_figures
+from turnfold_cli.table.renderer import Renderer
+
+STOPS = {
+    "cancelled": "The match is cancelled before its start.",
+    "abandoned": "Nobody has played for too long, so the match is called off.",
+    "aborted": "The operator calls the match off.",
+}
+
+
+def tell(table: Renderer, event: Event, view: MatchView, *, in_full: bool = False) -> list[Text]:
+    """The lines for one event, given the view after it. Only `in_full` tells routine things."""
+    effects = [effect for effect in event.effects if in_full or table.is_news(effect)]
+    if event.HasField("moved"):
+        moved = event.moved
+        if not (in_full or effects) and table.is_routine(moved.move):
+            return []
+        heading = table.label(view, moved.seat) + f": {printable(moved.move)}"
+        if moved.by == CHOOSER_FALLBACK:
+            heading += " (chosen by the service, as the AI failed)"
+        elif moved.by == CHOOSER_AI and view.seats[moved.seat].left:
+            heading += " (chosen by the AI)"
+    elif event.HasField("joined"):
+        heading = table.label(view, event.joined.seat) + " sits down."
+    elif event.HasField("created"):
+        heading = Text(printable(f"{table.game.title}, match {view.match_id}"), "bold")
+    elif event.HasField("started"):
+        heading = Text(f"The match starts.{_clock_rule(view)}")
+    elif event.HasField("undone"):
+        heading = table.label(view, event.undone.seat) + " takes back a move."
+    elif event.HasField("resigned"):
+        heading = _departure(table, view, event.resigned.seat, "resigns")
+    elif event.HasField("timed_out"):
+        heading = _departure(table, view, event.timed_out.seat, "runs out of time")
+    elif event.HasField("reissued"):
+        heading = table.label(view, event.reissued.seat) + " gets a new token from the operator."
+    elif event.HasField("stopped"):
+        heading = Text(STOPS.get(event.stopped.cause, "The match is called off."))
+    elif event.HasField("ended"):
+        heading = Text(printable(f"The match is over ({event.ended.reason})."))
+    else:
+        return []
+    return [heading, *(Text("  ") + line for line in effect_lines(table, effects, view))]
+
+
+def _clock_rule(view: MatchView) -> str:
+    if not view.HasField("clock"):
+        return ""
+    penalty = "the AI takes the seat" if view.clock.hand_to_ai else "the seat forfeits"
+    return f" A turn may take {in_figures(view.clock.turn_s)}; after that {penalty}."
+
+
+def _departure(table: Renderer, view: MatchView, seat: int, verb: str) -> Text:
+    told = table.label(view, seat) + f" {verb}."
+    if sum(not other.forfeited for other in view.seats) < 2:
+        return told
+    ranks = ", and it ranks last" if view.seats[seat].forfeited else ""
+    return told + f" The AI plays the seat on{ranks}."
+
+
+def effect_lines(table: Renderer, effects: Iterable[Effect], view: MatchView) -> Iterator[Text]:
+    for seat, run in groupby(effects, lambda e: e.seat if e.HasField("seat") else None):
+        # "draws eagle, wagon" in place of "draws eagle, draws wagon"
+        by_verb = groupby((effect.text.partition(" ") for effect in run), lambda words: words[0])
+        said = printable(
+            "; ".join(f"{verb} {', '.join(w[2] for w in same)}".strip() for verb, same in by_verb)
+        )
+        yield Text(said, "bold") if seat is None else table.label(view, seat) + f" {said}"
+
+
+def result(table: Renderer, view: MatchView) -> Text:
+    scores = [table.label(view, seat) + f" {score}" for seat, score in enumerate(view.scores)]
+    for score, seat in zip(scores, view.seats, strict=False):
+        score.append(" (forfeited)" if seat.forfeited else " (left)" if seat.left else "")
+    winners = Text(" and ").join(table.label(view, seat) for seat in view.winners)
+    verdict = {0: "Nobody wins.", 1: " wins."}.get(len(view.winners), " share the win.")
+    if not scores:
+        return Text(verdict)
+    return Text.assemble("Final score: ", Text(", ").join(scores), ". ", winners, verdict)

@@ -1,0 +1,1 @@
+"""Runs Turnfold on one machine: a data folder, and Redis, a server and workers as children."""

@@ -1,0 +1,56 @@
+"""Worker processes that are started again when they die, and end with their parent."""
+
+import logging
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+
+from turnfold_local.tether import tethered
+
+EXIT_S = 3.0
+
+logger = logging.getLogger(__name__)
+
+
+class WorkerPool:
+    def __init__(self, size: int, token: str, flags: Sequence[str], *, quiet: bool = True) -> None:
+        """Each runs `turnfold worker` with the flags. Use it from a thread that outlives them."""
+        self._command = [sys.executable, "-P", "-m", "turnfold_cli", "worker", *flags]
+        # A worker gets its own token, and neither the operator's nor the way to Redis.
+        kept = {name: text for name, text in os.environ.items() if not name.startswith("TURNFOLD_")}
+        self._environment = kept | {"TURNFOLD_WORKER_TOKEN": token}
+        self._stdout = subprocess.DEVNULL if quiet else None
+        self._processes = [self._start() for _ in range(size)]
+
+    def exit_statuses(self) -> list[int]:
+        """Of those that have exited, and have not been started again."""
+        return [status for process in self._processes if (status := process.poll()) is not None]
+
+    def keep_running(self) -> None:
+        for index, process in enumerate(self._processes):
+            if (status := process.poll()) is not None:
+                logger.error("a worker exited with status %d; starting another", status)
+                self._processes[index] = self._start()
+
+    def stop(self) -> None:
+        """Blocks while they answer or give back their jobs, so the service must still be up."""
+        for process in self._processes:
+            process.terminate()
+        deadline = time.monotonic() + EXIT_S
+        for process in self._processes:
+            try:
+                process.wait(deadline - time.monotonic())
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            tethered(*self._command),
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=self._stdout,
+            start_new_session=True,
+        )

@@ -1,0 +1,1 @@
+"""What an operator's commands do to a store or a key file, with no server."""

@@ -1,1 +1,0 @@
-"""A real Redis as a child process, for those who bring none."""

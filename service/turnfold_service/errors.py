@@ -1,0 +1,91 @@
+"""Why the service rejects a request, beyond the engine's reasons."""
+
+import logging
+import traceback
+
+from turnfold_engine.rules.errors import GameFault, RequestError
+
+logger = logging.getLogger(__name__)
+
+
+class MalformedRequest(RequestError):
+    reason = "MALFORMED_REQUEST"
+
+
+class MatchNotFound(RequestError):
+    reason = "MATCH_NOT_FOUND"
+
+
+class TokenRequired(RequestError):
+    reason = "TOKEN_REQUIRED"
+
+
+class WrongToken(RequestError):
+    reason = "WRONG_TOKEN"
+
+
+class RequestExpired(RequestError):
+    reason = "REQUEST_EXPIRED"
+
+
+class MatchNotOver(RequestError):
+    reason = "MATCH_NOT_OVER"
+
+
+class HintsNotAllowed(RequestError):
+    reason = "HINTS_NOT_ALLOWED"
+
+
+class RateLimited(RequestError):
+    reason = "RATE_LIMITED"
+
+
+class TooManyWatchers(RequestError):
+    reason = "TOO_MANY_WATCHERS"
+
+
+class TooManyMatches(RequestError):
+    reason = "TOO_MANY_MATCHES"
+
+
+class NoWorker(RequestError):
+    reason = "NO_WORKER"
+
+
+class HistoryLost(RequestError):
+    reason = "HISTORY_LOST"
+
+
+class DamagedLog(RequestError):
+    reason = "DAMAGED_LOG"
+
+
+class ServiceFault(RequestError):
+    reason = "SERVICE_FAULT"
+
+
+class NewerRelease(RequestError):
+    reason = "NEWER_RELEASE"
+
+
+class ShuttingDown(RequestError):
+    reason = "SHUTTING_DOWN"
+
+
+class StoreError(RequestError):
+    """Redis is the trouble, and not the request or its match."""
+
+
+class StoreFull(StoreError):
+    reason = "STORE_FULL"
+
+
+class StoreUnavailable(StoreError):
+    reason = "STORE_UNAVAILABLE"
+
+
+def log_game_fault(error: RequestError) -> None:
+    """Log where a game raised, and not the exception's text, which might show a hidden card."""
+    if isinstance(error, GameFault):
+        frames = traceback.format_tb((error.__cause__ or error).__traceback__)
+        logger.error("%s\n%s", error, "".join(frames).rstrip())

@@ -1,0 +1,1 @@
+"""One function for each RPC. Most are: validate, authorise, decide, append."""

@@ -1,0 +1,62 @@
+"""A match's record, the service's own audit of it, and the keys that sign it."""
+
+from collections.abc import AsyncIterator
+
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold_engine.records.audit import audit
+from turnfold_engine.records.record import record_lines
+from turnfold_engine.records.signatures import public_key_of
+from turnfold_engine.rules.registry import Registry
+from turnfold_service.errors import MatchNotOver, StoreUnavailable
+from turnfold_service.handlers import auth, validation
+from turnfold_service.settings import Settings
+from turnfold_service.store.log import Log
+
+LINES_PER_EXPORT_MESSAGE = 256
+
+
+class Records:
+    def __init__(self, log: Log, games: Registry, settings: Settings) -> None:
+        self._log = log
+        self._games = games
+        self._settings = settings
+
+    async def export(
+        self, request: pb.ExportMatchRequest, token: str
+    ) -> AsyncIterator[pb.ExportMatchResponse]:
+        lines = await self._lines(request.match_id, token)
+        for start in range(0, len(lines), LINES_PER_EXPORT_MESSAGE):
+            text = b"".join(lines[start : start + LINES_PER_EXPORT_MESSAGE]).decode()
+            yield pb.ExportMatchResponse(text=text)
+
+    async def audit(self, request: pb.AuditMatchRequest, token: str) -> pb.AuditMatchResponse:
+        found = audit(self._games, b"".join(await self._lines(request.match_id, token)))
+        return pb.AuditMatchResponse(
+            sound=found.verdict == "sound",
+            problem="the match has not ended" if found.verdict == "unfinished" else found.problem,
+            events=found.events,
+            deal_protected=found.deal_protected,
+            signed_by=found.signed_by,
+            fallback_moves=sum(len(seat.fallback_events) for seat in found.seats),
+        )
+
+    async def list_keys(self, request: pb.ListKeysRequest, token: str) -> pb.ListKeysResponse:
+        key = self._settings.signing_key
+        current = [public_key_of(key)] if key else []
+        keys = dict.fromkeys([*current, *self._settings.retired_keys])
+        listed = [pb.SigningKey(public_key=key, current=key in current) for key in keys]
+        return pb.ListKeysResponse(keys=listed)
+
+    async def _lines(self, given_id: str, token: str) -> list[bytes]:
+        match_id = validation.match_id(given_id)
+        is_operator = auth.is_same_token(token, self._settings.operator_token)
+        if not is_operator:
+            auth.authorise_viewer(head := await self._log.load(match_id), token)
+            if not head.is_over:
+                message = "the record shows every card, so until the end only the operator gets it"
+                raise MatchNotOver(f"the match is not over: {message}")
+        history = [match async for match in self._log.read(match_id)]
+        # A failover since the check could have taken the end away again.
+        if not (history[-1].is_over or is_operator):
+            raise StoreUnavailable("the store has just failed over; retry")
+        return list(record_lines(history, self._settings.signing_key))

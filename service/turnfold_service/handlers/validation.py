@@ -1,0 +1,119 @@
+"""Checks and tidies the fields of a request. Every limit on one is here."""
+
+import re
+import secrets
+import unicodedata
+from collections.abc import Sequence
+
+from turnfold.v1 import match_pb2
+from turnfold_engine.match.events import MAX_TURN_S, Clock
+from turnfold_engine.rules.errors import BadSeats
+from turnfold_engine.rules.text import MAX_MOVE_LENGTH, is_control, normalise
+from turnfold_service.errors import MalformedRequest, MatchNotFound
+from turnfold_service.handlers.auth import MATCH_ID_LENGTH
+from turnfold_service.store.listings import POSITION, STATUSES
+
+MAX_REQUEST_BYTES = 64 * 1024
+MAX_JSON_VALUES = 400
+MAX_NAME_LENGTH = 40
+MAX_WORKER_NAME_LENGTH = 100
+MAX_REQUEST_ID_LENGTH = 128
+MIN_SECRET_REQUEST_ID_LENGTH = 16
+MAX_ENTROPY_BYTES = 64
+MAX_RATED_MOVES = 5
+MAX_ABILITIES = 256
+MAX_CLAIM_WAIT_MS = 30_000
+USUAL_PAGE_SIZE = 20
+MAX_PAGE_SIZE = 100
+
+AI = re.compile(r"easy|medium|hard|bot:[a-z0-9_-]{1,32}")
+MATCH_ID = re.compile(f"[0-9a-f]{{{MATCH_ID_LENGTH}}}")
+HASH = re.compile(r"[0-9a-f]{64}")
+
+
+def match_id(text: str) -> str:
+    """Only an ID of our own making gets through, so no user's text reaches a Redis key."""
+    text = normalise(text)
+    if not text:
+        raise MalformedRequest("match_id is missing")
+    if not MATCH_ID.fullmatch(text):
+        message = f"there is no match {text[:40]!r}; an ID is {MATCH_ID_LENGTH} hex digits"
+        raise MatchNotFound(message)
+    return text
+
+
+def name(text: str, limit: int = MAX_NAME_LENGTH) -> str:
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").strip()
+    if any(map(is_control, text)):
+        raise MalformedRequest("a name may not hold control characters")
+    return _at_most(limit, " ".join(text.split()), "a name")
+
+
+def ai(text: str) -> str:
+    text = normalise(text)
+    if not AI.fullmatch(text):
+        message = f"ai is easy, medium, hard or bot:NAME, not {text[:40]!r}"
+        raise BadSeats(message)
+    return text
+
+
+def move(text: str) -> str:
+    return _at_most(MAX_MOVE_LENGTH, text, "a move")
+
+
+def request_id(text: str) -> str:
+    """A missing one is made up, or two like requests in one millisecond would pass for one."""
+    return _at_most(MAX_REQUEST_ID_LENGTH, text, "request_id") or secrets.token_hex()
+
+
+def secret_request_id(text: str) -> str:
+    if text and len(text) < MIN_SECRET_REQUEST_ID_LENGTH:
+        raise MalformedRequest(
+            f"request_id must be empty or at least {MIN_SECRET_REQUEST_ID_LENGTH} random "
+            "characters, because whoever repeats it gets your tokens"
+        )
+    return request_id(text)
+
+
+def entropy(data: bytes) -> bytes:
+    if len(data) > MAX_ENTROPY_BYTES:
+        raise MalformedRequest(f"entropy is at most {MAX_ENTROPY_BYTES} bytes, not {len(data)}")
+    return data
+
+
+def after_hash(text: str, after_seq: int) -> str:
+    text = normalise(text)
+    if text and not HASH.fullmatch(text):
+        raise MalformedRequest("after_hash is 64 hex digits, as in a view's hash")
+    if text and after_seq == 0:
+        raise MalformedRequest("after_hash needs the after_seq of its event")
+    return text
+
+
+def clock(asked: match_pb2.Clock) -> Clock | None:
+    if asked.turn_s > MAX_TURN_S or (asked.hand_to_ai and not asked.turn_s):
+        raise MalformedRequest(f"a clock's turn_s is from 1 to {MAX_TURN_S:,}, not {asked.turn_s}")
+    return Clock(asked.turn_s, asked.hand_to_ai) if asked.turn_s else None
+
+
+def statuses(asked: int) -> Sequence[int]:
+    if asked and asked not in STATUSES:
+        raise MalformedRequest(f"{asked} is not a MatchStatus")
+    return [asked] if asked else STATUSES
+
+
+def page_size(asked: int) -> int:
+    return min(asked, MAX_PAGE_SIZE) or USUAL_PAGE_SIZE
+
+
+def page_token(text: str) -> str:
+    text = normalise(text)
+    if text and not POSITION.fullmatch(text):
+        raise MalformedRequest("page_token is not one that ListMatches gave")
+    return text
+
+
+def _at_most(limit: int, text: str, what: str) -> str:
+    if len(text) > limit:
+        raise MalformedRequest(f"{what} is at most {limit} characters, not {len(text)}")
+    return text

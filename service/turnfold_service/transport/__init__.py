@@ -1,0 +1,1 @@
+"""How calls reach the handlers: the ports, the protocols and the rate limiter."""

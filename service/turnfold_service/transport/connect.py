@@ -1,0 +1,158 @@
+"""Puts the methods on Connect and gRPC-Web, and serves the browser table beside them."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing
+from typing import Any, NamedTuple
+
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError, ErrorDetail
+from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
+from connectrpc.server import ConnectASGIApplication, Endpoint
+from google.protobuf import json_format
+from protobuf.wkt import Any as Detail
+from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from turnfold_engine.rules.errors import RequestError
+from turnfold_service.handlers import auth
+from turnfold_service.handlers.validation import MAX_REQUEST_BYTES
+from turnfold_service.transport.decoding import Json
+from turnfold_service.transport.grpc_web_text import GRPC_WEB, TEXT_TYPES, as_text
+from turnfold_service.transport.methods import Method
+from turnfold_service.transport.rate_limiter import RateLimiter
+from turnfold_service.transport.static_files import Pages
+from turnfold_service.transport.statuses import STATUS_BY_ERROR, error_info, told
+
+EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin"]
+PREFLIGHT_KEPT_S = 7200
+GRPC_WEB_TYPES = (GRPC_WEB, f"{GRPC_WEB}+proto", f"{GRPC_WEB}+json")
+CONTENT_TYPES = {
+    StreamType.UNARY: ("application/json", "application/proto", *GRPC_WEB_TYPES),
+    StreamType.SERVER_STREAM: (
+        "application/connect+json",
+        "application/connect+proto",
+        *GRPC_WEB_TYPES,
+    ),
+}
+
+
+class Encoded(NamedTuple):
+    kind: Any
+    data: bytes
+
+
+class BinaryCodec:
+    def name(self) -> str:
+        return "proto"
+
+    def encode(self, message: Encoded) -> bytes:
+        return message.data
+
+    def decode(self, data: bytes | bytearray, message_class: Any) -> bytes:
+        """Left to the method, which first checks the caller's limits."""
+        return bytes(data)
+
+
+class JsonCodec:
+    def name(self) -> str:
+        return "json"
+
+    def encode(self, message: Encoded) -> bytes:
+        fields = json_format.MessageToDict(message.kind.FromString(message.data))
+        return json.dumps(fields, separators=(",", ":")).encode()
+
+    def decode(self, data: bytes | bytearray, message_class: Any) -> Json:
+        return Json(bytes(data))
+
+
+class Api(ConnectASGIApplication[None]):
+    @property
+    def path(self) -> str:
+        return "/"
+
+
+def web_app(methods: Sequence[Method], gate: RateLimiter, cors_origins: Sequence[str]) -> ASGIApp:
+    # HTTP/1.1 cannot stream both ways.
+    endpoints = {
+        f"/{method.service_name}/{method.name}": _endpoint(method, gate)
+        for method in methods
+        if not method.descriptor.client_streaming
+    }
+    api: Any = Api(
+        service=None,
+        endpoints=lambda _: endpoints,
+        read_max_bytes=MAX_REQUEST_BYTES,
+        codecs=[BinaryCodec(), JsonCodec()],
+    )
+    pages = Pages()
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        endpoint = endpoints.get(scope["path"])
+        kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
+        if endpoint is None and scope["method"] in ("GET", "HEAD"):
+            await pages(scope, receive, send)
+        elif endpoint is None or scope["method"] != "POST":
+            await api(scope, receive, send)
+        elif kind in TEXT_TYPES:
+            await as_text(api, scope, receive, send)
+        elif kind in (kinds := CONTENT_TYPES[endpoint.method.stream_type]):
+            await api(scope, receive, send)
+        else:
+            advice = f"Send this method a content-type of {', '.join(kinds[:2])} or {GRPC_WEB}.\n"
+            await PlainTextResponse(advice, 415)(scope, receive, send)
+
+    return CORSMiddleware(
+        app,
+        allow_origins=cors_origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=EXPOSED_HEADERS,
+        max_age=PREFLIGHT_KEPT_S,
+    )
+
+
+def _endpoint(method: Method, gate: RateLimiter) -> Any:
+    def caller(context: RequestContext[Any, Any]) -> tuple[str, str]:
+        token = auth.bearer(context.request_headers.get("authorization", ""))
+        if not gate.tells_clients_apart:
+            return token, ""
+        forwarded = ",".join(context.request_headers.getall(gate.client_header))
+        return token, gate.client(
+            (context.client_address or "").rpartition(":")[0], forwarded, token
+        )
+
+    async def call(request: Any, context: RequestContext[Any, Any]) -> Encoded:
+        try:
+            return Encoded(method.response_type, await method.call(request, *caller(context)))
+        except RequestError as error:
+            raise _error(error) from None
+
+    async def stream(request: Any, context: RequestContext[Any, Any]) -> AsyncIterator[Encoded]:
+        try:
+            async with aclosing(method.stream(request, *caller(context))) as responses:
+                async for response in responses:
+                    yield Encoded(method.response_type, response)
+        except RequestError as error:
+            raise _error(error) from None
+
+    is_stream = method.descriptor.server_streaming
+    info: MethodInfo[Any, Any] = MethodInfo(
+        name=method.name,
+        service_name=method.service_name,
+        input=method.request_type,
+        output=Encoded,
+        idempotency_level=IdempotencyLevel.UNKNOWN,
+        stream_type=StreamType.SERVER_STREAM if is_stream else StreamType.UNARY,
+    )
+    return Endpoint.server_stream(info, stream) if is_stream else Endpoint.unary(info, call)
+
+
+def _error(error: RequestError) -> ConnectError:
+    info = error_info(error)
+    type_url = f"type.googleapis.com/{info.DESCRIPTOR.full_name}"
+    detail = ErrorDetail(Detail(type_url=type_url, value=info.SerializeToString()))
+    return ConnectError(Code[STATUS_BY_ERROR[type(error)].name], told(error), [detail])

@@ -1,0 +1,71 @@
+"""Opens the ports, and says plainly why one cannot be."""
+
+import socket
+import ssl
+
+import grpc
+
+from turnfold_common.errors import SetupError
+from turnfold_service.handlers.validation import MAX_REQUEST_BYTES
+from turnfold_service.settings import Tls
+
+SERVER_OPTIONS = {
+    # By default a second server binds a busy port without complaint, and takes half the calls.
+    "grpc.so_reuseport": 0,
+    "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
+    # Half our clients' interval. The default, five minutes, would drop them as too_many_pings.
+    "grpc.http2.min_ping_interval_without_data_ms": 5_000,
+    "grpc.keepalive_permit_without_calls": 1,
+    # Finds a watcher that vanished without closing its connection.
+    "grpc.keepalive_time_ms": 60_000,
+    # Requests are too small to need their window measured, and each measure costs a ping.
+    "grpc.http2.bdp_probe": 0,
+    "grpc.enable_channelz": 0,
+    # A burst of reconnecting watchers is queued. By default gRPC cancels some from 1,000 on.
+    "grpc.server.max_pending_requests": 50_000,
+    "grpc.server.max_pending_requests_hard_limit": 50_000,
+}
+
+
+def listen(host: str, port: int, flag: str) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise _cannot_listen(host, port, flag, error) from None
+
+
+def bind_grpc(server: grpc.aio.Server, host: str, port: int, tls: Tls | None) -> str:
+    # gRPC says only that binding failed, so ask the system for the cause first.
+    listen(host, port, "--port").close()
+    try:
+        if tls is None:
+            return joined(host, server.add_insecure_port(joined(host, port)))
+        credentials = grpc.ssl_server_credentials([(tls.key.read_bytes(), tls.chain.read_bytes())])
+        return joined(host, server.add_secure_port(joined(host, port), credentials))
+    except RuntimeError as error:
+        raise _cannot_listen(host, port, "--port", error) from None
+
+
+def check_tls(tls: Tls) -> None:
+    for file in (tls.chain, tls.key):
+        try:
+            file.read_bytes()
+        except OSError as error:
+            raise SetupError(f"cannot read {file}: {error.strerror}") from None
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tls.chain, tls.key, password="")
+    except ssl.SSLError:
+        message = f"{tls.chain} and {tls.key} are not a certificate and its unencrypted key, in PEM"
+        raise SetupError(message) from None
+
+
+def joined(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _cannot_listen(host: str, port: int, flag: str, error: Exception) -> SetupError:
+    cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+    # A script that waits for the word "ready" must not find it here.
+    cause = cause.replace("already ", "")
+    return SetupError(f"cannot listen on {host}, port {port}: {cause}. Choose another with {flag}")

@@ -1,0 +1,116 @@
+"""Limits what one client, and all clients together, may ask of this replica."""
+
+import asyncio
+import ipaddress
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from turnfold_engine.rules.errors import RequestError
+from turnfold_service.errors import RateLimited, TooManyWatchers
+from turnfold_service.handlers import auth
+from turnfold_service.settings import Settings
+
+CLIENTS_REMEMBERED = 100_000
+CALL_BURST_S = 2
+CREATING = ("CreateMatch", "Rematch")
+# In calls. These may fold a whole log, or read every partition.
+WEIGHTS = {
+    "GetMatch": 2,
+    "ListMatches": 5,
+    "WatchMatch": 5,
+    "PlayMatch": 5,
+    "ExportMatch": 20,
+    "AuditMatch": 20,
+}
+WEIGHT_OF_AN_UPDATE = 0.25
+
+
+class TokenBuckets:
+    """A token bucket for each client, kept as the time at which it is full again."""
+
+    def __init__(self, per_s: float, burst: float) -> None:
+        self._cost_s = 1 / per_s
+        self._depth_s = burst / per_s
+        self._full_at: OrderedDict[str, float] = OrderedDict()
+
+    def take(self, client: str, weight: float = 1, *, is_waiting: bool = False) -> float:
+        """0 if the client may go on, and otherwise the seconds until it may."""
+        now = time.monotonic()
+        debt_s = max(self._full_at.pop(client, now) - now, 0)
+        cost_s = min(weight * self._cost_s, self._depth_s)
+        wait_s = max(debt_s + cost_s - self._depth_s, 0)
+        self._full_at[client] = now + debt_s + (cost_s if is_waiting or not wait_s else 0)
+        if len(self._full_at) > CLIENTS_REMEMBERED:
+            self._full_at.popitem(last=False)
+        return wait_s
+
+
+class RateLimiter:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        calls, creates = settings.calls_per_s, settings.creates_per_minute
+        self._calls = TokenBuckets(calls, CALL_BURST_S * calls) if calls else None
+        self._creates = TokenBuckets(creates / 60, creates) if creates else None
+        self._streams: Counter[str] = Counter()
+        self.stream_count = 0
+        self.tells_clients_apart = bool(calls or creates or settings.watchers_per_client)
+        self.client_header = settings.client_header
+
+    def client(self, address: str, forwarded: str, token: str) -> str:
+        """Whose allowance a call uses, or "" if no client's limit applies to it."""
+        settings = self._settings
+        for trusted in (settings.worker_token, settings.operator_token) if token else ():
+            if auth.is_same_token(token, trusted):
+                return ""
+        # The proxy adds the last entry. Those before it are the client's own word.
+        return _network(forwarded.rpartition(",")[2].strip()[:64] or address)
+
+    def admit(self, method: str, client: str) -> None:
+        if self._calls and (wait_s := self._calls.take(client, WEIGHTS.get(method, 1))):
+            raise _too_fast(f"{self._settings.calls_per_s} calls a second", wait_s)
+        if self._creates and method in CREATING and (wait_s := self._creates.take(client)):
+            raise _too_fast(f"{self._settings.creates_per_minute} new matches a minute", wait_s)
+
+    async def pace(self, client: str, weight: float) -> None:
+        """A stream's messages count too, but are held back and not refused."""
+        if self._calls and (wait_s := self._calls.take(client, weight, is_waiting=True)):
+            await asyncio.sleep(wait_s)
+
+    @contextmanager
+    def streaming(self, client: str) -> Iterator[None]:
+        overall, each = self._settings.max_watchers, self._settings.watchers_per_client
+        if self.stream_count >= overall:
+            raise TooManyWatchers(f"this replica has its {overall:,} watchers")
+        if client and each and self._streams[client] >= each:
+            message = f"one address may have {each:,} watches open; close one"
+            raise TooManyWatchers(message)
+        self.stream_count += 1
+        self._streams[client] += 1
+        try:
+            yield
+        finally:
+            self.stream_count -= 1
+            self._streams[client] -= 1
+            if not self._streams[client]:
+                del self._streams[client]
+
+
+@lru_cache(maxsize=4096)
+def _network(address: str) -> str:
+    """One household has a whole IPv6 /64, so it counts as one address."""
+    host = address.partition("]")[0].lstrip("[") if "]" in address else address
+    try:
+        parsed = ipaddress.ip_address(host.partition(":")[0] if host.count(":") == 1 else host)
+    except ValueError:
+        return address or "unknown"
+    if isinstance(parsed, ipaddress.IPv6Address):
+        return str(parsed.ipv4_mapped or parsed.packed[:8].hex())
+    return str(parsed)
+
+
+def _too_fast(limit: str, wait_s: float) -> RequestError:
+    message = f"one address may make {limit}; try again in {max(wait_s, 0.1):.1f} s"
+    return RateLimited(message)

@@ -1,0 +1,86 @@
+"""The status and the details of each error, alike on every transport."""
+
+from google.rpc.error_details_pb2 import ErrorInfo
+from grpc import StatusCode
+
+from turnfold_engine.rules.errors import (
+    BadOption,
+    BadSeats,
+    GameFault,
+    GameUnavailable,
+    MatchNotStarted,
+    MatchOver,
+    MatchStarted,
+    MoveRejected,
+    NoOpenSeat,
+    NothingToUndo,
+    NotYourTurn,
+    RequestError,
+    StaleSeq,
+    UnknownGame,
+)
+from turnfold_service.errors import (
+    DamagedLog,
+    HintsNotAllowed,
+    HistoryLost,
+    MalformedRequest,
+    MatchNotFound,
+    MatchNotOver,
+    NewerRelease,
+    NoWorker,
+    RateLimited,
+    RequestExpired,
+    ServiceFault,
+    ShuttingDown,
+    StoreFull,
+    StoreUnavailable,
+    TokenRequired,
+    TooManyMatches,
+    TooManyWatchers,
+    WrongToken,
+)
+
+ERROR_DOMAIN = "turnfold"
+STATUS_BY_ERROR: dict[type[RequestError], StatusCode] = {
+    MalformedRequest: StatusCode.INVALID_ARGUMENT,
+    UnknownGame: StatusCode.INVALID_ARGUMENT,
+    BadOption: StatusCode.INVALID_ARGUMENT,
+    BadSeats: StatusCode.INVALID_ARGUMENT,
+    MoveRejected: StatusCode.INVALID_ARGUMENT,
+    MatchNotFound: StatusCode.NOT_FOUND,
+    TokenRequired: StatusCode.UNAUTHENTICATED,
+    WrongToken: StatusCode.UNAUTHENTICATED,
+    RequestExpired: StatusCode.ALREADY_EXISTS,
+    NoOpenSeat: StatusCode.FAILED_PRECONDITION,
+    MatchOver: StatusCode.FAILED_PRECONDITION,
+    MatchNotStarted: StatusCode.FAILED_PRECONDITION,
+    MatchNotOver: StatusCode.FAILED_PRECONDITION,
+    NotYourTurn: StatusCode.FAILED_PRECONDITION,
+    GameUnavailable: StatusCode.FAILED_PRECONDITION,
+    HintsNotAllowed: StatusCode.FAILED_PRECONDITION,
+    MatchStarted: StatusCode.FAILED_PRECONDITION,
+    NothingToUndo: StatusCode.FAILED_PRECONDITION,
+    RateLimited: StatusCode.RESOURCE_EXHAUSTED,
+    TooManyWatchers: StatusCode.RESOURCE_EXHAUSTED,
+    TooManyMatches: StatusCode.RESOURCE_EXHAUSTED,
+    NoWorker: StatusCode.RESOURCE_EXHAUSTED,
+    StaleSeq: StatusCode.ABORTED,
+    HistoryLost: StatusCode.DATA_LOSS,
+    DamagedLog: StatusCode.DATA_LOSS,
+    GameFault: StatusCode.INTERNAL,
+    ServiceFault: StatusCode.INTERNAL,
+    NewerRelease: StatusCode.UNAVAILABLE,
+    ShuttingDown: StatusCode.UNAVAILABLE,
+    StoreFull: StatusCode.RESOURCE_EXHAUSTED,
+    StoreUnavailable: StatusCode.UNAVAILABLE,
+}
+# A status travels in a header, percent-encoded, and clients drop headers past 8 kB.
+MAX_MESSAGE_LENGTH = 400
+
+
+def told(error: RequestError) -> str:
+    return str(error)[:MAX_MESSAGE_LENGTH]
+
+
+def error_info(error: RequestError) -> ErrorInfo:
+    return ErrorInfo(reason=error.reason, domain=ERROR_DOMAIN)

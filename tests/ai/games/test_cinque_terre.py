@@ -1,0 +1,98 @@
+"""The AI plays whole games with purpose, and the terminal can draw all of them."""
+
+import pytest
+
+from tests.ai.games.greedy_games import greedy_game
+from tests.engine.games.cinque_terre.positions import (
+    cinque_terre,
+    new_game,
+    player,
+)
+from turnfold_ai.games.cinque_terre.evaluator import CinqueTerreEvaluator
+from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.search.playout import make_draws
+from turnfold_engine import OVER, Rng
+
+EVALUATOR = CinqueTerreEvaluator()
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_the_greedy_player_usually_ends_a_game_by_the_fifth_card(players):
+    endings = [list(greedy_game(players, seed))[-1].state.end_reason() for seed in range(20)]
+
+    assert endings.count("fifth-card") > 10
+
+
+def greedy_move(table):
+    return EVALUATOR.greedy_action(table.state, Rng(1))
+
+
+def estimate(table):
+    return list(EVALUATOR.estimate(table.state.clone(), len(table.scores), Rng(1)))
+
+
+def test_the_greedy_player_drives_on_to_the_best_sale_of_its_turn():
+    # Oranges fetch 1 in Manarola and 6 in Vernazza.
+    table = cinque_terre(player("manarola", cart="oranges oranges"), face_up_orders=[1, 17])
+
+    assert greedy_move(table) == table.action("move vernazza")
+
+
+def test_the_greedy_player_heads_for_an_order():
+    # Order 1 lacks only the garlic in Monterosso, where it sells for less than in Vernazza.
+    red = player("corniglia", cart="garlic", rows={"vernazza": "mushrooms"})
+    table = cinque_terre(red, face_up_orders=[1, 17])
+
+    assert greedy_move(table) == table.action("move monterosso")
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_estimates_sum_to_one_all_through_a_game(players):
+    for table in greedy_game(players, seed=1):
+        shares = estimate(table)
+        assert sum(shares) == pytest.approx(1)
+        assert min(shares) >= 0
+
+
+def test_the_estimate_favours_a_leader():
+    red, blue = estimate(
+        cinque_terre(player(starting_order=81), player(starting_order=83, lire=30))
+    )
+
+    assert blue > 0.75 > red
+
+
+def test_the_priors_use_only_what_the_seat_knows():
+    for table in greedy_game(3, seed=2):
+        if table.to_move != OVER:
+            actions, dealt_again = table.state.legal_actions(), table.state.clone()
+            dealt_again.redeal(table.to_move, Rng(1))
+            priors = list(EVALUATOR.priors(table.state, actions))
+            assert list(EVALUATOR.priors(dealt_again, actions)) == priors
+
+
+def test_the_search_beats_the_greedy_player():
+    wins = 0
+    for seed in range(20):
+        state, rng, seat = new_game(2).state, Rng(seed), seed % 2
+        make_draws(state, rng)
+        while state.to_move() != OVER:
+            if state.to_move() == seat:
+                state.apply(best_action(state, EVALUATOR, Budget(simulations=1), rng))
+            else:
+                state.apply(EVALUATOR.greedy_action(state, rng))
+            make_draws(state, rng)
+        wins += state.winners() == [seat]
+
+    assert wins > 12
+
+
+def test_the_search_spends_its_last_turn_on_a_private_order():
+    # Order 1 lacks only the garlic in Monterosso, where it sells for less than in Vernazza.
+    red = player("corniglia", cart="garlic", rows={"vernazza": "mushrooms"}, private_orders=[1])
+    ending = {"ending": "round-limit", "turns_left": 1, "actions_left": 2}
+    table = cinque_terre(red, player(lire=8), face_up_orders=[17, 80], **ending)
+
+    action = best_action(table.state, EVALUATOR, Budget(simulations=500), Rng(1))
+
+    assert action == table.action("move monterosso")

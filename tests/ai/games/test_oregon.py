@@ -1,0 +1,146 @@
+import pytest
+
+from tests.engine.games.oregon.positions import BLUE, OREGON, RED, oregon
+from turnfold_ai.games.oregon.estimate import features
+from turnfold_ai.games.oregon.evaluator import WEIGHTS, OregonEvaluator
+from turnfold_ai.games.oregon.policy import play_turn
+from turnfold_ai.games.oregon.survey import all_farmers, farmer_pay, makes_group, survey
+from turnfold_ai.games.oregon.weights import VALUE_WEIGHTS
+from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.search.playout import make_draws, win_shares
+from turnfold_engine import OVER, Rng
+from turnfold_engine.games.oregon.board import EMPTY
+from turnfold_engine.games.oregon.components import SPACE_BY_NAME, SPACES
+from turnfold_engine.games.oregon.state import OregonState
+
+EVALUATOR = OregonEvaluator()
+BOTH_TOKENS = {"joker": True, "extra_turn": True}
+
+
+def greedy_turn(table, seed):
+    """Play the placements of a turn, and return the moves."""
+    moves, rng = [], Rng(seed)
+    while table.draw_anything().to_move == RED and "draw landscape" not in table.legal:
+        moves.append(OREGON.action_text(table.state, EVALUATOR.greedy_action(table.state, rng)))
+        table.play(moves[-1])
+    return moves
+
+
+def decisions(seats, seed):
+    """Every position of a random game in which a seat has to move."""
+    state, rng = OregonState(seats), Rng(seed)
+    make_draws(state, rng)
+    while state.to_move() != OVER:
+        yield state
+        state.apply(state.random_action(rng))
+        make_draws(state, rng)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_greedy_takes_less_first_to_earn_more_in_the_whole_turn(seed):
+    """The harbor pays 4, but the station pays 1 and an extra turn in which to earn the 4."""
+    table = oregon("bison bison wagon settler", buildings={"e3": "harbor", "a5": "station"})
+
+    greedy_turn(table, seed)
+
+    assert table.scores[RED] == 1 + 4
+
+
+def test_greedy_counts_a_mine_tile_at_its_mean():
+    table = oregon("bison wagon", buildings={"e2": "gold-mine", "a3": "post-office"})
+
+    greedy_turn(table, 1)
+
+    assert table.view().players[RED].gold_tiles == 1
+
+
+def test_greedy_spends_the_joker_for_points():
+    table = oregon("bison", buildings={"e3": "harbor"}, mine={"joker": True})
+
+    greedy_turn(table, 1)
+
+    assert table.scores[RED] == 4
+
+
+def test_greedy_keeps_tokens_that_would_earn_nothing():
+    table = oregon("wagon wagon bison bison", mine=BOTH_TOKENS)
+
+    greedy_turn(table, 1)
+
+    player = table.view().players[RED]
+    assert (player.joker, player.extra_turn) == (True, True)
+
+
+def test_the_survey_adds_up_what_the_buildings_pay():
+    table = oregon(buildings={"e3": "harbor", "g4": "church"}, farmers=["", "g3"])
+
+    assert farmer_pay(survey(table.state)[SPACE_BY_NAME["f4"]]) == 4 + 2
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_the_survey_agrees_with_the_board(seats):
+    state, rng = OregonState(seats), Rng(seats)
+    while state.to_move() != OVER:
+        play_turn(state, WEIGHTS, rng)
+        board, around = state.board, survey(state)
+        for space in (space for space in range(SPACES) if board.cells[space] == EMPTY):
+            assert all_farmers(around[space]) == board.farmers_next_to(space)
+            for seat in range(seats):
+                assert makes_group(around[space], seat) == board.would_make_group(space, seat)
+
+
+def test_every_feature_has_weights():
+    state = oregon("wagon").state
+
+    assert len(features(state, survey(state), RED)) == len(VALUE_WEIGHTS)
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4])
+def test_estimates_are_shares_of_one_win(seats):
+    for state in decisions(seats, 1):
+        shares = list(EVALUATOR.estimate(state.clone(), seats, Rng(1)))
+
+        assert (len(shares), sum(shares)) == (seats, pytest.approx(1))
+        assert min(shares) >= 0
+
+
+def test_a_lead_counts_for_more_near_the_end():
+    def chance(farmers_left):
+        state = oregon("wagon bison eagle church").state
+        state.redeal(RED, Rng(1))
+        state.players[BLUE].points = 12
+        for player in state.players:
+            player.farmers_left = farmers_left
+        return EVALUATOR.estimate(state, 2, Rng(1))[BLUE]
+
+    assert 0.5 < chance(14) < chance(2) < 1
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4])
+def test_priors_are_positive_and_blind_to_secrets(seats):
+    for state in decisions(seats, 2):
+        actions, other_deal = state.legal_actions(), state.clone()
+        other_deal.redeal(state.to_move(), Rng(1))
+
+        priors = list(EVALUATOR.priors(state, actions))
+
+        assert len(priors) == len(actions)
+        assert min(priors) > 0
+        assert priors == list(EVALUATOR.priors(other_deal, actions))
+        assert EVALUATOR.share_of_turn(state) == EVALUATOR.share_of_turn(other_deal)
+
+
+def test_a_small_search_beats_greedy():
+    wins = 0.0
+    for seed in range(10):
+        state, rng, searcher = OregonState(2), Rng(seed), seed % 2
+        make_draws(state, rng)
+        while (seat := state.to_move()) != OVER:
+            if seat == searcher:
+                state.apply(best_action(state, EVALUATOR, Budget(simulations=10), rng))
+            else:
+                state.apply(EVALUATOR.greedy_action(state, rng))
+            make_draws(state, rng)
+        wins += win_shares(state, 2)[searcher]
+
+    assert wins >= 7

@@ -1,0 +1,192 @@
+"""Each test runs on the blocking client, and on the asyncio one behind a blocking face."""
+
+import inspect
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import grpc
+import pytest
+
+from tests.support.clients import move, seated
+from tests.support.processes import ROOT
+from tests.support.servers import OPERATOR_TOKEN
+from tests.support.waiting import until
+from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN, MATCH_STATUS_PLAYING
+from turnfold_client import AsyncClient, Client, TurnfoldError, requests
+
+
+def test_a_whole_private_match_with_entropy_from_each_joiner(connect, replica):
+    client = connect(replica.address)
+    assert "oregon" in [game.name for game in client.list_games()]
+    match_id, tokens = seated(client, private=True)
+
+    while not (view := move(client, match_id, tokens)).end_reason:
+        pass
+
+    updates = list(client.watch_match(match_id, tokens[0]))
+    assert len(updates) == view.seq == client.export_match(match_id, tokens[1]).count("\n") - 1
+    assert len({update.event.joined.entropy for update in updates[1:3]} - {b""}) == 2
+
+
+def test_a_refusal_has_its_code_and_reason(connect, replica):
+    client = connect(replica.address)
+    match_id, tokens = seated(client)
+
+    with pytest.raises(TurnfoldError, match="start tile first") as caught:
+        client.submit_move(client.get_match(match_id), "pass", tokens[0])
+
+    assert (caught.value.code, caught.value.reason) == (
+        grpc.StatusCode.INVALID_ARGUMENT,
+        "ILLEGAL_MOVE",
+    )
+
+
+def test_calls_whose_connection_is_cut_land_once(connect, replica, start_proxy, redis):
+    proxy = start_proxy(replica.port)
+    client = connect(f"127.0.0.1:{proxy.port}")
+
+    proxy.lose_reply_to = b"oregon"
+    match_id = client.create_match("oregon", ["open", "easy"]).view.match_id
+    proxy.lose_reply_to = b"Ada"
+    joined = client.join_match(match_id, "Ada")
+    proxy.lose_reply_to = b"start "
+    view = client.submit_move(joined.view, joined.view.legal_moves[0], joined.seat_token)
+
+    assert len(proxy.links) == 4
+    assert [redis.xlen(key) for key in redis.keys("*match*")] == [view.seq] == [4]
+
+
+def test_a_watch_resumes_by_itself_and_hides_heartbeats(connect, start_replica):
+    first, other = start_replica(heartbeat_ms=5), start_replica()
+    player = connect(other.address)
+    match_id, tokens = seated(player)
+    watch = connect(first.address).watch_match(match_id, after=player.get_match(match_id))
+    move(player, match_id, tokens)
+    assert next(watch).seq == 5
+
+    with ThreadPoolExecutor(1) as pool:
+        rest = pool.submit(lambda: [next(watch).seq for _ in range(2)])
+        until(rest.running)
+        first.stop()
+        move(player, match_id, tokens)
+        start_replica(port=first.port)
+        move(player, match_id, tokens)
+
+        assert rest.result(timeout=30) == [6, 7]
+
+
+def test_a_wrong_address_is_reported_and_not_retried_for_ever(connect):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+
+        with pytest.raises(TurnfoldError, match=f"cannot reach a Turnfold service at {address}"):
+            connect(address, connect_s=0.1).list_games()
+
+
+def test_the_example_bot_fits_in_twenty_lines_and_plays_a_whole_match(replica, start_worker):
+    example = ROOT / "examples/random_bot.py"
+    start_worker(replica.address)
+
+    said = subprocess.check_output([sys.executable, example, replica.address], text=True)
+
+    assert replica.api.is_finished(said.split()[1])
+    assert len(example.read_text().splitlines()) <= 20
+
+
+def test_a_seed_that_changes_during_the_join_is_noticed(connect, replica, redis, monkeypatch):
+    def create():
+        return replica.api.create("open", "easy", request_id="the same id, the same match id").id
+
+    match_id, first_seed = create(), redis.dump(*redis.keys("*match*"))
+    (key,) = redis.keys("*match*")
+    redis.delete(key)
+    create()
+    build_request = requests.join
+
+    def after_swapping_the_seed(*arguments):
+        redis.restore(key, 0, first_seed, replace=True)
+        return build_request(*arguments)
+
+    monkeypatch.setattr(requests, "join", after_swapping_the_seed)
+    with pytest.raises(TurnfoldError, match="changed its seed"):
+        connect(replica.address).join_match(match_id)
+
+
+def test_both_clients_have_the_same_methods_and_parameters():
+    def methods(client):
+        public = (name for name in vars(client) if name == "__init__" or name[0] != "_")
+        return {name: inspect.signature(getattr(client, name)).parameters for name in public}
+
+    assert methods(Client) == methods(AsyncClient)
+
+
+def test_listing_turns_the_pages_and_filters(connect, replica, monkeypatch):
+    monkeypatch.setattr(requests, "PAGE_SIZE", 2)
+    client = connect(replica.address)
+    waiting = {client.create_match("oregon", ["open", "easy"]).view.match_id for _ in range(5)}
+    playing, _ = seated(client)
+    private, _ = seated(client, private=True)
+    client.create_match("cinque-terre", ["open", "easy"])
+
+    def listed(*filters):
+        return sorted(match.match_id for match in client.list_matches(*filters))
+
+    assert listed("oregon", MATCH_STATUS_OPEN) == sorted(waiting)
+    assert listed("", MATCH_STATUS_PLAYING) == [playing]
+    assert listed("", MATCH_STATUS_PLAYING, OPERATOR_TOKEN) == sorted([playing, private])
+
+
+def test_undo_gives_back_the_position_before_the_move(connect, replica):
+    client = connect(replica.address)
+    match_id, tokens = seated(client)
+    while not (after := move(client, match_id, tokens)).can_undo:
+        pass
+    token = tokens[after.my_seat]
+
+    undone = client.undo_move(after, token)
+
+    before = client.get_match(match_id, token, at_seq=after.seq - 1)
+    assert (undone.seq, undone.state) == (after.seq + 1, before.state)
+
+
+def test_a_match_is_resigned_looked_into_and_played_again(connect, replica):
+    client = connect(replica.address)
+    match_id, tokens = seated(client, private=True, turn_s=600, hand_to_ai=True)
+    own = client.get_match(match_id, tokens[1])
+
+    ended = client.resign_match(match_id, tokens[0])
+    offered, accepted = (client.rematch(match_id, token) for token in tokens)
+
+    assert (ended.end_reason, ended.winners) == ("resigned", [1])
+    assert client.get_match(match_id, tokens[0], at_seq=own.seq, as_seat=1).state == own.state
+    assert next(client.watch_match(match_id, tokens[0], as_seat=1)).view.my_seat == 1
+    view = accepted.view
+    assert (offered.seat, accepted.seat, view.status) == (1, 0, MATCH_STATUS_PLAYING)
+    assert (view.rematch_of, view.clock.turn_s, view.clock.hand_to_ai) == (match_id, 600, True)
+    updates = islice(client.watch_match(view.match_id, accepted.seat_token), 1, 3)
+    assert [len(update.event.joined.entropy) for update in updates] == [16, 16]
+
+
+def test_the_creator_cancels_a_match_that_has_not_started(connect, replica):
+    client = connect(replica.address)
+    created = client.create_match("oregon", ["open", "easy"])
+
+    view = client.cancel_match(created.view.match_id, created.creator_token)
+
+    assert view.end_reason == "cancelled"
+
+
+def test_a_watcher_that_asks_for_heartbeats_learns_that_no_worker_is_there(
+    connect, start_replica, monkeypatch
+):
+    monkeypatch.setattr("turnfold_service.handlers.watch.NO_WORKER_AFTER_MS", 0)
+    client = connect(start_replica(heartbeat_ms=20).address)
+    view = client.create_match("oregon", ["bot:absent", "easy"]).view
+
+    watch = client.watch_match(view.match_id, after=view, heartbeats=True)
+
+    assert any(update.no_worker for update in islice(watch, 500))
