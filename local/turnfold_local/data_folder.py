@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from platformdirs import user_data_path
 
 from turnfold_common.errors import SetupError
 from turnfold_common.files import write_atomically
@@ -96,6 +97,11 @@ class DataFolder:
             return dict(json.loads(self._lock_file.read_text()))
         except (OSError, ValueError, TypeError):
             return {}
+
+
+def data_folder(path: Path | None) -> DataFolder:
+    """The one that was named, or else the user's own."""
+    return DataFolder(path or user_data_path("turnfold"))
 
 
 def _try_lock(lock: IO[str]) -> bool:

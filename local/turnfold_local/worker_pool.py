@@ -10,6 +10,9 @@ from collections.abc import Sequence
 from turnfold_local.tether import tethered
 
 EXIT_S = 3.0
+CHECK_S = 0.5
+# A worker's status once it has named a fault that a new start would not mend, such as its token.
+FATAL_STATUS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -24,9 +27,13 @@ class WorkerPool:
         self._stdout = subprocess.DEVNULL if quiet else None
         self._processes = [self._start() for _ in range(size)]
 
-    def exit_statuses(self) -> list[int]:
-        """Of those that have exited, and have not been started again."""
-        return [status for process in self._processes if (status := process.poll()) is not None]
+    def run_until_one_gives_up(self) -> None:
+        try:
+            while all(process.poll() != FATAL_STATUS for process in self._processes):
+                self.keep_running()
+                time.sleep(CHECK_S)
+        finally:
+            self.stop()
 
     def keep_running(self) -> None:
         for index, process in enumerate(self._processes):

@@ -1,10 +1,38 @@
-"""What an operator can set."""
+"""A server's settings. A field made with `flag` is also a flag of `serve` and `up`.
+
+`turnfold --help` imports this file, so it must import nothing slow.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from turnfold_common import parsers
+from turnfold_common.parsers import Parser, number
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+T = TypeVar("T")
+COUNT = number(0, 10**9)
+
+
+class Flag(NamedTuple):
+    default: object
+    metavar: str
+    help: str
+    parse: Parser
+    public_default: object
+    """If not None, the default once other machines can connect."""
+
+
+def flag(
+    default: T, metavar: str, description: str, parse: Parser, *, public_default: T | None = None
+) -> T:
+    """The field `max_watchers` gets the flag --max-watchers, and TURNFOLD_MAX_WATCHERS."""
+    declared = Flag(default, metavar, description, parse, public_default)
+    return field(default=default, metadata={"flag": declared})
 
 
 @dataclass(frozen=True)
@@ -16,31 +44,63 @@ class Tls:
 @dataclass(frozen=True)
 class Settings:
     redis_url: str = field(repr=False)
-    host: str = "127.0.0.1"
-    port: int = 0
-    http_port: int | None = None
-    metrics_port: int | None = None
-    tls: Tls | None = None
-    has_local_clients: bool = False
-    """Whether workers or commands on this machine need a way in that TLS would bar."""
-    cors_origins: Sequence[str] = ()
-    replica_acks: int = 0
+
+    host: str = flag("127.0.0.1", "HOST", "the address to listen on", parsers.host)
+    port: int = flag(50051, "N", "the gRPC port; 0 picks a free one", number(0, 65535))
+    http_port: int | None = flag(
+        None, "N|off", "for the browser table, Connect and gRPC-Web", parsers.port_or_off
+    )
+    metrics_port: int | None = flag(
+        None, "N|off", "for /metrics, /readyz and /livez (default: off)", parsers.port_or_off
+    )
+    cors_origins: Sequence[str] = flag(
+        (), "URL,...", "other sites whose pages may call the HTTP port", parsers.origins
+    )
+    tls_cert: Path | None = flag(
+        None, "FILE", "a certificate chain in PEM, for gRPC and HTTP", Path
+    )
+    tls_key: Path | None = flag(None, "FILE", "its private key", Path)
+    replica_acks: int = flag(
+        0, "N", "acknowledge a move only once this many Redis replicas have it", number(0, 16)
+    )
+
+    calls_per_s: int = flag(
+        0, "N", "calls a second from one address; 0 is no limit", COUNT, public_default=100
+    )
+    creates_per_minute: int = flag(
+        0, "N", "new matches a minute from one address; 0 is no limit", COUNT, public_default=30
+    )
+    watchers_per_client: int = flag(
+        0, "N", "open watches from one address; 0 is no limit", COUNT, public_default=100
+    )
+    client_header: str = flag(
+        "", "NAME", "behind a proxy, the header to which it adds the client's address", parsers.word
+    )
+    max_watchers: int = flag(20_000, "N", "open watches on this server", number(1, 10**9))
+    max_matches: int = flag(1_000_000, "N", "unfinished matches over all servers", COUNT)
+    abandon_s: float = flag(
+        7 * 24 * 3600,
+        "N",
+        "end a match with no clock running, after this long without an event",
+        number(1, 10**9),
+    )
+    drain_s: float = flag(
+        0, "N", "on SIGTERM, fail the probes and go on serving for this long", number(0, 3600)
+    )
+    fixed_seed: str = flag(
+        "", "TEXT", "deal every match alike, for tests; the audit fails them", str.strip
+    )
+
+    # These come from variables and key files. A secret has no flag, which `ps` would show.
     api_key: str = field(default="", repr=False)
-    fixed_seed: str = ""
-    calls_per_s: int = 0
-    """For one client. Here and in the next two, 0 is no limit."""
-    creates_per_minute: int = 0
-    watchers_per_client: int = 0
-    client_header: str = ""
-    max_watchers: int = 20_000
-    max_matches: int = 1_000_000
-    abandon_ms: int = 7 * 24 * 3600 * 1000
-    drain_s: float = 0
     worker_token: str = field(default="", repr=False)
     """If empty, no worker is let in."""
     operator_token: str = field(default="", repr=False)
-    signing_key: Ed25519PrivateKey | None = field(default=None, repr=False)
+    signing_key: "Ed25519PrivateKey | None" = field(default=None, repr=False)
     retired_keys: Sequence[str] = ()
+
+    has_local_clients: bool = False
+    """Whether workers or commands on this machine need a way in that TLS would bar."""
     ai_turn_ms: int = 4_000
     """The time that a worker is given for one turn."""
     lease_grace_ms: int = 2_000
@@ -51,3 +111,16 @@ class Settings:
     """The longest that a watcher waits for an event whose notification was lost."""
     retry_window_ms: int = 600_000
     """How long a repeated CreateMatch or JoinMatch still yields the tokens."""
+
+    @property
+    def abandon_ms(self) -> int:
+        return round(1000 * self.abandon_s)
+
+    @property
+    def tls(self) -> Tls | None:
+        return Tls(self.tls_cert, self.tls_key) if self.tls_cert and self.tls_key else None
+
+
+FLAGS: dict[str, Flag] = {
+    setting.name: setting.metadata["flag"] for setting in fields(Settings) if setting.metadata
+}

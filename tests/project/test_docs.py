@@ -10,7 +10,7 @@ import pytest
 
 from examples import verify_record
 from tests.support.processes import ROOT, turnfold
-from turnfold_cli.arguments import parse_arguments
+from turnfold_cli.main import TURNFOLD
 from turnfold_client import Client
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.json_lines import parse_exactly
@@ -40,7 +40,7 @@ def test_every_command_shown_has_flags_that_exist():
     commands = re.findall(r"^(?:\.venv/bin/)?turnfold ([^>#\n]*)", shown, re.M)
 
     for command in commands:
-        assert parse_arguments(shlex.split(command.replace("HOST:PORT", "host:1"))).module
+        assert TURNFOLD.parse(shlex.split(command.replace("HOST:PORT", "host:1"))).params
     assert len(commands) > 15
 
 

@@ -30,7 +30,7 @@ class Replica:
     def __init__(self, redis_url, games=None, **settings):
         tokens = {"worker_token": WORKER_TOKEN, "operator_token": OPERATOR_TOKEN}
         self._serving = serving(
-            Settings(redis_url, **tokens | settings), games or installed_games()
+            Settings(redis_url, **{"port": 0} | tokens | settings), games or installed_games()
         )
         self.inside = in_background(self._serving.__aenter__())
         self.app = self.inside.app

@@ -1,29 +1,79 @@
-"""The entry point. It imports almost nothing, so that --help answers at once."""
+"""The entry point: lists the commands, runs one, and turns its ending into an exit status."""
 
+import io
 import os
 import sys
-from importlib import import_module
+from collections.abc import Sequence
 from typing import NoReturn
 
-from turnfold_cli.arguments import parse_arguments
+import click
+
+from turnfold_cli.commands.abort import abort
+from turnfold_cli.commands.archive import archive
+from turnfold_cli.commands.arena import arena
+from turnfold_cli.commands.audit import audit
+from turnfold_cli.commands.bot_token import bot_token
+from turnfold_cli.commands.check import check
+from turnfold_cli.commands.delete import delete
+from turnfold_cli.commands.export import export
+from turnfold_cli.commands.keys import keys
+from turnfold_cli.commands.matches import matches
+from turnfold_cli.commands.play import play
+from turnfold_cli.commands.playtest import playtest
+from turnfold_cli.commands.rebuild import rebuild
+from turnfold_cli.commands.reissue import reissue
+from turnfold_cli.commands.replay import replay
+from turnfold_cli.commands.restore import restore
+from turnfold_cli.commands.serve import serve, up
+from turnfold_cli.commands.status import status
+from turnfold_cli.commands.worker import worker
+from turnfold_cli.parser import Program
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
+TURNFOLD = Program(
+    "turnfold",
+    "Turn-based board games with AI opponents, as a service.",
+    {
+        "Play": [play],
+        "Run the service": [up, serve, worker, bot_token],
+        "Look after a running service": [status, matches, abort, reissue, delete],
+        "Check a match": [export, replay, audit, keys],
+        "Look after the store": [archive, restore, rebuild],
+        "Try out games and AIs": [check, arena, playtest],
+    },
+)
+
 
 def main() -> NoReturn:
-    arguments = parse_arguments(sys.argv[1:])
+    """Click's own `main` would turn both Ctrl-C and a broken pipe into status 1."""
     # gRPC's own log would repeat our errors in its own words, in the middle of the table.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     try:
-        from turnfold_cli.output.errors import run_reporting_errors
-
-        command = import_module(f"turnfold_cli.commands.{arguments.module}")
-        status = run_reporting_errors(command.run, arguments)
+        exit_status = _run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        exit_status = INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = BROKEN_PIPE
-    sys.exit(status)
+        exit_status = BROKEN_PIPE
+    sys.exit(exit_status)
+
+
+def _run(words: Sequence[str]) -> int:
+    try:
+        context = TURNFOLD.parse(words)
+    except click.exceptions.Exit as after_help:
+        return after_help.exit_code
+    except click.UsageError as error:
+        from turnfold_cli.output.errors import printable
+
+        error.show(message := io.StringIO())
+        print(printable(message.getvalue()), end="", file=sys.stderr)
+        return error.exit_code
+
+    from turnfold_cli.output.errors import run_reporting_errors
+
+    with context:
+        return run_reporting_errors(lambda: context.command.invoke(context) or 0)

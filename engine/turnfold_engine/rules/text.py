@@ -3,6 +3,7 @@
 import unicodedata
 
 MAX_MOVE_LENGTH = 200
+MAX_NAME_LENGTH = 40
 
 
 def normalise(text: str) -> str:
@@ -13,6 +14,17 @@ def normalise(text: str) -> str:
 def as_game_name(text: str) -> str:
     """So that "Cinque Terre" and "cinque_terre" both name "cinque-terre"."""
     return normalise(text).replace(" ", "-").replace("_", "-")
+
+
+def as_name(text: str, limit: int = MAX_NAME_LENGTH) -> str:
+    """A player's or a worker's name, tidied. A ValueError says why it cannot be one."""
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").strip()
+    if any(map(is_control, text)):
+        raise ValueError("a name may not hold control characters")
+    name = " ".join(text.split())
+    if len(name) > limit:
+        raise ValueError(f"a name is at most {limit} characters, not {len(name)}")
+    return name
 
 
 def is_control(character: str) -> bool:

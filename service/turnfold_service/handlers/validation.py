@@ -2,20 +2,18 @@
 
 import re
 import secrets
-import unicodedata
 from collections.abc import Sequence
 
 from turnfold.v1 import match_pb2
 from turnfold_engine.match.events import MAX_TURN_S, Clock
 from turnfold_engine.rules.errors import BadSeats
-from turnfold_engine.rules.text import MAX_MOVE_LENGTH, is_control, normalise
+from turnfold_engine.rules.text import MAX_MOVE_LENGTH, MAX_NAME_LENGTH, as_name, normalise
 from turnfold_service.errors import MalformedRequest, MatchNotFound
 from turnfold_service.handlers.auth import MATCH_ID_LENGTH
 from turnfold_service.store.listings import POSITION, STATUSES
 
 MAX_REQUEST_BYTES = 64 * 1024
 MAX_JSON_VALUES = 400
-MAX_NAME_LENGTH = 40
 MAX_WORKER_NAME_LENGTH = 100
 MAX_REQUEST_ID_LENGTH = 128
 MIN_SECRET_REQUEST_ID_LENGTH = 16
@@ -43,10 +41,10 @@ def match_id(text: str) -> str:
 
 
 def name(text: str, limit: int = MAX_NAME_LENGTH) -> str:
-    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").strip()
-    if any(map(is_control, text)):
-        raise MalformedRequest("a name may not hold control characters")
-    return _at_most(limit, " ".join(text.split()), "a name")
+    try:
+        return as_name(text, limit)
+    except ValueError as error:
+        raise MalformedRequest(str(error)) from None
 
 
 def ai(text: str) -> str:

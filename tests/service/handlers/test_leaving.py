@@ -106,7 +106,7 @@ def test_a_clock_out_of_range_is_refused(api, clock):
 
 
 def test_an_idle_match_is_abandoned_unless_a_clock_is_running(start_replica):
-    api = start_replica(abandon_ms=200).api
+    api = start_replica(abandon_s=0.2).api
     timed = api.create(clock=Clock(turn_s=600))
 
     for match in (api.create(), api.create("open", "easy"), api.create("easy", "person")):
@@ -125,7 +125,7 @@ def test_no_ending_leaves_a_job_or_a_timer_and_a_late_answer_appends_nothing(
     job = api.claim()
 
     if ending == "abandoned":
-        start_replica(abandon_ms=1)
+        start_replica(abandon_s=0.001)
         until(lambda: api.is_finished(match.id))
     else:
         token = match.tokens[1] if ending == "ResignMatch" else OPERATOR_TOKEN
@@ -145,4 +145,4 @@ def test_a_damaged_match_holds_up_no_other_deadline(api, redis, start_replica):
         redis.xadd(key, {"hash": "", "event": "junk"}, id="3-0")
     sound = api.create()
 
-    assert start_replica(abandon_ms=1).api.kinds(sound.id)[-1] == "ended"
+    assert start_replica(abandon_s=0.001).api.kinds(sound.id)[-1] == "ended"

@@ -1,17 +1,30 @@
 """`turnfold abort`."""
 
 import json
-from argparse import Namespace
 
-from turnfold_cli.connecting import as_operator
-from turnfold_cli.output.errors import printable
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+    match_positional,
+    service_flags,
+)
+from turnfold_cli.flags import (
+    command,
+)
+from turnfold_cli.targets import Service
 
 
-def run(arguments: Namespace) -> int:
-    with as_operator(arguments) as (client, token):
-        view = client.abort_match(arguments.match, token)
-    if arguments.json:
+@command("abort")
+@match_positional
+@service_flags
+@json_flag
+def abort(match_id: str, service: Service, as_json: bool) -> None:
+    """End a match with no winner."""
+    from turnfold_cli.output.errors import printable
+    from turnfold_cli.service_access import as_operator
+
+    with as_operator(service) as (client, token):
+        view = client.abort_match(match_id, token)
+    if as_json:
         print(json.dumps({"match_id": view.match_id, "end_reason": view.end_reason}))
     else:
         print(printable(f"Match {view.match_id} is aborted. Nobody wins."))
-    return 0

@@ -1,35 +1,56 @@
 """`turnfold archive`."""
 
-import asyncio
-from argparse import Namespace
+from pathlib import Path
 
-from turnfold_cli.environment import signing_key
-from turnfold_cli.local_store import complain, redis_url, report, upkeep_on
-from turnfold_cli.output.errors import CommandError
-from turnfold_common.files import sync
-from turnfold_service.store.redis.connection import connected
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+    signing_key_flag,
+    store_flags,
+)
+from turnfold_cli.flags import (
+    command,
+    flag,
+    positional,
+)
+from turnfold_cli.targets import Store
+from turnfold_common.parsers import number
 
 
-def run(arguments: Namespace) -> int:
-    with redis_url(arguments) as url:
+@command("archive")
+@positional("folder", "FOLDER", "where the records go", Path)
+@flag(
+    "--min-age-s",
+    "N",
+    "keep a match that ended more recently, for its players",
+    number(0, 10**10),
+    600,
+)
+@signing_key_flag
+@store_flags
+@json_flag
+def archive(
+    folder: Path, min_age_s: int, signing_key_file: Path | None, store: Store, as_json: bool
+) -> int:
+    """Move finished matches from Redis to record files."""
+    import asyncio
+
+    from turnfold_cli.output.errors import CommandError, complain
+    from turnfold_cli.records import upkeep
+    from turnfold_cli.store_access import redis_url, signing_key
+    from turnfold_common.files import sync
+
+    with redis_url(store) as url:
         try:
-            arguments.folder.mkdir(parents=True, exist_ok=True)
-            sync(arguments.folder.resolve().parent)
-            return asyncio.run(_archive(arguments, url))
+            folder.mkdir(parents=True, exist_ok=True)
+            sync(folder.resolve().parent)
+            if (key := signing_key(store, signing_key_file)) is None:
+                complain("warning: with no --signing-key, the records will not be signed")
+            counts = asyncio.run(upkeep.archive(url, folder, min_age_s, key))
         except OSError as error:
             raise CommandError(f"cannot use {error.filename}: {error.strerror}") from None
-
-
-async def _archive(arguments: Namespace, url: str) -> int:
-    key = signing_key(arguments)
-    if key is None:
-        complain("warning: with no --signing-key, the records will not be signed")
-    async with connected(url) as connection:
-        upkeep = upkeep_on(connection)
-        await upkeep.archive(arguments.folder, arguments.min_age_s * 1000, key)
     meanings = {
-        "archived": f"archived to {arguments.folder}",
-        "too_recent": f"kept, as they ended under {arguments.min_age_s} s ago (see --min-age-s)",
+        "archived": f"archived to {folder}",
+        "too_recent": f"kept, as they ended under {min_age_s} s ago (see --min-age-s)",
         "unfinished": "kept, as they are unfinished",
     }
-    return report(arguments, upkeep, meanings)
+    return upkeep.report(counts, meanings, as_json)

@@ -1,35 +1,27 @@
 """`turnfold check`."""
 
-import json
-from argparse import Namespace
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+)
+from turnfold_cli.commands.trial_flags import trial_flags
+from turnfold_cli.flags import (
+    command,
+)
+from turnfold_cli.trials.plan import Trial
 
-from turnfold_ai.conformance.kit import count_trials, describe, run_checks
-from turnfold_cli.output.errors import printable
-from turnfold_cli.output.progress import progress
-from turnfold_engine.rules.registry import installed_games
 
+@command("check")
+@trial_flags("games for each number of players", 10)
+@json_flag
+def check(trial: Trial, as_json: bool) -> int:
+    """Check that a game's code is sound and leaks nothing."""
+    from turnfold_ai.conformance.kit import count_trials, run_checks
+    from turnfold_cli.output.check_report import print_check
+    from turnfold_cli.output.progress import progress
+    from turnfold_engine.rules.registry import installed_games
 
-def run(arguments: Namespace) -> int:
-    game = installed_games().newest(arguments.game)
-    with progress("Games", count_trials(game, arguments.games)) as advance:
-        report = run_checks(game, arguments.games, arguments.seed, advance)
-    failed = report.failure
-    if arguments.json:
-        summary = {"game": game.name, "passed": not failed, "games": report.games}
-        summary |= {"actions": report.actions, "endings": report.endings}
-        if failed and failed.violation:
-            summary["failure"] = {
-                "check": failed.violation.check,
-                "detail": str(failed.violation),
-                "players": failed.players,
-                "options": failed.options,
-                "sequence": failed.texts,
-            }
-        print(json.dumps(summary))
-    elif failed:
-        print(printable(describe(failed)))
-    else:
-        ended = ", ".join(f"{count} {reason}" for reason, count in report.endings.most_common())
-        print(f"{game.name} passes, over {report.games} games and {report.actions:,} actions.")
-        print(f"Endings reached: {ended}")
-    return 1 if failed else 0
+    game = installed_games().newest(trial.game)
+    with progress("Games", count_trials(game, trial.games)) as advance:
+        report = run_checks(game, trial.games, trial.seed, advance)
+    print_check(game.name, report, as_json)
+    return 1 if report.failure else 0

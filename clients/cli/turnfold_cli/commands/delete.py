@@ -1,17 +1,30 @@
 """`turnfold delete`."""
 
 import json
-from argparse import Namespace
 
-from turnfold_cli.connecting import as_operator
-from turnfold_cli.output.errors import printable
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+    match_positional,
+    service_flags,
+)
+from turnfold_cli.flags import (
+    command,
+)
+from turnfold_cli.targets import Service
 
 
-def run(arguments: Namespace) -> int:
-    with as_operator(arguments) as (client, token):
-        client.delete_match(arguments.match, token)
-    if arguments.json:
-        print(json.dumps({"match_id": arguments.match, "deleted": True}))
+@command("delete")
+@match_positional
+@service_flags
+@json_flag
+def delete(match_id: str, service: Service, as_json: bool) -> None:
+    """Remove a match and its players' names, for good."""
+    from turnfold_cli.output.errors import printable
+    from turnfold_cli.service_access import as_operator
+
+    with as_operator(service) as (client, token):
+        client.delete_match(match_id, token)
+    if as_json:
+        print(json.dumps({"match_id": match_id, "deleted": True}))
     else:
-        print(printable(f"Match {arguments.match} is deleted."))
-    return 0
+        print(printable(f"Match {match_id} is deleted."))

@@ -1,35 +1,51 @@
 """`turnfold export`."""
 
 import sys
-from argparse import Namespace
+from pathlib import Path
 
-from turnfold_cli.connecting import connected_client, operator_tokens
-from turnfold_cli.table.saved_seats import SavedSeats
-from turnfold_client import Client, TurnfoldError
-from turnfold_common.files import write_atomically
+from turnfold_cli.commands.shared_flags import (
+    service_flags,
+)
+from turnfold_cli.flags import (
+    command,
+    flag,
+    positional,
+)
+from turnfold_cli.targets import Service
+from turnfold_common import parsers
 
 
-def run(arguments: Namespace) -> int:
-    with connected_client(arguments) as client:
-        record = _export(client, arguments).encode()
-    if arguments.output is None or str(arguments.output) == "-":
+@command("export")
+@positional("match_id", "MATCH", "the match's ID")
+@flag("-o --output", "FILE", "where to write it (default: standard output)", Path)
+@flag("--token", "TOKEN", "a seat's token, or the operator's", parsers.token, "")
+@service_flags
+def export(match_id: str, output: Path | None, token: str, service: Service) -> None:
+    """Write a match's record, as JSON Lines."""
+    from turnfold_common.files import write_atomically
+
+    record = _fetch_record(service, match_id, token).encode()
+    if output is None or str(output) == "-":
         sys.stdout.buffer.write(record)
     else:
-        write_atomically(arguments.output, record)
+        write_atomically(output, record)
         events = record.count(b"\n") - 1
-        print(f"Wrote {events} events to {arguments.output}", file=sys.stderr)
-    return 0
+        print(f"Wrote {events} events to {output}", file=sys.stderr)
 
 
-def _export(client: Client, arguments: Namespace) -> str:
-    if arguments.token:
-        return client.export_match(arguments.match, arguments.token)
-    saved = SavedSeats(arguments).find(arguments.match)
-    # A token that the user did not ask for must not stand between them and a public match.
-    for token in [*operator_tokens(arguments), *(saved.tokens.values() if saved else ())]:
-        try:
-            return client.export_match(arguments.match, token)
-        except TurnfoldError as error:
-            if error.reason != "WRONG_TOKEN":
-                raise
-    return client.export_match(arguments.match)
+def _fetch_record(service: Service, match_id: str, given_token: str) -> str:
+    from turnfold_cli.service_access import connected_client, operator_tokens, saved_seats
+    from turnfold_client import TurnfoldError
+
+    with connected_client(service) as client:
+        if given_token:
+            return client.export_match(match_id, given_token)
+        saved = saved_seats(service).find(match_id)
+        # A token that the user did not ask for must not stand between them and a public match.
+        for token in [*operator_tokens(service), *(saved.tokens.values() if saved else ())]:
+            try:
+                return client.export_match(match_id, token)
+            except TurnfoldError as error:
+                if error.reason != "WRONG_TOKEN":
+                    raise
+        return client.export_match(match_id)

@@ -1,64 +1,43 @@
 """`turnfold playtest`."""
 
-import json
-from argparse import Namespace
-from dataclasses import asdict, replace
 from pathlib import Path
 
-from turnfold_ai.arena.games import Contest, Result
-from turnfold_ai.playtest.findings import find
-from turnfold_ai.playtest.page import name_of, page, verdicts
-from turnfold_cli.commands.arena import play_showing_progress, player_name
-from turnfold_cli.output.errors import CommandError, printable, warn_if_interpreted
-from turnfold_common.files import write_atomically
-from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+    options_flag,
+)
+from turnfold_cli.commands.trial_flags import budget_flags, trial_flags
+from turnfold_cli.flags import (
+    command,
+    flag,
+    flag_group,
+)
+from turnfold_cli.trials.plan import Budget, SelfPlay, Trial
+from turnfold_common import parsers
+from turnfold_common.parsers import number
 
-# In simulations, so that a report repeats exactly.
-DEFAULT_SIMULATIONS = 100
 
+@command("playtest")
+@trial_flags("games of self-play", 200)
+@flag_group(
+    "self_play",
+    SelfPlay,
+    flag("--players", "N", "seats (default: the fewest)", number(1, 99)),
+    flag("--player", "PLAYER", "who plays, as in the arena", default="hard"),
+    options_flag,
+    flag("--versus", "NAME=VALUE,...", "a second set of options, to compare", parsers.named_values),
+)
+@budget_flags
+@flag(
+    "-o --output", "FILE", "the page, with the JSON beside it (default: GAME-playtest.html)", Path
+)
+@json_flag
+def playtest(
+    trial: Trial, self_play: SelfPlay, budget: Budget, output: Path | None, as_json: bool
+) -> None:
+    """Play many games, and report on a game's balance."""
+    from turnfold_cli.output.errors import warn_if_interpreted
+    from turnfold_cli.trials.playtest import run_playtest
 
-def run(arguments: Namespace) -> int:
     warn_if_interpreted()
-    game, player = installed_games().newest(arguments.game), player_name(arguments.player)
-    players = arguments.players or game.min_players
-    check_player_count(game, players)
-    options = [resolve_options(game, arguments.options or {})]
-    if arguments.versus is not None:
-        options.append(resolve_options(game, arguments.versus))
-        if options[0] == options[1]:
-            raise CommandError("--versus gives the same options as the first set")
-    html_file: Path = arguments.output or Path(f"{game.name}-playtest.html")
-    if html_file.suffix.lower() == ".json" or html_file.is_dir() or not html_file.parent.is_dir():
-        raise CommandError(f"--output names an .html file in a folder that exists, not {html_file}")
-    simulations = arguments.simulations or (None if arguments.think_ms else DEFAULT_SIMULATIONS)
-    contest = Contest(
-        game.name,
-        [player] * players,
-        arguments.games,
-        arguments.seed,
-        think_ms=arguments.think_ms,
-        simulations=simulations,
-        rotates=False,
-    )
-
-    def play(contest: Contest) -> list[Result]:
-        what = f"Against {contest.players[1]}" if contest.rotates else "Self-play"
-        return play_showing_progress(contest, arguments.processes, what)
-
-    variants = [find(replace(contest, options=chosen), play) for chosen in options]
-    budget = f"{simulations} simulations" if simulations else f"{arguments.think_ms} ms"
-    method = (
-        f"{contest.games} games of {player} against itself, with {players} players and at most "
-        f"{budget} a decision. Rules version {game.rules_version}, seed {contest.seed}."
-    )
-    report = {"game": game.name, "players": players, "method": method}
-    data = json.dumps(report | {"variants": [asdict(found) for found in variants]})
-    write_atomically(html_file, page(f"{game.title}: playtest", method, players, variants).encode())
-    write_atomically(html_file.with_suffix(".json"), f"{data}\n".encode())
-    if arguments.json:
-        print(data)
-        return 0
-    for found in variants:
-        print(printable("\n".join([name_of(found), *verdicts(found, players)]).strip()))
-    print(f"Wrote {html_file} and {html_file.with_suffix('.json')}")
-    return 0
+    run_playtest(trial, self_play, budget, output, as_json)

@@ -1,10 +1,13 @@
 """`turnfold rebuild`."""
 
-import asyncio
-from argparse import Namespace
-
-from turnfold_cli.local_store import redis_url, report, upkeep_on
-from turnfold_service.store.redis.connection import connected
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+    store_flags,
+)
+from turnfold_cli.flags import (
+    command,
+)
+from turnfold_cli.targets import Store
 
 MEANINGS = {
     "matches": "matches read",
@@ -13,13 +16,16 @@ MEANINGS = {
 }
 
 
-def run(arguments: Namespace) -> int:
-    with redis_url(arguments) as url:
-        return asyncio.run(_rebuild(arguments, url))
+@command("rebuild")
+@store_flags
+@json_flag
+def rebuild(store: Store, as_json: bool) -> int:
+    """Restore all else in Redis from the streams."""
+    import asyncio
 
+    from turnfold_cli.records import upkeep
+    from turnfold_cli.store_access import redis_url
 
-async def _rebuild(arguments: Namespace, url: str) -> int:
-    async with connected(url) as connection:
-        upkeep = upkeep_on(connection)
-        await upkeep.rebuild()
-    return report(arguments, upkeep, MEANINGS)
+    with redis_url(store) as url:
+        counts = asyncio.run(upkeep.rebuild(url))
+    return upkeep.report(counts, MEANINGS, as_json)

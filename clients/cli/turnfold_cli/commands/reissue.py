@@ -2,20 +2,35 @@
 
 import json
 import sys
-from argparse import Namespace
 
-from turnfold_cli.connecting import as_operator
-from turnfold_cli.output.errors import printable
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+    match_positional,
+    service_flags,
+)
+from turnfold_cli.flags import (
+    command,
+    positional,
+)
+from turnfold_cli.targets import Service
+from turnfold_common.parsers import number
 
 
-def run(arguments: Namespace) -> int:
-    with as_operator(arguments) as (client, token):
-        seat_token = client.reissue_token(arguments.match, arguments.seat, token)
-    if arguments.json:
-        facts = {"match_id": arguments.match, "seat": arguments.seat, "seat_token": seat_token}
-        print(json.dumps(facts))
+@command("reissue")
+@match_positional
+@positional("seat", "SEAT", "from 0", number(0, 99))
+@service_flags
+@json_flag
+def reissue(match_id: str, seat: int, service: Service, as_json: bool) -> None:
+    """Replace a seat's lost token, and print the new one."""
+    from turnfold_cli.output.errors import printable
+    from turnfold_cli.service_access import as_operator
+
+    with as_operator(service) as (client, token):
+        seat_token = client.reissue_token(match_id, seat, token)
+    if as_json:
+        print(json.dumps({"match_id": match_id, "seat": seat, "seat_token": seat_token}))
     else:
-        resume = f"turnfold play --match {arguments.match} --token TOKEN"
+        resume = f"turnfold play --match {match_id} --token TOKEN"
         print(printable(f"The old token is void. With this one, run: {resume}"), file=sys.stderr)
         print(printable(seat_token))
-    return 0

@@ -1,137 +1,39 @@
-"""`turnfold replay`: steps through a record, with no server."""
+"""`turnfold replay`."""
 
 import json
-from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
 
-from rich.text import Text
-
-from turnfold_cli.output.errors import CommandError
-from turnfold_cli.record_files import UNREADABLE, UNSOUND, read_file
-from turnfold_cli.table.narration import result, tell
-from turnfold_cli.table.renderer import renderer_for
-from turnfold_cli.table.terminal import Leave, Terminal
-from turnfold_engine.match.match import Match
-from turnfold_engine.records.json_lines import BadRecord
-from turnfold_engine.records.record import UnsoundRecord, read_record
-from turnfold_engine.rules.errors import RequestError
-from turnfold_engine.rules.registry import installed_games
-from turnfold_engine.views.event_view import event_view
-from turnfold_engine.views.game_info import game_info
-from turnfold_engine.views.match_view import match_view
-
-KEYS = "Enter: next  b: back  NUMBER: that event  end  seat N  open: all cards  q: quit"
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+)
+from turnfold_cli.flags import (
+    command,
+    flag,
+    positional,
+)
+from turnfold_common.parsers import number
 
 
-def run(arguments: Namespace) -> int:
-    history, fault = _read(arguments.file)
-    if arguments.seat is not None and arguments.seat >= len(history[0].seats):
+@command("replay")
+@positional("file", "FILE", "a record", Path)
+@flag("--seat", "N", "show only what this seat saw; seats count from 0", number(0, 99))
+@json_flag
+def replay(file: Path, seat: int | None, as_json: bool) -> None:
+    """Step through a record, with no server."""
+    from turnfold_cli.output.errors import CommandError
+    from turnfold_cli.records.files import UNREADABLE, UNSOUND, read_history
+    from turnfold_cli.table.replay import Replay, summary
+    from turnfold_cli.table.terminal import Terminal
+
+    history, fault = read_history(file)
+    if seat is not None and seat >= len(history[0].seats):
         raise CommandError(f"this match has seats 0 to {len(history[0].seats) - 1}", UNREADABLE)
-    if not arguments.json:
+    if not as_json:
         terminal = Terminal()
         if fault:
             terminal.warn(f"only the first {len(history)} events of this record are sound.")
-        replay = Replay(terminal, history, arguments.seat)
-        with suppress(Leave):
-            replay.step_through() if terminal.is_interactive else replay.print_whole()
+        Replay(terminal, history, seat).show()
     if fault:
-        raise CommandError(f"{arguments.file}: {fault}", UNSOUND)
-    if arguments.json:
-        print(json.dumps(_summary(history[-1])))
-    return 0
-
-
-def _read(file: Path) -> tuple[list[Match], UnsoundRecord | None]:
-    """A disputed record can be stepped through as far as it is sound."""
-    try:
-        return read_record(installed_games(), read_file(file)).history, None
-    except UnsoundRecord as fault:
-        if fault.sound:
-            return fault.sound, fault
-        raise CommandError(f"{file}: {fault}", UNSOUND) from None
-    except (BadRecord, RequestError) as error:
-        raise CommandError(f"{file}: {error}", UNREADABLE) from None
-
-
-def _summary(match: Match) -> dict[str, object]:
-    view = match_view(match, None)
-    return {
-        "match_id": match.id,
-        "game": view.game,
-        "events": match.seq,
-        "hash": view.hash,
-        "finished": match.is_over,
-        "seats": [{"name": seat.name, "ai": seat.ai} for seat in view.seats],
-        "scores": list(view.scores),
-        "winners": list(view.winners),
-        "end_reason": view.end_reason,
-    }
-
-
-class Replay:
-    """With no seat chosen, all cards are open."""
-
-    def __init__(self, terminal: Terminal, history: list[Match], seat: int | None) -> None:
-        self._terminal = terminal
-        self._history = history
-        self._seat = seat
-        self._table = renderer_for(game_info(history[0].game))
-
-    def print_whole(self) -> None:
-        for match in self._history:
-            self._tell(match)
-        self._draw(self._history[-1])
-
-    def step_through(self) -> None:
-        seq, last = 1, len(self._history)
-        self._terminal.note(KEYS)
-        while True:
-            self._tell(self._history[seq - 1])
-            self._draw(self._history[seq - 1])
-            while (target := self._next_seq(seq, self._terminal.ask(f"{seq}/{last}> "))) is None:
-                self._terminal.note(KEYS)
-            if target > last:
-                return
-            seq = max(target, 1)
-
-    def _next_seq(self, seq: int, answer: str) -> int | None:
-        last = len(self._history)
-        seats = {f"seat {seat}": seat for seat in range(len(self._history[0].seats))}
-        if answer in seats or answer == "open":
-            self._seat = seats.get(answer)
-            return seq
-        if answer.isdecimal() and len(answer) < 10:
-            return min(int(answer), last)
-        steps = {"": 1, "n": 1, "next": 1, "b": -1, "back": -1, "end": last - seq}
-        return seq + steps[answer] if answer in steps else None
-
-    def _tell(self, match: Match) -> None:
-        before = self._history[match.seq - 2] if match.seq > 1 else None
-        event = event_view(before, match, self._seat)
-        if self._seat is None:
-            # Each seat's own effects as that seat was told them, so that its draws show.
-            for seat in range(len(match.seats)):
-                own = event_view(before, match, seat)
-                if len(own.effects) == len(event.effects):
-                    for effect, as_seen in zip(event.effects, own.effects, strict=True):
-                        if as_seen.HasField("seat") and as_seen.seat == seat:
-                            effect.CopyFrom(as_seen)
-                if own.HasField("moved") and own.moved.seat == seat:
-                    event.moved.move = own.moved.move
-        lines = tell(self._table, event, match_view(match, self._seat), in_full=True)
-        for index, line in enumerate(lines):
-            self._terminal.show(Text.assemble((f"{'' if index else match.seq:>4}  ", "dim"), line))
-
-    def _draw(self, match: Match) -> None:
-        view = match_view(match, self._seat)
-        if match.state is not None:
-            view.ClearField("legal_moves")
-            self._terminal.show("", self._table.board(view, [getattr(match.event, "move", "")]))
-            for seat in range(len(match.seats)) if self._seat is None else [self._seat]:
-                if hand := self._table.hand(match_view(match, seat)):
-                    self._terminal.show(self._table.label(view, seat), hand)
-        if match.is_over:
-            self._terminal.show("", result(self._table, view))
-        elif match is self._history[-1]:
-            self._terminal.show("", "The record ends here, with the match unfinished.")
+        raise CommandError(f"{file}: {fault}", UNSOUND)
+    if as_json:
+        print(json.dumps(summary(history[-1])))

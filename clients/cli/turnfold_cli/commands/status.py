@@ -1,70 +1,35 @@
 """`turnfold status`."""
 
 import json
-from argparse import Namespace
-from collections import defaultdict
-from collections.abc import Iterable
 
-from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
-from turnfold_cli.connecting import as_operator
-from turnfold_cli.environment import data_folder
-from turnfold_cli.output.errors import CommandError, printable
-from turnfold_cli.output.listing import as_plain_data, local_time, print_columns
-
-FAILED_JOBS_SHOWN = 10
+from turnfold_cli.commands.shared_flags import (
+    json_flag,
+    service_flags,
+)
+from turnfold_cli.flags import (
+    command,
+)
+from turnfold_cli.targets import Service
 
 
-def run(arguments: Namespace) -> int:
+@command("status")
+@service_flags
+@json_flag
+def status(service: Service, as_json: bool) -> None:
+    """Show the workers, their queues and dead-lettered jobs."""
+    from turnfold_cli.output.errors import CommandError
+    from turnfold_cli.output.listing import as_plain_data
+    from turnfold_cli.output.status_report import print_status
+    from turnfold_cli.service_access import as_operator
+    from turnfold_local.data_folder import data_folder
+
     # A service started only to be asked would have nothing to report.
-    folder = data_folder(arguments)
-    if not (arguments.server or folder.announced("address")):
+    folder = data_folder(service.data)
+    if not (service.server or folder.announced("address")):
         raise CommandError(f"no service is running on {folder.path}; name another with --server")
-    with as_operator(arguments) as (client, token):
-        status = client.get_status(token)
-    if arguments.json:
-        print(json.dumps(as_plain_data(status)))
+    with as_operator(service) as (client, token):
+        reply = client.get_status(token)
+    if as_json:
+        print(json.dumps(as_plain_data(reply)))
     else:
-        _print_in_words(status)
-    return 0
-
-
-def _print_in_words(status: GetStatusResponse) -> None:
-    print(f"Unfinished matches: {status.unfinished_matches}")
-    print(f"\nWorkers: {len(status.workers)}")
-    if status.workers:
-        rows = [(w.name or "-", _seconds(w.silent_ms), _plays(w.plays)) for w in status.workers]
-        print_columns(("NAME", "SILENT", "PLAYS"), rows)
-    print(f"\nJobs waiting: {sum(queue.waiting for queue in status.queues)}")
-    if status.queues:
-        headings = ("GAME", "AI", "FOR", "WAITING", "LEASED", "OLDEST", "WORKERS")
-        print_columns(headings, [_queue_row(queue) for queue in status.queues])
-    for game, ai in dict.fromkeys((q.game, q.ai) for q in status.queues if not q.workers):
-        print(printable(f"Warning: no worker plays {ai} in {game}."))
-    print(f"\nFailed jobs: {len(status.failed_jobs)}")
-    if shown := status.failed_jobs[:FAILED_JOBS_SHOWN]:
-        failures = [(local_time(j.time_ms), j.match_id, j.seq, j.game, j.ai) for j in shown]
-        print_columns(("WHEN", "MATCH", "EVENT", "GAME", "AI"), failures)
-    if status.failed_jobs[FAILED_JOBS_SHOWN:]:
-        print("--json lists the older ones.")
-
-
-def _queue_row(queue: QueueStatus) -> tuple[object, ...]:
-    audience = "people" if queue.has_people else "unattended"
-    oldest = _seconds(queue.oldest_ms) if queue.waiting else "-"
-    game = f"{queue.game}:{queue.rules_version}"
-    return game, queue.ai, audience, queue.waiting, queue.leased, oldest, queue.workers
-
-
-def _plays(plays: Iterable[str]) -> str:
-    """Games with the same AIs are named together."""
-    ais_by_game, games_by_ais = defaultdict(list), defaultdict(list)
-    for entry in sorted(plays):
-        game, version, ai = entry.split(":", 2)
-        ais_by_game[f"{game}:{version}"].append(ai)
-    for game, ais in ais_by_game.items():
-        games_by_ais[", ".join(ais)].append(game)
-    return "; ".join(f"{ais} in {', '.join(games)}" for ais, games in games_by_ais.items())
-
-
-def _seconds(duration_ms: int) -> str:
-    return f"{duration_ms / 1000:.1f} s"
+        print_status(reply)

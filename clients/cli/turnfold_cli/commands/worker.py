@@ -1,90 +1,42 @@
 """`turnfold worker`."""
 
-import logging
-import signal
-import time
-from argparse import Namespace
-from contextlib import suppress
+from pathlib import Path
 
-from turnfold_ai.levels import LEVELS
-from turnfold_ai.worker import Worker
-from turnfold_cli.connecting import credentials, same_tls_flags
-from turnfold_cli.environment import secret
-from turnfold_cli.output.errors import CommandError, warn_if_interpreted
-from turnfold_cli.output.logs import start_logging
-from turnfold_engine.rules.registry import Registry, installed_games
-from turnfold_local.worker_pool import WorkerPool
-
-CHECK_CHILDREN_S = 0.5
-# A worker's status once it has named a fault that a new start would not mend, such as its token.
-REFUSED = 1
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+from turnfold_cli.commands.shared_flags import (
+    pace_flag,
+    tls_flags,
+)
+from turnfold_cli.flags import (
+    command,
+    flag,
+    switch,
+)
+from turnfold_cli.targets import Service
+from turnfold_common import parsers
+from turnfold_common.parsers import number
+from turnfold_service.settings import Settings
 
 
-def run(arguments: Namespace) -> int:
-    start_logging(arguments.log_json)
-    warn_if_interpreted()
-    token = secret("worker")
-    if not token:
-        raise CommandError("set TURNFOLD_WORKER_TOKEN to the service's worker token")
-    games, levels, trust = (
-        _games(arguments.games),
-        _levels(arguments.levels),
-        credentials(arguments),
-    )
-    with suppress(KeyboardInterrupt):
-        for number in STOP_SIGNALS:
-            signal.signal(number, _interrupt_once)
-        if arguments.processes > 1:
-            _supervise(arguments, token)
-        else:
-            worker = Worker(arguments.server, token, games, arguments.pace_ms, levels, trust)
-            worker.run(on_ready=lambda: _say_ready(arguments))
-    return 0
+@command("worker")
+@flag("--server", "HOST:PORT", "the service", parsers.address, f"{Settings.host}:{Settings.port}")
+@tls_flags
+@flag("--processes", "N", "workers, each of which can fill a core", number(1, 256), 1)
+@flag("--games", "NAME,...", "play only these games", parsers.names)
+@flag("--levels", "LEVEL,...", "play only these levels; hints go with hard", parsers.names)
+@pace_flag
+@switch("--log-json", "log in JSON Lines")
+def worker(
+    server: str,
+    tls: bool,
+    tls_ca: Path | None,
+    processes: int,
+    games: list[str] | None,
+    levels: list[str] | None,
+    pace_ms: int,
+    log_json: bool,
+) -> None:
+    """Run AI workers; they read TURNFOLD_WORKER_TOKEN."""
+    from turnfold_cli.hosting.workers import run_workers
 
-
-def _say_ready(arguments: Namespace) -> None:
-    line = f"The worker is ready, at {arguments.server}."
-    if arguments.log_json:
-        logging.info("%s", line)
-    else:
-        print(line, flush=True)
-
-
-def _games(names: list[str] | None) -> Registry:
-    installed = installed_games()
-    if names:
-        wanted = {installed.newest(name).name for name in names}
-        return Registry(game for game in installed.every_version() if game.name in wanted)
-    for failure in installed.failures.values():
-        logging.error("%s", failure)
-    return installed
-
-
-def _levels(names: list[str] | None) -> list[str]:
-    for name in names or ():
-        if name not in LEVELS:
-            raise CommandError(f"there is no level {name!r}; the levels are {', '.join(LEVELS)}")
-    return names or list(LEVELS)
-
-
-def _interrupt_once(number: int, frame: object) -> None:
-    """A second signal must not cut short the return of a job."""
-    for stop_signal in STOP_SIGNALS:
-        signal.signal(stop_signal, signal.SIG_IGN)
-    raise KeyboardInterrupt
-
-
-def _supervise(arguments: Namespace, token: str) -> None:
-    flags = ["--server", arguments.server, "--pace-ms", str(arguments.pace_ms)]
-    flags += [*same_tls_flags(arguments), *["--log-json"] * arguments.log_json]
-    for flag, names in (("--games", arguments.games), ("--levels", arguments.levels)):
-        flags += [flag, ",".join(names)] if names else []
-    pool = WorkerPool(arguments.processes, token, flags, quiet=False)
-    try:
-        while REFUSED not in pool.exit_statuses():
-            pool.keep_running()
-            time.sleep(CHECK_CHILDREN_S)
-    finally:
-        pool.stop()
-    raise CommandError("a worker could not go on, for the reason above, so all have stopped")
+    service = Service(server, None, tls, tls_ca)
+    run_workers(service, processes, games=games, levels=levels, pace_ms=pace_ms, log_json=log_json)

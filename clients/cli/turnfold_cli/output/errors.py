@@ -1,8 +1,7 @@
-"""How commands speak of failures, and what they log."""
+"""How commands speak of failures."""
 
 import io
 import sys
-from argparse import Namespace
 from collections.abc import Callable
 
 from turnfold_client import TurnfoldError
@@ -23,14 +22,18 @@ def printable(text: str) -> str:
     return "".join("\ufffd" if c != "\n" and is_control(c) else c for c in text)
 
 
-def run_reporting_errors(run: Callable[[Namespace], int], arguments: Namespace) -> int:
+def complain(message: str) -> None:
+    print(f"turnfold: {printable(message)}", file=sys.stderr)
+
+
+def run_reporting_errors(run: Callable[[], int]) -> int:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        return run(arguments)
+        return run()
     except (CommandError, RequestError, SetupError, TurnfoldError) as error:
-        print(f"turnfold: {printable(str(error))}", file=sys.stderr)
+        complain(str(error))
         return error.status if isinstance(error, CommandError) else 1
 
 

@@ -38,13 +38,13 @@ class Chooser:
     def __init__(
         self,
         terminal: Terminal,
-        table: Renderer,
+        renderer: Renderer,
         view: MatchView,
         actions: Mapping[str, Callable[[], None]],
     ) -> None:
         """`actions` carry out the commands that need more than the view."""
         self._terminal = terminal
-        self._table = table
+        self._renderer = renderer
         self._view = view
         self._actions = actions
         self._moves = list(view.legal_moves)
@@ -53,7 +53,7 @@ class Chooser:
             self._foresight = Preview(view)
 
     def choose(self, prompt: Callable[[], str]) -> str:
-        self._terminal.show(self._table.task(self._view))
+        self._terminal.show(self._renderer.task(self._view))
         # The moves that what was typed so far could mean, while a question about them is open.
         candidates: list[str] = []
         while True:
@@ -76,24 +76,24 @@ class Chooser:
     def _needs_confirming(self, move: str, typed: str) -> bool:
         """Few moves can be taken back, and "h" may have meant help."""
         may_be_command = typed not in move.split() and any(c.startswith(typed) for c in COMMANDS)
-        return bool(typed) and (may_be_command or self._table.surprises(move, typed))
+        return bool(typed) and (may_be_command or self._renderer.surprises(move, typed))
 
     def _interpret(self, text: str) -> list[str]:
         """The legal moves that the text could mean. If there is none, say why."""
         if text in self._moves or (not text and len(self._moves) == 1):
             return [text or self._moves[0]]
         if not text:
-            self._terminal.show(self._table.task(self._view), "Type help for more.")
+            self._terminal.show(self._renderer.task(self._view), "Type help for more.")
             return []
         if self._foresight is None:
-            # Without the rules here, let the service read it, and name the rule if it refuses.
+            # Without the rules here, let the service read it, and name the rule if it rejects it.
             return moves_matching(self._moves, text.split()) or [text]
         try:
             return [self._foresight.canonical(text)]
         except RequestError as broken_rule:
             matching = moves_matching(self._moves, text.split())
             if not matching:
-                reason = self._table.why_not(self._view, text.split()) or broken_rule
+                reason = self._renderer.why_not(self._view, text.split()) or broken_rule
                 self._terminal.warn(f"not legal: {reason}.")
             return matching
 
@@ -107,7 +107,7 @@ class Chooser:
             return
         position, words = first_difference(candidates)
         verb = next(
-            (v for v in self._table.game.grammar if v.name == candidates[0].split()[0]), None
+            (v for v in self._renderer.game.grammar if v.name == candidates[0].split()[0]), None
         )
         meaning = verb.words[position - 1] if verb and 0 < position <= len(verb.words) else "move"
         too_many = f"Such as {words[0]}; Tab lists all {len(words)}."
@@ -119,7 +119,8 @@ class Chooser:
         for effect in self._foresight.outcome(move)[0] if self._foresight else ():
             gains[effect.seat] += effect.points
         return ", ".join(
-            f"{points:+}" + ("" if seat == self._view.my_seat else f" for {self._table.mark(seat)}")
+            f"{points:+}"
+            + ("" if seat == self._view.my_seat else f" for {self._renderer.mark(seat)}")
             for seat, points in gains.items()
             if points
         )
@@ -134,7 +135,7 @@ class Chooser:
         if command in self._actions:
             self._actions[command]()
         elif command == "rules":
-            self._terminal.show(self._table.game.rules.rstrip() or "This game gives no rules.")
+            self._terminal.show(self._renderer.game.rules.rstrip() or "This game gives no rules.")
         elif command == "moves":
             self._list_moves(moves_matching(self._moves, rest.split()))
         elif command == "preview":
@@ -164,8 +165,8 @@ class Chooser:
         elif moves:
             effects, after = self._foresight.outcome(moves[0])
             if after:
-                self._terminal.show(self._table.board(after, moves))
-            self._terminal.show(*effect_lines(self._table, effects, self._view))
+                self._terminal.show(self._renderer.board(after, moves))
+            self._terminal.show(*effect_lines(self._renderer, effects, self._view))
             self._terminal.note(f"That was a preview of {moves[0]}. Nothing is played yet.")
 
     def _help(self) -> None:
@@ -173,7 +174,7 @@ class Chooser:
             " ".join(
                 [verb.name, *(w.upper().replace(" ", "-") for w in verb.words)]
             ): verb.description
-            for verb in self._table.game.grammar
+            for verb in self._renderer.game.grammar
         }
         grid = rich.table.Table.grid(padding=(0, 2))
         for form, meaning in (forms | COMMANDS).items():

@@ -20,14 +20,14 @@ class Decision:
         self,
         client: Client,
         terminal: Terminal,
-        table: Renderer,
+        renderer: Renderer,
         clock: ServiceClock,
         view: MatchView,
         token: str,
     ) -> None:
         self._client = client
         self._terminal = terminal
-        self._table = table
+        self._renderer = renderer
         self._clock = clock
         self._view = view
         self._token = token
@@ -42,7 +42,7 @@ class Decision:
             "undo": self._undo,
             "resign": self._resign,
         }
-        chooser = Chooser(self._terminal, self._table, self._view, actions)
+        chooser = Chooser(self._terminal, self._renderer, self._view, actions)
         while True:
             try:
                 self._client.submit_move(self._view, chooser.choose(self._prompt), self._token)
@@ -60,7 +60,7 @@ class Decision:
     def _prompt(self) -> str:
         if self._has_moved_on.is_set():
             raise MovedOn
-        label = self._table.label(self._view, self._view.my_seat).plain
+        label = self._renderer.label(self._view, self._view.my_seat).plain
         time_left = self._clock.time_left(self._view)
         return f"[{time_left}] {label}> " if time_left else f"{label}> "
 

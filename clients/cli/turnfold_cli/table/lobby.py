@@ -1,7 +1,6 @@
 """Finds or makes a match, and takes this keyboard's seats at it."""
 
 import getpass
-from argparse import Namespace
 from difflib import get_close_matches
 
 import grpc
@@ -13,11 +12,11 @@ from turnfold_ai.arena.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
 from turnfold_cli.environment import api_key
 from turnfold_cli.output.errors import CommandError
+from turnfold_cli.table.choices import Choices
 from turnfold_cli.table.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
-from turnfold_engine.rules.text import as_game_name, normalise
-from turnfold_service.handlers import validation
+from turnfold_engine.rules.text import MAX_NAME_LENGTH, as_game_name, as_name, normalise
 
 DEFAULT_OPPONENT = "medium"
 MATCHES_OFFERED = 5
@@ -25,18 +24,18 @@ MATCHES_OFFERED = 5
 
 class Lobby:
     def __init__(
-        self, arguments: Namespace, client: Client, terminal: Terminal, saved_seats: SavedSeats
+        self, choices: Choices, client: Client, terminal: Terminal, saved_seats: SavedSeats
     ) -> None:
-        self._arguments = arguments
+        self._choices = choices
         self._client = client
         self._terminal = terminal
         self._saved_seats = saved_seats
 
     def enter(self, games: list[GameInfo]) -> SavedMatch:
-        if self._arguments.match:
-            return self._enter_named_match()
+        if self._choices.match:
+            return self._enter_named_match(self._choices.match)
         game = self._pick_game(games)
-        if not (self._arguments.new or self._arguments.watch):
+        if not (self._choices.new or self._choices.watch):
             resumed = self._offer_to_resume(game)
             if resumed:
                 return resumed
@@ -55,7 +54,7 @@ class Lobby:
         return rematch
 
     def _pick_game(self, games: list[GameInfo]) -> GameInfo:
-        wanted = as_game_name(self._arguments.game)
+        wanted = as_game_name(self._choices.game or "")
         if not wanted:
             labels = [f"{g.title} ({g.name}), {_player_range(g)} players" for g in games]
             return games[self._terminal.pick("Which game?", labels)]
@@ -66,28 +65,27 @@ class Lobby:
         self._create_with_seats(wanted, [])
         raise CommandError(f"the service cannot describe the game {wanted!r}")
 
-    def _enter_named_match(self) -> SavedMatch:
-        arguments = self._arguments
-        saved = (
-            None if arguments.watch or arguments.join else self._saved_seats.find(arguments.match)
-        )
-        if saved and not arguments.token:
+    def _enter_named_match(self, match_id: str) -> SavedMatch:
+        choices = self._choices
+        saved = None if choices.watch or choices.join else self._saved_seats.find(match_id)
+        if saved and not choices.token:
             return replace(saved, finished=False)
-        view = self._client.get_match(arguments.match, arguments.token)
+        view = self._client.get_match(match_id, choices.token)
         # A token that was typed may be a reissued one, in place of the one saved.
         tokens = saved.tokens if saved else {}
         match = SavedMatch(view.match_id, view.game, self._saved_seats.server, tokens)
-        if arguments.watch:
+        if choices.watch:
             return match
         if view.HasField("my_seat"):
-            match.tokens[view.my_seat] = arguments.token
+            match.tokens[view.my_seat] = choices.token
             self._saved_seats.save(match)
         elif saved:
             return match
-        elif arguments.join or any(seat.open and not seat.reserved for seat in view.seats):
+        elif choices.join or any(seat.open and not seat.reserved for seat in view.seats):
             # With --match the game may be left out, and then the first word is a name.
-            first = [] if normalise(arguments.game) in ("", view.game) else [arguments.game]
-            for name in [*first, *arguments.seats] or ["me"]:
+            word = choices.game or ""
+            first = [] if normalise(word) in ("", view.game) else [word]
+            for name in [*first, *choices.seats] or ["me"]:
                 self._join(match, name, None)
         else:
             self._terminal.note("Every seat is taken, so you are watching.")
@@ -113,12 +111,12 @@ class Lobby:
         return unfinished[choice][0] if choice < len(unfinished) else None
 
     def _create(self, game: GameInfo) -> SavedMatch:
-        seats = [seat.strip() for word in self._arguments.seats for seat in word.split(",")]
+        seats = [seat.strip() for word in self._choices.seats for seat in word.split(",")]
         seats = [seat for seat in seats if seat]
         people = [seat for seat in seats if _is_person(seat)]
-        if self._arguments.watch and people:
+        if self._choices.watch and people:
             raise CommandError(f"with --watch a seat is a level or open, not {people[0]!r}")
-        if not (self._arguments.watch or people):
+        if not (self._choices.watch or people):
             if len(seats) == game.max_players:
                 raise CommandError("that leaves no seat for you; to watch, add --watch")
             seats, people = ["me", *seats], ["me"]
@@ -135,17 +133,17 @@ class Lobby:
         return match
 
     def _create_with_seats(self, game: str, seats: list[str]) -> MatchView:
-        arguments = self._arguments
-        if arguments.hand_to_ai and not arguments.turn_s:
+        choices = self._choices
+        if choices.hand_to_ai and not choices.turn_s:
             raise CommandError("--hand-to-ai needs a clock; give --turn-s too")
         try:
             return self._client.create_match(
                 game,
                 seats,
-                options=arguments.options,
-                hints=arguments.hints,
-                turn_s=arguments.turn_s,
-                hand_to_ai=arguments.hand_to_ai,
+                options=choices.options,
+                hints=choices.hints,
+                turn_s=choices.turn_s,
+                hand_to_ai=choices.hand_to_ai,
                 api_key=api_key(),
             ).view
         except TurnfoldError as error:
@@ -157,19 +155,22 @@ class Lobby:
 
     def _join(self, match: SavedMatch, name: str, seat: int | None) -> None:
         name = _login_name() if normalise(name) == "me" else name
-        joined = self._client.join_match(match.match_id, name, self._arguments.token, seat=seat)
+        joined = self._client.join_match(match.match_id, name, self._choices.token, seat=seat)
         match.tokens[joined.seat] = joined.seat_token
         self._saved_seats.save(match)
 
 
 def _is_person(seat: str) -> bool:
     word = normalise(seat)
-    return not (word == "open" or word.startswith("bot:") or validation.AI.fullmatch(word))
+    return not (word == "open" or word.startswith("bot:") or word in LEVELS)
 
 
 def _check_name(name: str) -> None:
     """A mistyped level would seat a person of that name, against an opponent nobody asked for."""
-    validation.name(name)
+    try:
+        as_name(name)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
     if (
         name.islower()
         and name != "me"
@@ -181,7 +182,7 @@ def _check_name(name: str) -> None:
 
 def _login_name() -> str:
     try:
-        return getpass.getuser().capitalize()[: validation.MAX_NAME_LENGTH]
+        return getpass.getuser().capitalize()[:MAX_NAME_LENGTH]
     except (KeyError, OSError):
         return ""
 

@@ -18,39 +18,39 @@ STOPS = {
 }
 
 
-def tell(table: Renderer, event: Event, view: MatchView, *, in_full: bool = False) -> list[Text]:
+def tell(renderer: Renderer, event: Event, view: MatchView, *, in_full: bool = False) -> list[Text]:
     """The lines for one event, given the view after it. Only `in_full` tells routine things."""
-    effects = [effect for effect in event.effects if in_full or table.is_news(effect)]
+    effects = [effect for effect in event.effects if in_full or renderer.is_news(effect)]
     if event.HasField("moved"):
         moved = event.moved
-        if not (in_full or effects) and table.is_routine(moved.move):
+        if not (in_full or effects) and renderer.is_routine(moved.move):
             return []
-        heading = table.label(view, moved.seat) + f": {printable(moved.move)}"
+        heading = renderer.label(view, moved.seat) + f": {printable(moved.move)}"
         if moved.by == CHOOSER_FALLBACK:
             heading += " (chosen by the service, as the AI failed)"
         elif moved.by == CHOOSER_AI and view.seats[moved.seat].left:
             heading += " (chosen by the AI)"
     elif event.HasField("joined"):
-        heading = table.label(view, event.joined.seat) + " sits down."
+        heading = renderer.label(view, event.joined.seat) + " sits down."
     elif event.HasField("created"):
-        heading = Text(printable(f"{table.game.title}, match {view.match_id}"), "bold")
+        heading = Text(printable(f"{renderer.game.title}, match {view.match_id}"), "bold")
     elif event.HasField("started"):
         heading = Text(f"The match starts.{_clock_rule(view)}")
     elif event.HasField("undone"):
-        heading = table.label(view, event.undone.seat) + " takes back a move."
+        heading = renderer.label(view, event.undone.seat) + " takes back a move."
     elif event.HasField("resigned"):
-        heading = _departure(table, view, event.resigned.seat, "resigns")
+        heading = _departure(renderer, view, event.resigned.seat, "resigns")
     elif event.HasField("timed_out"):
-        heading = _departure(table, view, event.timed_out.seat, "runs out of time")
+        heading = _departure(renderer, view, event.timed_out.seat, "runs out of time")
     elif event.HasField("reissued"):
-        heading = table.label(view, event.reissued.seat) + " gets a new token from the operator."
+        heading = renderer.label(view, event.reissued.seat) + " gets a new token from the operator."
     elif event.HasField("stopped"):
         heading = Text(STOPS.get(event.stopped.cause, "The match is called off."))
     elif event.HasField("ended"):
         heading = Text(printable(f"The match is over ({event.ended.reason})."))
     else:
         return []
-    return [heading, *(Text("  ") + line for line in effect_lines(table, effects, view))]
+    return [heading, *(Text("  ") + line for line in effect_lines(renderer, effects, view))]
 
 
 def _clock_rule(view: MatchView) -> str:
@@ -60,29 +60,29 @@ def _clock_rule(view: MatchView) -> str:
     return f" A turn may take {in_figures(view.clock.turn_s)}; after that {penalty}."
 
 
-def _departure(table: Renderer, view: MatchView, seat: int, verb: str) -> Text:
-    told = table.label(view, seat) + f" {verb}."
+def _departure(renderer: Renderer, view: MatchView, seat: int, verb: str) -> Text:
+    told = renderer.label(view, seat) + f" {verb}."
     if sum(not other.forfeited for other in view.seats) < 2:
         return told
     ranks = ", and it ranks last" if view.seats[seat].forfeited else ""
     return told + f" The AI plays the seat on{ranks}."
 
 
-def effect_lines(table: Renderer, effects: Iterable[Effect], view: MatchView) -> Iterator[Text]:
+def effect_lines(renderer: Renderer, effects: Iterable[Effect], view: MatchView) -> Iterator[Text]:
     for seat, run in groupby(effects, lambda e: e.seat if e.HasField("seat") else None):
         # "draws eagle, wagon" in place of "draws eagle, draws wagon"
         by_verb = groupby((effect.text.partition(" ") for effect in run), lambda words: words[0])
         said = printable(
             "; ".join(f"{verb} {', '.join(w[2] for w in same)}".strip() for verb, same in by_verb)
         )
-        yield Text(said, "bold") if seat is None else table.label(view, seat) + f" {said}"
+        yield Text(said, "bold") if seat is None else renderer.label(view, seat) + f" {said}"
 
 
-def result(table: Renderer, view: MatchView) -> Text:
-    scores = [table.label(view, seat) + f" {score}" for seat, score in enumerate(view.scores)]
+def result(renderer: Renderer, view: MatchView) -> Text:
+    scores = [renderer.label(view, seat) + f" {score}" for seat, score in enumerate(view.scores)]
     for score, seat in zip(scores, view.seats, strict=False):
         score.append(" (forfeited)" if seat.forfeited else " (left)" if seat.left else "")
-    winners = Text(" and ").join(table.label(view, seat) for seat in view.winners)
+    winners = Text(" and ").join(renderer.label(view, seat) for seat in view.winners)
     verdict = {0: "Nobody wins.", 1: " wins."}.get(len(view.winners), " share the win.")
     if not scores:
         return Text(verdict)

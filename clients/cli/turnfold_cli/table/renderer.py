@@ -27,7 +27,7 @@ class Renderer:
         self.game = game
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
-        """The table and the scores. `last_moves` are the others' since the viewer's last turn."""
+        """The board and the scores. `last_moves` are the others' since the viewer's last turn."""
         scores = [self.label(view, seat) + f" {score}" for seat, score in enumerate(view.scores)]
         return Text("\n").join([Text(printable(_describe(view))), Text("   ").join(scores)])
 
@@ -81,8 +81,8 @@ class Renderer:
 
 def renderer_for(game: GameInfo) -> Renderer:
     for entry in entry_points(group="turnfold.renderers", name=game.name):
-        table: Renderer = entry.load()(game)
-        return table
+        renderer: Renderer = entry.load()(game)
+        return renderer
     return Renderer(game)
 
 
@@ -90,7 +90,7 @@ def _describe(view: MatchView) -> str:
     try:
         state = json_format.MessageToDict(view.state, preserving_proto_field_name=True)
     except TypeError:
-        return f"(Install the game {view.game} here to see its table.)"
+        return f"(Install the game {view.game} here to see its board.)"
     is_struct = state.pop("@type").endswith("/google.protobuf.Struct")
     fields = state["value"] if is_struct else state
     # A game that draws itself has said all there is to say.

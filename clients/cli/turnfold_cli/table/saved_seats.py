@@ -1,12 +1,12 @@
 """Keeps the tokens of the seats taken from this machine, so that their matches can be resumed."""
 
 import logging
-from argparse import Namespace
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from turnfold_cli.environment import data_folder
+from turnfold_common.errors import SetupError
 from turnfold_common.files import write_atomically
 
 
@@ -27,11 +27,11 @@ class SavedMatch(msgspec.Struct):
 class SavedSeats:
     """Those of one service. A token is never offered to another."""
 
-    def __init__(self, arguments: Namespace) -> None:
-        self._data = data_folder(arguments)
-        self._folder = self._data.path / "seats"
-        is_own = arguments.server in (None, self._data.announced("address"))
-        self.server: str = "" if is_own else arguments.server
+    def __init__(self, data_folder: Path, server: str) -> None:
+        """`server` is as in `SavedMatch`."""
+        self.data_folder = data_folder
+        self.server = server
+        self._folder = data_folder / "seats"
 
     def newest_first(self) -> list[SavedMatch]:
         found = []
@@ -53,8 +53,12 @@ class SavedSeats:
         return replace(found[0], tokens=tokens) if found else None
 
     def save(self, saved: SavedMatch) -> None:
-        self._data.create()
-        self._folder.mkdir(mode=0o700, exist_ok=True)
+        try:
+            for folder in (self.data_folder, self._folder):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"cannot use {self.data_folder} as a data folder: {error.strerror}"
+            raise SetupError(message) from None
         # Two tables on one folder may hold different seats of one match.
         name = f"{file_stem(saved.match_id)}-{min(saved.tokens)}"
         write_atomically(self._folder / f"{name}.json", msgspec.json.encode(saved))

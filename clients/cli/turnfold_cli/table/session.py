@@ -38,7 +38,7 @@ class Session:
         self._join_command = join_command
         self._spectator_token = spectator_token
         unlisted = GameInfo(name=match.game, title=match.game)
-        self._table = renderer_for(next((g for g in games if g.name == match.game), unlisted))
+        self._renderer = renderer_for(next((g for g in games if g.name == match.game), unlisted))
         self._seen: dict[int | None, MatchView] = {}
         """The last view that each seat at this keyboard was shown."""
         self._clock = ServiceClock()
@@ -62,7 +62,7 @@ class Session:
             self._receipt.keep_latest()
             if view.status == MATCH_STATUS_FINISHED:
                 self._draw_board(view)
-                self._terminal.show("", result(self._table, view))
+                self._terminal.show("", result(self._renderer, view))
                 return view
             if view.to_move == viewer:
                 self._take_decision(view)
@@ -111,7 +111,7 @@ class Session:
         self._terminal.warn(f"no worker that plays {ai} is connected. Play goes on when one is.")
 
     def _tell(self, update: WatchMatchResponse, viewer: int | None) -> None:
-        self._terminal.show(*tell(self._table, update.event, update.view))
+        self._terminal.show(*tell(self._renderer, update.event, update.view))
         if update.event.HasField("undone"):
             self._turn_is_new = True
             del self._last_moves[-1:]
@@ -133,7 +133,7 @@ class Session:
             if not self._match.tokens:
                 self._draw_board(view)
                 self._last_moves.clear()
-            label, time_left = self._table.label(view, view.to_move), self._clock.time_left(view)
+            label, time_left = self._renderer.label(view, view.to_move), self._clock.time_left(view)
             clock = f", who has {time_left}" if time_left else ""
             self._terminal.note(f"Waiting for {label.plain}{clock}...")
 
@@ -142,7 +142,7 @@ class Session:
         if not awaited:
             return
         if view.rematch_of:
-            names = " and ".join(self._table.label(view, seat).plain for seat in awaited)
+            names = " and ".join(self._renderer.label(view, seat).plain for seat in awaited)
             self._terminal.show(f"Waiting for {names} to accept the rematch.")
         else:
             where = "on this machine" if self._client.address.startswith("127.") else "anywhere"
@@ -163,7 +163,7 @@ class Session:
             if view.status == MATCH_STATUS_OPEN:
                 endings["Cancel the match"] = partial(self._client.cancel_match, match_id, token)
             elif not view.seats[seat].left:
-                label = f"Resign as {self._table.label(view, seat).plain}"
+                label = f"Resign as {self._renderer.label(view, seat).plain}"
                 endings[label] = partial(self._client.resign_match, match_id, token)
         if not endings:
             raise Leave
@@ -181,7 +181,7 @@ class Session:
 
     def _hand_over(self, view: MatchView) -> int:
         """Hide one person's cards before showing the next one's."""
-        label = self._table.label(view, view.to_move).plain
+        label = self._renderer.label(view, view.to_move).plain
         theirs = self._client.get_match(view.match_id, self._token(view.to_move))
         if theirs.state == view.state:
             # Both see the same, so there is nothing to hide and nothing to tell twice.
@@ -195,21 +195,21 @@ class Session:
         return view.to_move
 
     def _take_decision(self, view: MatchView) -> None:
-        if self._turn_is_new or self._table.needs_board(view):
+        if self._turn_is_new or self._renderer.needs_board(view):
             self._draw_board(view)
         else:
             self._draw_hand(view)
         self._turn_is_new = False
         token = self._token(view.my_seat)
-        decision = Decision(self._client, self._terminal, self._table, self._clock, view, token)
+        decision = Decision(self._client, self._terminal, self._renderer, self._clock, view, token)
         decision.take(draw_board=lambda: self._draw_board(view))
         self._receipt.keep_latest()
 
     def _draw_board(self, view: MatchView) -> None:
         if view.HasField("state"):
-            self._terminal.show("", self._table.board(view, self._last_moves))
+            self._terminal.show("", self._renderer.board(view, self._last_moves))
             self._draw_hand(view)
 
     def _draw_hand(self, view: MatchView) -> None:
-        if view.status != MATCH_STATUS_FINISHED and (hand := self._table.hand(view)):
+        if view.status != MATCH_STATUS_FINISHED and (hand := self._renderer.hand(view)):
             self._terminal.show(hand)

@@ -59,21 +59,21 @@ class CinqueTerreRenderer(Renderer):
     )
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
-        table = _unpack(view)
-        lines = [*self._road(view, table), Text(KEY.format(mark=self.mark(0)), "dim")]
-        if table.phase == pb.CINQUE_TERRE_PHASE_OVER:
-            return Text("\n").join([*lines, *self._final_scores(view, table)])
-        mine = _own_player(view, table)
+        position = _unpack(view)
+        lines = [*self._road(view, position), Text(KEY.format(mark=self.mark(0)), "dim")]
+        if position.phase == pb.CINQUE_TERRE_PHASE_OVER:
+            return Text("\n").join([*lines, *self._final_scores(view, position)])
+        mine = _own_player(view, position)
         heading = "Orders, face up" + (" (+ you have sold it):" if mine else ":")
-        orders = [_order(number, mine) for number in table.face_up_orders if number]
-        cards = Text("Face up: ") + _cards(table.face_up_cards)
-        cards.append(f"   deck {table.deck}, discards {len(table.discards)}", "dim")
-        lines += [*self._players(view, table), *_in_pairs([Text(heading), *orders]), cards]
+        orders = [_order(number, mine) for number in position.face_up_orders if number]
+        cards = Text("Face up: ") + _cards(position.face_up_cards)
+        cards.append(f"   deck {position.deck}, discards {len(position.discards)}", "dim")
+        lines += [*self._players(view, position), *_in_pairs([Text(heading), *orders]), cards]
         return Text("\n").join(lines)
 
     def hand(self, view: MatchView) -> Text | None:
-        table = _unpack(view)
-        if not (mine := _own_player(view, table)):
+        position = _unpack(view)
+        if not (mine := _own_player(view, position)):
             return None
         lines = [_order(mine.starting_order, mine).append("  (starting order)", "dim")]
         if private := [_order(number, mine) for number in mine.private_orders]:
@@ -83,18 +83,18 @@ class CinqueTerreRenderer(Renderer):
             hand = Text("Hand: ") + _counted(mine.hand, 5)
         fits = hand.cell_len + cart.cell_len + 3 <= WIDTH
         lines.append(Text("   " if fits else "\n").join([hand, cart]))
-        if table.drawn_order:
-            lines.append(Text("You drew: ") + _order(table.drawn_order, mine))
+        if position.drawn_order:
+            lines.append(Text("You drew: ") + _order(position.drawn_order, mine))
         return Text("\n").join(lines)
 
     def task(self, view: MatchView) -> str:
-        table, moves = _unpack(view), list(view.legal_moves)
-        if table.phase == pb.CINQUE_TERRE_PHASE_START:
+        position, moves = _unpack(view), list(view.legal_moves)
+        if position.phase == pb.CINQUE_TERRE_PHASE_START:
             return "Put your cart on a field: north, middle or south. Or help, rules, quit."
-        if table.phase == pb.CINQUE_TERRE_PHASE_CLAIM:
+        if position.phase == pb.CINQUE_TERRE_PHASE_CLAIM:
             return f"You win one order a turn. Type {', '.join(moves)}."
-        if table.phase == pb.CINQUE_TERRE_PHASE_KEEP:
-            lire = ORDER_LIRE[table.drawn_order]
+        if position.phase == pb.CINQUE_TERRE_PHASE_KEEP:
+            lire = ORDER_LIRE[position.drawn_order]
             return (
                 f"Type keep (+{lire} at the end if met, else -{lire}), or show to lay it face up."
             )
@@ -107,16 +107,16 @@ class CinqueTerreRenderer(Renderer):
             "take": "take CARD|deck",
             "move": f"move 1-{LONGEST_MOVE}",
         }
-        if table.open_action:
-            forms[table.open_action] = f"{table.open_action} more (free)"
+        if position.open_action:
+            forms[position.open_action] = f"{position.open_action} more (free)"
         offered = ", ".join(form for verb, form in forms.items() if verb in verbs)
-        left = {0: "No new action", 1: "1 action"}.get(table.actions_left)
-        return f"{left or f'{table.actions_left} actions'} left: {offered} or end."
+        left = {0: "No new action", 1: "1 action"}.get(position.actions_left)
+        return f"{left or f'{position.actions_left} actions'} left: {offered} or end."
 
     def needs_board(self, view: MatchView) -> bool:
         """Between the cubes of one action, only the hand and the cart change much."""
-        table = _unpack(view)
-        return not table.open_action and table.phase != pb.CINQUE_TERRE_PHASE_KEEP
+        position = _unpack(view)
+        return not position.open_action and position.phase != pb.CINQUE_TERRE_PHASE_KEEP
 
     def is_routine(self, move: str) -> bool:
         return move == "end"
@@ -141,9 +141,9 @@ class CinqueTerreRenderer(Renderer):
             return f"you can neither take, harvest nor sell {words[0]} now"
         return None
 
-    def _road(self, view: MatchView, table: pb.CinqueTerreView) -> Iterator[Text]:
+    def _road(self, view: MatchView, position: pb.CinqueTerreView) -> Iterator[Text]:
         """A line for each space, clockwise, with a column for each produce."""
-        seats, mine = range(len(table.players)), _own_player(view, table)
+        seats, mine = range(len(position.players)), _own_player(view, position)
         columns = Text(" ").join(_produce(name, CELL_WIDTH - 1) for name in PRODUCE)
         yield Text.assemble((f"{'move to':<14}{'carts':<6}", "dim"), columns)
         for space, name in enumerate(ROAD):
@@ -151,23 +151,23 @@ class CinqueTerreRenderer(Renderer):
             step = (
                 ">" if distance == 0 else distance if distance and distance <= LONGEST_MOVE else ""
             )
-            carts = self._marks(seat for seat in seats if table.players[seat].space == name)
+            carts = self._marks(seat for seat in seats if position.players[seat].space == name)
             line = Text.assemble((f"{step:<2}{name.title():<12}", "bold" if distance == 0 else ""))
             line += _padded(carts, 6)
             if space < FIELDS:
-                line += _supplies(table.fields[space])
+                line += _supplies(position.fields[space])
                 if space == FIELDS - 1:
                     line.append("   ").append_text(self._marks(seats, " "))
                 elif space == FIELDS - 2:
                     line.append("vendor, rows", "dim")
             else:
-                line += self._village(view, table, space)
+                line += self._village(view, position, space)
             line.rstrip()
             yield line
 
-    def _village(self, view: MatchView, table: pb.CinqueTerreView, space: int) -> Text:
-        village, mine = table.villages[space - FIELDS], _own_player(view, table)
-        rows = [player.rows[space - FIELDS].cubes for player in table.players]
+    def _village(self, view: MatchView, position: pb.CinqueTerreView, space: int) -> Text:
+        village, mine = position.villages[space - FIELDS], _own_player(view, position)
+        rows = [player.rows[space - FIELDS].cubes for player in position.players]
         secret_orders = [mine.starting_order, *mine.private_orders] if mine else []
         wanted = {part_names(part) for n in secret_orders for part in parts_along_road(n)}
         line = Text()
@@ -186,13 +186,13 @@ class CinqueTerreRenderer(Renderer):
             line.append(f" {len(row) or '-'}", self.style(seat) if row else "dim")
         return line
 
-    def _players(self, view: MatchView, table: pb.CinqueTerreView) -> Iterator[Text]:
-        stage = f"Round {table.round}"
-        if table.ending:
-            stage = f"LAST {table.turns_left} TURNS" if table.turns_left > 1 else "LAST TURN"
+    def _players(self, view: MatchView, position: pb.CinqueTerreView) -> Iterator[Text]:
+        stage = f"Round {position.round}"
+        if position.ending:
+            stage = f"LAST {position.turns_left} TURNS" if position.turns_left > 1 else "LAST TURN"
         columns = f"lire  won private  {'cart':<17}hand (seen)"
         yield Text.assemble((f"{stage:<{NAME_WIDTH + 2}}", "bold"), (columns, "dim"))
-        for seat, player in enumerate(table.players):
+        for seat, player in enumerate(position.players):
             line = Text("> " if view.HasField("to_move") and view.to_move == seat else "  ")
             line += self.column_label(view, seat, NAME_WIDTH)
             line.append(f"{player.lire:>4}", "bold")
@@ -204,10 +204,10 @@ class CinqueTerreRenderer(Renderer):
             line.truncate(WIDTH, overflow="ellipsis")
             yield line
 
-    def _final_scores(self, view: MatchView, table: pb.CinqueTerreView) -> Iterator[Text]:
+    def _final_scores(self, view: MatchView, position: pb.CinqueTerreView) -> Iterator[Text]:
         headings = "".join(f"{name:>9}" for name in (*SCORE_COLUMNS.values(), "total"))
         yield Text(" " * NAME_WIDTH + headings, "dim")
-        for seat, player in enumerate(table.players):
+        for seat, player in enumerate(position.players):
             line = self.column_label(view, seat, NAME_WIDTH)
             for source in SCORE_COLUMNS:
                 line.append(f"{sum(i.lire for i in player.final_score if i.source == source):>9}")
@@ -260,11 +260,11 @@ def _padded(text: Text, width: int) -> Text:
     return text + " " * (width - text.cell_len)
 
 
-def _own_player(view: MatchView, table: pb.CinqueTerreView) -> pb.CinqueTerrePlayer | None:
-    return table.players[view.my_seat] if view.HasField("my_seat") else None
+def _own_player(view: MatchView, position: pb.CinqueTerreView) -> pb.CinqueTerrePlayer | None:
+    return position.players[view.my_seat] if view.HasField("my_seat") else None
 
 
 def _unpack(view: MatchView) -> pb.CinqueTerreView:
-    table = pb.CinqueTerreView()
-    view.state.Unpack(table)
-    return table
+    position = pb.CinqueTerreView()
+    view.state.Unpack(position)
+    return position

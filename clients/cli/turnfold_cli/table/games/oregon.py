@@ -27,11 +27,11 @@ class OregonRenderer(Renderer):
     )
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
-        table = _unpack(view)
-        rows = zip(self._map(view, table, last_moves), _legend(table), strict=True)
-        players = [self._player(view, table, seat) for seat in range(len(table.players))]
+        position = _unpack(view)
+        rows = zip(self._map(view, position, last_moves), _legend(position), strict=True)
+        players = [self._player(view, position, seat) for seat in range(len(position.players))]
         heading = f"{'':<{NAME_WIDTH + 2}}score  farmers  joker  extra  coal  gold  cards"
-        if table.ending and table.phase != pb.OREGON_PHASE_OVER:
+        if position.ending and position.phase != pb.OREGON_PHASE_OVER:
             heading = "LAST ROUND" + heading[10:]
         return Text("\n").join(
             [*(a + b for a, b in rows), Text(EARNINGS, "dim"), Text(heading), *players]
@@ -52,16 +52,16 @@ class OregonRenderer(Renderer):
         return hand
 
     def task(self, view: MatchView) -> str:
-        table, moves = _unpack(view), list(view.legal_moves)
-        if table.phase == pb.OREGON_PHASE_START:
-            tile = table.players[view.my_seat].start_tile
+        position, moves = _unpack(view), list(view.legal_moves)
+        if position.phase == pb.OREGON_PHASE_START:
+            tile = position.players[view.my_seat].start_tile
             example = moves[len(moves) // 2].split()[2]
             return f"Place your start tile, the {tile}: type a space, such as {example}. Or help."
-        if table.phase == pb.OREGON_PHASE_REFILL:
+        if position.phase == pb.OREGON_PHASE_REFILL:
             return "Draw a card: " + " or ".join(f"{m.split()[1]} ({m[5]})" for m in moves) + "?"
         if moves == ["end"]:
             return "Your cards allow no extra turn. Press Enter to end."
-        if table.phase == pb.OREGON_PHASE_EXTRA:
+        if position.phase == pb.OREGON_PHASE_EXTRA:
             return "Spend your extra turn now? Type extra or end."
         if moves == ["pass"]:
             return "You can place nothing. Press Enter to pass and draw a new hand."
@@ -82,13 +82,13 @@ class OregonRenderer(Renderer):
         return notation.JOKER in move and notation.JOKER not in typed
 
     def why_not(self, view: MatchView, words: Sequence[str]) -> str | None:
-        table = _unpack(view)
+        position = _unpack(view)
         spaces = [word for word in words if word[:1].isalpha() and word[1:].isdecimal()]
-        is_placing = table.phase in (pb.OREGON_PHASE_START, pb.OREGON_PHASE_PLACE)
+        is_placing = position.phase in (pb.OREGON_PHASE_START, pb.OREGON_PHASE_PLACE)
         if not is_placing or len(spaces) != 1 or len(words) > 2:
             return None
-        state, name = observation.from_observation(table), spaces[0]
-        building = table.players[view.my_seat].start_tile
+        state, name = observation.from_observation(position), spaces[0]
+        building = position.players[view.my_seat].start_tile
         building = next((word for word in words if word in BUILDINGS), building)
         try:
             space = notation.empty_space(state, name)
@@ -98,14 +98,16 @@ class OregonRenderer(Renderer):
             return str(broken_rule)
         if components.TERRAIN[space] == "water":
             return f"{name} is water, and nothing stands on water"
-        if table.phase == pb.OREGON_PHASE_START:
+        if position.phase == pb.OREGON_PHASE_START:
             return None
         column, row = notation.symbols_of(space)
         return f"your cards cannot pay for that on {name}, in column {column} and row {row}"
 
-    def _map(self, view: MatchView, table: pb.OregonView, last_moves: Sequence[str]) -> list[Text]:
+    def _map(
+        self, view: MatchView, position: pb.OregonView, last_moves: Sequence[str]
+    ) -> list[Text]:
         farmers = {
-            name: seat for seat, player in enumerate(table.players) for name in player.farmers
+            name: seat for seat, player in enumerate(position.players) for name in player.farmers
         }
         fresh = {word for move in last_moves for word in move.split() if word in SPACE_BY_NAME}
         marked = {
@@ -132,8 +134,8 @@ class OregonRenderer(Renderer):
                     line.append(" ").append(
                         self.mark(farmers[name]) + flag, self.style(farmers[name])
                     )
-                elif name in table.buildings:
-                    line.append(table.buildings[name][:2].title(), BUILDING_STYLE).append(flag)
+                elif name in position.buildings:
+                    line.append(position.buildings[name][:2].title(), BUILDING_STYLE).append(flag)
                 elif name in marked:
                     line.append("[", "bold").append(terrain, TERRAIN_STYLES[terrain]).append(
                         "]", "bold"
@@ -145,8 +147,8 @@ class OregonRenderer(Renderer):
             lines.append(line)
         return lines
 
-    def _player(self, view: MatchView, table: pb.OregonView, seat: int) -> Text:
-        player = table.players[seat]
+    def _player(self, view: MatchView, position: pb.OregonView, seat: int) -> Text:
+        player = position.players[seat]
         line = Text("> " if view.HasField("to_move") and view.to_move == seat else "  ")
         line += self.column_label(view, seat, NAME_WIDTH)
         joker, extra = ("yes" if active else "-" for active in (player.joker, player.extra_turn))
@@ -158,16 +160,16 @@ class OregonRenderer(Renderer):
         return line.append(f"  {player.landscape_cards} land, {player.building_cards} building")
 
 
-def _legend(table: pb.OregonView) -> list[Text]:
+def _legend(position: pb.OregonView) -> list[Text]:
     lines = [Text(f"{'tiles left':>17}", "dim")]
     for building in BUILDINGS:
         code = (building[:2].title(), BUILDING_STYLE)
-        lines.append(Text.assemble(" ", code, f" {building:<12}{table.stacks[building]}"))
+        lines.append(Text.assemble(" ", code, f" {building:<12}{position.stacks[building]}"))
     keys = (" . plain  ~ water", " ^ mount. = rail", " [ ] you can place", "  *  just placed")
     return [*lines, *(Text(key, "dim") for key in keys)]
 
 
 def _unpack(view: MatchView) -> pb.OregonView:
-    table = pb.OregonView()
-    view.state.Unpack(table)
-    return table
+    position = pb.OregonView()
+    view.state.Unpack(position)
+    return position

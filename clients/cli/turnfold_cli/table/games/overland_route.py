@@ -81,24 +81,24 @@ class OverlandRouteRenderer(Renderer):
     colours = (("R", "bright_red"), ("B", "default"))
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
-        table = _unpack(view)
+        position = _unpack(view)
         canvas = Canvas(DIAMOND_HEIGHT)
         self._draw_stations(canvas)
-        for laid in table.diamond:
-            _draw_card(canvas, table, laid)
-        _draw_notes(canvas, table)
+        for laid in position.diamond:
+            _draw_card(canvas, position, laid)
+        _draw_notes(canvas, position)
         lines = canvas.lines()
         # A name's characters may be of any width, so it is not drawn cell by cell.
         for seat in range(len(self.colours)):
             player = self._player(view, seat)
             lines[seat] = player + lines[seat][player.cell_len :]
-        return Text("\n").join(lines if _is_over(table) else [*lines, *_aside(table)])
+        return Text("\n").join(lines if _is_over(position) else [*lines, *_aside(position)])
 
     def task(self, view: MatchView) -> str:
-        table = _unpack(view)
-        place = "e2" if table.banned == "c2" else "c2"
+        position = _unpack(view)
+        place = "e2" if position.banned == "c2" else "c2"
         return (
-            f"Type a move: rotate {place}, flip {place} h, {place} {table.aside[0]} back. "
+            f"Type a move: rotate {place}, flip {place} h, {place} {position.aside[0]} back. "
             "Or preview MOVE, help, rules."
         )
 
@@ -145,23 +145,25 @@ def _corner(place: pb.OverlandRoutePlace) -> tuple[int, int]:
     return x, 2 * place.row
 
 
-def _draw_card(canvas: Canvas, table: pb.OverlandRouteView, laid: pb.OverlandRouteLaidCard) -> None:
+def _draw_card(
+    canvas: Canvas, position: pb.OverlandRouteView, laid: pb.OverlandRouteLaidCard
+) -> None:
     x, y = _corner(PLACES[laid.place])
     face = FACES[laid.card][laid.way]
     for index, segment in enumerate(face.segments):
-        line = _line_through(table, laid.place, segment)
+        line = _line_through(position, laid.place, segment)
         is_lit = line is not None and line.is_route
-        styles = LIT if is_lit else LOOSE if line is None or _has_route(table) else JOINED
+        styles = LIT if is_lit else LOOSE if line is None or _has_route(position) else JOINED
         for row, text in enumerate(PICTURES[face.code[0]][index]):
             if is_lit:
                 text = _with_route_marks(text)
             canvas.write(x, y + row, text.translate(STROKES[segment.seat]), styles[segment.seat])
     canvas.write(x, y + 1, "[" + " " * (CARD_WIDTH - 2) + "]", "dim")
-    if laid.place == table.banned:
+    if laid.place == position.banned:
         canvas.write(x + 1, y + 1, f"{laid.place}*", "bold reverse")
     else:
         canvas.write(x + 1, y + 1, laid.place, "bold cyan")
-    if not _is_over(table):
+    if not _is_over(position):
         canvas.write(x + 10, y + 1, FACES[laid.card][FLIPPED[laid.way]].code, "dim")
 
 
@@ -172,35 +174,35 @@ def _with_route_marks(stroke: str) -> str:
 
 
 def _line_through(
-    table: pb.OverlandRouteView, place: str, segment: pb.OverlandRouteSegment
+    position: pb.OverlandRouteView, place: str, segment: pb.OverlandRouteSegment
 ) -> pb.OverlandRouteLine | None:
     ends = (segment.from_end, segment.to_end)
-    for line in table.lines:
+    for line in position.lines:
         if any(step.place == place and step.segment.from_end in ends for step in line.steps):
             return line
     return None
 
 
-def _draw_notes(canvas: Canvas, table: pb.OverlandRouteView) -> None:
-    left = COMPONENTS.move_limit - table.moves_played
-    if _has_route(table):
-        canvas.write_right(0, f"{ROUTE_MARK} route, in {table.moves_played} moves", "bold")
+def _draw_notes(canvas: Canvas, position: pb.OverlandRouteView) -> None:
+    left = COMPONENTS.move_limit - position.moves_played
+    if _has_route(position):
+        canvas.write_right(0, f"{ROUTE_MARK} route, in {position.moves_played} moves", "bold")
     else:
         canvas.write_right(0, f"{left} {'move' if left == 1 else 'moves'} left", "bold")
-    if table.banned:
-        note = "was changed last" if _is_over(table) else "is banned this turn"
-        canvas.write_right(1, f"* {table.banned} {note}")
+    if position.banned:
+        note = "was changed last" if _is_over(position) else "is banned this turn"
+        canvas.write_right(1, f"* {position.banned} {note}")
     canvas.write(0, DIAMOND_HEIGHT - 2, "SF San Francisco", "dim")
     canvas.write(0, DIAMOND_HEIGHT - 1, "CB Council Bluffs", "dim")
-    if not _is_over(table):
+    if not _is_over(position):
         canvas.write_right(DIAMOND_HEIGHT - 2, "[place, its hidden face]", "dim")
         canvas.write_right(DIAMOND_HEIGHT - 1, "xrb: crossing, red from NW", "dim")
 
 
-def _aside(table: pb.OverlandRouteView) -> list[Text]:
+def _aside(position: pb.OverlandRouteView) -> list[Text]:
     """Both faces of both cards, upright."""
     canvas = Canvas(4)
-    faces = [(card, side) for card in table.aside for side in ("front", "back")]
+    faces = [(card, side) for card in position.aside for side in ("front", "back")]
     for n, (card, side) in enumerate(faces):
         x, face = 11 + 16 * n + 3 * (n // 2), FACES[card][side]
         canvas.write(x, 0, f"{card} {side}".center(CARD_WIDTH), "bold cyan")
@@ -212,15 +214,15 @@ def _aside(table: pb.OverlandRouteView) -> list[Text]:
     return canvas.lines()
 
 
-def _has_route(table: pb.OverlandRouteView) -> bool:
-    return any(line.is_route for line in table.lines)
+def _has_route(position: pb.OverlandRouteView) -> bool:
+    return any(line.is_route for line in position.lines)
 
 
-def _is_over(table: pb.OverlandRouteView) -> bool:
-    return _has_route(table) or table.moves_played >= COMPONENTS.move_limit
+def _is_over(position: pb.OverlandRouteView) -> bool:
+    return _has_route(position) or position.moves_played >= COMPONENTS.move_limit
 
 
 def _unpack(view: MatchView) -> pb.OverlandRouteView:
-    table = pb.OverlandRouteView()
-    view.state.Unpack(table)
-    return table
+    position = pb.OverlandRouteView()
+    view.state.Unpack(position)
+    return position

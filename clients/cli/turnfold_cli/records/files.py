@@ -4,8 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from turnfold_cli.output.errors import CommandError
+from turnfold_engine.match.match import Match
 from turnfold_engine.records.json_lines import MAX_FILE_BYTES, BadRecord, as_utf8, parse_exactly
+from turnfold_engine.records.record import UnsoundRecord, read_record
 from turnfold_engine.records.signatures import Receipt, is_signed
+from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.rules.registry import installed_games
 
 UNSOUND, UNREADABLE = 1, 2
 RECORD_ENDINGS = (".jsonl", ".jsonl.gz")
@@ -32,8 +36,20 @@ def read_file(file: Path) -> bytes:
         raise CommandError(f"cannot read {file}: {error.strerror}", UNREADABLE) from None
 
 
+def read_history(file: Path) -> tuple[list[Match], UnsoundRecord | None]:
+    """A disputed record can be stepped through as far as it is sound."""
+    try:
+        return read_record(installed_games(), read_file(file)).history, None
+    except UnsoundRecord as fault:
+        if fault.sound:
+            return fault.sound, fault
+        raise CommandError(f"{file}: {fault}", UNSOUND) from None
+    except (BadRecord, RequestError) as error:
+        raise CommandError(f"{file}: {error}", UNREADABLE) from None
+
+
 def read_receipts(path: Path, trusted_keys: Sequence[str]) -> list[Receipt]:
-    """A forged receipt must not condemn an honest record, so it is refused before any audit."""
+    """A forged receipt must not condemn an honest record, so it is rejected before any audit."""
     receipts = []
     for file in files_in([path], (".json",)):
         try:

@@ -1,0 +1,24 @@
+"""The flags that `check`, `arena` and `playtest` share."""
+
+from turnfold_cli.flags import Declaration, flag, flag_group, positional
+from turnfold_cli.trials.plan import Budget, Trial
+from turnfold_common.parsers import number
+
+
+def trial_flags(games_help: str, default_games: int) -> Declaration:
+    return flag_group(
+        "trial",
+        Trial,
+        positional("game", "GAME", "its name"),
+        flag("--games", "N", games_help, number(1, 10**7), default_games),
+        flag("--seed", "N", "picks the deals", number(0, 2**63), 0),
+    )
+
+
+budget_flags = flag_group(
+    "budget",
+    Budget,
+    flag("--think-ms", "N", "time for one decision", number(1, 3_600_000)),
+    flag("--simulations", "N", "simulations for one decision", number(1, 10**9)),
+    flag("--processes", "N", "games at once (default: one for each core)", number(1, 1024)),
+)

@@ -1,0 +1,1 @@
+"""What `serve`, `up` and `worker` do with their flags, before the local runtime takes over."""

@@ -1,0 +1,108 @@
+"""Completes a server's settings with its secrets and keys, and checks that they fit together."""
+
+import ipaddress
+import logging
+import secrets
+from dataclasses import replace
+from typing import Any
+
+from turnfold_cli.environment import api_key, secret
+from turnfold_cli.hosting.server_flags import USUAL_HTTP_PORT, ServerFlags
+from turnfold_cli.output.errors import CommandError
+from turnfold_cli.store_access import signing_key
+from turnfold_common.errors import SetupError
+from turnfold_local.data_folder import DataFolder
+from turnfold_service.admin.key_files import read_public_keys
+from turnfold_service.settings import FLAGS, Settings
+from turnfold_service.transport.ports import listen
+
+SAFE_TOKEN_LENGTH = 16
+
+logger = logging.getLogger(__name__)
+
+
+def settings_from(
+    flags: ServerFlags, redis_url: str, folder: DataFolder | None, workers: int
+) -> Settings:
+    """`folder` is the data folder, if its Redis is the one in use."""
+    worker_token, operator_token = secret("worker"), secret("operator")
+    if folder:
+        worker_token = worker_token or folder.token("worker")
+        operator_token = operator_token or folder.token("operator")
+    elif workers:
+        worker_token = worker_token or secrets.token_hex(16)
+    settings = Settings(
+        redis_url,
+        **_defaults_for_audience(flags) | dict(flags.settings),
+        has_local_clients=bool(folder or workers),
+        worker_token=worker_token,
+        operator_token=operator_token,
+        api_key=api_key(),
+    )
+    _check(settings, has_own_redis=folder is not None)
+    retired = read_public_keys(flags.retired_keys) if flags.retired_keys else []
+    settings = replace(
+        settings,
+        signing_key=signing_key(flags.store, flags.signing_key_file),
+        retired_keys=retired + (folder.public_keys() if folder else []),
+    )
+    _warn_of(settings)
+    return settings
+
+
+def with_browser_table(flags: ServerFlags) -> ServerFlags:
+    """Picks an HTTP port, unless one was given or it was turned off."""
+    if "http_port" in flags.settings:
+        return flags
+    http_port = _free_http_port(Settings("", **flags.settings))
+    return replace(flags, settings={**flags.settings, "http_port": http_port})
+
+
+def _defaults_for_audience(flags: ServerFlags) -> dict[str, Any]:
+    given = Settings("", **flags.settings)
+    if _is_loopback(given.host) and not given.client_header:
+        return {}
+    return {name: f.public_default for name, f in FLAGS.items() if f.public_default is not None}
+
+
+def _check(settings: Settings, *, has_own_redis: bool) -> None:
+    if settings.worker_token and settings.worker_token == settings.operator_token:
+        raise CommandError("the worker token must differ from the operator's, which sees all")
+    if settings.api_key and settings.api_key in (settings.worker_token, settings.operator_token):
+        raise CommandError("the API key must differ from the worker's and the operator's tokens")
+    if bool(settings.tls_cert) != bool(settings.tls_key):
+        raise CommandError("--tls-cert and --tls-key go together")
+    if settings.replica_acks and has_own_redis:
+        raise CommandError("--replica-acks needs a --redis that has Redis replicas")
+
+
+def _warn_of(settings: Settings) -> None:
+    if not settings.worker_token:
+        logger.warning("TURNFOLD_WORKER_TOKEN is not set, so no AI worker can connect")
+    if settings.signing_key is None:
+        logger.warning("with no --signing-key, records are not signed and no receipt is given")
+    if settings.fixed_seed:
+        logger.warning("with --fixed-seed, anybody can foresee every card; use it only for tests")
+    given = (settings.worker_token, settings.operator_token, settings.api_key)
+    if settings.calls_per_s and any(0 < len(token) < SAFE_TOKEN_LENGTH for token in given):
+        logger.warning("a token is short enough to guess; make each with: openssl rand -hex 16")
+    if not (settings.tls or settings.client_header or _is_loopback(settings.host)):
+        logger.warning("without --tls-cert or a proxy, tokens cross the network in the clear")
+
+
+def _free_http_port(settings: Settings) -> int:
+    # Whoever leaves the gRPC port to chance may be starting several at once.
+    if settings.port in (0, USUAL_HTTP_PORT):
+        return 0
+    try:
+        listen(settings.host, USUAL_HTTP_PORT, "--http-port").close()
+    except SetupError:
+        return 0
+    return USUAL_HTTP_PORT
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -1,0 +1,73 @@
+"""Runs the service's archive, import and rebuild on a store, and reports their counts."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from turnfold_cli.output.audit_report import in_brief
+from turnfold_cli.output.errors import CommandError, complain
+from turnfold_cli.records.files import read_file
+from turnfold_engine.match.match import Match
+from turnfold_engine.records.audit import audit, audit_record
+from turnfold_engine.records.json_lines import BadRecord
+from turnfold_engine.records.record import read_record
+from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.rules.registry import installed_games
+from turnfold_service.admin.upkeep import Upkeep
+from turnfold_service.store.redis.connection import connected
+
+Counts = Mapping[str, int]
+
+
+async def archive(url: str, folder: Path, min_age_s: int, key: Ed25519PrivateKey | None) -> Counts:
+    async with connected(url) as connection:
+        upkeep = Upkeep(connection, installed_games(), complain)
+        await upkeep.archive(folder, min_age_s * 1000, key)
+    return upkeep.counts
+
+
+async def restore(url: str, files: Sequence[Path], keys: Sequence[str]) -> Counts:
+    async with connected(url) as connection:
+        upkeep = Upkeep(connection, installed_games(), complain)
+        for file in files:
+            try:
+                history = _audited_history(file, keys)
+            except CommandError as error:
+                complain(str(error))
+                upkeep.counts["failed"] += 1
+            else:
+                await upkeep.restore(history)
+    return upkeep.counts
+
+
+async def rebuild(url: str) -> Counts:
+    async with connected(url) as connection:
+        upkeep = Upkeep(connection, installed_games(), complain)
+        await upkeep.rebuild()
+    return upkeep.counts
+
+
+def report(counts: Counts, meanings: Mapping[str, str], as_json: bool) -> int:
+    """Print the counts, the first always, and return the exit status."""
+    shown = {name: counts.get(name, 0) for name in [*meanings, "failed"]}
+    if as_json:
+        print(json.dumps(shown))
+    else:
+        for index, (name, count) in enumerate(shown.items()):
+            if count or not index:
+                print(f"{count} {meanings.get(name, 'failed, and left as they were')}")
+    return 1 if shown["failed"] else 0
+
+
+def _audited_history(file: Path, keys: Sequence[str]) -> list[Match]:
+    games, data = installed_games(), read_file(file)
+    try:
+        record = read_record(games, data)
+    except (BadRecord, RequestError):
+        # Only a bad record is read again, for the audit's words on it.
+        raise CommandError(in_brief(str(file), audit(games, data, keys))) from None
+    if (found := audit_record(record, keys)).verdict == "unsound":
+        raise CommandError(in_brief(str(file), found))
+    return record.history

@@ -1,0 +1,60 @@
+"""Connects a command to its service, as a player or as the operator."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+import grpc
+
+from turnfold_cli.environment import secret
+from turnfold_cli.output.errors import CommandError
+from turnfold_cli.table.saved_seats import SavedSeats
+from turnfold_cli.targets import Service
+from turnfold_client import tls
+from turnfold_client.operating import OperatorClient
+from turnfold_local.data_folder import data_folder
+from turnfold_local.service import local_service
+
+
+def credentials(service: Service) -> grpc.ChannelCredentials | None:
+    try:
+        return tls.credentials(service.tls, service.tls_ca)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+
+
+@contextmanager
+def connected_client(
+    service: Service, *, workers: int = 0, retry_s: float = 10
+) -> Iterator[OperatorClient]:
+    if credentials(service) and not service.server:
+        raise CommandError("TLS needs --server; the data folder's service is reached without it")
+    with (
+        nullcontext(service.server)
+        if service.server
+        else local_service(data_folder(service.data), workers=workers) as address,
+        OperatorClient(address, retry_s=retry_s, tls=service.tls, tls_ca=service.tls_ca) as client,
+    ):
+        yield client
+
+
+def saved_seats(service: Service) -> SavedSeats:
+    server = "" if _is_the_folders_own(service) else service.server
+    return SavedSeats(data_folder(service.data).path, server or "")
+
+
+def operator_tokens(service: Service) -> list[str]:
+    """Those at hand, best first. Whoever can read the data folder is its operator."""
+    own = data_folder(service.data).token("operator") if _is_the_folders_own(service) else ""
+    return list(filter(None, [secret("operator"), own]))
+
+
+@contextmanager
+def as_operator(service: Service) -> Iterator[tuple[OperatorClient, str]]:
+    with connected_client(service) as client:
+        if not (tokens := operator_tokens(service)):
+            raise CommandError("set TURNFOLD_OPERATOR_TOKEN to the service's operator token")
+        yield client, tokens[0]
+
+
+def _is_the_folders_own(service: Service) -> bool:
+    return service.server in (None, data_folder(service.data).announced("address"))

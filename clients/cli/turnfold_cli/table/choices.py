@@ -1,0 +1,19 @@
+"""Which match the flags of `play` ask for, and how a new one is to be set up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Choices:
+    game: str | None
+    seats: Sequence[str]
+    options: Mapping[str, str] | None
+    hints: bool
+    turn_s: int | None
+    hand_to_ai: bool
+    new: bool
+    watch: bool
+    match: str | None
+    join: bool
+    token: str

@@ -1,0 +1,105 @@
+"""Steps through a match's history, with no server."""
+
+from contextlib import suppress
+
+from rich.text import Text
+
+from turnfold_cli.table.narration import result, tell
+from turnfold_cli.table.renderer import renderer_for
+from turnfold_cli.table.terminal import Leave, Terminal
+from turnfold_engine.match.match import Match
+from turnfold_engine.views.event_view import event_view
+from turnfold_engine.views.game_info import game_info
+from turnfold_engine.views.match_view import match_view
+
+KEYS = "Enter: next  b: back  NUMBER: that event  end  seat N  open: all cards  q: quit"
+
+
+def summary(match: Match) -> dict[str, object]:
+    view = match_view(match, None)
+    return {
+        "match_id": match.id,
+        "game": view.game,
+        "events": match.seq,
+        "hash": view.hash,
+        "finished": match.is_over,
+        "seats": [{"name": seat.name, "ai": seat.ai} for seat in view.seats],
+        "scores": list(view.scores),
+        "winners": list(view.winners),
+        "end_reason": view.end_reason,
+    }
+
+
+class Replay:
+    """With no seat chosen, all cards are open."""
+
+    def __init__(self, terminal: Terminal, history: list[Match], seat: int | None) -> None:
+        self._terminal = terminal
+        self._history = history
+        self._seat = seat
+        self._renderer = renderer_for(game_info(history[0].game))
+
+    def show(self) -> None:
+        with suppress(Leave):
+            if self._terminal.is_interactive:
+                self._step_through()
+            else:
+                self._print_whole()
+
+    def _print_whole(self) -> None:
+        for match in self._history:
+            self._tell(match)
+        self._draw(self._history[-1])
+
+    def _step_through(self) -> None:
+        seq, last = 1, len(self._history)
+        self._terminal.note(KEYS)
+        while True:
+            self._tell(self._history[seq - 1])
+            self._draw(self._history[seq - 1])
+            while (target := self._next_seq(seq, self._terminal.ask(f"{seq}/{last}> "))) is None:
+                self._terminal.note(KEYS)
+            if target > last:
+                return
+            seq = max(target, 1)
+
+    def _next_seq(self, seq: int, answer: str) -> int | None:
+        last = len(self._history)
+        seats = {f"seat {seat}": seat for seat in range(len(self._history[0].seats))}
+        if answer in seats or answer == "open":
+            self._seat = seats.get(answer)
+            return seq
+        if answer.isdecimal() and len(answer) < 10:
+            return min(int(answer), last)
+        steps = {"": 1, "n": 1, "next": 1, "b": -1, "back": -1, "end": last - seq}
+        return seq + steps[answer] if answer in steps else None
+
+    def _tell(self, match: Match) -> None:
+        before = self._history[match.seq - 2] if match.seq > 1 else None
+        event = event_view(before, match, self._seat)
+        if self._seat is None:
+            # Each seat's own effects as that seat was told them, so that its draws show.
+            for seat in range(len(match.seats)):
+                own = event_view(before, match, seat)
+                if len(own.effects) == len(event.effects):
+                    for effect, as_seen in zip(event.effects, own.effects, strict=True):
+                        if as_seen.HasField("seat") and as_seen.seat == seat:
+                            effect.CopyFrom(as_seen)
+                if own.HasField("moved") and own.moved.seat == seat:
+                    event.moved.move = own.moved.move
+        lines = tell(self._renderer, event, match_view(match, self._seat), in_full=True)
+        for index, line in enumerate(lines):
+            self._terminal.show(Text.assemble((f"{'' if index else match.seq:>4}  ", "dim"), line))
+
+    def _draw(self, match: Match) -> None:
+        view = match_view(match, self._seat)
+        if match.state is not None:
+            view.ClearField("legal_moves")
+            self._terminal.show("", self._renderer.board(view, [getattr(match.event, "move", "")]))
+            for seat in range(len(match.seats)) if self._seat is None else [self._seat]:
+                if hand := self._renderer.hand(match_view(match, seat)):
+                    self._terminal.show(self._renderer.label(view, seat), hand)
+        if match.is_over:
+            self._terminal.show("", result(self._renderer, view))
+        elif match is self._history[-1]:
+            self._terminal.show("", "The record ends here, with the match unfinished.")

@@ -1,0 +1,31 @@
+"""Which service or store a command's flags name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Service:
+    """The one at `server`, or else the data folder's own."""
+
+    server: str | None
+    data: Path | None
+    tls: bool
+    tls_ca: Path | None
+
+    def tls_flags(self) -> list[str]:
+        """For another command that is to reach the same service."""
+        return ["--tls-ca", str(self.tls_ca)] if self.tls_ca else ["--tls"] * self.tls
+
+    def flags(self) -> list[str]:
+        server = ["--server", self.server] if self.server else []
+        data = ["--data", str(self.data)] if self.data else []
+        return [*server, *data, *self.tls_flags()]
+
+
+@dataclass(frozen=True)
+class Store:
+    """The Redis at the URL `redis`, or else the data folder's own."""
+
+    redis: str | None
+    data: Path | None

@@ -1,0 +1,1 @@
+"""Plays AIs against each other, with no service, for `arena` and `playtest`."""
