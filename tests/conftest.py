@@ -1,4 +1,5 @@
 import itertools
+import signal
 import tomllib
 from pathlib import Path
 
@@ -16,6 +17,13 @@ from turnfold_local.redis_process import running_redis  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # A background shell ignores SIGINT, and every child would inherit that. A handler is not
+    # inherited, so with this one the run still ignores it, and its children start as usual.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda number, frame: None)
 
 
 def pytest_sessionstart():

@@ -11,7 +11,7 @@ import pytest
 import redis
 
 from tests.support.api import Api
-from tests.support.processes import is_gone, turnfold
+from tests.support.processes import IGNORING_SIGINT, is_gone, turnfold
 from tests.support.waiting import until
 from turnfold_client import Client
 from turnfold_common.errors import SetupError
@@ -74,6 +74,16 @@ def test_redis_and_the_workers_end_with_their_parent(up, ending):
     assert running.process.wait(30) == (-ending if ending == signal.SIGKILL else 0)
     until(lambda: all(map(is_gone, children)))
     assert "Traceback" not in running.output
+
+
+def test_up_in_a_background_shell_still_stops_on_sigint(launch, data):
+    running = launch(*IGNORING_SIGINT, "up", "--data", data, "--port", 0, command="sh").ready()
+    children = running.children()
+
+    running.process.send_signal(signal.SIGINT)
+
+    assert running.process.wait(30) == 0
+    until(lambda: all(map(is_gone, children)))
 
 
 def test_the_tether_for_systems_other_than_linux_ends_the_child_too():

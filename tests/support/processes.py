@@ -12,6 +12,8 @@ from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
 TURNFOLD = str(Path(sys.executable).with_name("turnfold"))
+# For `sh`: runs the words that follow as a background shell would, with SIGINT ignored.
+IGNORING_SIGINT = ("-c", 'trap "" INT; exec "$@"', "sh", TURNFOLD)
 
 
 def environment(**extra):

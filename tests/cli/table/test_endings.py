@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.support.processes import turnfold
+from tests.support.processes import IGNORING_SIGINT, turnfold
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import Clock
@@ -75,6 +75,16 @@ def test_ctrl_c_while_waiting_offers_to_cancel(play, api):
 
     assert "The match is over (cancelled).\n\nNobody wins." in screen.type("cancel")
     assert (screen.process.wait(10), api.get(match_id).end_reason) == (0, "cancelled")
+
+
+def test_ctrl_c_works_even_if_the_parent_ignored_it(open_screen, replica):
+    words = ["play", "oregon", "Ada", "open", "--server", replica.address]
+    screen = open_screen(*IGNORING_SIGINT, *words, command="sh")
+    shows(screen, "press Ctrl-C")
+
+    screen.process.send_signal(signal.SIGINT)
+
+    assert "Cancel the match" in screen.prompt()
 
 
 def test_a_seat_runs_out_of_time_and_the_ai_that_takes_over_has_no_worker(play):

@@ -1,6 +1,7 @@
 """Writes to the terminal and reads from it. Nothing here knows a game."""
 
 import asyncio
+import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
@@ -43,6 +44,9 @@ class Terminal:
         # No markup, emoji codes or highlighting: a name such as "[red]" stays as it was typed.
         self._console = Console(markup=False, emoji=False, highlight=False)
         self.is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
+        if self.is_interactive:
+            # The table tells people to press Ctrl-C, which its parent may have had ignored.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         self._session: PromptSession[str] | None = None
         if self.is_interactive and not self._console.is_dumb_terminal:
             self._session = PromptSession(complete_style=CompleteStyle.READLINE_LIKE)
