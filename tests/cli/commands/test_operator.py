@@ -20,7 +20,7 @@ def operate(replica, tmp_path):
     return run
 
 
-def test_status_shows_workers_queues_and_failed_jobs(api, operate):
+def test_status_shows_workers_queues_and_dead_lettered_jobs(api, operate):
     api.create("bot:absent", "person")
     failing = api.create("easy", "person")
     for _ in range(3):

@@ -1,44 +1,17 @@
-"""audit, keys, archive, import and rebuild, as real commands."""
+"""export, audit and keys, as real commands."""
 
 import gzip
 import json
-import re
-import subprocess
-import sys
 
-import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from tests.support.api import Api, refused
 from tests.support.forgery import KEY, PUBLIC_KEY, events_of, sealed
-from tests.support.matches import played_match
-from tests.support.processes import ROOT, environment, turnfold
+from tests.support.processes import ROOT, turnfold
+from tests.support.reports import finished, reports
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold_client import Client
-from turnfold_engine.records.record import record_lines
-
-
-@pytest.fixture
-def store(redis, redis_process):
-    return ["--redis", redis_process.url]
-
-
-@pytest.fixture
-def key_file(tmp_path):
-    formats = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
-    (tmp_path / "key.pem").write_bytes(KEY.private_bytes(*formats, serialization.NoEncryption()))
-    return tmp_path / "key.pem"
-
-
-def finished(api, number=0):
-    match = api.create(game="overland-route")
-    api.play(match, seed=number)
-    return match
-
-
-def reports(done):
-    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def test_a_match_is_proved_by_its_record_the_published_key_and_a_receipt(launch, tmp_path):
@@ -109,7 +82,7 @@ def test_export_finds_a_token_that_serves(replica, api, tmp_path):
     assert '"seed"' in by_operator.stdout.splitlines()[-1]
 
 
-def test_get_match_gives_any_earlier_view_with_a_receipt_from_any_replica(start_replica):
+def test_get_match_gives_any_earlier_view_with_a_receipt_from_any_server(start_replica):
     one, other = (start_replica(signing_key=KEY).api for _ in "ab")
     match = one.create()
     one.play(match, moves=6)
@@ -144,7 +117,7 @@ def test_exit_codes_and_a_folder_on_several_processes(tmp_path):
     assert (status, said[:41]) == (2, "b: UNREADABLE. Line 1, not a line of JSON")
 
 
-def test_a_forged_receipt_or_one_for_another_match_is_refused(start_replica, tmp_path):
+def test_a_forged_receipt_or_one_for_another_match_is_rejected(start_replica, tmp_path):
     replica, stranger = start_replica(signing_key=KEY), Ed25519PrivateKey.generate()
     with Client(replica.address) as client:
         match_id = client.create_match("oregon", ["open", "open"]).view.match_id
@@ -206,150 +179,11 @@ def test_the_store_is_audited_with_its_fallback_moves_and_its_damage(api, redis,
     assert found[running.id]["seats"][0]["fallback_events"] == [3]
 
 
-def test_archive_moves_only_finished_matches_and_import_brings_them_back(
-    api, redis, store, key_file, tmp_path
-):
-    done, running, folder = [finished(api, n) for n in range(3)], api.create(), tmp_path / "a/b"
-    stored = {key: redis.xrange(key) for key in redis.keys("*match*")}
-    archive = ["archive", folder, *store, "--signing-key", key_file, "--json"]
-    assert reports(turnfold(*archive))[0]["too_recent"] == 3
+def test_audit_tells_a_typed_store_from_one_in_a_variable(tmp_path):
+    record = ROOT / "tests/records/oregon-2.jsonl"
 
-    counts = reports(turnfold(*archive, "--min-age-s", 0))
+    typed = turnfold("audit", record, "--data", tmp_path)
+    inherited = turnfold("audit", record, TURNFOLD_DATA=str(tmp_path))
 
-    assert counts == [{"archived": 3, "too_recent": 0, "unfinished": 1, "failed": 0}]
-    assert sorted(file.stem for file in folder.iterdir()) == sorted(match.id for match in done)
-    assert turnfold("audit", folder, "--key", PUBLIC_KEY).returncode == 0
-    assert api.get(running.id).seq == 2
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
-        api.get(done[0].id)
-
-    assert (
-        reports(turnfold("import", folder, *store, "--key", PUBLIC_KEY, "--json"))[0]["imported"]
-        == 3
-    )
-    assert {key: redis.xrange(key) for key in redis.keys("*match*")} == stored
-    assert api.get(done[0].id, done[0].tokens[1]).my_seat == 1
-    assert reports(turnfold("import", folder, *store, "--key", PUBLIC_KEY, "--json")) == [
-        {"imported": 0, "present": 3, "failed": 0}
-    ]
-
-
-# Kills the archiver just before its nth call that writes, syncs, renames or deletes.
-KILLER = """
-import os, sys
-from turnfold_cli.main import main
-from turnfold_service.store.inventory import Inventory
-left = int(sys.argv.pop(1))
-def mortal(function):
-    def call(*arguments, **settings):
-        global left
-        if (left := left - 1) < 0:
-            os.kill(os.getpid(), 9)
-        return function(*arguments, **settings)
-    return call
-os.fsync, os.replace, Inventory.delete = map(mortal, (os.fsync, os.replace, Inventory.delete))
-main()
-"""
-
-
-def test_an_archive_killed_at_any_point_loses_nothing(api, redis, store, tmp_path):
-    kills = 0
-    while True:
-        match, folder = finished(api), tmp_path / str(kills)
-        record = api.export(match.id)
-        archive = ["archive", str(folder), *store, "--min-age-s", "0"]
-        run = subprocess.run(
-            [sys.executable, "-c", KILLER, str(kills), *archive], env=environment()
-        )
-        if run.returncode == 0:
-            break
-        kills += 1
-        assert api.export(match.id) == record
-
-        assert turnfold(*archive).returncode == 0
-        assert [file.read_text() for file in folder.glob("*.jsonl")] == [record]
-        assert redis.keys("*match*") == []
-    assert kills == 5
-
-
-def test_archive_keeps_a_damaged_match_and_overwrites_no_file(api, redis, store, tmp_path):
-    sound, damaged = finished(api), finished(api)
-    redis.xdel(*redis.keys(f"*{damaged.id}"), "3-0")
-    (tmp_path / f"{sound.id}.jsonl").write_text("somebody's notes")
-
-    done = turnfold("archive", tmp_path, *store, "--min-age-s", 0)
-
-    assert done.returncode == 1
-    assert f"match {damaged.id} is damaged" in done.stderr
-    assert [key.decode()[-20:] for key in redis.keys("*match*")] == [damaged.id]
-    assert (tmp_path / f"{sound.id}.jsonl").read_text() == "somebody's notes"
-    assert turnfold("audit", *tmp_path.glob(f"{sound.id}-*.jsonl")).returncode == 0
-
-
-def test_import_resumes_a_match_extends_it_and_never_replaces_one(api, store, tmp_path):
-    history = played_match(moves=3)
-    rival = played_match(moves=3, entropy=b"another")
-
-    def imported(lines):
-        (tmp_path / "record").write_bytes(b"".join(lines))
-        return turnfold("import", tmp_path / "record", *store, "--unverified")
-
-    assert imported(record_lines(history[:4])).returncode == 0
-    assert api.claim().view.hash == history[3].hash.hex()
-    assert imported(record_lines(history)).returncode == 0
-    assert "another history" in imported(record_lines(rival)).stderr
-    assert "UNSOUND" in imported(list(record_lines(history))[:-1]).stderr
-    assert api.export(history[0].id, OPERATOR_TOKEN).encode() == b"".join(record_lines(history))
-
-
-def test_import_takes_no_unsigned_record_unasked_as_the_service_would_sign_it(redis, store):
-    record = ROOT / "tests/records/overland-route-2.jsonl"
-
-    assert "--unverified" in turnfold("import", record, *store).stderr
-    assert "expected a signature" in turnfold("import", record, *store, "--key", PUBLIC_KEY).stderr
-    assert redis.keys("*match*") == []
-
-
-def test_archive_with_a_key_is_not_content_with_an_unsigned_copy(
-    api, redis, store, key_file, tmp_path
-):
-    match, unreadable = finished(api), api.create()
-    (tmp_path / f"{match.id}.jsonl").write_text(api.export(match.id))
-    redis.xadd(*redis.keys(f"*{unreadable.id}"), {"hash": "x", "event": "junk"}, id="3-0")
-
-    done = turnfold("archive", tmp_path, *store, "--min-age-s", 0, "--signing-key", key_file)
-
-    assert turnfold("audit", *tmp_path.glob(f"{match.id}-*"), "--key", PUBLIC_KEY).returncode == 0
-    assert (done.returncode, f"match {unreadable.id}: its last event" in done.stderr) == (1, True)
-
-
-def test_rebuild_restores_the_jobs_from_the_streams_alone(api, redis, store):
-    waiting = {api.create("easy", "person").id for _ in range(5)}
-    finished(api)
-    jobs = {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*jobs*")}
-    redis.delete(*jobs, "tf:meta")
-    redis.zadd("tf:{p0}:jobs:people:oregon:1:hard", {f"{'0' * 20}:7": 1})
-    assert api.claim() is None
-
-    counts = reports(turnfold("rebuild", *store, "--json"))
-
-    assert counts == [{"matches": 6, "jobs_restored": 5, "jobs_removed": 1, "failed": 0}]
-    assert {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*jobs*")} == jobs
-    assert {api.claim().view.match_id for _ in waiting} == waiting
-
-
-def test_the_table_keeps_a_receipt_that_the_service_later_contradicts(
-    start_replica, redis, tmp_path
-):
-    replica = start_replica(signing_key=KEY)
-    flags = ["--server", replica.address, "--data", tmp_path]
-    said = turnfold("play", "overland-route", "Ada", "Bo", *flags, typed="rotate d1\nquit\n").stdout
-    match_id = re.search(r"match (\w+)", said)[1]
-    receipt = (tmp_path / f"receipts/{match_id}.json").read_text()
-    assert json.loads(receipt)["receipt"]["seq"] == 5
-
-    redis.xdel(*redis.keys("*match*"), "5-0")
-    resumed = turnfold("play", "--match", match_id, *flags, typed="quit\n")
-
-    assert "lost or changed moves" in resumed.stdout
-    assert [file.read_text() for file in tmp_path.glob(f"receipts/{match_id}-*")] == [receipt]
+    assert (typed.returncode, "not both at once" in typed.stderr) == (2, True)
+    assert (inherited.returncode, "SOUND" in inherited.stdout) == (0, True)

@@ -89,7 +89,7 @@ def test_it_joins_a_running_up_and_starts_its_own_when_that_one_stops(
     assert "Type a space" in play_any_move(screen)
 
 
-def test_completion_rules_and_refusals(open_screen, replica):
+def test_completion_rules_and_errors(open_screen, replica):
     screen = open_screen("play", "oregon", "bot:absent", "--server", replica.address)
     screen.prompt()
 

@@ -17,7 +17,7 @@ class SavedReceipt:
         self._client = client
         self._saved = ""
 
-    def set_aside_if_contradicted(self, token: str, terminal: Terminal) -> None:
+    def keep_as_proof_if_contradicted(self, token: str, terminal: Terminal) -> None:
         """A newer receipt must not replace the one that shows a rewritten history."""
         try:
             point = parse_exactly(as_utf8(self._file.read_bytes()), Receipt).receipt

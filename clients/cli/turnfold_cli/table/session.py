@@ -50,7 +50,7 @@ class Session:
         seats = list(self._match.tokens)
         # With several people here, the screen starts with what all of them may see.
         viewer = seats[0] if len(seats) == 1 else None
-        self._receipt.set_aside_if_contradicted(
+        self._receipt.keep_as_proof_if_contradicted(
             self._token(next(iter(seats), None)), self._terminal
         )
         while True:

@@ -10,7 +10,7 @@ from turnfold_engine import Rng
 from turnfold_engine.views.game_info import game_info
 from turnfold_engine.views.packing import pack
 
-TABLE = OverlandRouteRenderer(game_info(OVERLAND_ROUTE))
+RENDERER = OverlandRouteRenderer(game_info(OVERLAND_ROUTE))
 NORTH, SOUTH, EAST, WEST = (0, -1), (0, 1), (1, 0), (-1, 0)
 TURNS = {
     "╭╔": {NORTH: EAST, WEST: SOUTH},
@@ -40,7 +40,7 @@ def test_the_drawn_track_joins_the_termini_exactly_where_a_route_does(seed):
     play_randomly(position.state, Rng(seed))
     routes = [line for line in position.view().lines if line.is_route]
 
-    text = TABLE.board(view_of(position), []).plain
+    text = RENDERER.board(view_of(position), []).plain
     walks = [follow_from_san_francisco(text.splitlines(), y) for y in (6, 8)]
 
     assert len([walk for walk in walks if walk and "●" in walk]) == len(routes)
@@ -48,7 +48,9 @@ def test_the_drawn_track_joins_the_termini_exactly_where_a_route_does(seed):
 
 
 def test_red_track_is_double_and_the_ban_and_the_cards_aside_are_shown():
-    rows = TABLE.board(view_of(overland_route().play("flip b1 horizontal")), []).plain.splitlines()
+    rows = RENDERER.board(
+        view_of(overland_route().play("flip b1 horizontal")), []
+    ).plain.splitlines()
 
     x = rows[5].index("[b1*")
     assert (rows[4][x : x + 14], rows[6][x : x + 14]) == ("═" * 14, "─" * 14)
@@ -57,8 +59,8 @@ def test_red_track_is_double_and_the_ban_and_the_cards_aside_are_shown():
 
 
 def test_any_name_leaves_the_diamond_in_place():
-    plain = TABLE.board(view_of(overland_route()), []).split()
-    odd = TABLE.board(view_of(overland_route(), ("\x1b[2J\n[red]", "汉字" * 20)), []).split()
+    plain = RENDERER.board(view_of(overland_route()), []).split()
+    odd = RENDERER.board(view_of(overland_route(), ("\x1b[2J\n[red]", "汉字" * 20)), []).split()
 
     assert [row.cell_len for row in odd] == [row.cell_len for row in plain]
     assert max(row.cell_len for row in odd) <= 80
@@ -69,5 +71,5 @@ def test_any_name_leaves_the_diamond_in_place():
     ("typed", "rule"),
     [("e2", "just changed e2"), ("d1 t9", "d1 is a mid-point"), ("c2 t1", "t9 or t10, not 't1'")],
 )
-def test_part_of_a_move_is_refused_with_its_rule(typed, rule):
-    assert rule in TABLE.why_not(view_of(overland_route().play("rotate e2")), typed.split())
+def test_part_of_a_move_is_rejected_with_its_rule(typed, rule):
+    assert rule in RENDERER.why_not(view_of(overland_route().play("rotate e2")), typed.split())
