@@ -8,7 +8,7 @@ NODE_TOOLS := node_modules/.package-lock.json
 TYPESCRIPT_PROTOS := clients/typescript/src/gen
 BUNDLE := service/turnfold_service/web
 
-.PHONY: run test install dev lint protos web lock bench
+.PHONY: run test install dev lint protos web lock snapshot bench
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
@@ -38,6 +38,9 @@ lint: dev $(NODE_TOOLS) ## Check style, types, imports, protos, and that generat
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(NODE_BIN)/buf lint
+	for image in tests/promises/release-*/protos.binpb; do \
+		$(NODE_BIN)/buf breaking --against $$image || exit 1; \
+	done
 	$(NODE_BIN)/buf format --diff --exit-code
 	$(NODE_BIN)/biome ci --error-on-warnings
 	$(NODE_BIN)/tsc
@@ -59,6 +62,9 @@ web: $(NODE_TOOLS) ## Bundle the browser table from clients/web.
 lock: $(UV) ## Pin the dependencies in pyproject.toml. ARGS=--upgrade moves to the newest.
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --group dev \
 		--all-extras --output-file requirements.lock $(ARGS) pyproject.toml
+
+snapshot: dev $(NODE_TOOLS) ## Record a release's promises in tests/promises. ARGS=release-N names it.
+	$(BIN)/python -m tests.promises.snapshot $(ARGS)
 
 bench: dev ## Measure the figures in docs/performance.md.
 	$(BIN)/python -m bench $(ARGS)

@@ -1,0 +1,2 @@
+import type { Table } from "./table";
+export declare const plainTable: Table;
