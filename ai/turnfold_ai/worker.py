@@ -1,6 +1,7 @@
 """A worker: asks the service for a job, searches, and answers. It sees one seat's view."""
 
 import logging
+import math
 import os
 import secrets
 import socket
@@ -9,30 +10,24 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
-from typing import TypeVar
 
 import grpc
+from google.protobuf.message import Message
 
 from turnfold.v1 import worker_service_pb2 as pb
 from turnfold.v1.match_pb2 import RatedMove
-from turnfold.v1.worker_service_pb2_grpc import WorkerServiceStub
 from turnfold_ai.levels import LEVELS
 from turnfold_ai.search.driver import Budget, evaluator_for, think
 from turnfold_client import TurnfoldError
-from turnfold_client.errors import from_grpc
-from turnfold_client.transport import (
-    CALL_TIMEOUT_S,
-    WORTH_RETRYING,
-    backoff_s,
-    bearer,
-    open_channel,
-)
+from turnfold_client.blocking import run
+from turnfold_client.connection import Connection
+from turnfold_client.grpc_transport import BlockingGrpcTransport
+from turnfold_client.retries import RetryBudget
+from turnfold_client.transport import ResponseT, checked_token
 from turnfold_engine import Rng, State
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import Registry
 from turnfold_engine.views.packing import state_from_view
-
-T = TypeVar("T")
 
 CLAIM_WAIT_MS = 20_000
 LAST_CALL_S = 0.5
@@ -46,7 +41,7 @@ ANALYST = "hard"
 SHARE_OF_TIME_LEFT = 0.75
 OVERTAKEN = ("STALE_SEQ", "MATCH_OVER", "MATCH_NOT_FOUND")
 # The same request will succeed later.
-PASSING = ("STORE_FULL", "RATE_LIMITED")
+RETRYABLE_REASONS = ("STORE_FULL", "RATE_LIMITED")
 
 logger = logging.getLogger(__name__)
 
@@ -62,11 +57,12 @@ class Worker:
         credentials: grpc.ChannelCredentials | None = None,
     ) -> None:
         """Against people a decision takes its whole budget, and `pace_ms` at least, unless 0."""
-        self._address = address
-        self._channel = open_channel(address, credentials)
-        self._stub = WorkerServiceStub(self._channel)
+        budget = RetryBudget(
+            math.inf, math.inf, reasons=RETRYABLE_REASONS, on_first_retry=_log_outage
+        )
+        self._connection = Connection(BlockingGrpcTransport(address, credentials), budget)
         self._levels = levels
-        self._metadata = bearer(token)
+        self._token = checked_token(token)
         self._games = games
         self._pace_ms = pace_ms
         self._stopping = threading.Event()
@@ -74,7 +70,7 @@ class Worker:
         self._latest_job: pb.Job | None = None
 
     def run(self, on_ready: Callable[[], None]) -> None:
-        """Work until interrupted. Raises TurnfoldError if the service will not have us."""
+        """Work until interrupted. Raises TurnfoldError if the server rejects the worker."""
         faults: SimpleQueue[BaseException] = SimpleQueue()
 
         def work() -> None:
@@ -93,6 +89,7 @@ class Worker:
 
     def _stop(self, working: threading.Thread) -> None:
         self._stopping.set()
+        self._connection.budget.exhaust()
         # A reply on its way may bring a job, which would otherwise wait for its lease to run out.
         working.join(LAST_REPLY_S)
         deadline = time.monotonic() + LAST_CALL_S
@@ -101,7 +98,7 @@ class Worker:
         if self._latest_job:
             # This does nothing if it has been answered.
             self._give_back(self._latest_job, failed=False)
-        self._channel.close()
+        run(self._connection.close())
 
     def _work(self, on_ready: Callable[[], None]) -> None:
         name = f"{socket.gethostname()}/{os.getpid()}"
@@ -114,7 +111,7 @@ class Worker:
                 analyzes=ANALYST in self._levels,
             )
         while not self._stopping.is_set():
-            job = self._take(self._call(self._stub.ClaimJob, request))
+            job = self._take(self._call(request, pb.ClaimJobResponse))
             if not request.wait_ms:
                 on_ready()
                 request.wait_ms = CLAIM_WAIT_MS
@@ -152,12 +149,12 @@ class Worker:
             )
             return None
         answer.time_left_ms = max(int(job.time_left_ms - (time.monotonic() - started) * 1000), 0)
-        return self._take(self._call(self._stub.AnswerJob, answer))
+        return self._take(self._call(answer, pb.AnswerJobResponse))
 
     def _position(self, job: pb.Job) -> tuple[AnyGame, State, Rng]:
         game = self._games.exactly(job.view.game, job.view.rules_version)
         state, rng = state_from_view(game, job.view.state), Rng(secrets.randbits(64))
-        # The cards that were filled in are in no random order, and a rule of thumb may look.
+        # Determinize: the hidden cards were filled in in a fixed order, which a heuristic may see.
         state.redeal(job.view.my_seat, rng)
         return game, state, rng
 
@@ -167,7 +164,7 @@ class Worker:
         def answer_in_time() -> None:
             self._stopping.wait(until - time.monotonic())
             with self._giving_back_on_failure(job):
-                self._call(self._stub.AnswerJob, answer)
+                self._call(answer, pb.AnswerJobResponse)
 
         self._held = [thread for thread in self._held if thread.is_alive()]
         thread = threading.Thread(target=answer_in_time, daemon=True)
@@ -182,7 +179,7 @@ class Worker:
             for stats in think(state, evaluator_for(game.name), budget, rng)[:MOVES_ANALYSED]
         ]
         answer = pb.AnswerAnalysisRequest(match_id=job.view.match_id, seq=job.view.seq, moves=moves)
-        self._call(self._stub.AnswerAnalysis, answer)
+        self._call(answer, pb.AnswerAnalysisResponse)
         return None
 
     @contextmanager
@@ -198,21 +195,13 @@ class Worker:
     def _give_back(self, job: pb.Job, *, failed: bool) -> None:
         request = pb.ReturnJobRequest(match_id=job.view.match_id, lease=job.lease, failed=failed)
         # If this fails, the lease runs out instead.
-        with suppress(grpc.RpcError):
-            self._stub.ReturnJob(request, metadata=self._metadata, timeout=LAST_CALL_S)
+        with suppress(TurnfoldError):
+            transport = self._connection.transport
+            run(transport.call(request, pb.ReturnJobResponse, self._token, LAST_CALL_S))
 
-    def _call(self, method: Callable[..., T], request: object) -> T:
-        """Outlast any outage."""
-        failing_since: float | None = None
-        while True:
-            try:
-                return method(request, metadata=self._metadata, timeout=CALL_TIMEOUT_S)
-            except grpc.RpcError as error:
-                refusal = from_grpc(error, self._address)
-                may_pass = refusal.code in WORTH_RETRYING or refusal.reason in PASSING
-                if self._stopping.is_set() or not may_pass:
-                    raise refusal from None
-                if failing_since is None:
-                    logger.warning("%s; trying again until it is back", refusal)
-                    failing_since = time.monotonic()
-                time.sleep(backoff_s(time.monotonic() - failing_since))
+    def _call(self, request: Message, response_type: type[ResponseT]) -> ResponseT:
+        return run(self._connection.call(request, response_type, self._token))
+
+
+def _log_outage(error: TurnfoldError) -> None:
+    logger.warning("%s; trying again until it is back", error)

@@ -11,7 +11,7 @@ from tests.support.processes import ROOT, is_gone, turnfold
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.event_pb2 import CHOOSER_AI
-from turnfold_client.operating import OperatorClient
+from turnfold_client.operator import OperatorClient
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def test_a_whole_private_match_with_entropy_from_each_joiner(connect, replica):
     assert len({update.event.joined.entropy for update in updates[1:3]} - {b""}) == 2
 
 
-def test_a_refusal_has_its_code_and_reason(connect, replica):
+def test_an_error_has_its_code_and_reason(connect, replica):
     client = connect(replica.address)
     match_id, tokens = seated(client)
 
@@ -118,7 +118,7 @@ def test_a_seed_that_changes_during_the_join_is_noticed(connect, replica, redis,
 
 def test_both_clients_have_the_same_methods_and_parameters():
     def methods(client):
-        public = (name for name in vars(client) if name == "__init__" or name[0] != "_")
+        public = (name for name in dir(client) if name == "__init__" or name[0] != "_")
         return {name: inspect.signature(getattr(client, name)).parameters for name in public}
 
     assert methods(Client) == methods(AsyncClient)

@@ -40,7 +40,7 @@ def test_two_seats_play_a_whole_match_through_cut_connections(connect, replica, 
     assert [len(proxy.links) for proxy in proxies] == [3, 3]
 
 
-def test_a_refused_move_raises_and_the_stream_goes_on(connect, replica):
+def test_a_rejected_move_raises_and_the_stream_goes_on(connect, replica):
     client = connect(replica.address)
     match_id, tokens = seated(client)
 
@@ -55,7 +55,7 @@ def test_a_refused_move_raises_and_the_stream_goes_on(connect, replica):
     assert caught.value.reason == "ILLEGAL_MOVE"
 
 
-def test_a_move_that_the_end_overtakes_is_refused_and_the_end_is_still_told(connect, replica):
+def test_a_move_that_the_end_overtakes_is_rejected_and_the_end_is_still_told(connect, replica):
     client = connect(replica.address)
     match_id, tokens = seated(client)
 

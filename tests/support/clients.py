@@ -4,7 +4,7 @@ import inspect
 
 from tests.support.servers import in_background
 from turnfold_client import AsyncClient
-from turnfold_client.aio_play import AsyncPlayStream
+from turnfold_client.play_stream import AsyncPlayStream
 
 
 class Blocking:

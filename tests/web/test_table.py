@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold_client import Client
-from turnfold_client.operating import OperatorClient
+from turnfold_client.operator import OperatorClient
 
 ROUTE = "The Overland Route"
 

@@ -10,7 +10,7 @@ from turnfold_cli.output.errors import CommandError
 from turnfold_cli.table.saved_seats import SavedSeats
 from turnfold_cli.targets import Service
 from turnfold_client import tls
-from turnfold_client.operating import OperatorClient
+from turnfold_client.operator import OperatorClient
 from turnfold_local.data_folder import data_folder
 from turnfold_local.service import local_service
 

@@ -17,13 +17,13 @@ TLS_CAUSES = {
 
 
 class TurnfoldError(Exception):
-    """A refusal, or a server that stayed out of reach."""
+    """A call that the server rejected, or a server that stayed out of reach."""
 
     def __init__(self, message: str, code: grpc.StatusCode, reason: str) -> None:
         super().__init__(message, code, reason)
         self.code = code
         self.reason = reason
-        """Such as "STALE_SEQ", as listed in the protos. Empty if the service sent no reply."""
+        """Such as "STALE_SEQ", as listed in the protos. Empty if the server sent no reply."""
 
     def __str__(self) -> str:
         return str(self.args[0])

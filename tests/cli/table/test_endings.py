@@ -11,7 +11,7 @@ from tests.support.waiting import until
 from turnfold.v1.match_pb2 import Clock
 from turnfold_cli.table.clock import in_figures
 from turnfold_client import Client
-from turnfold_client.operating import OperatorClient
+from turnfold_client.operator import OperatorClient
 
 
 @pytest.fixture

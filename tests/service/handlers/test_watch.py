@@ -6,7 +6,7 @@ import grpc
 from tests.support.api import Api, refused
 from tests.support.servers import background_loop
 from tests.support.waiting import until
-from turnfold_client.transport import CHANNEL_OPTIONS
+from turnfold_client.grpc_transport import CHANNEL_OPTIONS
 from turnfold_service.transport.ports import SERVER_OPTIONS
 
 HTTP2_PING = b"\x00\x00\x08\x06\x00\x00\x00\x00\x00"

@@ -1,0 +1,108 @@
+"""One seat's PlayMatch stream, which is opened again whenever it breaks."""
+
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Self
+
+import grpc
+
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold.v1.match_pb2 import MatchView
+from turnfold_client import requests
+from turnfold_client.connection import Connection
+from turnfold_client.errors import TurnfoldError, from_outcome
+from turnfold_client.retries import RETRYABLE_CODES, Backoff
+from turnfold_client.transport import Stream, checked_token
+from turnfold_client.watch import Watch
+
+# An asyncio write that meets a closing stream fails as INTERNAL, whatever closed it.
+RETRYABLE_STREAM_CODES = (*RETRYABLE_CODES, grpc.StatusCode.INTERNAL)
+
+
+class AsyncPlayStream:
+    """Iterate over it for the updates. It is for one task at a time."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        watch: Watch,
+        token: str,
+        submit_alone: Callable[[pb.SubmitMoveRequest, str], Awaitable[object]],
+    ) -> None:
+        self._transport = connection.transport
+        self._budget = connection.budget
+        self._watch = watch
+        self._token = checked_token(token)
+        self._submit_alone = submit_alone
+        self._stream: Stream[pb.PlayMatchResponse] | None = None
+        self._stream_backoff = Backoff(self._budget, RETRYABLE_STREAM_CODES)
+        self._unread: deque[pb.WatchMatchResponse] = deque()
+        self._has_ended = False
+
+    async def submit_move(self, view: MatchView, move: str) -> None:
+        """Return once the move is in the log. Its update comes in turn with the others."""
+        request, backoff = requests.move(view, move), Backoff(self._budget)
+        while outcome := await self._outcome_of(request):
+            if not outcome.code:
+                return
+            await self._transport.sleep(backoff.pause_after(from_outcome(outcome)))
+        # The match ended first, perhaps by this very move.
+        await self._submit_alone(request, self._token)
+
+    async def close(self) -> None:
+        self._has_ended = True
+        self._disconnect()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> pb.WatchMatchResponse:
+        while not self._unread:
+            if self._has_ended:
+                raise StopAsyncIteration
+            await self._read()
+        return self._unread.popleft()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def _outcome_of(self, move: pb.SubmitMoveRequest) -> pb.MoveOutcome | None:
+        """None if the stream ends first."""
+        if self._stream is not None:
+            self._stream.send(pb.PlayMatchRequest(move=move))
+        while not self._has_ended:
+            outcome = await self._read(unanswered=move)
+            if outcome and outcome.request_id == move.request_id:
+                return outcome
+        return None
+
+    async def _read(self, unanswered: pb.SubmitMoveRequest | None = None) -> pb.MoveOutcome | None:
+        """Take one response, keep its update and return its outcome."""
+        if self._stream is None:
+            opening = pb.PlayMatchRequest(watch=self._watch.request, move=unanswered)
+            self._stream = self._transport.open_stream(opening, pb.PlayMatchResponse, self._token)
+        try:
+            response = await self._stream.read()
+        except TurnfoldError as error:
+            self._disconnect()
+            await self._transport.sleep(self._stream_backoff.pause_after(error))
+            return None
+        except BaseException:
+            # A caller's timeout cancels the RPC too, so the next read opens another.
+            self._disconnect()
+            raise
+        if response is None:
+            await self.close()
+            return None
+        self._stream_backoff.succeeded()
+        if response.HasField("update") and self._watch.receive(response.update):
+            self._unread.append(response.update)
+        return response.outcome
+
+    def _disconnect(self) -> None:
+        if self._stream is not None:
+            self._stream.cancel()
+            self._stream = None
