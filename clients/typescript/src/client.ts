@@ -5,7 +5,7 @@ import type { Event } from "./gen/turnfold/v1/event_pb.js";
 import type { GameInfo } from "./gen/turnfold/v1/game_pb.js";
 import type { MatchStatus, MatchView } from "./gen/turnfold/v1/match_pb.js";
 import * as pb from "./gen/turnfold/v1/match_service_pb.js";
-import { Patience, Retries } from "./retries.js";
+import { Backoff, RetryBudget } from "./retries.js";
 import { unlessSilent } from "./silence.js";
 
 export interface ClientOptions {
@@ -27,11 +27,11 @@ export interface Update {
 
 /**
  * Calls one Turnfold service. While the service is away, or limits its rate, each call is retried
- * safely. Once patience runs out, and for any other refusal, TurnfoldError is thrown.
+ * safely. Once the retry budget is spent, and for any other error, TurnfoldError is thrown.
  */
 export class Client {
   readonly #stub: Stub<typeof pb.MatchService>;
-  readonly #patience: Patience;
+  readonly #budget: RetryBudget;
   readonly #silenceMs: number;
 
   constructor(url = "http://127.0.0.1:8080", options: ClientOptions = {}) {
@@ -41,7 +41,7 @@ export class Client {
     const { connectMs = 3000, retryMs = 300_000, silenceMs = 35_000, onConnection } = options;
     const transport = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
     this.#stub = createClient(pb.MatchService, transport);
-    this.#patience = new Patience(url, connectMs, retryMs, onConnection);
+    this.#budget = new RetryBudget(url, connectMs, retryMs, onConnection);
     this.#silenceMs = silenceMs;
   }
 
@@ -71,7 +71,7 @@ export class Client {
     } = {},
   ): Promise<pb.CreateMatchResponse & { view: MatchView }> {
     if (!Array.isArray(seats)) throw new TypeError('seats is an array, such as ["open", "hard"]');
-    // An empty ai would ask for a person's seat that nobody joins, so have it refused.
+    // An empty ai would ask for a person's seat that nobody joins, so have it rejected.
     const asked = seats.map((seat) => (seat === "open" ? { open: true } : { ai: seat || "?" }));
     const request = { ...settings, game, seats: asked, requestId: newRequestId() };
     return withView(await this.#call(this.#stub.createMatch, request, apiKey));
@@ -125,7 +125,7 @@ export class Client {
   ): AsyncGenerator<Update, void> {
     const { token, latestOnly, asSeat, signal, onHeartbeat } = options;
     const headers = bearer(token);
-    const retries = new Retries(this.#patience);
+    const backoff = new Backoff(this.#budget);
     let last = options.after;
     const open = (signal: AbortSignal) => {
       const request = { matchId, latestOnly, asSeat, afterSeq: last?.seq, afterHash: last?.hash };
@@ -136,10 +136,10 @@ export class Client {
         if (isResuming) {
           // A quiet watch sends nothing, not even headers, so it cannot show that we are back.
           await this.#stub.getMatch({ matchId }, { headers, signal, timeoutMs: this.#silenceMs });
-          this.#patience.setAway(false);
+          this.#budget.setAway(false);
         }
         for await (const { event, view, ...beat } of unlessSilent(open, this.#silenceMs, signal)) {
-          retries.succeeded();
+          backoff.succeeded();
           if (event && view) {
             last = view;
             yield { event, view };
@@ -149,7 +149,7 @@ export class Client {
         }
         return;
       } catch (failure) {
-        if (!signal?.aborted) await retries.pauseAfter(failure);
+        if (!signal?.aborted) await backoff.pauseAfter(failure);
       }
     }
   }
@@ -193,14 +193,14 @@ export class Client {
     token?: string,
   ): Promise<Response> {
     const options = { headers: bearer(token), timeoutMs: this.#silenceMs };
-    const retries = new Retries(this.#patience);
+    const backoff = new Backoff(this.#budget);
     while (true) {
       try {
         const response = await method(request, options);
-        retries.succeeded();
+        backoff.succeeded();
         return response;
       } catch (failure) {
-        await retries.pauseAfter(failure);
+        await backoff.pauseAfter(failure);
       }
     }
   }

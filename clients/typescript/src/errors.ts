@@ -1,7 +1,7 @@
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError } from "@connectrpc/connect";
 
-/** A refusal, or a service that stayed out of reach. */
+/** A call that the server rejected, or a server that stayed out of reach. */
 export class TurnfoldError extends Error {
   override name = "TurnfoldError";
 
@@ -9,7 +9,7 @@ export class TurnfoldError extends Error {
     message: string,
     /** The gRPC status. */
     readonly code: Code,
-    /** Such as "STALE_SEQ", as listed in the protos. Empty if the service sent no reply. */
+    /** Such as "STALE_SEQ", as listed in the protos. Empty if the server sent no reply. */
     readonly reason: string,
     options?: ErrorOptions,
   ) {
@@ -29,7 +29,7 @@ export function fromFailure(failure: unknown, url: string): TurnfoldError {
   return new TurnfoldError(message, Code.Unavailable, "", { cause });
 }
 
-/** What a proxy in front of an absent service, or a service that is shutting down, replies. */
+/** What a proxy in front of an absent server, or a server that is shutting down, replies. */
 const GATEWAY_CODES = [Code.Unavailable, Code.DeadlineExceeded, Code.Canceled];
 
 const REASON_FIELD = 1;

@@ -5,8 +5,8 @@ import { fromFailure } from "./errors.js";
 
 const MAX_PAUSE_MS = 1000;
 
-/** How long a client waits for its service: briefly at first, as the address may be wrong. */
-export class Patience {
+/** How long a call may keep failing: briefly at first, as the address may be wrong. */
+export class RetryBudget {
   #isAway = false;
 
   constructor(
@@ -28,27 +28,27 @@ export class Patience {
 }
 
 /** The failures in a row of one call or watch. */
-export class Retries {
+export class Backoff {
   #failingSince: number | undefined;
 
-  constructor(private readonly patience: Patience) {}
+  constructor(private readonly budget: RetryBudget) {}
 
   succeeded(): void {
     this.#failingSince = undefined;
-    this.patience.answered();
-    this.patience.setAway(false);
+    this.budget.answered();
+    this.budget.setAway(false);
   }
 
   /** Waits until the next try. Throws TurnfoldError if there is to be none. */
   async pauseAfter(failure: unknown): Promise<void> {
-    const error = fromFailure(failure, this.patience.url);
+    const error = fromFailure(failure, this.budget.url);
     const isAway = error.code === Code.Unavailable;
-    if (error.reason) this.patience.answered();
-    this.patience.setAway(isAway);
+    if (error.reason) this.budget.answered();
+    this.budget.setAway(isAway);
     this.#failingSince ??= performance.now();
     const failingMs = performance.now() - this.#failingSince;
-    const mayPass = isAway || error.reason === "RATE_LIMITED";
-    if (!mayPass || failingMs >= this.patience.limitMs) throw error;
+    const isRetryable = isAway || error.reason === "RATE_LIMITED";
+    if (!isRetryable || failingMs >= this.budget.limitMs) throw error;
     const pauseMs = Math.min(50 + failingMs / 2, MAX_PAUSE_MS) * (0.5 + Math.random() / 2);
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }

@@ -64,7 +64,7 @@ test("a view's state unpacks to its own type only, and turns into JSON", async (
   assert.equal(JSON.parse(toJsonString(MatchViewSchema, view, { registry })).state.coalSupply, 21);
 });
 
-test("a refusal has its code and reason, from a call or from a watch", async () => {
+test("an error has its code and reason, from a call or from a watch", async () => {
   const { matchId, tokens } = await seated();
   const { view } = await client.getMatch(matchId);
 

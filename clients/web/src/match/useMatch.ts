@@ -12,7 +12,7 @@ export interface Followed {
   /** From the first event. It may lag behind the view for a moment. */
   history: Update[];
   noWorker: boolean;
-  /** The service's clock less this device's. */
+  /** The server's clock less this device's. */
   skewMs: number;
   failure?: unknown;
 }
