@@ -13,7 +13,8 @@ from bench.servers import Server, turnfold_server
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchView, Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
-from turnfold_service.store.keys import WAKE_CHANNEL, notice
+from turnfold_service.store.keys import WAKE_CHANNEL
+from turnfold_service.store.notices import notice
 
 if TYPE_CHECKING:
     from turnfold.v1.match_service_pb2_grpc import MatchServiceAsyncStub
@@ -140,7 +141,7 @@ async def notices() -> None:
     with turnfold_server() as server, server.redis() as redis:
         before, count = server.cpu_seconds()[0], 20_000
         for number in range(count):
-            redis.publish(WAKE_CHANNEL, notice(f"{number:020x}", secrets.token_bytes()))
+            redis.publish(WAKE_CHANNEL, notice(f"{number:020x}", secrets.token_bytes()).line)
             if number % 10 == 0:
                 await asyncio.sleep(0.001)
         each_us = 1e6 * (server.cpu_seconds()[0] - before) / count

@@ -18,8 +18,8 @@ from bench.rig.service import Service
 from bench.rig.store import FailingOver, Store
 from turnfold_service.settings import Settings
 from turnfold_service.store.keys import Keys
-from turnfold_service.store.redis.connection import PARTITIONS
 from turnfold_service.store.redis.pipe import REPLICATION_WAIT_MS
+from turnfold_service.store.store import PARTITIONS
 
 LEASE_S = (Settings.ai_turn_ms + Settings.lease_grace_ms) / 1000
 HALF_MIGRATED_S = 0.5

@@ -16,8 +16,8 @@ from bench.rig.process import PATIENCE_S
 from bench.rig.service import Service
 from bench.rig.store import Store
 from turnfold_client import Client, TurnfoldError
-from turnfold_service.store.inventory import Inventory
-from turnfold_service.store.redis.connection import connected
+from turnfold_engine.rules.registry import installed_games
+from turnfold_service.store.store import open_store
 
 TABLES = 50
 WORKERS = 2
@@ -94,5 +94,5 @@ def _check_matches(ledgers: list[Ledger], service: Service, report: Report) -> N
 
 
 async def _stored(url: str) -> set[str]:
-    async with connected(url) as connection:
-        return {match_id async for match_id in Inventory(connection).match_ids()}
+    async with open_store(url, installed_games()) as store:
+        return {match_id async for match_id in store.inventory.match_ids()}

@@ -26,7 +26,7 @@ class Metrics:
             registry=registry,
         )
         self._errors = Counter(
-            "turnfold_refusals", "Refused calls.", ["method", "reason"], registry=registry
+            "turnfold_refusals", "Rejected calls.", ["method", "reason"], registry=registry
         )
         events = Counter("turnfold_events", "Events appended.", ["type"], registry=registry)
         self._events = cache(lambda kind: events.labels(kind.__struct_config__.tag))

@@ -1,4 +1,4 @@
-"""Runs one replica: starts its edges and its chores, and drains them in order."""
+"""Runs one replica: starts its transports and its background tasks, and drains them in order."""
 
 import asyncio
 import logging
@@ -14,22 +14,23 @@ from grpc_reflection.v1alpha import reflection
 from turnfold_engine.rules.registry import Registry
 from turnfold_service.app import App
 from turnfold_service.settings import Settings
-from turnfold_service.store.redis.connection import Connection, connected
 from turnfold_service.store.redis.requirements import risks
+from turnfold_service.store.store import Store, open_store
 from turnfold_service.transport.grpc_server import service_handler
 from turnfold_service.transport.health import Health
 from turnfold_service.transport.ports import SERVER_OPTIONS, bind_grpc, check_tls, joined, listen
 
 # For calls in flight, and for a watcher that has stopped reading.
 SHUTDOWN_GRACE_S = 2
-RESTART_CHORE_S = 1
+RESTART_TASK_S = 1
+CACHED_MATCHES = 20_000
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
 class Replica:
-    connection: Connection
+    store: Store
     app: App
     address: str = ""
     local_address: str = ""
@@ -45,18 +46,23 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
     if settings.tls:
         check_tls(settings.tls)
     async with AsyncExitStack() as stack:
-        connection = await stack.enter_async_context(
-            connected(settings.redis_url, settings.replica_acks)
+        store = await stack.enter_async_context(
+            open_store(
+                settings.redis_url,
+                games,
+                replica_acks=settings.replica_acks,
+                cache_size=CACHED_MATCHES,
+            )
         )
-        for risk in await risks(connection.routes, settings.replica_acks):
+        for risk in await risks(store.connection.routes, settings.replica_acks):
             logger.warning("%s", risk)
-        app = App(connection, games, settings)
-        health = Health(connection, [methods[0].service_name for methods in app.services])
-        app.metrics.watchers.set_function(lambda: app.gate.stream_count)
+        app = App(store, settings)
+        health = Health(store, [methods[0].service_name for methods in app.services])
+        app.metrics.watchers.set_function(lambda: app.rate_limiter.stream_count)
         app.metrics.store_up.set_function(lambda: health.is_store_up)
-        for chore in (*app.chores, health.follow_store):
-            stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(chore)))
-        replica = Replica(connection, app)
+        for task in (*app.background_tasks, health.follow_store):
+            stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(task)))
+        replica = Replica(store, app)
         await _start_http(stack, replica, health, settings)
         await _start_grpc(stack, replica, health, settings)
         yield replica
@@ -69,8 +75,8 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
 async def _start_grpc(
     stack: AsyncExitStack, replica: Replica, health: Health, settings: Settings
 ) -> None:
-    services, gate = replica.app.services, replica.app.gate
-    handlers = [service_handler(methods, gate) for methods in services]
+    services, rate_limiter = replica.app.services, replica.app.rate_limiter
+    handlers = [service_handler(methods, rate_limiter) for methods in services]
     server = grpc.aio.server(handlers=handlers, options=list(SERVER_OPTIONS.items()))
     await health.publish()
     health_pb2_grpc.add_HealthServicer_to_server(health.servicer, server)
@@ -102,14 +108,14 @@ async def _start_http(
     if settings.metrics_port is not None:
         listener = stack.enter_context(listen(host, settings.metrics_port, "--metrics-port"))
         replica.metrics_url = f"http://{_reachable(joined(host, listener.getsockname()[1]))}"
-        probes = probe_app(health, app.metrics, app.operating)
+        probes = probe_app(health, app.metrics, app.operator)
         await stack.enter_async_context(serving_http(probes, listener, None, SHUTDOWN_GRACE_S))
     if settings.http_port is not None:
         listener = stack.enter_context(listen(host, settings.http_port, "--http-port"))
         address = _reachable(joined(host, listener.getsockname()[1]))
         replica.http_url = f"{'https' if tls else 'http'}://{address}"
         methods = [method for service in app.services for method in service]
-        web = web_app(methods, app.gate, settings.cors_origins)
+        web = web_app(methods, app.rate_limiter, settings.cors_origins)
         await stack.enter_async_context(serving_http(web, listener, tls, SHUTDOWN_GRACE_S))
 
 
@@ -118,13 +124,13 @@ def _reachable(address: str) -> str:
     return {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host) + f":{port}"
 
 
-async def _keep_running(chore: Callable[[], Awaitable[None]]) -> None:
+async def _keep_running(task: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
-            await chore()
+            await task()
         except Exception:
-            logger.exception("%s failed, and starts again", chore.__qualname__)
-            await asyncio.sleep(RESTART_CHORE_S)
+            logger.exception("%s failed, and starts again", task.__qualname__)
+            await asyncio.sleep(RESTART_TASK_S)
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

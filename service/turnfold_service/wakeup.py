@@ -1,29 +1,29 @@
-"""Wakes one task. It does less than asyncio.Event, and every move rings several."""
+"""An auto-reset event for one task. It does less than asyncio.Event, as every move sets several."""
 
 import asyncio
 
 
 class WakeupEvent:
-    __slots__ = ("_sleeper", "is_rung")
+    __slots__ = ("_waiter", "is_set")
 
     def __init__(self) -> None:
-        self.is_rung = False
-        self._sleeper: asyncio.Future[None] | None = None
+        self.is_set = False
+        self._waiter: asyncio.Future[None] | None = None
 
-    def ring(self) -> None:
-        self.is_rung = True
-        if self._sleeper is not None and not self._sleeper.done():
-            self._sleeper.set_result(None)
+    def set(self) -> None:
+        self.is_set = True
+        if self._waiter is not None and not self._waiter.done():
+            self._waiter.set_result(None)
 
     async def wait(self) -> None:
-        """Return at once if it has rung since the last wait."""
-        if not self.is_rung:
-            self._sleeper = asyncio.get_running_loop().create_future()
-            await self._sleeper
-        self.is_rung = False
+        """Return at once if it has been set since the last wait."""
+        if not self.is_set:
+            self._waiter = asyncio.get_running_loop().create_future()
+            await self._waiter
+        self.is_set = False
 
     async def wait_at_most(self, seconds: float) -> None:
-        timer = asyncio.get_running_loop().call_later(seconds, self.ring)
+        timer = asyncio.get_running_loop().call_later(seconds, self.set)
         try:
             await self.wait()
         finally:

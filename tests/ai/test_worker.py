@@ -59,7 +59,7 @@ def test_a_worker_idle_beyond_the_socket_timeout_takes_its_next_job(
     monkeypatch.setattr(pipe, "TIMEOUT_S", 2)
     replica = start_replica()
     worker = start_worker(replica.address).ready()
-    until(lambda: replica.app.wakeups.idle_workers)
+    until(lambda: replica.app.notices.idle_workers)
     idle_since = time.monotonic()
     until(lambda: time.monotonic() > idle_since + 1.5 * pipe.TIMEOUT_S)
 

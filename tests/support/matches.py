@@ -5,6 +5,7 @@ import random
 
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import Seat
+from turnfold_engine.match.fold import begin_new, fold_new
 from turnfold_engine.rules.registry import installed_games
 from turnfold_engine.views.match_view import legal_moves
 
@@ -13,10 +14,16 @@ def seed_of(number):
     return hashlib.sha256(f"seed {number}".encode()).digest()
 
 
+def after(decision, match, **request):
+    """The match after each event that one of `decide`'s functions gives."""
+    return fold_new(match, decision(match, **request))
+
+
 def started_match(game="oregon", players=2, number=0, entropy=b"joiner", games=None):
     """The match after each event, up to the start. Seat 0 is joined, and the rest are AIs."""
-    history = decide.create(
-        games or installed_games(),
+    games = games or installed_games()
+    events = decide.create(
+        games,
         match_id=seed_of(number).hex()[-20:],
         game_name=game,
         options={},
@@ -24,15 +31,17 @@ def started_match(game="oregon", players=2, number=0, entropy=b"joiner", games=N
         seed=seed_of(number),
         time_ms=1_800_000_000_000,
     )
-    return history + decide.join(
-        history[-1], name="Zoë", token_hash="0" * 64, entropy=entropy, time_ms=1_800_000_001_000
-    )
+    history = begin_new(games, events, seed_of(number))
+    joining = {"name": "Zoë", "token_hash": "0" * 64, "entropy": entropy}
+    return history + after(decide.join, history[-1], **joining, time_ms=1_800_000_001_000)
 
 
 def after_move(match, text):
     seat, time_ms = match.to_move, match.event.time_ms + 1000
     by = "ai" if match.seats[seat].ai else "person"
-    return decide.move(match, seat=seat, text=text, expected_seq=match.seq, by=by, time_ms=time_ms)
+    return after(
+        decide.move, match, seat=seat, text=text, expected_seq=match.seq, by=by, time_ms=time_ms
+    )
 
 
 def played_match(game="oregon", players=2, number=0, moves=10_000, **settings):

@@ -38,6 +38,11 @@ class Replica:
         self.port = int(self.address.rpartition(":")[2])
         self.api = Api(self.address, WORKER_TOKEN)
 
+    @property
+    def live_watchers(self):
+        """How many have read up to the present, and wait to be handed more."""
+        return sum(bool(watcher.subscription.tail) for watcher in list(self.app.watches.watchers))
+
     def stop(self):
         if self._serving:
             self.api.channel.close()

@@ -196,7 +196,7 @@ def test_a_hidden_tab_holds_no_connection_and_catches_up(replica, url, client, v
             is_hidden,
         )
 
-    watchers = replica.app.watching.watchers
+    watchers = replica.app.watches.watchers
     visitor = visit(url)
     visitor.start_match(ROUTE, "open", "me")
     joined = client.join_match(visitor.match_id, "Blue")

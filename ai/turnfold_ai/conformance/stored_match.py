@@ -7,6 +7,7 @@ from turnfold_ai.conformance.trial import Trial
 from turnfold_engine import CHANCE, Rng, State
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import Moved, Seat, Started
+from turnfold_engine.match.fold import begin_new, fold_new
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.record import read_record, record_lines
 from turnfold_engine.rules.game import AnyGame
@@ -21,8 +22,8 @@ def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: in
     games, rng, draws = Registry([game]), Rng(seed), list[str]()
     history: list[Match] = []
 
-    def take_in(steps: list[Match]) -> None:
-        for step in steps:
+    def take_in(matches: list[Match]) -> None:
+        for step in matches:
             for viewer in (None, *range(players)):
                 match_view(step, viewer)
                 event_view(history[-1] if history else None, step, viewer)
@@ -32,18 +33,17 @@ def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: in
     def choose(live: State) -> int:
         if not history:
             game_info(game)
-            seats = [Seat(ai="easy")] * players
-            take_in(
-                decide.create(
-                    games,
-                    match_id="0" * 20,
-                    game_name=game.name,
-                    options=options,
-                    seats=seats,
-                    seed=seed.to_bytes(32),
-                    time_ms=0,
-                )
+            match_seed = seed.to_bytes(32)
+            events = decide.create(
+                games,
+                match_id="0" * 20,
+                game_name=game.name,
+                options=options,
+                seats=[Seat(ai="easy")] * players,
+                seed=match_seed,
+                time_ms=0,
             )
+            take_in(begin_new(games, events, match_seed))
         if live.to_move() == CHANCE:
             drawn = draws.pop(0)
             return next(a for a in live.legal_actions() if game.action_text(live, a) == drawn)
@@ -52,9 +52,10 @@ def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: in
         detail = "the folded match differs from the game as played in {}"
         require_same(whole(game, live, players), whole(game, match.state, players), "fold", detail)
         text, seat = game.action_text(live, action), live.to_move()
-        take_in(
-            decide.move(match, seat=seat, text=text, expected_seq=match.seq, by="ai", time_ms=0)
+        events = decide.move(
+            match, seat=seat, text=text, expected_seq=match.seq, by="ai", time_ms=0
         )
+        take_in(fold_new(match, events))
         if history[-1].is_over:
             reread = read_record(games, b"".join(record_lines(history)))
             require(

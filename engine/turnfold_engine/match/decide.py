@@ -1,6 +1,6 @@
 """Turns requests into events. Pure: the time and the seed are passed in, and nothing is stored.
 
-Each function returns the match after each new event. They are appended together or not at all.
+Each function returns the events of one request, which are appended together or not at all.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from turnfold_engine.match.events import (
     Chooser,
     Clock,
     Created,
+    Event,
     Joined,
     Moved,
     Reissued,
@@ -23,10 +24,9 @@ from turnfold_engine.match.events import (
     Undone,
 )
 from turnfold_engine.match.fold import (
-    after_play,
     begin,
-    ending,
-    fold,
+    end_event,
+    fold_new,
     goes_on_without,
     is_start_due,
     opening_state,
@@ -45,7 +45,7 @@ from turnfold_engine.rules.errors import (
     running_game,
 )
 from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
-from turnfold_engine.rules.state import CHANCE, State
+from turnfold_engine.rules.state import CHANCE, OVER, State
 from turnfold_engine.rules.text import normalise
 
 # Stops a game that draws for ever from hanging the service.
@@ -68,7 +68,7 @@ def create(
     clock: Clock | None = None,
     rematch_of: str = "",
     fixed_deal: bool = False,
-) -> list[Match]:
+) -> list[Event]:
     game = games.newest(game_name)
     resolved_options = resolve_options(game, options)
     check_player_count(game, len(seats))
@@ -90,7 +90,7 @@ def create(
         rematch_of=rematch_of,
         fixed_deal=fixed_deal,
     )
-    return _with_what_follows(begin(games, created, seed))
+    return [created, *_automatic_events(begin(games, created, seed))]
 
 
 def join(
@@ -102,7 +102,7 @@ def join(
     time_ms: int,
     seat: int | None = None,
     bearer_hash: str = "",
-) -> list[Match]:
+) -> list[Event]:
     if not any(candidate.is_open for candidate in match.seats):
         raise NoOpenSeat("every seat of this match is taken")
     check_not_over(match)
@@ -117,7 +117,7 @@ def join(
         raise NoOpenSeat(f"seat {seat} is not open; the open ones are {listed}")
     name = name or match.seats[seat].name or default_name(seat)
     joined = Joined(*_next(match, time_ms), seat, name, token_hash, entropy.hex())
-    return _with_what_follows(fold(match, joined))
+    return _with_automatic_events(match, joined)
 
 
 def move(
@@ -129,7 +129,7 @@ def move(
     by: Chooser,
     time_ms: int,
     request: str = "",
-) -> list[Match]:
+) -> list[Event]:
     check_turn(match, seat, expected_seq, is_person=by == "person")
     assert match.state is not None
     game, text = match.game, normalise(text)
@@ -137,50 +137,48 @@ def move(
         state = match.state.clone()
         action = game.parse_move(state, text)
         canonical_text = game.action_text(state, action)
-        # Otherwise the log would hold a move that no later fold could read.
-        if canonical_text != text and game.parse_move(state, canonical_text) != action:
-            raise GameFault(f"the game {game.name!r} misreads its own notation")
         state.apply(action)
-        texts, drawn = _draw(match, state)
-    moved = Moved(*_next(match, time_ms), seat, canonical_text, by, request, texts)
-    return _with_what_follows(after_play(match, moved, state, (action, *drawn)))
+        draws = _draw(match, state)
+        is_last = state.to_move() == OVER
+    moved = Moved(*_next(match, time_ms), seat, canonical_text, by, request, draws)
+    return _with_automatic_events(match, moved) if is_last else [moved]
 
 
-def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: str) -> list[Match]:
+def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: str) -> list[Event]:
     check_turn(match, seat, expected_seq, is_person=True)
     if match.undoable is None:
         message = "only a move of this turn can be undone, and none before a draw or a reveal"
         raise NothingToUndo(message)
     if not match.can_undo:
         raise NothingToUndo(f"a seat has {MAX_UNDOS_OF_A_SEAT} undos in a match")
-    return [fold(match, Undone(*_next(match, time_ms), seat, match.undoable.seq, request))]
+    return [Undone(*_next(match, time_ms), seat, match.undoable.seq, request)]
 
 
-def resign(match: Match, *, seat: int, time_ms: int) -> list[Match]:
+def resign(match: Match, *, seat: int, time_ms: int) -> list[Event]:
     _check_in_play(match)
     ai = STAND_IN if goes_on_without(match, seat, is_timeout=False) else ""
-    return _with_what_follows(fold(match, Resigned(*_next(match, time_ms), seat, ai)))
+    return _with_automatic_events(match, Resigned(*_next(match, time_ms), seat, ai))
 
 
-def time_out(match: Match, *, time_ms: int) -> list[Match]:
+def time_out(match: Match, *, time_ms: int) -> list[Event]:
     """For a match whose deadline has passed."""
     assert match.to_move is not None
     ai = STAND_IN if goes_on_without(match, match.to_move, is_timeout=True) else ""
-    return _with_what_follows(fold(match, TimedOut(*_next(match, time_ms), match.to_move, ai)))
+    return _with_automatic_events(match, TimedOut(*_next(match, time_ms), match.to_move, ai))
 
 
-def stop(match: Match, *, cause: StopCause, time_ms: int) -> list[Match]:
+def stop(match: Match, *, cause: StopCause, time_ms: int) -> list[Event]:
     check_not_over(match)
     if cause == "cancelled" and match.state is not None:
         raise MatchStarted("the match has started; resign to leave it")
-    return _with_what_follows(fold(match, Stopped(*_next(match, time_ms), cause)))
+    return _with_automatic_events(match, Stopped(*_next(match, time_ms), cause))
 
 
-def reissue(match: Match, *, seat: int, token_hash: str, time_ms: int) -> list[Match]:
+def reissue(match: Match, *, seat: int, token_hash: str, time_ms: int) -> list[Event]:
     check_not_over(match)
     if seat >= len(match.seats) or not match.seats[seat].token_hash:
         raise BadSeats(f"no person holds seat {seat}; seats count from 0")
-    return [fold(match, Reissued(*_next(match, time_ms), seat, token_hash))]
+    return [Reissued(*_next(match, time_ms), seat, token_hash)]
 
 
 def check_not_over(match: Match) -> None:
@@ -210,34 +208,32 @@ def _check_in_play(match: Match) -> None:
 
 
 def _next(match: Match, time_ms: int) -> tuple[int, int]:
-    """The seq and the time of the next event. Another replica's clock may have been ahead."""
+    """The seq and the time of the next event. Another server's clock may have been ahead."""
     return match.seq + 1, max(time_ms, match.event.time_ms)
 
 
-def _with_what_follows(match: Match) -> list[Match]:
-    """Add the events that need nobody's decision: the start and the end."""
-    steps, time_ms = [match], match.event.time_ms
+def _with_automatic_events(match: Match, event: Event) -> list[Event]:
+    return [event, *_automatic_events(*fold_new(match, [event]))]
+
+
+def _automatic_events(match: Match) -> list[Event]:
+    """Those now due that need nobody's decision: the start and the end."""
+    time_ms = match.event.time_ms
     if is_start_due(match):
         with running_game(match.game.name):
-            texts, _ = _draw(match, opening_state(match))
-        match = fold(match, Started(match.seq + 1, time_ms, texts))
-        steps.append(match)
-    if ended := ending(match, time_ms):
-        steps.append(fold(match, ended))
-    return steps
+            draws = _draw(match, opening_state(match))
+        return _with_automatic_events(match, Started(match.seq + 1, time_ms, draws))
+    return [ended] if (ended := end_event(match, time_ms)) else []
 
 
-def _draw(match: Match, state: State) -> tuple[tuple[str, ...], list[int]]:
-    """Make every draw that is due in `state`, and give their texts and their actions."""
-    if state.to_move() != CHANCE:
-        return (), []
+def _draw(match: Match, state: State) -> tuple[str, ...]:
+    """Make every draw that is due in `state`, and give their texts."""
     texts: list[str] = []
-    actions, dealer = [], match.dealer()
+    dealer = match.dealer()
     while state.to_move() == CHANCE:
         if len(texts) == MAX_DRAWS_IN_A_ROW:
             raise GameFault(f"the game {match.game.name!r} draws without end")
         text, action = dealer.next_draw(state)
         texts.append(text)
-        actions.append(action)
         state.apply(action)
-    return tuple(texts), actions
+    return tuple(texts)

@@ -5,6 +5,7 @@ import hmac
 from collections.abc import Sequence
 
 SEED_BYTES = 32
+REQUEST_DIGEST_BYTES = 6
 HASH_BEFORE_FIRST_EVENT = bytes(32)
 
 
@@ -34,4 +35,4 @@ def draw_number(key: bytes, draws_made: int) -> int:
 
 def request_digest(seat: int, request_id: str) -> str:
     """Covers the seat, so that one seat's request_id never finds another's reply."""
-    return hashlib.sha256(f"{seat}:{request_id}".encode()).hexdigest()[:12]
+    return hashlib.sha256(f"{seat}:{request_id}".encode()).digest()[:REQUEST_DIGEST_BYTES].hex()

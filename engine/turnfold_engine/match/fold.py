@@ -22,10 +22,11 @@ from turnfold_engine.match.events import (
     Undone,
     canonical_json,
 )
-from turnfold_engine.match.match import Match, Seating, Undoable
+from turnfold_engine.match.match import Match, Undoable
 from turnfold_engine.match.replay import play_event
 from turnfold_engine.rules.errors import (
     BadEvent,
+    GameFault,
     GameUnavailable,
     RequestError,
     running_game,
@@ -73,10 +74,10 @@ def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
     if isinstance(event, (Moved, Started)):
         state = state_before(match, event)
         dealer = match.dealer() if checks_draws else None
-        return after_play(match, event, state, play_event(match.game, state, event, dealer=dealer))
+        return _after_play(match, event, state, play_event(match.game, state, event, dealer=dealer))
     if isinstance(event, Created):
         raise BadEvent("only the first event may be 'created'")
-    due = ending(match, event.time_ms)
+    due = end_event(match, event.time_ms)
     if isinstance(event, Ended):
         if event != due:
             raise BadEvent(f"expected {_result(due) if due else 'a move'}, found {_result(event)}")
@@ -84,43 +85,40 @@ def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
     if due or is_start_due(match):
         raise BadEvent(f"expected the {'end' if due else 'start'} of the match")
     if isinstance(event, Joined):
-        changes = _joining(match, event)
+        changes = _after_join(match, event)
     elif isinstance(event, Undone):
-        changes = _undoing(match, event)
+        changes = _after_undo(match, event)
     elif isinstance(event, Stopped):
-        changes = _stopping(match, event)
+        changes = _after_stop(match, event)
     elif isinstance(event, Reissued):
-        changes = _reissuing(match, event)
+        changes = _after_reissue(match, event)
     else:
-        changes = _leaving(match, event)
-    changes["seating"] = Seating()
+        changes = _after_leave(match, event)
     return _chained(match, event, changes)
 
 
-def after_play(match: Match, event: Started | Moved, state: State, actions: Sequence[int]) -> Match:
-    """The match after an event whose actions, already checked, have led to `state`."""
-    changes: Changes = {"state": state, "actions": tuple(actions), "undoable": None}
-    if event.draws:
-        changes["draw_count"] = match.draw_count + len(event.draws)
-    with running_game(match.game.name):
-        seat = state.to_move()
-        if seat != match.to_move:
-            changes["to_move"] = None if seat == OVER else seat
-            changes["turn_started_ms"] = event.time_ms
-        elif (
-            match.state is not None
-            and not (event.draws or match.awaited_ai)
-            and not match.game.reveals(match.state, actions[0])
-        ):
-            changes["undoable"] = Undoable(event.seq, match.state, match.undoable)
-    return _chained(match, event, changes)
+def begin_new(games: Registry, events: Sequence[Event], seed: bytes) -> list[Match]:
+    """The match after each of the events that `decide.create` gave."""
+    first = begin(games, events[0], seed)
+    return [first, *fold_new(first, events[1:])]
+
+
+def fold_new(match: Match, events: Sequence[Event]) -> list[Match]:
+    """The match after each event that was just decided.
+
+    They go through the same fold as stored ones, so no event is stored that cannot be read back.
+    """
+    try:
+        return [match := fold(match, event) for event in events]
+    except BadEvent as error:
+        raise GameFault(f"the game {match.game.name!r} cannot replay its own move") from error
 
 
 def is_start_due(match: Match) -> bool:
     return match.state is None and not any(seat.is_open for seat in match.seats)
 
 
-def ending(match: Match, time_ms: int) -> Ended | None:
+def end_event(match: Match, time_ms: int) -> Ended | None:
     """The event that closes the match, if it is due."""
     state = match.state
     if match.to_move is not None or (state is None and not match.cut_short):
@@ -170,15 +168,34 @@ def state_before(match: Match, event: Started | Moved) -> State:
         return match.state.clone()
 
 
+def _after_play(
+    match: Match, event: Started | Moved, state: State, actions: Sequence[int]
+) -> Match:
+    """The match after an event whose actions, already checked, have led to `state`."""
+    changes: Changes = {"state": state, "actions": tuple(actions), "undoable": None}
+    if event.draws:
+        changes["draw_count"] = match.draw_count + len(event.draws)
+    with running_game(match.game.name):
+        seat = state.to_move()
+        if seat != match.to_move:
+            changes["to_move"] = None if seat == OVER else seat
+            changes["turn_started_ms"] = event.time_ms
+        elif (
+            match.state is not None
+            and not (event.draws or match.awaited_ai)
+            and not match.game.reveals(match.state, actions[0])
+        ):
+            changes["undoable"] = Undoable(event.seq, match.state, match.undoable)
+    return _chained(match, event, changes)
+
+
 def _chained(match: Match, event: Event, changes: Changes) -> Match:
-    if isinstance(event, (Moved, Undone)) and event.request:
-        changes["requests"] = match.requests.and_also(event.request, event.seq)
     event_json = canonical_json(event)
     new_hash = fairness.event_hash(match.salt, match.hash, event_json)
     return replace(match, event=event, event_json=event_json, hash=new_hash, **changes)
 
 
-def _joining(match: Match, event: Joined) -> Changes:
+def _after_join(match: Match, event: Joined) -> Changes:
     if event.seat >= len(match.seats) or not match.seats[event.seat].is_open:
         raise BadEvent(f"seat {event.seat} is not open")
     joins, taken = (*match.joins, event), Seat(name=event.name, token_hash=event.token_hash)
@@ -189,14 +206,14 @@ def _joining(match: Match, event: Joined) -> Changes:
     return changes
 
 
-def _undoing(match: Match, event: Undone) -> Changes:
+def _after_undo(match: Match, event: Undone) -> Changes:
     last = match.undoable
     if not (last and match.can_undo and (match.to_move, last.seq) == (event.seat, event.move_seq)):
         raise BadEvent(f"seat {event.seat} cannot take back event {event.move_seq}")
     return {"state": last.state, "undoable": last.earlier, "undoers": (*match.undoers, event.seat)}
 
 
-def _leaving(match: Match, event: Resigned | TimedOut) -> Changes:
+def _after_leave(match: Match, event: Resigned | TimedOut) -> Changes:
     seat, is_timeout = event.seat, isinstance(event, TimedOut)
     if match.state is None or not _is_a_persons(match, seat) or seat in match.forfeited:
         raise BadEvent(f"seat {seat} has no person in play who could leave")
@@ -221,7 +238,7 @@ def _forfeits(match: Match, is_timeout: bool) -> bool:
     return not (is_timeout and match.created.clock and match.created.clock.hand_to_ai)
 
 
-def _stopping(match: Match, event: Stopped) -> Changes:
+def _after_stop(match: Match, event: Stopped) -> Changes:
     if event.cause == "cancelled" and match.state is not None:
         raise BadEvent("only a match that has not started can be cancelled")
     if event.cause == "abandoned" and match.deadline_ms:
@@ -229,7 +246,7 @@ def _stopping(match: Match, event: Stopped) -> Changes:
     return {"cut_short": event.cause, "to_move": None, "undoable": None}
 
 
-def _reissuing(match: Match, event: Reissued) -> Changes:
+def _after_reissue(match: Match, event: Reissued) -> Changes:
     if not _is_a_persons(match, event.seat):
         raise BadEvent(f"seat {event.seat} has no token to replace")
     seat = replace(match.seats[event.seat], token_hash=event.token_hash)

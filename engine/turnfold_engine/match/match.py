@@ -9,7 +9,6 @@ from turnfold_engine.rules.state import State
 
 # Without a limit, one seat could grow the log for ever.
 MAX_UNDOS_OF_A_SEAT = 100
-REQUESTS_IN_A_CHUNK = 32
 
 
 class Undoable(msgspec.Struct, frozen=True):
@@ -18,33 +17,6 @@ class Undoable(msgspec.Struct, frozen=True):
     seq: int
     state: State
     earlier: "Undoable | None"
-
-
-class Requests(msgspec.Struct, frozen=True):
-    """The seq of each request's event. Every move makes another, so all but a chunk is shared."""
-
-    older: tuple[str, ...] = ()
-    newest: str = ""
-    """Holds " DIGEST=SEQ;" for each."""
-
-    def and_also(self, digest: str, seq: int) -> "Requests":
-        entry = f" {digest}={seq};"
-        if self.newest.count(";") < REQUESTS_IN_A_CHUNK:
-            return Requests(self.older, self.newest + entry)
-        return Requests((*self.older, self.newest), entry)
-
-    def seq_of(self, digest: str) -> int | None:
-        label = f" {digest}="
-        for chunk in (self.newest, *self.older):
-            if label in chunk:
-                return int(chunk.partition(label)[2].partition(";")[0])
-        return None
-
-
-class Seating(msgspec.Struct):
-    """Keeps the part of a view that stays the same until a seat changes."""
-
-    encoded: bytes = b""
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -65,7 +37,6 @@ class Match(msgspec.Struct, frozen=True):
     actions: tuple[int, ...] = ()
     """Of the last start or move, with its draws."""
     draw_count: int = 0
-    requests: Requests = Requests()
     turn_started_ms: int = 0
     undoable: Undoable | None = None
     undoers: tuple[int, ...] = ()
@@ -74,7 +45,6 @@ class Match(msgspec.Struct, frozen=True):
     forfeited: frozenset[int] = frozenset()
     cut_short: str = ""
     """Why the match ends before its game does."""
-    seating: Seating = msgspec.field(default_factory=Seating)
 
     def __repr__(self) -> str:
         # The default would put the seed into any log line or traceback.
@@ -97,7 +67,7 @@ class Match(msgspec.Struct, frozen=True):
         return isinstance(self.event, Ended)
 
     @property
-    def follows_by_itself(self) -> bool:
+    def is_automatic(self) -> bool:
         """Whether the last event took no request of its own, but came with the one before."""
         return isinstance(self.event, (Started, Ended))
 

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnfold_engine.match import fairness
 from turnfold_engine.match.events import Created, Digest, Ended, Event, Stored, canonical_json
-from turnfold_engine.match.fold import begin, ending, fold, is_start_due
+from turnfold_engine.match.fold import begin, end_event, fold, is_start_due
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.json_lines import BadRecord, UnreadableRecord, as_utf8, parse_exactly
 from turnfold_engine.records.signatures import Seal, Signature, sign
@@ -77,7 +77,7 @@ def read_record(games: Registry, data: bytes) -> Record:
     if last.seal is None:
         cause = "the record is cut short: its last line is not the seal"
         raise UnsoundRecord(seal_number, cause, sound=history)
-    if is_start_due(history[-1]) or (not history[-1].is_over and ending(history[-1], 0)):
+    if is_start_due(history[-1]) or (not history[-1].is_over and end_event(history[-1], 0)):
         cause = "the record is cut short: a start or an end is stored with the event that causes it"
         raise UnsoundRecord(seal_number, cause, len(history) + 1, history)
     if last.seal != (expected := _seal_of(history[-1])):

@@ -22,21 +22,33 @@ def match_view(match: Match, viewer: int | None, *, is_worker: bool = False) -> 
 
 def shared_part(match: Match) -> bytes:
     """The fields of a MatchView that are the same for every viewer, encoded."""
-    event, seating = match.event, match.seating
-    if not seating.encoded:
-        seating.encoded = _standing_part(match)
+    created, event = match.created, match.event
     view = match_pb2.MatchView(
-        seq=event.seq, hash=match.hash.hex(), status=status_of(match), to_move=match.to_move
+        match_id=created.match_id,
+        game=created.game,
+        rules_version=created.rules_version,
+        options=created.options or None,
+        hints=created.hints,
+        private=created.private,
+        commitment=created.commitment,
+        clock=_clock(created),
+        rematch_of=created.rematch_of,
+        fixed_deal=created.fixed_deal,
+        seats=seat_views(match.seats, match.left, match.forfeited),
+        seq=event.seq,
+        hash=match.hash.hex(),
+        status=status_of(match),
+        to_move=match.to_move,
     )
     if match.state is not None:
         with running_game(match.game.name):
             view.scores.extend(match.state.scores())
-        if match.created.clock:
+        if created.clock:
             view.deadline_ms = match.deadline_ms
     if isinstance(event, Ended):
         view.winners.extend(event.winners)
         view.end_reason = event.reason
-    return seating.encoded + view.SerializeToString()
+    return view.SerializeToString()
 
 
 def own_part(match: Match, viewer: int | None, *, is_worker: bool = False) -> bytes:
@@ -78,24 +90,6 @@ def status_of(match: Match) -> match_pb2.MatchStatus.ValueType:
 
 def legal_moves(game: AnyGame, state: State) -> list[str]:
     return [game.action_text(state, action) for action in state.legal_actions()]
-
-
-def _standing_part(match: Match) -> bytes:
-    """The fields that no move changes."""
-    created = match.created
-    return match_pb2.MatchView(
-        match_id=created.match_id,
-        game=created.game,
-        rules_version=created.rules_version,
-        options=created.options,
-        hints=created.hints,
-        private=created.private,
-        commitment=created.commitment,
-        clock=_clock(created),
-        rematch_of=created.rematch_of,
-        fixed_deal=created.fixed_deal,
-        seats=seat_views(match.seats, match.left, match.forfeited),
-    ).SerializeToString()
 
 
 def _clock(created: Created) -> match_pb2.Clock | None:

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from turnfold_engine.match.events import Seat
 from turnfold_engine.match.match import Match
 from turnfold_service.errors import MalformedRequest, MatchNotOver, TokenRequired, WrongToken
-
-MATCH_ID_LENGTH = 20
+from turnfold_service.store.keys import MATCH_ID_LENGTH
 
 
 class Secrets:
@@ -26,6 +25,11 @@ class Secrets:
 
     def _derive(self, label: str) -> str:
         return hmac.digest(self._root, label.encode(), "sha256").hex()
+
+
+def rematch_id(key: bytes, match_id: str) -> str:
+    """Every player who asks for the rematch is led to the same one."""
+    return Secrets(key, "rematch", match_id).match_id()
 
 
 def hash_token(token: str) -> str:
@@ -114,15 +118,18 @@ def bot_token(worker_token: str, bot: str) -> str:
     return f"{bot}:{hmac.digest(worker_token.encode(), bot.encode(), 'sha256').hex()[:32]}"
 
 
-def authorise_worker(token: str, worker_token: str, ais: Iterable[str]) -> str:
-    """For the seats of these AIs. Gives the bot if the token is only a bot's, and otherwise ""."""
+def authorise_worker(token: str, worker_token: str) -> str:
+    """Gives the bot if the token is only a bot's, and otherwise ""."""
     bot = token.rpartition(":")[0]
-    if not (worker_token and is_same_token(token, bot_token(worker_token, bot))):
-        authorise_role("worker", token, worker_token)
-        return ""
-    if any(ai != bot for ai in ais):
+    if worker_token and is_same_token(token, bot_token(worker_token, bot)):
+        return bot
+    authorise_role("worker", token, worker_token)
+    return ""
+
+
+def check_bot_plays(bot: str, *ais: str) -> None:
+    if bot and any(ai != bot for ai in ais):
         raise WrongToken(f"this token plays only {bot}")
-    return bot
 
 
 def _hosts(match: Match, seats: Iterable[Seat]) -> list[str]:

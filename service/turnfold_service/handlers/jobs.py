@@ -1,13 +1,15 @@
-"""What workers ask: a job, and the playing of its move."""
+"""WorkerService: leasing a job, playing its move, and dead-lettering one that keeps failing."""
 
 import asyncio
 import hashlib
 import logging
 import secrets
+from collections.abc import Sequence
 
 from turnfold.v1 import worker_service_pb2 as pb
 from turnfold.v1.operator_service_pb2 import FailedJob
-from turnfold_engine.match import decide, fairness
+from turnfold_engine.match import decide
+from turnfold_engine.match.events import Event
 from turnfold_engine.match.match import Match
 from turnfold_engine.rules.errors import NotYourTurn, RequestError
 from turnfold_engine.rules.registry import GAME_NAME
@@ -25,10 +27,10 @@ from turnfold_service.handlers import auth, validation
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
 from turnfold_service.store.keys import ANALYSIS, ability_for, queue_name
-from turnfold_service.store.log import Lease, Log
-from turnfold_service.store.notices import Notices
-from turnfold_service.store.queues import MAX_TRIES, Claim, Queues, awaits, queue_of
-from turnfold_service.store.roster import Roster
+from turnfold_service.store.log import Lease
+from turnfold_service.store.notices import NoticeSubscriber
+from turnfold_service.store.queues import MAX_TRIES, Claim, awaits, queue_of
+from turnfold_service.store.store import Store
 
 # Nothing announces that a lease has run out, so an idle worker looks this often.
 LOOK_AGAIN_S = 1.0
@@ -38,69 +40,61 @@ logger = logging.getLogger(__name__)
 
 class Jobs:
     def __init__(
-        self,
-        log: Log,
-        writer: Writer,
-        queues: Queues,
-        roster: Roster,
-        wakeups: Notices,
-        settings: Settings,
+        self, store: Store, writer: Writer, notices: NoticeSubscriber, settings: Settings
     ) -> None:
-        self._log = log
+        self._store = store
         self._writer = writer
-        self._roster = roster
-        self._queues = queues
-        self._wakeups = wakeups
         self._settings = settings
+        self._notices = notices
         self._is_closing = False
 
     def close(self) -> None:
         self._is_closing = True
-        for bell in self._wakeups.idle_workers:
-            bell.ring()
+        for wakeup in self._notices.idle_workers:
+            wakeup.set()
 
-    async def claim(self, request: pb.ClaimJobRequest, token: str) -> pb.ClaimJobResponse:
-        self._authorise(token)
+    async def claim_job(self, request: pb.ClaimJobRequest, token: str) -> pb.ClaimJobResponse:
+        bot = self._authorise(token)
         with_people, unattended = _queues(request, True), _queues(request, False)
         plays = sorted(set(map(ability_for, with_people)))
         name = validation.name(request.worker_name, validation.MAX_WORKER_NAME_LENGTH) or _unnamed(
             plays
         )
-        if bot := self._authorise(token, *(play.split(":", 2)[2] for play in plays)):
+        auth.check_bot_plays(bot, *(play.split(":", 2)[2] for play in plays))
+        if bot:
             name = f"{bot} {name}"
         clock = asyncio.get_running_loop().time
         deadline = clock() + min(request.wait_ms, validation.MAX_CLAIM_WAIT_MS) / 1000
         lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
-        with self._wakeups.waiting_for({*with_people, *unattended}) as bell:
+        with self._notices.waiting_for_job({*with_people, *unattended}) as wakeup:
             while not self._is_closing:
-                await self._roster.announce(name, plays)
-                while claim := await self._queues.claim(with_people, unattended, lease_ms):
+                await self._store.roster.announce(name, plays)
+                while claim := await self._store.queues.claim(with_people, unattended, lease_ms):
                     if job := await self._job_for(claim):
                         return pb.ClaimJobResponse(job=job)
                 if clock() >= deadline:
                     return pb.ClaimJobResponse()
-                await bell.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
-        raise ShuttingDown("this replica is stopping; call again")
+                await wakeup.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
+        raise ShuttingDown("this server is stopping; call again")
 
-    async def answer(self, request: pb.AnswerJobRequest, token: str) -> pb.AnswerJobResponse:
-        self._authorise(token)
+    async def answer_job(self, request: pb.AnswerJobRequest, token: str) -> pb.AnswerJobResponse:
+        bot = self._authorise(token)
         text, seat = validation.move(request.move), request.seat
-        digest = fairness.request_digest(seat, validation.request_id(request.request_id))
+        request_id = validation.request_id(request.request_id)
         match_id = validation.match_id(request.match_id)
         time_left_ms = min(request.time_left_ms, self._settings.ai_turn_ms)
+        lease_ms = time_left_ms + self._settings.lease_grace_ms
         # Named after the answered job, so that a retry of this call gets the same lease.
-        lease = Lease(f"after-{request.expected_seq}", time_left_ms + self._settings.lease_grace_ms)
+        lease = Lease(seat, f"after-{request.expected_seq}", lease_ms) if time_left_ms else None
 
-        def goes_on(after: Match) -> bool:
-            return time_left_ms > 0 and after.to_move == seat
-
-        def play(match: Match) -> Change:
+        def authorise(match: Match) -> int:
             if seat >= len(match.seats) or not match.seats[seat].ai:
                 raise NotYourTurn(f"seat {seat} is not an AI's")
-            self._authorise(token, match.seats[seat].ai)
-            if earlier := match.requests.seq_of(digest):
-                return Change((), seat, earlier if earlier == match.seq else 0)
-            events = decide.move(
+            auth.check_bot_plays(bot, match.seats[seat].ai)
+            return seat
+
+        def play(match: Match, seat: int, digest: str) -> Sequence[Event]:
+            return decide.move(
                 match,
                 seat=seat,
                 text=text,
@@ -109,45 +103,44 @@ class Jobs:
                 time_ms=now_ms(),
                 request=digest,
             )
-            return Change(events, seat, lease=lease if goes_on(events[-1]) else None)
 
-        outcome = await self._writer.change(match_id, play)
-        if outcome.seq and goes_on(outcome.step.after):
+        outcome = await self._writer.change_once(match_id, request_id, authorise, play, lease)
+        if lease and outcome.step.after.to_move == seat and not outcome.is_superseded:
             return pb.AnswerJobResponse(next_job=_job(outcome.step.after, lease.name, time_left_ms))
         return pb.AnswerJobResponse()
 
-    async def give_back(self, request: pb.ReturnJobRequest, token: str) -> pb.ReturnJobResponse:
+    async def return_job(self, request: pb.ReturnJobRequest, token: str) -> pb.ReturnJobResponse:
         bot = self._authorise(token)
-        match = await self._log.load(validation.match_id(request.match_id))
+        match = await self._store.log.load(validation.match_id(request.match_id))
         if bot in ("", match.awaited_ai):
-            await self._queues.release(match, request.lease, failed=request.failed)
+            await self._store.queues.release(match, request.lease, failed=request.failed)
         return pb.ReturnJobResponse()
 
-    def _authorise(self, token: str, *ais: str) -> str:
-        return auth.authorise_worker(token, self._settings.worker_token, ais)
+    def _authorise(self, token: str) -> str:
+        return auth.authorise_worker(token, self._settings.worker_token)
 
     async def _job_for(self, claim: Claim) -> pb.Job | None:
         """The claimed job, unless it is stale, out of tries, or of a match that cannot be read."""
         try:
-            match = await self._log.load(claim.match_id)
+            match = await self._store.log.load(claim.match_id)
             # A failover since the claim may have lost the job's event, or put another in its place.
             if match.seq < claim.seq:
                 return None
             is_awaited = awaits(match, claim.seq, claim.queue)
             # An analysis has no fallback: its caller is told that no worker answered.
             if not is_awaited or (claim.tries > MAX_TRIES and not queue_of(match)):
-                await self._queues.discard(claim.match_id, claim.seq, claim.queue)
+                await self._store.queues.discard(claim.match_id, claim.seq, claim.queue)
             elif claim.tries > MAX_TRIES:
                 await self._play_fallback(match)
             else:
                 return _job(match, claim.lease, self._settings.ai_turn_ms)
+        except StoreError:
+            # Or an outage would use up the job's tries, and its match get a fallback move.
+            await self._store.queues.postpone(claim)
+            raise
         except RequestError as error:
-            if isinstance(error, StoreError):
-                # Or an outage would use up the job's tries, and its match get a fallback move.
-                await self._queues.postpone(claim)
-                raise
             if isinstance(error, MatchNotFound):
-                await self._queues.discard(claim.match_id, claim.seq, claim.queue)
+                await self._store.queues.discard(claim.match_id, claim.seq, claim.queue)
             log_game_fault(error)
             logger.warning("passed over the job of match %s: %s", claim.match_id, error)
         return None
@@ -170,7 +163,7 @@ class Jobs:
             logger.warning("match %s: seat %d got a fallback move", stuck.id, seat, extra=about)
             failed = FailedJob(match_id=stuck.id, seq=stuck.seq, game=stuck.game.name)
             failed.ai, failed.time_ms = stuck.awaited_ai, now_ms()
-            await self._queues.set_aside(failed)
+            await self._store.queues.dead_letter(failed)
 
 
 def _job(match: Match, lease: str, time_left_ms: int) -> pb.Job:

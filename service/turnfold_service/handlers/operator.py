@@ -1,4 +1,4 @@
-"""What the operator asks."""
+"""OperatorService: the pool's status, and aborting, reissuing and deleting."""
 
 import logging
 import secrets
@@ -10,30 +10,21 @@ from turnfold_engine.match.match import Match
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clock import now_ms
 from turnfold_service.handlers import auth, validation
-from turnfold_service.live.encoding import as_field
+from turnfold_service.live.encoding import encode
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
-from turnfold_service.store.inventory import Inventory
 from turnfold_service.store.keys import ability_for, queues_for
-from turnfold_service.store.log import Log, not_found
-from turnfold_service.store.queues import Queues, queue_of
-from turnfold_service.store.redis.connection import Connection
-from turnfold_service.store.roster import Roster
-from turnfold_service.store.timers import Timers
+from turnfold_service.store.log import not_found
+from turnfold_service.store.queues import queue_of
+from turnfold_service.store.store import Store
 
 logger = logging.getLogger(__name__)
 
 
-class Operating:
-    def __init__(
-        self, connection: Connection, log: Log, writer: Writer, roster: Roster, settings: Settings
-    ) -> None:
-        self._log = log
+class Operator:
+    def __init__(self, store: Store, writer: Writer, settings: Settings) -> None:
+        self._store = store
         self._writer = writer
-        self._roster = roster
-        self._queues = Queues(connection)
-        self._timers = Timers(connection)
-        self._inventory = Inventory(connection)
         self._operator_token = settings.operator_token
 
     async def get_status(self, request: pb.GetStatusRequest, token: str) -> pb.GetStatusResponse:
@@ -41,12 +32,14 @@ class Operating:
         return await self.status()
 
     async def status(self) -> pb.GetStatusResponse:
-        workers = await self._roster.workers()
+        workers = await self._store.roster.workers()
         played = {play for one in workers.values() for play in one.plays}
-        depths = await self._queues.depths([queue for play in played for queue in queues_for(play)])
+        depths = await self._store.queues.depths(
+            [queue for play in played for queue in queues_for(play)]
+        )
         status = pb.GetStatusResponse(
-            failed_jobs=await self._queues.failed_jobs(),
-            unfinished_matches=(await self._timers.survey()).unfinished,
+            failed_jobs=await self._store.queues.dead_letters(),
+            unfinished_matches=(await self._store.timers.survey()).unfinished,
         )
         for name, one in workers.items():
             status.workers.add(name=name, plays=one.plays, silent_ms=max(now_ms() - one.seen_ms, 0))
@@ -64,7 +57,7 @@ class Operating:
             )
         return status
 
-    async def abort(self, request: pb.AbortMatchRequest, token: str) -> bytes:
+    async def abort_match(self, request: pb.AbortMatchRequest, token: str) -> bytes:
         self._authorise(token)
         match_id = validation.match_id(request.match_id)
 
@@ -75,9 +68,11 @@ class Operating:
 
         outcome = await self._writer.change(match_id, stop)
         logger.info("the operator aborted match %s", match_id, extra={"match_id": match_id})
-        return as_field(pb.AbortMatchResponse.VIEW_FIELD_NUMBER, outcome.view)
+        return encode(pb.AbortMatchResponse(), view=outcome.view)
 
-    async def reissue(self, request: pb.ReissueTokenRequest, token: str) -> pb.ReissueTokenResponse:
+    async def reissue_token(
+        self, request: pb.ReissueTokenRequest, token: str
+    ) -> pb.ReissueTokenResponse:
         self._authorise(token)
         match_id, seat = validation.match_id(request.match_id), request.seat
         seat_token = secrets.token_hex(16)
@@ -91,17 +86,19 @@ class Operating:
         logger.info("the operator reissued seat %d of match %s", seat, match_id, extra=about)
         return pb.ReissueTokenResponse(seat_token=seat_token)
 
-    async def delete(self, request: pb.DeleteMatchRequest, token: str) -> pb.DeleteMatchResponse:
+    async def delete_match(
+        self, request: pb.DeleteMatchRequest, token: str
+    ) -> pb.DeleteMatchResponse:
         self._authorise(token)
         match_id, match = validation.match_id(request.match_id), None
         # A match that cannot be read can still be deleted. A worker's claim then clears its job.
         with suppress(RequestError):
-            match = await self._log.load(match_id)
-        if not await self._inventory.delete(match_id):
+            match = await self._store.log.load(match_id)
+        if not await self._store.inventory.delete(match_id):
             raise not_found(match_id)
-        self._log.forget(match_id)
+        self._store.log.cache.forget(match_id)
         if match and (queue := queue_of(match)):
-            await self._queues.discard(match_id, match.seq, queue)
+            await self._store.queues.discard(match_id, match.seq, queue)
         logger.info("the operator deleted match %s", match_id, extra={"match_id": match_id})
         return pb.DeleteMatchResponse()
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
 from turnfold.v1.match_service_pb2 import (
     MoveOutcome,
@@ -11,106 +11,105 @@ from turnfold.v1.match_service_pb2 import (
     SubmitMoveRequest,
 )
 from turnfold_engine.rules.errors import RequestError
-from turnfold_service.errors import MalformedRequest
+from turnfold_service.errors import (
+    MalformedRequest,
+)
 from turnfold_service.handlers import validation
-from turnfold_service.handlers.moves import Matches
-from turnfold_service.handlers.watch import Watcher, Watching
-from turnfold_service.live.encoding import as_field
-from turnfold_service.metrics import Metrics
-from turnfold_service.transport.statuses import STATUS_BY_ERROR, told
+from turnfold_service.handlers.moves import Moves
+from turnfold_service.handlers.watch import Watcher, Watches
+from turnfold_service.live.encoding import encode
 from turnfold_service.wakeup import WakeupEvent
 
 # Past this, a client that sends and never reads is no longer read from.
 MAX_UNSENT_OUTCOMES = 16
-UPDATE, OUTCOME = PlayMatchResponse.UPDATE_FIELD_NUMBER, PlayMatchResponse.OUTCOME_FIELD_NUMBER
+
+# A rejected move does not end the stream, so the transport says how to put it in a message.
+RejectMove = Callable[[RequestError], MoveOutcome]
 
 
-class Playing:
-    def __init__(self, matches: Matches, watching: Watching, metrics: Metrics) -> None:
-        self._matches = matches
-        self._watching = watching
-        self._metrics = metrics
+class PlayStreams:
+    def __init__(self, moves: Moves, watches: Watches, reject_move: RejectMove) -> None:
+        self._moves = moves
+        self._watches = watches
+        self._reject_move = reject_move
 
-    async def play(
+    async def play_match(
         self, requests: AsyncIterator[PlayMatchRequest], token: str
     ) -> AsyncGenerator[bytes]:
         first = await anext(requests, None)
         if first is None or not first.HasField("watch"):
             raise MalformedRequest("the first message must set watch")
-        watcher = await self._watching.admit(first.watch, token)
-        mover = Mover(self._matches, self._metrics, watcher, token)
-        taking = asyncio.create_task(mover.take_all(first, requests))
-        updates = self._watching.follow(watcher, first.watch, token)
-        try:
-            async for update in updates:
-                if update:
-                    yield as_field(UPDATE, update) + mover.next_outcome()
-                else:
-                    while outcome := mover.next_outcome():
-                        yield outcome
-                    if taking.done():
-                        taking.result()
-            # The match is over, but the move that ended it may be waiting for Redis's reply.
-            while mover.outcomes or (mover.is_moving and not taking.done()):
-                if outcome := mover.next_outcome():
-                    yield outcome
-                else:
-                    await watcher.wait()
-        finally:
-            if not taking.cancel() and not taking.cancelled():
-                taking.exception()
-            await updates.aclose()
+        async with self._watches.open(first.watch, token) as watcher:
+            mover = Mover(self._moves, self._reject_move, watcher, token)
+            reader = asyncio.create_task(mover.read_moves(first, requests))
+            try:
+                # The move that ended the match may still be waiting for Redis's reply.
+                while not watcher.has_ended or mover.owes_outcome:
+                    update, outcome = await watcher.next_update(), mover.next_outcome()
+                    if update or outcome:
+                        yield encode(PlayMatchResponse(), update=update, outcome=outcome)
+                    elif reader.done() and (error := reader.exception()):
+                        raise error
+                    else:
+                        await watcher.wakeup.wait()
+            finally:
+                if not reader.cancel() and not reader.cancelled():
+                    reader.exception()
 
 
 class Mover:
-    def __init__(self, matches: Matches, metrics: Metrics, watcher: Watcher, token: str) -> None:
-        self._matches = matches
-        self._metrics = metrics
+    def __init__(self, moves: Moves, reject_move: RejectMove, watcher: Watcher, token: str) -> None:
+        self._moves = moves
+        self._reject_move = reject_move
         self._watcher = watcher
         self._token = token
-        self._sent = WakeupEvent()
-        self.outcomes: deque[MoveOutcome] = deque()
-        self.is_moving = True
+        self._outcomes: deque[MoveOutcome] = deque()
+        self._outcome_sent = WakeupEvent()
+        # The first message may hold a move.
+        self._is_moving = True
 
-    def next_outcome(self) -> bytes:
-        """A PlayMatchResponse, or nothing if no outcome is due before the next update."""
-        seen = self._watcher.seen
-        if not self.outcomes or seen is None or self.outcomes[0].seq > seen.event.seq:
-            return b""
-        self._sent.ring()
-        return as_field(OUTCOME, self.outcomes.popleft().SerializeToString())
+    @property
+    def owes_outcome(self) -> bool:
+        return self._is_moving or bool(self._outcomes)
 
-    async def take_all(
+    def next_outcome(self) -> bytes | None:
+        """A MoveOutcome, which never comes before the update for its move."""
+        if not self._outcomes or self._outcomes[0].seq > self._watcher.seq:
+            return None
+        self._outcome_sent.set()
+        return self._outcomes.popleft().SerializeToString()
+
+    async def read_moves(
         self, first: PlayMatchRequest, requests: AsyncIterator[PlayMatchRequest]
     ) -> None:
         try:
             if first.HasField("move"):
-                await self._take(first.move)
-            self.is_moving = False
-            self._watcher.ring()
+                await self._play(first.move)
+            self._stop_moving()
             async for request in requests:
                 if request.HasField("watch") or not request.HasField("move"):
                     raise MalformedRequest("each message after the first sets move, and not watch")
-                await self._take(request.move)
+                await self._play(request.move)
         finally:
-            self._watcher.ring()
+            self._stop_moving()
 
-    async def _take(self, move: SubmitMoveRequest) -> None:
-        self.is_moving, match_id = True, self._watcher.match_id
-        outcome = MoveOutcome(request_id=move.request_id)
+    async def _play(self, move: SubmitMoveRequest) -> None:
+        self._is_moving, match_id = True, self._watcher.subscription.match_id
         try:
             if (
                 move.match_id not in ("", match_id)
                 and validation.match_id(move.match_id) != match_id
             ):
                 raise MalformedRequest("a move's match_id must be that of the watch, or empty")
-            outcome.seq = (await self._matches.move(match_id, move, self._token)).seq
+            outcome = MoveOutcome(seq=(await self._moves.move(match_id, move, self._token)).seq)
         except RequestError as error:
-            self._metrics.count_error("PlayMatch", error)
-            outcome.code = STATUS_BY_ERROR[type(error)].value[0]
-            outcome.reason, outcome.message = error.reason, told(error)
-        self.outcomes.append(outcome)
-        self.is_moving = False
-        self._watcher.ring()
-        while len(self.outcomes) > MAX_UNSENT_OUTCOMES:
-            await self._sent.wait()
+            outcome = self._reject_move(error)
+        outcome.request_id = move.request_id
+        self._outcomes.append(outcome)
+        self._stop_moving()
+        while len(self._outcomes) > MAX_UNSENT_OUTCOMES:
+            await self._outcome_sent.wait()
+
+    def _stop_moving(self) -> None:
+        self._is_moving = False
+        self._watcher.wakeup.set()

@@ -6,22 +6,23 @@ from turnfold.v1 import match_service_pb2 as pb
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.record import record_lines
 from turnfold_engine.records.signatures import public_key_of
-from turnfold_engine.rules.registry import Registry
-from turnfold_service.errors import MatchNotOver, StoreUnavailable
+from turnfold_service.errors import (
+    MatchNotOver,
+    StoreUnavailable,
+)
 from turnfold_service.handlers import auth, validation
 from turnfold_service.settings import Settings
-from turnfold_service.store.log import Log
+from turnfold_service.store.store import Store
 
 LINES_PER_EXPORT_MESSAGE = 256
 
 
 class Records:
-    def __init__(self, log: Log, games: Registry, settings: Settings) -> None:
-        self._log = log
-        self._games = games
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
         self._settings = settings
 
-    async def export(
+    async def export_match(
         self, request: pb.ExportMatchRequest, token: str
     ) -> AsyncIterator[pb.ExportMatchResponse]:
         lines = await self._lines(request.match_id, token)
@@ -29,8 +30,8 @@ class Records:
             text = b"".join(lines[start : start + LINES_PER_EXPORT_MESSAGE]).decode()
             yield pb.ExportMatchResponse(text=text)
 
-    async def audit(self, request: pb.AuditMatchRequest, token: str) -> pb.AuditMatchResponse:
-        found = audit(self._games, b"".join(await self._lines(request.match_id, token)))
+    async def audit_match(self, request: pb.AuditMatchRequest, token: str) -> pb.AuditMatchResponse:
+        found = audit(self._store.games, b"".join(await self._lines(request.match_id, token)))
         return pb.AuditMatchResponse(
             sound=found.verdict == "sound",
             problem="the match has not ended" if found.verdict == "unfinished" else found.problem,
@@ -51,11 +52,11 @@ class Records:
         match_id = validation.match_id(given_id)
         is_operator = auth.is_same_token(token, self._settings.operator_token)
         if not is_operator:
-            auth.authorise_viewer(head := await self._log.load(match_id), token)
+            auth.authorise_viewer(head := await self._store.log.load(match_id), token)
             if not head.is_over:
                 message = "the record shows every card, so until the end only the operator gets it"
                 raise MatchNotOver(f"the match is not over: {message}")
-        history = [match async for match in self._log.read(match_id)]
+        history = [match async for match in self._store.log.read(match_id)]
         # A failover since the check could have taken the end away again.
         if not (history[-1].is_over or is_operator):
             raise StoreUnavailable("the store has just failed over; retry")

@@ -9,7 +9,7 @@ from turnfold_engine.match.events import MAX_TURN_S, Clock
 from turnfold_engine.rules.errors import BadSeats
 from turnfold_engine.rules.text import MAX_MOVE_LENGTH, MAX_NAME_LENGTH, as_name, normalise
 from turnfold_service.errors import MalformedRequest, MatchNotFound
-from turnfold_service.handlers.auth import MATCH_ID_LENGTH
+from turnfold_service.store.keys import MATCH_ID, MATCH_ID_LENGTH
 from turnfold_service.store.listings import POSITION, STATUSES
 
 MAX_REQUEST_BYTES = 64 * 1024
@@ -21,11 +21,10 @@ MAX_ENTROPY_BYTES = 64
 MAX_RATED_MOVES = 5
 MAX_ABILITIES = 256
 MAX_CLAIM_WAIT_MS = 30_000
-USUAL_PAGE_SIZE = 20
+DEFAULT_PAGE_SIZE = 20
 MAX_PAGE_SIZE = 100
 
 AI = re.compile(r"easy|medium|hard|bot:[a-z0-9_-]{1,32}")
-MATCH_ID = re.compile(f"[0-9a-f]{{{MATCH_ID_LENGTH}}}")
 HASH = re.compile(r"[0-9a-f]{64}")
 
 
@@ -101,7 +100,7 @@ def statuses(asked: int) -> Sequence[int]:
 
 
 def page_size(asked: int) -> int:
-    return min(asked, MAX_PAGE_SIZE) or USUAL_PAGE_SIZE
+    return min(asked, MAX_PAGE_SIZE) or DEFAULT_PAGE_SIZE
 
 
 def page_token(text: str) -> str:

@@ -1,116 +1,146 @@
 """WatchMatch. A watcher takes steps at its own pace, so a slow one holds nobody up."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnfold.v1.match_service_pb2 import WatchMatchRequest, WatchMatchResponse
 from turnfold_engine.match.events import Reissued
 from turnfold_engine.match.match import Match
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clock import now_ms
-from turnfold_service.errors import HistoryLost, MalformedRequest, ShuttingDown, WrongToken
+from turnfold_service.errors import (
+    MalformedRequest,
+    ShuttingDown,
+    WrongToken,
+)
 from turnfold_service.handlers import auth, validation
 from turnfold_service.live.encoding import Step
 from turnfold_service.live.fanout import Fanout
+from turnfold_service.live.subscription import Subscription
 from turnfold_service.settings import Settings
-from turnfold_service.store.log import Log, history_lost, not_found
-from turnfold_service.store.roster import Roster
-from turnfold_service.wakeup import WakeupEvent
+from turnfold_service.store.log import history_lost
+from turnfold_service.store.store import Store
 
 TICK_S = 1.0
 # A worker that restarts is back within this time, and its players need not be told.
 NO_WORKER_AFTER_MS = 2_000
 
 
-class Watcher(WakeupEvent):
-    __slots__ = ("is_heartbeat_due", "match_id", "no_worker", "quiet_s", "seen", "viewer")
+class Watcher:
+    """Turns a subscription's steps into one caller's updates, with heartbeats between them."""
 
-    def __init__(self, match_id: str, viewer: int | None, seen: Match | None) -> None:
-        super().__init__()
-        self.match_id = match_id
-        self.viewer = viewer
-        self.seen = seen
+    __slots__ = (
+        "_key",
+        "_latest_only",
+        "_token",
+        "_viewer",
+        "is_closing",
+        "is_heartbeat_due",
+        "no_worker",
+        "quiet_s",
+        "subscription",
+        "wakeup",
+    )
+
+    def __init__(
+        self,
+        subscription: Subscription,
+        viewer: int | None,
+        token: str,
+        receipt_key: Ed25519PrivateKey | None,
+        latest_only: bool,
+    ) -> None:
+        self._viewer = viewer
+        self._token = token
+        self._key = receipt_key
+        self._latest_only = latest_only
+        self.subscription = subscription
+        self.wakeup = subscription.wakeup
         self.quiet_s = 0.0
-        self.no_worker = False
-        self.is_heartbeat_due = False
+        self.no_worker = self.is_heartbeat_due = self.is_closing = False
+
+    @property
+    def seq(self) -> int:
+        """Of the last event that it has been given."""
+        return seen.seq if (seen := self.subscription.seen) else 0
+
+    @property
+    def has_ended(self) -> bool:
+        return (seen := self.subscription.seen) is not None and seen.is_over
+
+    async def next_update(self) -> bytes | None:
+        """A WatchMatchResponse, or None if there is none until `wakeup` is set."""
+        if self.has_ended:
+            return None
+        if self.is_closing:
+            raise ShuttingDown("this server is stopping; call again")
+        if step := await self._next_step():
+            self.no_worker = False
+            update = step.update(self._viewer, self._key)
+        elif self.is_heartbeat_due:
+            heartbeat = WatchMatchResponse(seq=self.seq, no_worker=self.no_worker, now_ms=now_ms())
+            update = heartbeat.SerializeToString()
+        else:
+            return None
+        self.quiet_s, self.is_heartbeat_due = 0, False
+        return update
+
+    def send_heartbeat(self) -> None:
+        self.is_heartbeat_due = True
+        self.wakeup.set()
+
+    async def _next_step(self) -> Step | None:
+        latest = None
+        while step := await self.subscription.next_step():
+            self._check_token(latest := step)
+            if not self._latest_only:
+                break
+        return latest
+
+    def _check_token(self, step: Step) -> None:
+        if isinstance(event := step.after.event, Reissued) and step.before:
+            held = auth.seat_of(step.before, self._token)
+            if held == event.seat and auth.seat_of(step.after, self._token) is None:
+                raise WrongToken("the operator has replaced this seat's token")
 
 
-class Watching:
-    def __init__(self, log: Log, feeds: Fanout, roster: Roster, settings: Settings) -> None:
-        self._log = log
-        self._feeds = feeds
-        self._roster = roster
+class Watches:
+    def __init__(self, store: Store, fanout: Fanout, settings: Settings) -> None:
+        self._store = store
+        self._fanout = fanout
         self._heartbeat_s = settings.heartbeat_ms / 1000
         self._signing_key = settings.signing_key
         self._is_closing = False
         self.watchers: set[Watcher] = set()
 
-    async def watch(self, request: WatchMatchRequest, token: str) -> AsyncGenerator[bytes]:
-        updates = self.follow(await self.admit(request, token), request, token)
-        try:
-            async for update in updates:
-                if update:
+    async def watch_match(self, request: WatchMatchRequest, token: str) -> AsyncGenerator[bytes]:
+        async with self.open(request, token) as watcher:
+            while not watcher.has_ended:
+                if update := await watcher.next_update():
                     yield update
-        finally:
-            await updates.aclose()
+                else:
+                    await watcher.wakeup.wait()
 
-    async def admit(self, request: WatchMatchRequest, token: str) -> Watcher:
-        after_hash = validation.after_hash(request.after_hash, request.after_seq)
-        head = await self._log.load(validation.match_id(request.match_id))
-        as_seat = request.as_seat if request.HasField("as_seat") else None
-        viewer = auth.authorise_viewer(head, token, as_seat)
-        if request.after_seq == 0:
-            return Watcher(head.id, viewer, None)
-        if request.after_seq > head.seq and not after_hash:
-            message = f"after_seq is {request.after_seq}, but the last event is {head.seq}"
-            raise MalformedRequest(message)
-        start = await self._log.earlier(head, request.after_seq)
-        if after_hash not in ("", start.hash.hex()):
-            raise history_lost(request.after_seq)
-        return Watcher(head.id, viewer, start)
+    @asynccontextmanager
+    async def open(self, request: WatchMatchRequest, token: str) -> AsyncIterator[Watcher]:
+        match_id = validation.match_id(request.match_id)
+        viewer, start = await self._viewer_and_start(match_id, request, token)
+        key = self._signing_key if request.with_receipt else None
+        with self._fanout.subscribe(match_id, start) as subscription:
+            # Most watches last long, and must not keep the position that they began at.
+            del start
+            watcher = Watcher(subscription, viewer, token, key, request.latest_only)
+            watcher.is_closing = self._is_closing
+            self.watchers.add(watcher)
+            try:
+                yield watcher
+            finally:
+                self.watchers.remove(watcher)
 
-    async def follow(
-        self, watcher: Watcher, request: WatchMatchRequest, token: str
-    ) -> AsyncGenerator[bytes]:
-        """Each WatchMatchResponse until the match's last, and an empty one before each wait."""
-        latest_only, with_receipt = request.latest_only, request.with_receipt
-        step: Step | None
-        self.watchers.add(watcher)
-        try:
-            # Following starts before the first read, so no event can fall between the two.
-            with self._feeds.following(watcher.match_id, watcher) as feed:
-                must_read = True
-                while not (watcher.seen and watcher.seen.is_over):
-                    if self._is_closing:
-                        raise ShuttingDown("this replica is stopping; call again")
-                    if must_read or watcher.seen is None or feed.head is None:
-                        async for step in self._read(watcher, token, latest_only=latest_only):
-                            yield self._update(watcher, step, with_receipt)
-                        assert watcher.seen is not None
-                        watcher.seen, must_read = self._feeds.vouch(feed, watcher.seen), False
-                        if watcher.seen.is_over:
-                            break
-                    elif feed.head.hash == watcher.seen.hash:
-                        if watcher.is_heartbeat_due:
-                            yield self._heartbeat(watcher, watcher.seen)
-                    elif step := feed.step_after(watcher.seen):
-                        self._check_token(watcher, step.after, token)
-                        watcher.seen = step.after
-                        if not latest_only or step.after is feed.head:
-                            yield self._update(watcher, step, with_receipt)
-                        continue
-                    else:
-                        must_read = True
-                        continue
-                    # Most watchers wait for long, and should hold nothing meanwhile.
-                    step = None
-                    yield b""
-                    await watcher.wait()
-        finally:
-            self.watchers.remove(watcher)
-
-    async def keep_time(self) -> None:
+    async def keep_sending_heartbeats(self) -> None:
         """One timer for all watchers costs far less than one for each wait."""
         tick_s = min(TICK_S, self._heartbeat_s / 4)
         while True:
@@ -119,57 +149,40 @@ class Watching:
             for watcher in self.watchers:
                 watcher.quiet_s += tick_s
                 if watcher.quiet_s >= self._heartbeat_s:
-                    watcher.is_heartbeat_due = True
-                    watcher.ring()
-                if (seen := watcher.seen) and seen.event.time_ms < since_ms and seen.awaited_ai:
+                    watcher.send_heartbeat()
+                seen = watcher.subscription.seen
+                if seen and seen.event.time_ms < since_ms and seen.awaited_ai:
                     kept_waiting.append((watcher, seen))
             with suppress(RequestError, TimeoutError):
                 async with asyncio.timeout(TICK_S):
-                    await self._tell_of_workers(kept_waiting)
+                    await self._report_missing_workers(kept_waiting)
 
     def close(self) -> None:
         self._is_closing = True
         for watcher in self.watchers:
-            watcher.ring()
+            watcher.is_closing = True
+            watcher.wakeup.set()
 
-    async def _tell_of_workers(self, kept_waiting: list[tuple[Watcher, Match]]) -> None:
+    async def _viewer_and_start(
+        self, match_id: str, request: WatchMatchRequest, token: str
+    ) -> tuple[int | None, Match | None]:
+        after_seq = request.after_seq
+        after_hash = validation.after_hash(request.after_hash, after_seq)
+        head = await self._store.log.load(match_id)
+        as_seat = request.as_seat if request.HasField("as_seat") else None
+        viewer = auth.authorise_viewer(head, token, as_seat)
+        if after_seq == 0:
+            return viewer, None
+        if after_seq > head.seq and not after_hash:
+            raise MalformedRequest(f"after_seq is {after_seq}, but the last event is {head.seq}")
+        start = await self._store.log.earlier(head, after_seq)
+        if after_hash not in ("", start.hash.hex()):
+            raise history_lost(after_seq)
+        return viewer, start
+
+    async def _report_missing_workers(self, kept_waiting: list[tuple[Watcher, Match]]) -> None:
         for watcher, seen in kept_waiting:
-            no_worker = await self._roster.lacks_worker(seen)
-            if watcher.seen is seen and no_worker != watcher.no_worker:
-                watcher.no_worker, watcher.is_heartbeat_due = no_worker, True
-                watcher.ring()
-
-    async def _read(
-        self, watcher: Watcher, token: str, *, latest_only: bool
-    ) -> AsyncGenerator[Step]:
-        step = None
-        try:
-            async for after in self._log.read(watcher.match_id, after=watcher.seen):
-                self._check_token(watcher, after, token)
-                step, watcher.seen = Step(watcher.seen, after), after
-                if not latest_only:
-                    yield step
-        except RequestError as error:
-            if isinstance(error, HistoryLost) and not await self._log.exists(watcher.match_id):
-                raise not_found(watcher.match_id) from None
-            raise
-        if latest_only and step:
-            yield step
-
-    def _check_token(self, watcher: Watcher, after: Match, token: str) -> None:
-        if isinstance(after.event, Reissued) and (before := watcher.seen):
-            held = auth.seat_of(before, token)
-            if held == after.event.seat and auth.seat_of(after, token) is None:
-                raise WrongToken("the operator has replaced this seat's token")
-
-    def _update(self, watcher: Watcher, step: Step, with_receipt: bool) -> bytes:
-        watcher.quiet_s, watcher.is_heartbeat_due, watcher.no_worker = 0, False, False
-        update = step.update(watcher.viewer)
-        if with_receipt:
-            update += step.receipt(WatchMatchResponse.RECEIPT_FIELD_NUMBER, self._signing_key)
-        return update
-
-    def _heartbeat(self, watcher: Watcher, seen: Match) -> bytes:
-        watcher.quiet_s, watcher.is_heartbeat_due = 0, False
-        heartbeat = WatchMatchResponse(seq=seen.seq, no_worker=watcher.no_worker, now_ms=now_ms())
-        return heartbeat.SerializeToString()
+            no_worker = await self._store.roster.lacks_worker(seen)
+            if watcher.seq == seen.seq and no_worker != watcher.no_worker:
+                watcher.no_worker = no_worker
+                watcher.send_heartbeat()

@@ -1,15 +1,13 @@
-"""One event as clients receive it, encoded once for all who share a view.
-
-An encoded message may be wrapped as a field of another, and two may be joined into one, so a
-reply is put together from parts without encoding any of them again.
-"""
+"""One event as clients receive it, encoded once for all who share a view."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
 
-from turnfold.v1 import match_pb2
+from turnfold.v1.match_pb2 import Receipt
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.signatures import receipt_for
@@ -20,6 +18,8 @@ LENGTH_DELIMITED = 2
 
 
 class Step:
+    """A match before and after one event. Each method gives an encoded message."""
+
     __slots__ = ("_receipt", "_shared", "_updates", "_views", "after", "before")
 
     def __init__(self, before: Match | None, after: Match) -> None:
@@ -36,48 +36,55 @@ class Step:
             view = self._views[viewer] = self._shared + own_part(self.after, viewer)
         return view
 
-    def update(self, viewer: int | None) -> bytes:
-        """A WatchMatchResponse, with no receipt."""
+    def receipt(self, key: Ed25519PrivateKey | None) -> bytes | None:
+        """A Receipt, if there is a key. A server has only one, so it is signed once."""
+        if key is None:
+            return None
+        if not self._receipt:
+            signed = receipt_for(key, self.after)
+            self._receipt = Receipt(
+                match_id=self.after.id,
+                seq=self.after.seq,
+                hash=signed.receipt.hash,
+                public_key=signed.signature.key,
+                signature=signed.signature.value,
+            ).SerializeToString()
+        return self._receipt
+
+    def update(self, viewer: int | None, key: Ed25519PrivateKey | None = None) -> bytes:
+        """A WatchMatchResponse, with a receipt if there is a key."""
         if (update := self._updates.get(viewer)) is None:
-            told = WatchMatchResponse(seq=self.after.event.seq)
-            fill_event_view(told.event, self.before, self.after, viewer)
-            view = as_field(WatchMatchResponse.VIEW_FIELD_NUMBER, self.view(viewer))
-            update = self._updates[viewer] = told.SerializeToString() + view
-        return update
-
-    def receipt(self, number: int, key: Ed25519PrivateKey | None) -> bytes:
-        """A Receipt as that field, or nothing if there is no key."""
-        if not self._receipt and (signed := signed_receipt(key, self.after)):
-            self._receipt = signed.SerializeToString()
-        return as_field(number, self._receipt) if key else b""
-
-
-def signed_receipt(key: Ed25519PrivateKey | None, match: Match) -> match_pb2.Receipt | None:
-    if key is None:
-        return None
-    signed = receipt_for(key, match)
-    return match_pb2.Receipt(
-        match_id=match.id,
-        seq=match.seq,
-        hash=signed.receipt.hash,
-        public_key=signed.signature.key,
-        signature=signed.signature.value,
-    )
+            response = WatchMatchResponse(seq=self.after.seq)
+            fill_event_view(response.event, self.before, self.after, viewer)
+            update = self._updates[viewer] = encode(response, view=self.view(viewer))
+        return update + encode(WatchMatchResponse(), receipt=self.receipt(key)) if key else update
 
 
 def steps_from(head: Match | None, matches: Sequence[Match]) -> list[Step]:
     return [Step(head, head := match) for match in matches]
 
 
-def as_field(number: int, message: bytes) -> bytes:
-    """For field numbers up to 15."""
-    return _field_prefix(number, len(message)) + message
+def encode(message: Message, **encoded_fields: bytes | None) -> bytes:
+    """The message, with fields that are encoded already. One that is None is left out.
+
+    Protobuf reads two encodings side by side as one message, so nothing is encoded twice.
+    """
+    data = message.SerializeToString()
+    for name, field in encoded_fields.items():
+        if field is not None:
+            data += _field_header(message.DESCRIPTOR, name, len(field)) + field
+    return data
 
 
 @lru_cache(maxsize=16384)
-def _field_prefix(number: int, length: int) -> bytes:
-    prefix = [number << 3 | LENGTH_DELIMITED]
-    while length > 0x7F:
-        prefix.append(length & 0x7F | 0x80)
-        length >>= 7
-    return bytes([*prefix, length])
+def _field_header(kind: Descriptor, name: str, length: int) -> bytes:
+    field = kind.fields_by_name[name]
+    if field.type != FieldDescriptor.TYPE_MESSAGE:
+        raise TypeError(f"{field.full_name} is not a message")
+    return _varint(field.number << 3 | LENGTH_DELIMITED) + _varint(length)
+
+
+def _varint(number: int) -> bytes:
+    return (
+        bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _varint(number >> 7)
+    )

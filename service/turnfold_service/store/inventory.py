@@ -7,9 +7,10 @@ from turnfold_engine.match.events import Created, Ended, Event, decode_event
 from turnfold_engine.records.record import event_line, seal_line
 from turnfold_engine.records.signatures import Seal
 from turnfold_service.errors import DamagedLog
-from turnfold_service.store.keys import in_any_partition, notice
+from turnfold_service.store.keys import Keys, in_any_partition
 from turnfold_service.store.listings import POSITION_LENGTH, TIME_DIGITS, indexes_of, position_of
 from turnfold_service.store.log import fields_of, not_found
+from turnfold_service.store.notices import notice
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
 
@@ -21,9 +22,9 @@ NO_HEAD = bytes(32)
 class Inventory:
     """A scan may give an item twice, and misses none that exists from its start to its end."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, keys: Keys) -> None:
         self._connection = connection
-        self._keys = connection.keys
+        self._keys = keys
 
     async def match_ids(self) -> AsyncIterator[str]:
         async for key in self._connection.scan(in_any_partition("match:*")):
@@ -80,9 +81,11 @@ class Inventory:
             async for listed, index, member in self.listings():
                 if listed == match_id:
                     await self.unlist(index, member)
-        how = {"touch_key": partition.touch, "notice": notice(match_id, NO_HEAD)}
+        arguments, news = (match_id, last_hash, position), notice(match_id, NO_HEAD)
         return bool(
-            await self._connection.run(DELETE, keys, (match_id, last_hash, position), **how)
+            await self._connection.run(
+                DELETE, keys, arguments, touch_key=partition.touch, notice=news
+            )
         )
 
     async def _entries(self, name: str, match_id: str, *bounds: Any) -> list[dict[bytes, bytes]]:

@@ -1,10 +1,15 @@
 """Where things are kept. All that belongs to a match shares a partition, and so a cluster slot."""
 
+import re
+
+MATCH_ID_LENGTH = 20
+MATCH_ID = re.compile(f"[0-9a-f]{{{MATCH_ID_LENGTH}}}")
+
 META = "tf:meta"
 WORKERS = "tf:workers"
-FAILED_JOBS = "tf:failed"
+DEAD_LETTERS = "tf:failed"
 WAKE_CHANNEL = "tf:wake"
-# Stands for the AI in the name of a queue of analyses.
+# Stands for the AI in the name of a queue of hints.
 ANALYSIS = "analysis"
 
 
@@ -59,12 +64,3 @@ def queues_for(ability: str) -> list[str]:
 def job_name(match_id: str, seq: int) -> str:
     """With the seq in it, a name is never reused, so removing a stale job is always safe."""
     return f"{match_id}:{seq}"
-
-
-def notice(match_id: str = "", head_hash: bytes = b"", queue: str = "") -> str:
-    """One line on the wake channel: a match to look at, its new head, and a queue with a job."""
-    return f"{match_id} {short_hash(head_hash)} {queue}"
-
-
-def short_hash(head_hash: bytes) -> str:
-    return head_hash[:6].hex()

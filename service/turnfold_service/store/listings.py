@@ -11,7 +11,7 @@ from itertools import chain
 
 from turnfold.v1 import match_pb2
 from turnfold_engine.match.events import Created
-from turnfold_service.store.keys import Partition
+from turnfold_service.store.keys import MATCH_ID_LENGTH, Keys, Partition
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
 
@@ -21,7 +21,7 @@ STATUSES = (
     match_pb2.MATCH_STATUS_FINISHED,
 )
 TIME_DIGITS = 14
-POSITION_LENGTH = TIME_DIGITS + 20
+POSITION_LENGTH = TIME_DIGITS + MATCH_ID_LENGTH
 POSITION = re.compile(f"[0-9a-f]{{{POSITION_LENGTH}}}")
 PAGE = Script("page")
 
@@ -38,35 +38,42 @@ def indexes_of(partition: Partition, created: Created, first: int = 0) -> list[s
     ]
 
 
-async def page(
-    connection: Connection,
-    games: Sequence[str],
-    statuses: Sequence[int],
-    *,
-    with_private: bool,
-    before: str,
-    size: int,
-) -> tuple[list[match_pb2.MatchSummary], str]:
-    """The newest matches before a position, and the position of the last if more follow."""
+class Listings:
+    def __init__(self, connection: Connection, keys: Keys) -> None:
+        self._connection = connection
+        self._keys = keys
 
-    async def newest_in(partition: Partition, count: int) -> list[bytes]:
-        indexes = [
-            partition.index(game, status, is_private=is_private)
-            for game in games
-            for status in statuses
-            for is_private in {False, with_private}
+    async def page(
+        self,
+        games: Sequence[str],
+        statuses: Sequence[int],
+        *,
+        with_private: bool,
+        before: str,
+        size: int,
+    ) -> tuple[list[match_pb2.MatchSummary], str]:
+        """The newest matches before a position, and the position of the last if more follow."""
+
+        async def newest_in(partition: Partition, count: int) -> list[bytes]:
+            indexes = [
+                partition.index(game, status, is_private=is_private)
+                for game in games
+                for status in statuses
+                for is_private in {False, with_private}
+            ]
+            arguments = (f"({before}" if before else "+", count, POSITION_LENGTH)
+            return await self._connection.run(PAGE, indexes, arguments) if indexes else []
+
+        # IDs fall evenly, so about twice its share from each partition is nearly always enough.
+        partitions = self._keys.partitions
+        share = 2 * size // len(partitions) + 4
+        lists = await asyncio.gather(*(newest_in(partition, share) for partition in partitions))
+        oldest = min(heapq.nlargest(size + 1, chain(*lists)), default=b"")
+        for number, some in enumerate(lists):
+            if len(some) == share and some[-1] >= oldest:
+                lists[number] = await newest_in(partitions[number], size + 1)
+        found = heapq.nlargest(size + 1, chain(*lists))
+        summaries = [
+            match_pb2.MatchSummary.FromString(one[POSITION_LENGTH:]) for one in found[:size]
         ]
-        arguments = (f"({before}" if before else "+", count, POSITION_LENGTH)
-        return await connection.run(PAGE, indexes, arguments) if indexes else []
-
-    # IDs fall evenly, so about twice its share from each partition is nearly always enough.
-    partitions = connection.keys.partitions
-    share = 2 * size // len(partitions) + 4
-    lists = await asyncio.gather(*(newest_in(partition, share) for partition in partitions))
-    oldest = min(heapq.nlargest(size + 1, chain(*lists)), default=b"")
-    for number, some in enumerate(lists):
-        if len(some) == share and some[-1] >= oldest:
-            lists[number] = await newest_in(partitions[number], size + 1)
-    found = heapq.nlargest(size + 1, chain(*lists))
-    summaries = [match_pb2.MatchSummary.FromString(one[POSITION_LENGTH:]) for one in found[:size]]
-    return summaries, found[size - 1][:POSITION_LENGTH].decode() if len(found) > size else ""
+        return summaries, found[size - 1][:POSITION_LENGTH].decode() if len(found) > size else ""

@@ -1,8 +1,7 @@
-"""Reads and appends matches. The stream is the truth; the cache only saves folding."""
+"""Reads and appends matches. Each is one Redis stream."""
 
 import asyncio
 import logging
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,7 +13,7 @@ from turnfold_engine.match import fairness
 from turnfold_engine.match.events import decode_event
 from turnfold_engine.match.fold import begin, fold
 from turnfold_engine.match.match import Match
-from turnfold_engine.rules.errors import BadEvent, RequestError
+from turnfold_engine.rules.errors import BadEvent
 from turnfold_engine.rules.registry import Registry
 from turnfold_engine.views.match_view import match_summary, status_of
 from turnfold_service.errors import (
@@ -24,13 +23,14 @@ from turnfold_service.errors import (
     NewerRelease,
     StoreUnavailable,
 )
-from turnfold_service.store.keys import job_name, notice
+from turnfold_service.store.head import Head, HeadCache, next_head
+from turnfold_service.store.keys import Keys, job_name
 from turnfold_service.store.listings import indexes_of, position_of
+from turnfold_service.store.notices import notice
 from turnfold_service.store.queues import queue_of
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
 
-CACHED_MATCHES = 20_000
 ENTRIES_PER_READ = 256
 APPEND = Script("append")
 
@@ -47,52 +47,41 @@ class Appended(IntEnum):
 
 @dataclass(frozen=True)
 class Lease:
-    """Hands the next job to the worker that answered this one."""
+    """Hands the next job to the worker that answered this one, if it is for the same seat."""
 
+    seat: int
     name: str
     duration_ms: int
 
 
 class Log:
     def __init__(
-        self, connection: Connection, games: Registry, cached_matches: int = CACHED_MATCHES
+        self, connection: Connection, keys: Keys, games: Registry, origin: str, cache_size: int
     ) -> None:
         self._connection = connection
-        self._keys = connection.keys
+        self._keys = keys
         self._games = games
-        self._cached_matches = cached_matches
-        self._cache: OrderedDict[str, Match] = OrderedDict()
-
-    def last_known(self, match_id: str) -> Match | None:
-        """Fit only to append to, which checks it. The stream may have moved on, or lost it."""
-        return self._cache.get(match_id)
-
-    def remember(self, match: Match) -> None:
-        self._cache[match.id] = match
-        self._cache.move_to_end(match.id)
-        if len(self._cache) > self._cached_matches:
-            self._cache.popitem(last=False)
-
-    def forget(self, match_id: str) -> None:
-        self._cache.pop(match_id, None)
+        self._origin = origin
+        self.cache = HeadCache(cache_size)
 
     async def exists(self, match_id: str) -> bool:
         return bool(await self._connection.call("EXISTS", self._keys.of(match_id).stream(match_id)))
 
     async def load(self, match_id: str) -> Match:
         """The match as it stands."""
-        match = self._cache.get(match_id)
+        return (await self.load_head(match_id)).match
+
+    async def load_head(self, match_id: str) -> Head:
+        head = self.cache.get(match_id)
         try:
-            async for newer in self.read(match_id, after=match):
-                match = newer
-        except RequestError as error:
-            if not isinstance(error, HistoryLost):
-                raise
-            self.forget(match_id)
-            return await self.load(match_id)
-        assert match is not None
-        self.remember(match)
-        return match
+            async for match in self.read(match_id, after=head.match if head else None):
+                head = next_head(head, match)
+        except HistoryLost:
+            self.cache.forget(match_id)
+            return await self.load_head(match_id)
+        assert head is not None
+        self.cache.put(head)
+        return head
 
     async def read(self, match_id: str, after: Match | None = None) -> AsyncIterator[Match]:
         """The match after each stored event that follows `after`, or from the first."""
@@ -127,7 +116,7 @@ class Log:
         """The match after an event, and after any start or end that was appended with it."""
         outcome = None
         async for match in self.read(match_id):
-            if match.seq > seq and not match.follows_by_itself:
+            if match.seq > seq and not match.is_automatic:
                 break
             outcome = match
         if outcome is None or outcome.seq < seq:
@@ -135,12 +124,12 @@ class Log:
         return outcome
 
     async def append(
-        self, head: Match | None, steps: Sequence[Match], lease: Lease | None = None
+        self, head: Match | None, matches: Sequence[Match], lease: Lease | None = None
     ) -> Appended:
-        """Store the steps, unless the match has moved on from `head`."""
-        appended = await self._write(head, steps, steps[-1], lease)
+        """Store each match's event, unless the stream has moved on from `head`."""
+        appended = await self._write(head, matches, matches[-1], lease)
         if appended:
-            self.remember(steps[-1])
+            self.cache.advance(head, matches)
         return appended
 
     async def restore_derived(self, head: Match) -> None:
@@ -156,11 +145,12 @@ class Log:
         return await asyncio.gather(*map(head_hash, match_ids))
 
     async def _write(
-        self, head: Match | None, steps: Sequence[Match], last: Match, lease: Lease | None
+        self, head: Match | None, matches: Sequence[Match], last: Match, lease: Lease | None
     ) -> Appended:
         match_id = last.id
         partition = self._keys.of(match_id)
-        old_queue, new_queue = queue_of(head) if head and steps else "", queue_of(last)
+        old_queue, new_queue = queue_of(head) if head and matches else "", queue_of(last)
+        lease = lease if lease and lease.seat == last.to_move else None
         if deadline_ms := last.deadline_ms:
             timers = partition.clocks, partition.activity
         else:
@@ -168,7 +158,7 @@ class Log:
         keys = [partition.stream(match_id), *timers, partition.leases, partition.queue_names]
         keys += partition.jobs(old_queue), partition.jobs(new_queue)
         listing: tuple[str, bytes] = ("", b"")
-        if not (head and steps) or head.seats is not last.seats or last.is_over:
+        if not (head and matches) or head.seats is not last.seats or last.is_over:
             keys += indexes_of(partition, last.created, first=status_of(last))
             listing = position_of(last.created), match_summary(last).SerializeToString()
         arguments = (
@@ -180,9 +170,9 @@ class Log:
             new_queue,
             *((lease.name, lease.duration_ms) if lease else ("", 0)),
             *listing,
-            *[field for step in steps for field in (step.event_json, step.hash)],
+            *[field for match in matches for field in (match.event_json, match.hash)],
         )
-        news = notice(match_id, last.hash, "" if lease else new_queue)
+        news = notice(match_id, last.hash, "" if lease else new_queue, self._origin)
         return Appended(
             await self._connection.run(
                 APPEND, keys, arguments, touch_key=partition.touch, notice=news
@@ -216,10 +206,10 @@ def fields_of(entry: Any) -> dict[bytes, bytes]:
     return dict(zip(entry[1][::2], entry[1][1::2], strict=True))
 
 
-def not_found(match_id: str) -> RequestError:
+def not_found(match_id: str) -> MatchNotFound:
     return MatchNotFound(f"there is no match {match_id}")
 
 
-def history_lost(seq: int) -> RequestError:
+def history_lost(seq: int) -> HistoryLost:
     message = f"the log no longer has the event {seq} that you saw; watch again from 0"
     return HistoryLost(message)

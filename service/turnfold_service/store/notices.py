@@ -1,4 +1,4 @@
-"""Hears the replicas' notices, and wakes this replica's feeds and idle workers.
+"""Redis pub/sub, by which one server wakes the watchers and idle workers of the others.
 
 A notice only saves a wait. The stream says what happened, and a slow poll finds what was missed.
 """
@@ -15,7 +15,8 @@ from redis.exceptions import RedisError
 
 from turnfold_service.store.keys import META, WAKE_CHANNEL
 from turnfold_service.store.redis.address import TIMEOUT_S, Node
-from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.pipe import Notice
+from turnfold_service.store.redis.routing import Routes
 from turnfold_service.wakeup import WakeupEvent
 
 RESUBSCRIBE_S = 0.5
@@ -24,28 +25,53 @@ CHECK_PRIMARY_S = 0.5
 logger = logging.getLogger(__name__)
 
 
-class Listener(Protocol):
-    def notice(self, match_id: str, short_hash: str) -> None: ...
+def notice(match_id: str = "", head_hash: bytes = b"", queue: str = "", origin: str = "") -> Notice:
+    """A match to look at, its new head, a queue with a job, and the server that appended."""
+    return Notice(WAKE_CHANNEL, f"{match_id} {short_hash(head_hash)} {queue} {origin}")
 
-    async def poll(self) -> None: ...
+
+def short_hash(head_hash: bytes) -> str:
+    return head_hash[:6].hex()
 
 
-class Notices:
-    def __init__(self, connection: Connection, listener: Listener, poll_ms: int) -> None:
-        self._routes = connection.routes
+class HeadListener(Protocol):
+    def notice(self, match_id: str, head: str) -> None:
+        """Another process has changed the match, and this is the short hash of its head."""
+
+    async def poll(self) -> None:
+        """Notices may have been missed."""
+
+
+class NoticeSubscriber:
+    def __init__(self, routes: Routes, origin: str, listener: HeadListener, poll_ms: int) -> None:
+        self._routes = routes
+        self._origin = origin
         self._listener = listener
         self._poll_s = poll_ms / 1000
         self._heard_at = 0.0
+        self._match_waiters: dict[str, set[WakeupEvent]] = {}
         self.idle_workers: dict[WakeupEvent, Collection[str]] = {}
 
     @contextmanager
-    def waiting_for(self, queues: Collection[str]) -> Iterator[WakeupEvent]:
-        bell = WakeupEvent()
-        self.idle_workers[bell] = queues
+    def waiting_for_job(self, queues: Collection[str]) -> Iterator[WakeupEvent]:
+        wakeup = WakeupEvent()
+        self.idle_workers[wakeup] = queues
         try:
-            yield bell
+            yield wakeup
         finally:
-            del self.idle_workers[bell]
+            del self.idle_workers[wakeup]
+
+    @contextmanager
+    def waiting_for_match(self, match_id: str) -> Iterator[WakeupEvent]:
+        """For an event, or a hint."""
+        wakeup, waiters = WakeupEvent(), self._match_waiters.setdefault(match_id, set())
+        waiters.add(wakeup)
+        try:
+            yield wakeup
+        finally:
+            waiters.remove(wakeup)
+            if not waiters:
+                del self._match_waiters[match_id]
 
     async def stay_subscribed(self) -> None:
         while True:
@@ -92,12 +118,16 @@ class Notices:
             self._heard_at = time.monotonic()
             if message[0] == b"message":
                 for line in message[2].decode(errors="replace").split("\n"):
-                    self._hear(*line.split(" ")[:3])
+                    self._hear(*line.split(" ")[:4])
 
-    def _hear(self, match_id: str, short_hash: str = "", queue: str = "") -> None:
-        self._listener.notice(match_id, short_hash)
+    def _hear(self, match_id: str, head: str = "", queue: str = "", origin: str = "") -> None:
+        # Our own writer tells the listener itself, and the notice may overtake its reply.
+        if head and origin != self._origin:
+            self._listener.notice(match_id, head)
+        for wakeup in self._match_waiters.get(match_id, ()):
+            wakeup.set()
         # One job needs one worker.
-        for bell, queues in self.idle_workers.items() if queue else ():
-            if queue in queues and not bell.is_rung:
-                bell.ring()
+        for wakeup, queues in self.idle_workers.items() if queue else ():
+            if queue in queues and not wakeup.is_set:
+                wakeup.set()
                 return

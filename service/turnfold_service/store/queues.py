@@ -10,18 +10,18 @@ from turnfold_engine.match.match import Match
 from turnfold_service.errors import StoreFull
 from turnfold_service.store.keys import (
     ANALYSIS,
-    FAILED_JOBS,
+    DEAD_LETTERS,
+    Keys,
     Partition,
     job_name,
-    notice,
     queue_name,
 )
+from turnfold_service.store.notices import notice
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
 
 MAX_TRIES = 3
-ANALYSIS_KEPT_S = 600
-FAILED_JOBS_KEPT = 100
+DEAD_LETTERS_KEPT = 100
 QUEUES_SAMPLED = 100
 POSTPONE_MS = 500
 PEEK, CLAIM, RELEASE, POSTPONE, ENQUEUE, MEASURE = map(
@@ -53,19 +53,19 @@ def queue_of(match: Match) -> str:
     return queue_name(match.game.name, match.game.rules_version, ai, has_people=has_people)
 
 
-def analysis_queue_of(match: Match) -> str:
+def hint_queue_of(match: Match) -> str:
     return queue_name(match.game.name, match.game.rules_version, ANALYSIS, has_people=True)
 
 
 def awaits(match: Match, seq: int, queue: str) -> bool:
     """Whether a job is for the match as it stands."""
-    return seq == match.seq and queue in (queue_of(match), analysis_queue_of(match))
+    return seq == match.seq and queue in (queue_of(match), hint_queue_of(match))
 
 
 class Queues:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, keys: Keys) -> None:
         self._connection = connection
-        self._keys = connection.keys
+        self._keys = keys
 
     async def claim(
         self, with_people: Sequence[str], unattended: Sequence[str], lease_ms: int
@@ -105,7 +105,7 @@ class Queues:
         await self._connection.run(POSTPONE, keys, (job, claim.lease, POSTPONE_MS))
 
     async def release(self, match: Match, lease: str, *, failed: bool) -> None:
-        partition, queue = self._keys.of(match.id), queue_of(match) or analysis_queue_of(match)
+        partition, queue = self._keys.of(match.id), queue_of(match) or hint_queue_of(match)
         await self._connection.run(
             RELEASE,
             [partition.jobs(queue), partition.leases],
@@ -150,28 +150,11 @@ class Queues:
         await asyncio.gather(*map(add, self._keys.partitions))
         return depths
 
-    async def set_aside(self, job: FailedJob) -> None:
-        await self._connection.call("LPUSH", FAILED_JOBS, job.SerializeToString())
-        await self._connection.call("LTRIM", FAILED_JOBS, 0, FAILED_JOBS_KEPT - 1)
+    async def dead_letter(self, job: FailedJob) -> None:
+        """Record a job that ran out of tries, in the dead letter list that `status` shows."""
+        await self._connection.call("LPUSH", DEAD_LETTERS, job.SerializeToString())
+        await self._connection.call("LTRIM", DEAD_LETTERS, 0, DEAD_LETTERS_KEPT - 1)
 
-    async def failed_jobs(self) -> list[FailedJob]:
-        stored = await self._connection.call("LRANGE", FAILED_JOBS, 0, -1)
+    async def dead_letters(self) -> list[FailedJob]:
+        stored = await self._connection.call("LRANGE", DEAD_LETTERS, 0, -1)
         return list(map(FailedJob.FromString, stored))
-
-    async def is_analysis_wanted(self, match: Match) -> bool:
-        queue = self._keys.of(match.id).jobs(analysis_queue_of(match))
-        return (
-            await self._connection.call("ZSCORE", queue, job_name(match.id, match.seq)) is not None
-        )
-
-    async def analysis(self, match: Match) -> bytes | None:
-        key = self._keys.of(match.id).analysis(match.hash)
-        stored: bytes | None = await self._connection.call("GET", key)
-        return stored
-
-    async def store_analysis(self, match: Match, analysis: bytes) -> None:
-        key = self._keys.of(match.id).analysis(match.hash)
-        await self._connection.call(
-            "SET", key, analysis, "EX", ANALYSIS_KEPT_S, notice=notice(match.id)
-        )
-        await self.discard(match.id, match.seq, analysis_queue_of(match))

@@ -24,8 +24,8 @@ from turnfold_service.transport.decoding import Json
 from turnfold_service.transport.grpc_web_text import GRPC_WEB, TEXT_TYPES, as_text
 from turnfold_service.transport.methods import Method
 from turnfold_service.transport.rate_limiter import RateLimiter
-from turnfold_service.transport.static_files import Pages
-from turnfold_service.transport.statuses import STATUS_BY_ERROR, error_info, told
+from turnfold_service.transport.static_files import StaticFiles
+from turnfold_service.transport.statuses import STATUS_BY_ERROR, error_info, message_of
 
 EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin"]
 PREFLIGHT_KEPT_S = 7200
@@ -75,10 +75,12 @@ class Api(ConnectASGIApplication[None]):
         return "/"
 
 
-def web_app(methods: Sequence[Method], gate: RateLimiter, cors_origins: Sequence[str]) -> ASGIApp:
+def web_app(
+    methods: Sequence[Method], rate_limiter: RateLimiter, cors_origins: Sequence[str]
+) -> ASGIApp:
     # HTTP/1.1 cannot stream both ways.
     endpoints = {
-        f"/{method.service_name}/{method.name}": _endpoint(method, gate)
+        f"/{method.service_name}/{method.name}": _endpoint(method, rate_limiter)
         for method in methods
         if not method.descriptor.client_streaming
     }
@@ -88,13 +90,13 @@ def web_app(methods: Sequence[Method], gate: RateLimiter, cors_origins: Sequence
         read_max_bytes=MAX_REQUEST_BYTES,
         codecs=[BinaryCodec(), JsonCodec()],
     )
-    pages = Pages()
+    static_files = StaticFiles()
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         endpoint = endpoints.get(scope["path"])
         kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
         if endpoint is None and scope["method"] in ("GET", "HEAD"):
-            await pages(scope, receive, send)
+            await static_files(scope, receive, send)
         elif endpoint is None or scope["method"] != "POST":
             await api(scope, receive, send)
         elif kind in TEXT_TYPES:
@@ -115,13 +117,13 @@ def web_app(methods: Sequence[Method], gate: RateLimiter, cors_origins: Sequence
     )
 
 
-def _endpoint(method: Method, gate: RateLimiter) -> Any:
+def _endpoint(method: Method, rate_limiter: RateLimiter) -> Any:
     def caller(context: RequestContext[Any, Any]) -> tuple[str, str]:
         token = auth.bearer(context.request_headers.get("authorization", ""))
-        if not gate.tells_clients_apart:
+        if not rate_limiter.has_client_limits:
             return token, ""
-        forwarded = ",".join(context.request_headers.getall(gate.client_header))
-        return token, gate.client(
+        forwarded = ",".join(context.request_headers.getall(rate_limiter.client_header))
+        return token, rate_limiter.client(
             (context.client_address or "").rpartition(":")[0], forwarded, token
         )
 
@@ -155,4 +157,4 @@ def _error(error: RequestError) -> ConnectError:
     info = error_info(error)
     type_url = f"type.googleapis.com/{info.DESCRIPTOR.full_name}"
     detail = ErrorDetail(Detail(type_url=type_url, value=info.SerializeToString()))
-    return ConnectError(Code[STATUS_BY_ERROR[type(error)].name], told(error), [detail])
+    return ConnectError(Code[STATUS_BY_ERROR[type(error)].name], message_of(error), [detail])

@@ -1,11 +1,11 @@
-"""Whether this replica should be sent calls: Redis answers, and it is not draining."""
+"""Whether this server should be sent calls: Redis answers, and it is not draining."""
 
 import asyncio
 import logging
 
 from grpc_health.v1 import health, health_pb2
 
-from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.store import Store
 
 CHECK_EVERY_S = 1.0
 ANSWER_WITHIN_S = 3.0
@@ -14,8 +14,8 @@ logger = logging.getLogger(__name__)
 
 
 class Health:
-    def __init__(self, connection: Connection, service_names: list[str]) -> None:
-        self._connection = connection
+    def __init__(self, store: Store, service_names: list[str]) -> None:
+        self._store = store
         self._names = ["", *service_names]
         self.servicer = health.aio.HealthServicer()
         self.is_store_up = True
@@ -29,11 +29,11 @@ class Health:
             )
 
     async def follow_store(self) -> None:
-        """Each check also looks the primaries up, so an idle replica too learns of a failover."""
+        """Each check also looks the primaries up, so an idle server too learns of a failover."""
         while True:
             await asyncio.sleep(CHECK_EVERY_S)
             try:
-                is_up = await asyncio.wait_for(self._connection.is_up(), ANSWER_WITHIN_S)
+                is_up = await asyncio.wait_for(self._store.is_up(), ANSWER_WITHIN_S)
             except TimeoutError:
                 is_up = False
             if is_up != self.is_store_up:

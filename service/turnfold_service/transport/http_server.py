@@ -1,4 +1,4 @@
-"""Runs an ASGI application under uvicorn, inside the replica's own event loop."""
+"""Runs an ASGI application under uvicorn, inside the server's own event loop."""
 
 import asyncio
 import socket
@@ -14,10 +14,10 @@ from turnfold_service.settings import Tls
 KEEP_ALIVE_S = 75
 
 
-class Guest(uvicorn.Server):
+class EmbeddedServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The command that runs the replica handles them."""
+        """The command that runs the server handles them."""
         yield
 
 
@@ -40,7 +40,7 @@ async def serving_http(
         ssl_certfile=tls.chain if tls else None,
         ssl_keyfile=tls.key if tls else None,
     )
-    server = Guest(config)
+    server = EmbeddedServer(config)
     running = asyncio.create_task(server.serve([listener]))
     try:
         yield

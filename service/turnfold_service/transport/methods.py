@@ -1,4 +1,4 @@
-"""A use case behind its limits and its metrics. Each edge calls these, and nothing else."""
+"""A handler behind the rate limiter and the metrics. Each transport calls these, and no more."""
 
 import logging
 import time
@@ -10,29 +10,35 @@ from typing import Any, TypeAlias
 from google.protobuf import message_factory
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
+from turnfold.v1.match_service_pb2 import MoveOutcome
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.errors import ServiceFault
 from turnfold_service.metrics import Metrics
 from turnfold_service.transport.decoding import Json, decoded
 from turnfold_service.transport.rate_limiter import WEIGHT_OF_AN_UPDATE, RateLimiter
+from turnfold_service.transport.statuses import STATUS_BY_ERROR, message_of
 
 # Takes a request and a token. It gives messages, or their bytes if it has them already.
-UseCase: TypeAlias = Callable[[Any, str], Any]
+Handler: TypeAlias = Callable[[Any, str], Any]
 
 logger = logging.getLogger(__name__)
 
 
 class Method:
     def __init__(
-        self, descriptor: MethodDescriptor, use_case: UseCase, gate: RateLimiter, metrics: Metrics
+        self,
+        descriptor: MethodDescriptor,
+        handler: Handler,
+        rate_limiter: RateLimiter,
+        metrics: Metrics,
     ) -> None:
         self.descriptor = descriptor
         self.name = descriptor.name
         self.service_name = descriptor.containing_service.full_name
         self.request_type: Any = message_factory.GetMessageClass(descriptor.input_type)
         self.response_type: Any = message_factory.GetMessageClass(descriptor.output_type)
-        self._use_case = use_case
-        self._gate = gate
+        self._handler = handler
+        self._rate_limiter = rate_limiter
         self._metrics = metrics
         self._durations = metrics.call_seconds.labels(self.name)
 
@@ -40,8 +46,8 @@ class Method:
         started = time.perf_counter()
         try:
             if client:
-                self._gate.admit(self.name, client)
-            return _encoded(await self._use_case(decoded(sent, self.request_type), token))
+                self._rate_limiter.admit(self.name, client)
+            return _encoded(await self._handler(decoded(sent, self.request_type), token))
         except Exception as error:
             raise self._as_request_error(error) from None
         finally:
@@ -52,25 +58,25 @@ class Method:
     ) -> AsyncGenerator[bytes]:
         try:
             if client:
-                self._gate.admit(self.name, client)
+                self._rate_limiter.admit(self.name, client)
             if isinstance(sent, (bytes, Json)):
                 request = decoded(sent, self.request_type)
             else:
                 request = self._paced(sent, client)
-            with self._gate.streaming(client):
-                async with aclosing(self._use_case(request, token)) as responses:
+            with self._rate_limiter.streaming(client):
+                async with aclosing(self._handler(request, token)) as responses:
                     async for response in responses:
                         yield _encoded(response)
                         del response
                         if client:
-                            await self._gate.pace(client, WEIGHT_OF_AN_UPDATE)
+                            await self._rate_limiter.pace(client, WEIGHT_OF_AN_UPDATE)
         except Exception as error:
             raise self._as_request_error(error) from None
 
     async def _paced(self, messages: AsyncIterator[bytes], client: str) -> AsyncIterator[Any]:
         async for data in messages:
             if client:
-                await self._gate.pace(client, 1)
+                await self._rate_limiter.pace(client, 1)
             yield decoded(data, self.request_type)
 
     def _as_request_error(self, error: Exception) -> RequestError:
@@ -84,10 +90,19 @@ class Method:
 
 
 def methods_of(
-    service: ServiceDescriptor, gate: RateLimiter, metrics: Metrics, **app: UseCase
+    service: ServiceDescriptor, rate_limiter: RateLimiter, metrics: Metrics, **handlers: Handler
 ) -> list[Method]:
-    """Each of the service's methods, served by the use case given under its name."""
-    return [Method(method, app[method.name], gate, metrics) for method in service.methods]
+    """Each of the service's methods, served by the handler given under its name."""
+    return [
+        Method(method, handlers[method.name], rate_limiter, metrics) for method in service.methods
+    ]
+
+
+def rejected_move(metrics: Metrics, error: RequestError) -> MoveOutcome:
+    """For PlayMatch, in which a move's error travels as a message."""
+    metrics.count_error("PlayMatch", error)
+    code = STATUS_BY_ERROR[type(error)].value[0]
+    return MoveOutcome(code=code, reason=error.reason, message=message_of(error))
 
 
 def _encoded(response: Any) -> bytes:

@@ -8,12 +8,12 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from turnfold_engine.rules.errors import RequestError
-from turnfold_service.handlers.operator import Operating
+from turnfold_service.handlers.operator import Operator
 from turnfold_service.metrics import Metrics
 from turnfold_service.transport.health import ANSWER_WITHIN_S, Health
 
 
-def probe_app(health: Health, metrics: Metrics, operating: Operating) -> ASGIApp:
+def probe_app(health: Health, metrics: Metrics, operator: Operator) -> ASGIApp:
     async def respond(path: str) -> Response:
         if path == "/livez":
             return PlainTextResponse("alive\n")
@@ -24,7 +24,7 @@ def probe_app(health: Health, metrics: Metrics, operating: Operating) -> ASGIApp
             return PlainTextResponse("This port has /metrics, /readyz and /livez.\n", 404)
         pool = None
         with suppress(RequestError, TimeoutError):
-            pool = await asyncio.wait_for(operating.status(), ANSWER_WITHIN_S)
+            pool = await asyncio.wait_for(operator.status(), ANSWER_WITHIN_S)
         metrics.pool = pool
         return Response(generate_latest(metrics.registry), media_type="text/plain; version=0.0.4")
 

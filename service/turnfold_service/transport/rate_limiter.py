@@ -1,4 +1,4 @@
-"""Limits what one client, and all clients together, may ask of this replica."""
+"""The rate limiter: what one client, and all clients together, may ask of this server."""
 
 import asyncio
 import ipaddress
@@ -16,7 +16,7 @@ from turnfold_service.settings import Settings
 CLIENTS_REMEMBERED = 100_000
 CALL_BURST_S = 2
 CREATING = ("CreateMatch", "Rematch")
-# In calls. These may fold a whole log, or read every partition.
+# Expensive calls count as several. These may fold a whole log, or read every partition.
 WEIGHTS = {
     "GetMatch": 2,
     "ListMatches": 5,
@@ -56,7 +56,7 @@ class RateLimiter:
         self._creates = TokenBuckets(creates / 60, creates) if creates else None
         self._streams: Counter[str] = Counter()
         self.stream_count = 0
-        self.tells_clients_apart = bool(calls or creates or settings.watchers_per_client)
+        self.has_client_limits = bool(calls or creates or settings.watchers_per_client)
         self.client_header = settings.client_header
 
     def client(self, address: str, forwarded: str, token: str) -> str:
@@ -75,7 +75,7 @@ class RateLimiter:
             raise _too_fast(f"{self._settings.creates_per_minute} new matches a minute", wait_s)
 
     async def pace(self, client: str, weight: float) -> None:
-        """A stream's messages count too, but are held back and not refused."""
+        """A stream's messages count too, but are delayed and not rejected."""
         if self._calls and (wait_s := self._calls.take(client, weight, is_waiting=True)):
             await asyncio.sleep(wait_s)
 
@@ -83,7 +83,7 @@ class RateLimiter:
     def streaming(self, client: str) -> Iterator[None]:
         overall, each = self._settings.max_watchers, self._settings.watchers_per_client
         if self.stream_count >= overall:
-            raise TooManyWatchers(f"this replica has its {overall:,} watchers")
+            raise TooManyWatchers(f"this server has its {overall:,} watchers")
         if client and each and self._streams[client] >= each:
             message = f"one address may have {each:,} watches open; close one"
             raise TooManyWatchers(message)

@@ -27,7 +27,7 @@ HEADERS = {
 }
 
 
-class Page:
+class StaticFile:
     def __init__(self, content: bytes, media_type: str) -> None:
         self.content = content
         self.media_type = media_type
@@ -38,11 +38,11 @@ class Page:
         return gzip.compress(self.content, mtime=0)
 
 
-class Pages:
+class StaticFiles:
     def __init__(self) -> None:
         folder = files("turnfold_service") / "web"
         self._pages = {
-            f"/{file.name}": Page(file.read_bytes(), MEDIA_TYPES[suffix])
+            f"/{file.name}": StaticFile(file.read_bytes(), MEDIA_TYPES[suffix])
             for file in (folder.iterdir() if folder.is_dir() else ())
             if (suffix := PurePath(file.name).suffix) in MEDIA_TYPES
         }

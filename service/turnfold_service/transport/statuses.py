@@ -78,7 +78,7 @@ STATUS_BY_ERROR: dict[type[RequestError], StatusCode] = {
 MAX_MESSAGE_LENGTH = 400
 
 
-def told(error: RequestError) -> str:
+def message_of(error: RequestError) -> str:
     return str(error)[:MAX_MESSAGE_LENGTH]
 
 

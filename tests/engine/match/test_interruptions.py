@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support.matches import seed_of
+from tests.support.matches import after, seed_of
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import (
     Clock,
@@ -17,8 +17,7 @@ from turnfold_engine.match.events import (
     TimedOut,
     Undone,
 )
-from turnfold_engine.match.fold import fold
-from turnfold_engine.match.match import Requests
+from turnfold_engine.match.fold import begin_new, fold
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.record import read_record, record_lines
 from turnfold_engine.rules.errors import BadEvent
@@ -29,7 +28,7 @@ PERSON = Seat(name="Player", token_hash="0" * 64)
 
 
 def started(game="oregon", seats=(PERSON, PERSON), number=0, **settings):
-    return decide.create(
+    events = decide.create(
         installed_games(),
         match_id="0" * 20,
         game_name=game,
@@ -39,13 +38,14 @@ def started(game="oregon", seats=(PERSON, PERSON), number=0, **settings):
         time_ms=0,
         **settings,
     )
+    return begin_new(installed_games(), events, seed_of(number))
 
 
 def random_move(match, chance):
     text = chance.choice(sorted(legal_moves(match.game, match.state)))
     by = "ai" if match.awaited_ai else "person"
-    return decide.move(
-        match, seat=match.to_move, text=text, expected_seq=match.seq, by=by, time_ms=0
+    return after(
+        decide.move, match, seat=match.to_move, text=text, expected_seq=match.seq, by=by, time_ms=0
     )
 
 
@@ -56,14 +56,16 @@ def test_undos_go_back_exactly_as_far_as_the_last_draw_of_the_turn(game):
         assert (match.undoable is not None) == bool(standing)
         if match.can_undo and chance.random() < 0.2:
             seat = match.to_move
-            history += decide.undo(match, seat=seat, expected_seq=match.seq, time_ms=0, request="")
+            history += after(
+                decide.undo, match, seat=seat, expected_seq=match.seq, time_ms=0, request=""
+            )
             earlier = standing.pop()
             for viewer in (None, 0, 1):
                 assert match_view(history[-1], viewer).state == match_view(earlier, viewer).state
         else:
             history += random_move(match, chance)
-            after = history[match.seq]
-            goes_on = not after.event.draws and after.to_move == match.to_move
+            moved = history[match.seq]
+            goes_on = not moved.event.draws and moved.to_move == match.to_move
             standing = [*standing, match] if goes_on else []
             deepest = max(deepest, len(standing))
 
@@ -76,7 +78,7 @@ def test_a_seat_that_forfeited_never_wins_even_with_the_best_score():
     best_scores_passed_over = 0
     for number in range(12):
         history, chance = started(seats=[PERSON] * 3, number=number), random.Random(number)
-        history += decide.resign(history[-1], seat=1, time_ms=0)
+        history += after(decide.resign, history[-1], seat=1, time_ms=0)
         while not history[-1].is_over:
             history += random_move(history[-1], chance)
         scores, winners = history[-1].event.scores, history[-1].event.winners
@@ -106,23 +108,14 @@ def test_a_log_cannot_claim_what_the_rules_forbid(event, complaint):
         fold(started(clock=Clock(60))[-1], event)
 
 
-def test_every_request_is_found_again_though_each_match_copies_few():
-    requests = Requests()
-    for seq in range(1, 1000):
-        requests = requests.and_also(f"{seq:012x}", seq)
-
-    assert [requests.seq_of(f"{seq:012x}") for seq in range(1001)] == [None, *range(1, 1000), None]
-    assert len(requests.newest) < 1000
-
-
 def test_the_audit_shows_a_move_long_after_the_deadline_and_a_hasty_abandonment():
     history = started(clock=Clock(1))
     move = legal_moves(history[-1].game, history[-1].state)[0]
-    history += decide.move(
-        history[-1], seat=0, text=move, expected_seq=2, by="person", time_ms=60_000
+    history += after(
+        decide.move, history[-1], seat=0, text=move, expected_seq=2, by="person", time_ms=60_000
     )
     untimed = started()
-    untimed += decide.stop(untimed[-1], cause="abandoned", time_ms=3_000)
+    untimed += after(decide.stop, untimed[-1], cause="abandoned", time_ms=3_000)
 
     late, abandoned = (
         audit(installed_games(), b"".join(record_lines(h))) for h in (history, untimed)

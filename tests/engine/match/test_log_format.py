@@ -71,6 +71,6 @@ def test_time_never_goes_backwards_though_a_replicas_clock_does():
     match = played_match(moves=1)[-1]
     text = match.game.action_text(match.state, match.state.legal_actions()[0])
 
-    (after,) = decide.move(match, seat=1, text=text, expected_seq=match.seq, by="ai", time_ms=5)
+    (moved,) = decide.move(match, seat=1, text=text, expected_seq=match.seq, by="ai", time_ms=5)
 
-    assert after.event.time_ms == match.event.time_ms
+    assert moved.time_ms == match.event.time_ms

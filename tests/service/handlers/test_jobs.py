@@ -65,7 +65,7 @@ def test_a_waiting_person_goes_before_older_matches_of_ais_alone(api):
 def test_a_waiting_worker_is_woken_by_another_replica(replica, start_replica, monkeypatch):
     monkeypatch.setattr("turnfold_service.handlers.jobs.LOOK_AGAIN_S", 600)
     waiting = replica.api.claim_later(wait_ms=30_000)
-    until(lambda: replica.app.wakeups.idle_workers)
+    until(lambda: replica.app.notices.idle_workers)
 
     match = start_replica().api.create("easy", "person")
 

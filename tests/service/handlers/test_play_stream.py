@@ -109,10 +109,7 @@ def test_a_move_takes_one_round_trip_and_its_watchers_none(replica, api, redis):
     match = api.create()
     view, _ = api.turn(match)
     streams = [Stream(api, match.id, token, after_seq=2) for token in [*match.tokens, ""]]
-    feeds = replica.app.feeds.by_match
-    until(lambda: len(replica.app.watching.watchers) == 3 and feeds[match.id].head)
-    api.get(match.id)
-    until(lambda: not feeds[match.id].reader)
+    until(lambda: replica.live_watchers == 3)
     redis.config_resetstat()
 
     streams[0].send(view.legal_moves[0], 2)

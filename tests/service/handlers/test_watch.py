@@ -73,7 +73,7 @@ def test_a_subscription_that_dies_silently_loses_no_event(start_replica, redis_p
     watching = start_replica(redis_proxy.url, poll_ms=100)
     match = api.create()
     watch = watching.api.watch(match.id, after_seq=2)
-    until(lambda: any(feed.head for feed in list(watching.app.feeds.by_match.values())))
+    until(lambda: watching.live_watchers == 1)
     until(lambda: any(b"SUBSCRIBE" in link.sent for link in redis_proxy.links))
     redis_proxy.silences = lambda link: b"SUBSCRIBE" in link.sent
 
@@ -85,7 +85,7 @@ def test_a_subscription_that_dies_silently_loses_no_event(start_replica, redis_p
 
 
 def test_a_thousand_abandoned_watches_leave_nothing_and_share_few_connections(replica, api, redis):
-    match, watchers = api.create(), replica.app.watching.watchers
+    match, watchers = api.create(), replica.app.watches.watchers
     clients_before = len(redis.client_list())
     tasks_before = len(asyncio.all_tasks(background_loop()))
     watches = [api.watch(match.id, after_seq=2) for _ in range(1000)]

@@ -1,7 +1,7 @@
 """A worker's claim and its read of the match may fall on either side of a failover."""
 
 from turnfold_service.store.keys import Keys, job_name, queue_name
-from turnfold_service.store.redis.connection import PARTITIONS
+from turnfold_service.store.store import PARTITIONS
 
 
 def add_job(redis, match, seq):

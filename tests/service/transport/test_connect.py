@@ -148,7 +148,7 @@ def test_nothing_but_the_table_s_own_files_is_served(replica):
 
 def test_a_thousand_abandoned_watches_leave_nothing(replica, api):
     watchers, tasks_before = (
-        replica.app.watching.watchers,
+        replica.app.watches.watchers,
         asyncio.all_tasks(background_loop()),
     )
     body = framed(json.dumps({"matchId": api.create().id, "afterSeq": 1}).encode())
@@ -163,7 +163,7 @@ def test_a_thousand_abandoned_watches_leave_nothing(replica, api):
         until(lambda: not watchers)
 
     until(lambda: len(asyncio.all_tasks(background_loop())) <= len(tasks_before))
-    assert replica.app.gate.stream_count == 0
+    assert replica.app.rate_limiter.stream_count == 0
 
 
 def test_a_replica_that_stops_tells_its_watchers_to_call_again(replica, api):

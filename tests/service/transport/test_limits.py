@@ -8,7 +8,7 @@ from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
-from turnfold_service.live.fanout import STEPS_KEPT
+from turnfold_service.live.subscription import MAX_QUEUED_STEPS
 
 
 def list_keys_from(api, forwarded):
@@ -79,7 +79,7 @@ def test_a_watch_past_the_limit_is_refused_until_another_closes(start_replica, l
 
     watches[0].cancel()
 
-    until(lambda: replica.app.gate.stream_count == 1)
+    until(lambda: replica.app.rate_limiter.stream_count == 1)
     assert next(api.watch(match.id)).seq == 1
 
 
@@ -101,14 +101,14 @@ def test_a_watcher_that_stops_reading_is_left_behind_and_later_misses_nothing(re
     with grpc.insecure_channel(replica.address, small_window) as channel:
         stalled = Api(channel=channel).watch(match.id)
         next(stalled)
-        (watcher,) = replica.app.watching.watchers
+        (watcher,) = replica.app.watches.watchers
         lively = api.watch(match.id)
 
         present = api.play(match, moves=250)
 
         assert next(u for u in lively if u.seq == present.seq).view == present
-        assert watcher.seen.seq < 100
-        assert len(replica.app.feeds.by_match[match.id].recent) <= STEPS_KEPT
+        assert watcher.seq < 100
+        assert len(watcher.subscription._queue) <= MAX_QUEUED_STEPS
         assert [next(stalled).seq for _ in range(present.seq - 1)] == [*range(2, present.seq + 1)]
 
 

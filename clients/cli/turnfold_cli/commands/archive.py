@@ -35,7 +35,7 @@ def archive(
     import asyncio
 
     from turnfold_cli.output.errors import CommandError, complain
-    from turnfold_cli.records import upkeep
+    from turnfold_cli.records import admin
     from turnfold_cli.store_access import redis_url, signing_key
     from turnfold_common.files import sync
 
@@ -45,7 +45,7 @@ def archive(
             sync(folder.resolve().parent)
             if (key := signing_key(store, signing_key_file)) is None:
                 complain("warning: with no --signing-key, the records will not be signed")
-            counts = asyncio.run(upkeep.archive(url, folder, min_age_s, key))
+            counts = asyncio.run(admin.run_archive(url, folder, min_age_s, key))
         except OSError as error:
             raise CommandError(f"cannot use {error.filename}: {error.strerror}") from None
     meanings = {
@@ -53,4 +53,4 @@ def archive(
         "too_recent": f"kept, as they ended under {min_age_s} s ago (see --min-age-s)",
         "unfinished": "kept, as they are unfinished",
     }
-    return upkeep.report(counts, meanings, as_json)
+    return admin.print_counts(counts, meanings, as_json)

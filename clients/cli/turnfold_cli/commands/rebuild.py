@@ -23,9 +23,9 @@ def rebuild(store: Store, as_json: bool) -> int:
     """Restore all else in Redis from the streams."""
     import asyncio
 
-    from turnfold_cli.records import upkeep
+    from turnfold_cli.records import admin
     from turnfold_cli.store_access import redis_url
 
     with redis_url(store) as url:
-        counts = asyncio.run(upkeep.rebuild(url))
-    return upkeep.report(counts, MEANINGS, as_json)
+        counts = asyncio.run(admin.run_rebuild(url))
+    return admin.print_counts(counts, MEANINGS, as_json)

@@ -31,7 +31,7 @@ def restore(
     import asyncio
 
     from turnfold_cli.output.errors import CommandError
-    from turnfold_cli.records import upkeep
+    from turnfold_cli.records import admin
     from turnfold_cli.records.files import files_in
     from turnfold_cli.store_access import redis_url
     from turnfold_local.data_folder import data_folder
@@ -47,5 +47,5 @@ def restore(
                 "or vouch for these records yourself with --unverified"
             )
     with redis_url(store, may_create=True) as url:
-        counts = asyncio.run(upkeep.restore(url, files, keys))
-    return upkeep.report(counts, MEANINGS, as_json)
+        counts = asyncio.run(admin.run_import(url, files, keys))
+    return admin.print_counts(counts, MEANINGS, as_json)

@@ -4,7 +4,7 @@
 -- With no events, it restores what derives from the head.
 --
 -- Redis does not roll back a script that fails, so every check comes before the first write.
--- The first line makes a full Redis refuse the script whole.
+-- The first line makes a full Redis reject the script whole.
 local stream, timers, other_timers = KEYS[1], KEYS[2], KEYS[3]
 local leases, queue_names, old_queue, new_queue = KEYS[4], KEYS[5], KEYS[6], KEYS[7]
 local INDEX = 8 -- if the listing changes: the index that gets it, then those that lose it

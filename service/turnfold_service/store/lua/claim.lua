@@ -10,7 +10,7 @@ if not job then
 end
 local tries = tonumber(string.match(redis.call('HGET', leases, job) or '0', '^%d+')) + 1
 -- Past its tries, a job comes back only if even the fallback move failed. Wait ever longer.
-local patience = 2 ^ math.min(math.max(tries - max_tries - 1, 0), 9)
-redis.call('ZADD', queue, now + lease_ms * patience, job)
+local backoff = 2 ^ math.min(math.max(tries - max_tries - 1, 0), 9)
+redis.call('ZADD', queue, now + lease_ms * backoff, job)
 redis.call('HSET', leases, job, tries .. ' ' .. lease)
 return {job, tries}

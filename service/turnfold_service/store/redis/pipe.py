@@ -1,6 +1,6 @@
 """One connection to one Redis, shared by every caller.
 
-Commands that arrive together leave as one batch, so a busy replica makes far fewer round trips
+Commands that arrive together leave as one batch, so a busy server makes far fewer round trips
 than moves. One task owns the connection, so a cancelled caller cannot leave its reply to the next.
 """
 
@@ -14,7 +14,6 @@ from redis.exceptions import ConnectionError as LostConnection
 from redis.exceptions import RedisError, ResponseError
 from redis.exceptions import TimeoutError as NoAnswer
 
-from turnfold_service.store.keys import WAKE_CHANNEL
 from turnfold_service.store.redis.address import TIMEOUT_S
 
 Command: TypeAlias = tuple[str | bytes | int, ...]
@@ -31,11 +30,18 @@ class NotReplicated(RedisError):
     """Too few Redis replicas confirmed in time. The primary may have been replaced."""
 
 
+class Notice(NamedTuple):
+    """A line to publish once its command is done. A batch's lines for one channel go as one."""
+
+    channel: str
+    line: str
+
+
 class Pending(NamedTuple):
     packed: bytes
     reply: asyncio.Future[Any]
     touch_key: str
-    notice: str
+    notice: Notice | None
 
 
 class Pipe:
@@ -46,7 +52,9 @@ class Pipe:
         self._waiting: list[Pending] = []
         self._sender: asyncio.Task[None] | None = None
 
-    def send(self, command: Command, touch_key: str = "", notice: str = "") -> asyncio.Future[Any]:
+    def send(
+        self, command: Command, touch_key: str = "", notice: Notice | None = None
+    ) -> asyncio.Future[Any]:
         """With a touch key, what the command wrote or saw is replicated before it is answered."""
         reply = self._loop.create_future()
         self._waiting.append(Pending(pack(command), reply, touch_key, notice))
@@ -100,8 +108,10 @@ class Pipe:
         if touched:
             commands += [pack(("EVAL", TOUCH, 1, key)) for key in touched]
             commands.append(pack(("WAIT", self._replica_acks, REPLICATION_WAIT_MS)))
-        if notices := "\n".join([pending.notice for pending in batch if pending.notice]):
-            commands.append(pack(("PUBLISH", WAKE_CHANNEL, notices)))
+        notices = [pending.notice for pending in batch if pending.notice]
+        for channel in {notice.channel for notice in notices}:
+            lines = "\n".join([notice.line for notice in notices if notice.channel == channel])
+            commands.append(pack(("PUBLISH", channel, lines)))
         await self._connection.send_packed_command(b"".join(commands), check_health=False)
         answers: list[Any] = []
         for _ in commands:

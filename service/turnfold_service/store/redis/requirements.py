@@ -12,7 +12,7 @@ from turnfold_service.store.redis.routing import Routes
 
 async def check_version(routes: Routes) -> None:
     for pipe in routes.primaries().values():
-        # A node that is down must not keep a replica from serving what the others hold.
+        # A node that is down must not keep a server from serving what the others hold.
         with suppress(RedisError):
             version = (await _info(pipe))["redis_version"]
             if int(version.split(".")[0]) < MIN_REDIS_VERSION:
@@ -25,7 +25,7 @@ async def risks(routes: Routes, replica_acks: int) -> list[str]:
     if routes.can_fail_over and not replica_acks:
         found.append("without --replica-acks, a failover can lose moves that were acknowledged")
     for (host, port), pipe in routes.primaries().items():
-        # A managed Redis may refuse CONFIG, which comes last.
+        # A managed Redis may reject CONFIG, which comes last.
         with suppress(RedisError):
             name, info = f"Redis at {host}{f':{port}' if port else ''}", await _info(pipe)
             if (policy := info.get("maxmemory_policy", "")).startswith("allkeys"):
@@ -42,9 +42,9 @@ async def risks(routes: Routes, replica_acks: int) -> list[str]:
 def _replication_risk(info: dict[str, str], replica_acks: int) -> str:
     replicas = int(info.get("connected_slaves", 0))
     if info.get("role") == "slave":
-        return "is a replica, and refuses every move"
+        return "is a Redis replica, and rejects every move"
     if replicas < replica_acks:
-        return f"has {replicas} replicas, so --replica-acks refuses every move"
+        return f"has {replicas} replicas, so --replica-acks rejects every move"
     if replicas > replica_acks > 0:
         return (
             f"has {replicas} replicas and only {replica_acks} must confirm, "

@@ -22,11 +22,11 @@ class Routes:
         self._address = address
         self._replica_acks = replica_acks
         self._pipes: dict[Node, Pipe] = {}
-        self._informers: dict[Node, Pipe] = {}
+        self._lookup_pipes: dict[Node, Pipe] = {}
         self._seeds = list(address.seeds)
         self._primary = address.seeds[0]
         self._by_slot: list[Node] = []
-        self._looking: asyncio.Task[None] | None = None
+        self._refreshing: asyncio.Task[None] | None = None
         self.is_cluster = False
 
     @property
@@ -62,22 +62,22 @@ class Routes:
 
     async def refresh(self, *, is_in_doubt: bool = False) -> None:
         """Look the primaries up again. In doubt, ask another node: the last may be cut off."""
-        if looking := self.start_looking(is_in_doubt=is_in_doubt):
-            await asyncio.shield(looking)
+        if refreshing := self.start_refresh(is_in_doubt=is_in_doubt):
+            await asyncio.shield(refreshing)
 
-    def start_looking(self, *, is_in_doubt: bool = False) -> asyncio.Task[None] | None:
-        """Callers that fail together share one look."""
-        if self.can_fail_over and (self._looking is None or self._looking.done()):
+    def start_refresh(self, *, is_in_doubt: bool = False) -> asyncio.Task[None] | None:
+        """Callers that fail together share one look-up."""
+        if self.can_fail_over and (self._refreshing is None or self._refreshing.done()):
             if is_in_doubt:
                 self._ask_last(self._seeds[0])
-            self._looking = asyncio.create_task(self._look())
-            self._looking.add_done_callback(lambda task: task.cancelled() or task.exception())
-        return self._looking
+            self._refreshing = asyncio.create_task(self._find_primaries())
+            self._refreshing.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return self._refreshing
 
     async def close(self) -> None:
-        if self._looking:
-            self._looking.cancel()
-        for pipe in [*self._pipes.values(), *self._informers.values()]:
+        if self._refreshing:
+            self._refreshing.cancel()
+        for pipe in [*self._pipes.values(), *self._lookup_pipes.values()]:
             await pipe.close()
 
     def _pipe(self, node: Node) -> Pipe:
@@ -85,7 +85,7 @@ class Routes:
             pipe = self._pipes[node] = Pipe(self._address.connection(node), self._replica_acks)
         return pipe
 
-    async def _look(self) -> None:
+    async def _find_primaries(self) -> None:
         before = self.primaries()
         await (self._ask_cluster() if self.is_cluster else self._ask_sentinel())
         # Calls that wait on a frozen primary then go to its successor, instead of timing out.
@@ -97,7 +97,7 @@ class Routes:
         try:
             _, found = await self._ask_any("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name)
         except AuthenticationError as error:
-            raise RedisError(f"Sentinel refuses the URL's sentinel_password: {error}") from None
+            raise RedisError(f"Sentinel rejects the URL's sentinel_password: {error}") from None
         if not found:
             raise RedisError(f"Sentinel watches no primary named {name!r}")
         self._primary = found[0].decode(), int(found[1])
@@ -118,12 +118,12 @@ class Routes:
         """The first answer, and an empty one only if none is better."""
         failure, empty = RedisError(f"no answer in {timeout_s} seconds"), None
         for node in list(self._seeds):
-            if node not in self._informers:
+            if node not in self._lookup_pipes:
                 is_sentinel = bool(self._address.sentinel_name)
                 connection = self._address.connection(node, is_sentinel=is_sentinel)
-                self._informers[node] = Pipe(connection)
+                self._lookup_pipes[node] = Pipe(connection)
             try:
-                answer = await asyncio.wait_for(self._informers[node].send(command), timeout_s)
+                answer = await asyncio.wait_for(self._lookup_pipes[node].send(command), timeout_s)
             except (RedisError, TimeoutError) as error:
                 failure = error if isinstance(error, RedisError) else failure
             else:

@@ -12,7 +12,7 @@ from tests.support.waiting import until
 from tests.support.whole_match import WAITING, check_a_whole_match, listed
 from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN
 from turnfold_service.store.keys import META, Keys
-from turnfold_service.store.redis.connection import PARTITIONS
+from turnfold_service.store.store import PARTITIONS
 
 KEYS = Keys(PARTITIONS)
 
@@ -122,11 +122,11 @@ def test_a_full_node_does_not_hold_up_the_jobs_on_the_others(cluster, serve):
 
 
 def test_the_store_counts_as_up_with_one_node_frozen(cluster, serve, monkeypatch):
-    connection = serve(cluster.url).inside.connection
+    store = serve(cluster.url).inside.store
     monkeypatch.setattr("turnfold_service.store.redis.pipe.TIMEOUT_S", 600)
 
     with cluster.nodes[-1].frozen():
-        assert in_background(connection.is_up())
+        assert in_background(store.is_up())
 
 
 def test_a_replica_starts_while_a_node_is_down(cluster, serve):

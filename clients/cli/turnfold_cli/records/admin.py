@@ -15,41 +15,43 @@ from turnfold_engine.records.json_lines import BadRecord
 from turnfold_engine.records.record import read_record
 from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.admin.upkeep import Upkeep
-from turnfold_service.store.redis.connection import connected
+from turnfold_service.admin.archive import archive
+from turnfold_service.admin.rebuild import rebuild
+from turnfold_service.admin.report import Report
+from turnfold_service.admin.restore import restore
+from turnfold_service.store.store import open_store
 
 Counts = Mapping[str, int]
 
 
-async def archive(url: str, folder: Path, min_age_s: int, key: Ed25519PrivateKey | None) -> Counts:
-    async with connected(url) as connection:
-        upkeep = Upkeep(connection, installed_games(), complain)
-        await upkeep.archive(folder, min_age_s * 1000, key)
-    return upkeep.counts
+async def run_archive(
+    url: str, folder: Path, min_age_s: int, key: Ed25519PrivateKey | None
+) -> Counts:
+    async with open_store(url, installed_games()) as store:
+        await archive(store, folder, min_age_s * 1000, key, report := Report(complain))
+    return report.counts
 
 
-async def restore(url: str, files: Sequence[Path], keys: Sequence[str]) -> Counts:
-    async with connected(url) as connection:
-        upkeep = Upkeep(connection, installed_games(), complain)
+async def run_import(url: str, files: Sequence[Path], keys: Sequence[str]) -> Counts:
+    report = Report(complain)
+    async with open_store(url, installed_games()) as store:
         for file in files:
             try:
                 history = _audited_history(file, keys)
             except CommandError as error:
-                complain(str(error))
-                upkeep.counts["failed"] += 1
+                report.fail(str(error))
             else:
-                await upkeep.restore(history)
-    return upkeep.counts
+                await restore(store, history, report)
+    return report.counts
 
 
-async def rebuild(url: str) -> Counts:
-    async with connected(url) as connection:
-        upkeep = Upkeep(connection, installed_games(), complain)
-        await upkeep.rebuild()
-    return upkeep.counts
+async def run_rebuild(url: str) -> Counts:
+    async with open_store(url, installed_games()) as store:
+        await rebuild(store, report := Report(complain))
+    return report.counts
 
 
-def report(counts: Counts, meanings: Mapping[str, str], as_json: bool) -> int:
+def print_counts(counts: Counts, meanings: Mapping[str, str], as_json: bool) -> int:
     """Print the counts, the first always, and return the exit status."""
     shown = {name: counts.get(name, 0) for name in [*meanings, "failed"]}
     if as_json:

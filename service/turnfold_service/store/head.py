@@ -1,0 +1,61 @@
+"""The cache of folded matches. Redis has the truth, and this only saves folding."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from turnfold_engine.match.events import Moved, Undone
+from turnfold_engine.match.fairness import REQUEST_DIGEST_BYTES
+from turnfold_engine.match.match import Match
+
+NO_REQUEST = bytes(REQUEST_DIGEST_BYTES)
+
+
+class Head(NamedTuple):
+    """A match after its newest known event, and the requests that brought it there."""
+
+    match: Match
+    request_digests: bytes
+    """One for each event, so that a digest's position is its seq. A dict would be far larger."""
+
+    def seq_of_request(self, digest: str) -> int | None:
+        wanted = bytes.fromhex(digest)
+        offset = self.request_digests.find(wanted)
+        while offset > 0 and offset % REQUEST_DIGEST_BYTES:
+            offset = self.request_digests.find(wanted, offset + 1)
+        return None if offset < 0 else offset // REQUEST_DIGEST_BYTES + 1
+
+
+def next_head(head: Head | None, after: Match) -> Head:
+    event = after.event
+    request = isinstance(event, (Moved, Undone)) and event.request
+    digest = bytes.fromhex(request) if request else NO_REQUEST
+    return Head(after, head.request_digests + digest if head else digest)
+
+
+class HeadCache:
+    """The most recently used heads. Any of them may be behind its stream, or lost from it."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._heads: OrderedDict[str, Head] = OrderedDict()
+
+    def get(self, match_id: str) -> Head | None:
+        return self._heads.get(match_id)
+
+    def put(self, head: Head) -> None:
+        match_id = head.match.id
+        self._heads[match_id] = head
+        self._heads.move_to_end(match_id)
+        if len(self._heads) > self._size:
+            self._heads.popitem(last=False)
+
+    def advance(self, before: Match | None, matches: Sequence[Match]) -> None:
+        """Take in a new match, or what follows the cached head. Anything else is passed over."""
+        head = self._heads.get(before.id) if before else None
+        if before is None or (head and head.match.hash == before.hash):
+            for match in matches:
+                self.put(head := next_head(head, match))
+
+    def forget(self, match_id: str) -> None:
+        self._heads.pop(match_id, None)
