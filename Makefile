@@ -18,6 +18,8 @@ test: dev $(NODE_TOOLS) ## Run the tests, which need Node.js, Chromium, curl and
 
 install: $(UV) ## Install Turnfold in .venv. uv compiles again only if a compiled source changed.
 	@$(INSTALL) --constraints requirements.lock --build-constraints requirements.lock --editable .
+	@# Even where Python may not write bytecode, --help should not compile these each time.
+	@$(BIN)/python -m compileall -q .venv/lib/*/site-packages/click clients/cli
 
 dev: install ## Add the tools for tests, linting and benchmarks.
 	@$(INSTALL) --requirements requirements.lock

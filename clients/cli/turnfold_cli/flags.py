@@ -1,9 +1,8 @@
 """What a command declares its flags with."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields
 from functools import wraps
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import click
 from click.core import ParameterSource
@@ -93,10 +92,9 @@ def gathered(parameter: str, names: Iterable[str], build: Callable[..., object])
     return declare
 
 
-def flag_group(parameter: str, kind: type, *declarations: Declaration) -> Declaration:
-    """Flags that reach the command as one dataclass, which has a field for each."""
-    names = [field.name for field in fields(kind)]
-    return together(*declarations, gathered(parameter, names, kind))
+def flag_group(parameter: str, kind: type[NamedTuple], *declarations: Declaration) -> Declaration:
+    """Flags that reach the command as one named tuple, which has a field for each."""
+    return together(*declarations, gathered(parameter, kind._fields, kind))
 
 
 def is_typed(parameter: str) -> bool:

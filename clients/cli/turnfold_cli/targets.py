@@ -1,11 +1,10 @@
 """Which service or store a command's flags name."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Service:
+class Service(NamedTuple):
     """The one at `server`, or else the data folder's own."""
 
     server: str | None
@@ -23,8 +22,7 @@ class Service:
         return [*server, *data, *self.tls_flags()]
 
 
-@dataclass(frozen=True)
-class Store:
+class Store(NamedTuple):
     """The Redis at the URL `redis`, or else the data folder's own."""
 
     redis: str | None

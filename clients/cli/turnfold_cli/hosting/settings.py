@@ -55,7 +55,7 @@ def with_browser_table(flags: ServerFlags) -> ServerFlags:
     if "http_port" in flags.settings:
         return flags
     http_port = _free_http_port(Settings("", **flags.settings))
-    return replace(flags, settings={**flags.settings, "http_port": http_port})
+    return flags._replace(settings={**flags.settings, "http_port": http_port})
 
 
 def _defaults_for_audience(flags: ServerFlags) -> dict[str, Any]:

@@ -1,11 +1,10 @@
 """Which match the flags of `play` ask for, and how a new one is to be set up."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(NamedTuple):
     game: str | None
     seats: Sequence[str]
     options: Mapping[str, str] | None

@@ -1,25 +1,22 @@
 """What the flags of `check`, `arena` and `playtest` ask for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     game: str
     games: int
     seed: int
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(NamedTuple):
     think_ms: int | None
     simulations: int | None
     processes: int | None
 
 
-@dataclass(frozen=True)
-class SelfPlay:
+class SelfPlay(NamedTuple):
     players: int | None
     player: str
     options: Mapping[str, str] | None
