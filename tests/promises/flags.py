@@ -2,7 +2,9 @@
 
 import json
 import os
+import sys
 from functools import partial
+from pathlib import Path
 from unittest import mock
 
 import click
@@ -202,3 +204,7 @@ def _flags(command):
 
 def _positionals(command):
     return [p for p in command.params if isinstance(p, click.Argument)]
+
+
+if __name__ == "__main__":
+    write_flags(Path(sys.argv[1]))

@@ -8,7 +8,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from tests.promises import data_folder, metrics, protos, python_names, typescript
+from tests.promises import data_folder, flags, metrics, protos, python_names, typescript
 from tests.promises.releases import write_json
 from tests.support.processes import ROOT
 
@@ -25,6 +25,10 @@ def write_python(checkout, folder, scratch):
     write_json(folder / "python.json", json.loads(subprocess.check_output(command)))
 
 
+def write_flags(checkout, folder, scratch):
+    subprocess.run([checkout / ".venv/bin/python", "-P", flags.__file__, folder], check=True)
+
+
 def write_typescript(checkout, folder, scratch):
     typescript.copy_sources(checkout, scratch)
     typescript.write_declarations(scratch, folder / "typescript")
@@ -39,7 +43,14 @@ def write_data_folder(checkout, folder, scratch):
 
 
 # Each takes the checkout, the release's folder, and an empty folder to work in.
-WRITERS = (write_protos, write_python, write_typescript, write_metrics, write_data_folder)
+WRITERS = (
+    write_protos,
+    write_python,
+    write_flags,
+    write_typescript,
+    write_metrics,
+    write_data_folder,
+)
 
 
 def _command(checkout):

@@ -1,20 +1,20 @@
 """Every released command, flag, variable and default still works as it did."""
 
 import json
-from pathlib import Path
 
 import click
 import pytest
 
-from tests.promises.flags import broken_promises, describe, write_flags
+from tests.promises.flags import broken_promises, describe
+from tests.promises.releases import RELEASES, every_release
+from tests.promises.snapshot import write_flags
+from tests.support.processes import ROOT
 from turnfold_cli.flags import command, flag, positional, switch, together
 from turnfold_cli.parser import Flag, Program
 from turnfold_common.parsers import number
 
-RELEASES = sorted(Path(__file__).parent.glob("release-*"))
 
-
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@every_release
 def test_a_released_command_line_still_parses_as_it_did(release):
     promised = json.loads((release / "flags.json").read_text(encoding="utf-8"))
 
@@ -24,7 +24,7 @@ def test_a_released_command_line_still_parses_as_it_did(release):
 
 @pytest.mark.slow
 def test_the_next_release_promises_all_that_the_first_did(tmp_path):
-    write_flags(tmp_path)
+    write_flags(ROOT, tmp_path, scratch=None)
 
     written = json.loads((tmp_path / "flags.json").read_text(encoding="utf-8"))
     first = json.loads((RELEASES[0] / "flags.json").read_text(encoding="utf-8"))
