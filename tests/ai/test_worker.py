@@ -1,12 +1,14 @@
 """Real worker processes."""
 
 import itertools
+import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
+from tests.support.http import fetch
 from tests.support.processes import turnfold
 from tests.support.waiting import until
 from turnfold_client import Client
@@ -106,3 +108,20 @@ def test_against_people_each_answer_is_held_and_holds_up_no_other_match(replica,
 
     assert moved.event.time_ms - started.event.time_ms >= 2000
     assert next(replica.api.watch(unattended.id, after_seq=2)).event.time_ms < moved.event.time_ms
+
+
+def test_a_worker_outlasts_a_full_redis_and_warns_once(start_replica, redis, start_worker):
+    replica = start_replica(metrics_port=0)
+    match = replica.api.create("easy", "person")
+    redis.config_set("maxmemory", 1)
+    worker = start_worker(replica.address)
+
+    def rejections():
+        _, metrics = fetch(f"{replica.inside.metrics_url}/metrics")
+        return sum(map(float, re.findall(r'_total{.*reason="STORE_FULL"} (.*)', metrics)))
+
+    until(lambda: rejections() >= 3)
+    redis.config_set("maxmemory", 0)
+
+    until(lambda: replica.api.get(match.id).seq > 2)
+    assert worker.output.count("trying again") == 1
