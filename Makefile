@@ -2,31 +2,44 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
 UV_VERSION := 0.13.15
-INSTALL := $(UV) pip install --quiet --python $(BIN)/python
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python
+PYTEST := $(BIN)/pytest --numprocesses logical --dist worksteal
 NODE_BIN := node_modules/.bin
 NODE_TOOLS := node_modules/.package-lock.json
 TYPESCRIPT_PROTOS := clients/typescript/src/gen
 BUNDLE := service/turnfold_service/web
+SOURCES := protos common engine ai service local clients/python clients/cli
+COMPILED := $(wildcard $(shell sed -n '/^compiled = /,/^]/s/^ *"\(.*\)",/\1/p' pyproject.toml))
 
-.PHONY: run test install dev lint protos web lock snapshot bench
+.PHONY: run quick test install dev lint protos web lock snapshot bench
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
 
-test: dev $(NODE_TOOLS) ## Run the tests, which need Node.js, Chromium, curl and jq. ARGS go to pytest.
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+quick: dev ## Run the tests that are not marked slow. ARGS go to pytest.
+	$(PYTEST) -m "not slow" $(ARGS)
 
-install: $(UV) ## Install Turnfold in .venv. uv compiles again only if a compiled source changed.
+test: dev $(NODE_TOOLS) ## Run all the tests, which need Node.js, Chromium, curl and jq. ARGS go to pytest.
+	$(PYTEST) $(ARGS)
+
+install: .venv/installed ## Install Turnfold in .venv, and compile again if a compiled source changed.
+	@# Where Python may not write bytecode, every command would compile these as it starts.
+	@$(BIN)/python -m compileall -q $(SOURCES)
+
+dev: install .venv/dev-installed ## Add the tools for tests, linting and benchmarks.
+
+# uv builds a source tree each time that it is asked to, so make decides when to ask.
+.venv/installed: $(UV) pyproject.toml setup.py requirements.lock $(COMPILED)
+	@echo "Installing, and compiling the rules and the search. This takes a minute or two."
 	@$(INSTALL) --constraints requirements.lock --build-constraints requirements.lock --editable .
-	@# Even where Python may not write bytecode, --help should not compile these each time.
-	@$(BIN)/python -m compileall -q .venv/lib/*/site-packages/click clients/cli
+	@touch $@
 
-dev: install ## Add the tools for tests, linting and benchmarks.
+.venv/dev-installed: requirements.lock | .venv/installed
 	@$(INSTALL) --requirements requirements.lock
+	@touch $@
 
 $(UV):
 	@sh tools/check-prerequisites.sh $(PYTHON)
-	@echo "Setting up .venv and compiling the rules. This takes about a minute, once."
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
 

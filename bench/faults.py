@@ -30,8 +30,8 @@ SAFE = {
         Store,
         0,
         {
-            inject.kill_replica: 14,
-            inject.terminate_replica: 8,
+            inject.kill_server: 14,
+            inject.terminate_server: 8,
             inject.kill_worker: 4,
             inject.freeze_worker: 4,
             inject.kill_redis: 16,
@@ -43,8 +43,8 @@ SAFE = {
         Sentinel,
         1,
         {
-            inject.kill_replica: 8,
-            inject.terminate_replica: 4,
+            inject.kill_server: 8,
+            inject.terminate_server: 4,
             inject.kill_worker: 2,
             inject.freeze_worker: 2,
             inject.kill_redis: 4,
@@ -60,8 +60,8 @@ SAFE = {
         partial(Cluster, replicas=1),
         1,
         {
-            inject.kill_replica: 6,
-            inject.terminate_replica: 4,
+            inject.kill_server: 6,
+            inject.terminate_server: 4,
             inject.kill_worker: 1,
             inject.freeze_worker: 1,
             inject.kill_redis: 3,

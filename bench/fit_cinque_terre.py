@@ -81,35 +81,35 @@ class Network:
 
 def play(appraiser: Appraiser, seats: int, is_greedy: bool, rng: Rng, lessons: Lessons) -> float:
     """Add one game's positions to the lessons, and return the mean lire a round."""
-    table = CinqueTerreState(seats, PUBLIC_ORDERS)
+    position = CinqueTerreState(seats, PUBLIC_ORDERS)
     histories: list[list[Step]] = [[] for _ in range(seats)]
 
     def note(seat: int, was_random: bool) -> None:
-        if table.ending == NOT_ENDING:
-            prospects = appraiser.prospects(table, seat)
+        if position.ending == NOT_ENDING:
+            prospects = appraiser.prospects(position, seat)
             step = Step(appraiser.features(), appraiser.known, prospects, was_random)
             histories[seat].append(step)
 
-    make_draws(table, rng)
-    while (seat := table.to_move()) != OVER:
-        actions = table.legal_actions()
+    make_draws(position, rng)
+    while (seat := position.to_move()) != OVER:
+        actions = position.legal_actions()
         is_random = rng.below(RANDOM_KEEP_ODDS if KEEP in actions else RANDOM_MOVE_ODDS) == 0
-        is_random = is_random and table.ending == NOT_ENDING and len(actions) > 1
+        is_random = is_random and position.ending == NOT_ENDING and len(actions) > 1
         if is_random:
             action = actions[rng.below(len(actions))]
         elif is_greedy:
-            action = greedy_move(table)
+            action = greedy_move(position)
         else:
-            action = max(zip(appraiser.prospects_after(table, actions), actions, strict=True))[1]
-        table.apply(action)
+            action = max(zip(appraiser.prospects_after(position, actions), actions, strict=True))[1]
+        position.apply(action)
         note(seat, is_random)
-        make_draws(table, rng)
-        if table.turn != seat:
-            note(table.turn, False)
+        make_draws(position, rng)
+        if position.turn != seat:
+            note(position.turn, False)
             if seats > 2:
-                note((table.turn + 1 + rng.below(seats - 2)) % seats, False)
+                note((position.turn + 1 + rng.below(seats - 2)) % seats, False)
     for seat, history in enumerate(histories):
-        target = appraiser.prospects(table, seat)
+        target = appraiser.prospects(position, seat)
         for index in reversed(range(len(history))):
             step = history[index]
             lessons.features.fromlist(step.features)
@@ -119,7 +119,7 @@ def play(appraiser: Appraiser, seats: int, is_greedy: bool, rng: Rng, lessons: L
                 target = history[index - 1].prospects
             else:
                 target = LAMBDA * target + (1 - LAMBDA) * step.prospects
-    return fmean(table.scores()) / int(table.round)
+    return fmean(position.scores()) / int(position.round)
 
 
 def fit(generations: int) -> Floats:

@@ -100,10 +100,10 @@ def main(*arguments: str) -> None:
 
 
 def start(seats: int, rng: Rng) -> OregonState:
-    table = OregonState(seats)
-    while table.phase != PLACING:
-        table.apply(table.random_action(rng))
-    return table
+    position = OregonState(seats)
+    while position.phase != PLACING:
+        position.apply(position.random_action(rng))
+    return position
 
 
 def vary(policy: Floats, changes: Floats) -> list[vec[i64]]:
@@ -120,10 +120,10 @@ def fit_policy(rng: Rng, noise: np.random.RandomState) -> Floats:
         for game in range(GAMES_PER_GENERATION):
             seats = SEAT_COUNTS[game % len(SEAT_COUNTS)]
             changes = noise.standard_normal((seats, len(policy)))
-            players, table = vary(policy, changes), start(seats, rng)
-            while table.phase != FINISHED:
-                play_turn(table, players[table.turn], rng)
-            scores = np.array(table.scores())
+            players, position = vary(policy, changes), start(seats, rng)
+            while position.phase != FINISHED:
+                play_turn(position, players[position.turn], rng)
+            scores = np.array(position.scores())
             gradient += (scores - scores.sum() / seats) @ changes
         policy = policy + LEARNING_RATE * steps * gradient / GAMES_PER_GENERATION
         history.append(policy)
@@ -138,17 +138,17 @@ class Games:
         rows, left, scores, shares, to_go = array("h"), [], [], [], list[int]()
         for _ in range(VALUE_GAMES * SEAT_COUNTS.count(seats) // len(SEAT_COUNTS)):
             players = vary(policy, VARIETY * noise.standard_normal((seats, len(policy))))
-            table, positions = start(seats, rng), 0
-            while table.phase != FINISHED:
-                if table.ending == NOT_ENDING:
-                    around = survey(table)
+            position, positions = start(seats, rng), 0
+            while position.phase != FINISHED:
+                if position.ending == NOT_ENDING:
+                    around = survey(position)
                     for seat in range(seats):
-                        rows.extend(features(table, around, seat))
-                    left.append(placements_left(table))
+                        rows.extend(features(position, around, seat))
+                    left.append(placements_left(position))
                     positions += 1
-                play_turn(table, players[table.turn], rng, BUILDING_PERCENT)
-            scores += [table.scores()] * positions
-            shares += [list(win_shares(table, seats))] * positions
+                play_turn(position, players[position.turn], rng, BUILDING_PERCENT)
+            scores += [position.scores()] * positions
+            shares += [list(win_shares(position, seats))] * positions
             to_go += reversed(range(positions))
         self.left, self.to_go, self.shares = np.array(left), np.array(to_go), np.array(shares)
         self.margins = centred(np.array(scores, dtype=float))

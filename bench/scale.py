@@ -1,4 +1,4 @@
-"""What grows as a replica and its Redis fill: a move's cost, watchers' memory, a match's size."""
+"""What grows as a server and its Redis fill: a move's cost, watchers' memory, a match's size."""
 
 import asyncio
 import random
@@ -25,7 +25,7 @@ WATCHERS = 10_000
 OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1)]
 
 
-class Table:
+class DrivenMatch:
     """A match between people, played at random over SubmitMove."""
 
     def __init__(self, stub: "MatchServiceAsyncStub", created: pb.CreateMatchResponse) -> None:
@@ -52,20 +52,20 @@ class Table:
         return moves
 
 
-async def _tables(stub: "MatchServiceAsyncStub", game: str, count: int) -> list[Table]:
-    request, tables = pb.CreateMatchRequest(game=game, seats=[Seat(), Seat()]), list[Table]()
-    while len(tables) < count:
-        calls = [stub.CreateMatch(request) for _ in range(min(AT_ONCE, count - len(tables)))]
-        tables += [Table(stub, created) for created in await asyncio.gather(*calls)]
-    return tables
+async def _matches(stub: "MatchServiceAsyncStub", game: str, count: int) -> list[DrivenMatch]:
+    request, matches = pb.CreateMatchRequest(game=game, seats=[Seat(), Seat()]), list[DrivenMatch]()
+    while len(matches) < count:
+        calls = [stub.CreateMatch(request) for _ in range(min(AT_ONCE, count - len(matches)))]
+        matches += [DrivenMatch(stub, created) for created in await asyncio.gather(*calls)]
+    return matches
 
 
-async def _cost_us(server: Server, tables: Sequence[Table], seq: int) -> float:
+async def _cost_us(server: Server, matches: Sequence[DrivenMatch], seq: int) -> float:
     """The CPU of the service and of Redis for each move, up to that event."""
     before, moves = sum(server.cpu_seconds()), 0
-    for start in range(0, len(tables), AT_ONCE):
-        batch = tables[start : start + AT_ONCE]
-        moves += sum(await asyncio.gather(*(table.play_to(seq) for table in batch)))
+    for start in range(0, len(matches), AT_ONCE):
+        batch = matches[start : start + AT_ONCE]
+        moves += sum(await asyncio.gather(*(match.play_to(seq) for match in batch)))
     return 1e6 * (sum(server.cpu_seconds()) - before) / moves
 
 
@@ -79,10 +79,10 @@ async def long_matches() -> None:
     with turnfold_server() as server:
         async with grpc.aio.insecure_channel(server.address) as channel:
             stub, costs = MatchServiceStub(channel), []
-            old = await _tables(stub, "cinque-terre", 100)
+            old = await _matches(stub, "cinque-terre", 100)
             await _cost_us(server, old, 280)
             for end in range(290, 330, WINDOW):
-                young = await _tables(stub, "cinque-terre", 100)
+                young = await _matches(stub, "cinque-terre", 100)
                 await _cost_us(server, young, 5)
                 costs.append((await _cost_us(server, young, 15), await _cost_us(server, old, end)))
     _print_pair("a move of Cinque Terre at event 300, against event 10", costs)
@@ -92,12 +92,12 @@ async def many_matches() -> None:
     with turnfold_server() as few, turnfold_server() as many:
         channels = [grpc.aio.insecure_channel(server.address) for server in (few, many)]
         stubs = [MatchServiceStub(channel) for channel in channels]
-        await _tables(stubs[0], "connect-four", 1_000)
-        await _tables(stubs[1], "connect-four", 100_000)
+        await _matches(stubs[0], "connect-four", 1_000)
+        await _matches(stubs[1], "connect-four", 100_000)
 
         async def cost(number: int) -> float:
-            tables = await _tables(stubs[number], "connect-four", 100)
-            return await _cost_us((few, many)[number], tables, 100)
+            matches = await _matches(stubs[number], "connect-four", 100)
+            return await _cost_us((few, many)[number], matches, 100)
 
         costs = [(await cost(0), await cost(1)) for _ in range(5)]
         await asyncio.gather(*(channel.close() for channel in channels))
@@ -113,11 +113,11 @@ async def _idle_watchers(sharing: int) -> None:
     """Each is a seat of a two-player Oregon match. So many share one connection."""
     with turnfold_server() as server, server.redis() as redis:
         channels, watches = [grpc.aio.insecure_channel(server.address)], list[object]()
-        for table in await _tables(MatchServiceStub(channels[0]), "oregon", WATCHERS // 2):
-            for header in table.headers:
+        for match in await _matches(MatchServiceStub(channels[0]), "oregon", WATCHERS // 2):
+            for header in match.headers:
                 if len(watches) % sharing == 0:
                     channels.append(grpc.aio.insecure_channel(server.address, OWN_CONNECTION))
-                request = pb.WatchMatchRequest(match_id=table.view.match_id, after_seq=1)
+                request = pb.WatchMatchRequest(match_id=match.view.match_id, after_seq=1)
                 watch = MatchServiceStub(channels[-1]).WatchMatch(request, metadata=header)
                 await watch.read()
                 watches.append(watch)
@@ -137,7 +137,7 @@ async def _idle_watchers(sharing: int) -> None:
 
 
 async def notices() -> None:
-    """What a replica pays to hear of a move in a match that it does not watch."""
+    """What a server pays to hear of a move in a match that it does not watch."""
     with turnfold_server() as server, server.redis() as redis:
         before, count = server.cpu_seconds()[0], 20_000
         for number in range(count):
@@ -145,7 +145,7 @@ async def notices() -> None:
             if number % 10 == 0:
                 await asyncio.sleep(0.001)
         each_us = 1e6 * (server.cpu_seconds()[0] - before) / count
-    print(f"| hearing of another replica's move | {each_us:.0f} µs |", flush=True)
+    print(f"| hearing of another server's move | {each_us:.0f} µs |", flush=True)
 
 
 async def match_sizes() -> None:
@@ -153,10 +153,10 @@ async def match_sizes() -> None:
         async with grpc.aio.insecure_channel(server.address) as channel:
             redis.config_set("appendonly", "no")
             before = redis.info("memory")["used_memory"]
-            tables = await _tables(MatchServiceStub(channel), "oregon", 200)
-            await _cost_us(server, tables, 10_000)
-            each_kb = (redis.info("memory")["used_memory"] - before) / len(tables) / 1000
-    events = statistics.mean(table.view.seq for table in tables)
+            matches = await _matches(MatchServiceStub(channel), "oregon", 200)
+            await _cost_us(server, matches, 10_000)
+            each_kb = (redis.info("memory")["used_memory"] - before) / len(matches) / 1000
+    events = statistics.mean(match.view.seq for match in matches)
     print(f"| a finished two-player Oregon match | {each_kb:.1f} kB, for {events:.0f} events |")
 
 

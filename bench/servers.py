@@ -52,7 +52,7 @@ def started(command: Sequence[str], **variables: str) -> Iterator[Server]:
 
 @contextmanager
 def turnfold_server() -> Iterator[Server]:
-    """One replica with the example connect four installed, on a new Redis that writes to disk."""
+    """One server with the example connect four installed, on a new Redis that writes to disk."""
     with tempfile.TemporaryDirectory() as name:
         folder = DataFolder(Path(name))
         plug_in = folder.path / "connect_four-1.dist-info"

@@ -1,4 +1,4 @@
-"""High card: the least game with chance and a secret. docs/adding-a-game.md explains it."""
+"""High card: the least game with chance and hidden information. See docs/adding-a-game.md."""
 
 from collections.abc import Mapping
 from typing import Any

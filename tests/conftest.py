@@ -11,7 +11,7 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.processes import ROOT, Running  # noqa: E402
 from tests.support.proxy import Proxy  # noqa: E402
-from tests.support.servers import WORKER_TOKEN, Replica  # noqa: E402
+from tests.support.servers import WORKER_TOKEN, Server  # noqa: E402
 from turnfold_local.data_folder import DataFolder  # noqa: E402
 from turnfold_local.redis_process import running_redis  # noqa: E402
 
@@ -51,26 +51,26 @@ def redis(redis_process):
 
 
 @pytest.fixture
-def start_replica(redis, redis_process):
-    replicas = []
+def start_server(redis, redis_process):
+    servers = []
 
     def start(redis_url=redis_process.url, **settings):
-        replicas.append(Replica(redis_url, **settings))
-        return replicas[-1]
+        servers.append(Server(redis_url, **settings))
+        return servers[-1]
 
     yield start
-    for replica in replicas:
-        replica.stop()
+    for server in servers:
+        server.stop()
 
 
 @pytest.fixture
-def replica(start_replica):
-    return start_replica()
+def server(start_server):
+    return start_server()
 
 
 @pytest.fixture
-def api(replica):
-    return replica.api
+def api(server):
+    return server.api
 
 
 @pytest.fixture

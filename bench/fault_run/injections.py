@@ -10,7 +10,7 @@ from typing import TypeAlias
 from redis.crc import key_slot
 from redis.exceptions import OutOfMemoryError
 
-from bench.fault_run.hall import Hall
+from bench.fault_run.workload import Workload
 from bench.rig.cluster import Cluster
 from bench.rig.node import Node
 from bench.rig.process import wait_for
@@ -32,7 +32,7 @@ PARTITION_KEYS = [partition.touch for partition in Keys(PARTITIONS).partitions]
 class Scene:
     store: Store
     service: Service
-    hall: Hall
+    workload: Workload
     replica_acks: int
     chance: random.Random
 
@@ -43,19 +43,19 @@ class Scene:
 Fault: TypeAlias = Callable[[Scene], None]
 
 
-def kill_replica(scene: Scene) -> None:
-    replica = scene.chance.choice(scene.service.replicas)
-    replica.kill()
-    replica.start()
-    replica.wait_to_say("is ready")
+def kill_server(scene: Scene) -> None:
+    server = scene.chance.choice(scene.service.servers)
+    server.kill()
+    server.start()
+    server.wait_to_say("is ready")
 
 
-def terminate_replica(scene: Scene) -> None:
-    replica = scene.chance.choice(scene.service.replicas)
-    if status := replica.terminate():
-        raise RuntimeError(f"a replica met SIGTERM with the status {status}:\n{replica.output}")
-    replica.start()
-    replica.wait_to_say("is ready")
+def terminate_server(scene: Scene) -> None:
+    server = scene.chance.choice(scene.service.servers)
+    if status := server.terminate():
+        raise RuntimeError(f"a server met SIGTERM with the status {status}:\n{server.output}")
+    server.start()
+    server.wait_to_say("is ready")
 
 
 def kill_worker(scene: Scene) -> None:
@@ -69,7 +69,7 @@ def freeze_worker(scene: Scene) -> None:
     """It wakes to answer jobs that the other worker has taken over."""
     with scene.chance.choice(scene.service.workers).frozen():
         time.sleep(LEASE_S)
-        scene.hall.all_move_on()
+        scene.workload.all_move_on()
 
 
 def flush_scripts(scene: Scene) -> None:
@@ -81,15 +81,15 @@ def fill_redis(scene: Scene) -> None:
     store, key = scene.store, scene.chance.choice(PARTITION_KEYS) + ":ballast"
     slot = key_slot(key.encode())
     primary = store.owner_of(slot) if isinstance(store, Cluster) else scene.any_primary()
-    refusals, limit = scene.hall.times_full, int(primary.info("memory")["used_memory"])
+    errors, limit = scene.workload.times_full, int(primary.info("memory")["used_memory"])
 
     def is_felt() -> bool:
         with suppress(OutOfMemoryError):
             primary.ask("APPEND", key, bytes(BALLAST_BYTES))
-        return scene.hall.times_full >= refusals + 5
+        return scene.workload.times_full >= errors + 5
 
     primary.ask("CONFIG", "SET", "maxmemory", limit + BALLAST_BYTES)
-    wait_for("players to be refused", is_felt)
+    wait_for("players to be rejected", is_felt)
     primary.ask("DEL", key)
     primary.ask("CONFIG", "SET", "maxmemory", 0)
 
@@ -130,9 +130,9 @@ def fail_over_lagging(scene: Scene) -> None:
         if scene.replica_acks:
             time.sleep(1.2 * REPLICATION_WAIT_MS / 1000)
         else:
-            # Each table may have had one move on its way before the cut.
-            goal = scene.hall.acknowledged + len(scene.hall.tables) + MOVES_UNREPLICATED
-            wait_for("moves that no replica has", lambda: scene.hall.acknowledged >= goal)
+            # Each match may have had one move on its way before the cut.
+            goal = scene.workload.acknowledged + len(scene.workload.matches) + MOVES_UNREPLICATED
+            wait_for("moves that no replica has", lambda: scene.workload.acknowledged >= goal)
         primary.kill()
     scene.store.wait_for_successor(primary)
     primary.start()

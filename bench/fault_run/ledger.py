@@ -15,7 +15,7 @@ from turnfold_engine.rules.registry import installed_games
 
 class Problem(NamedTuple):
     kind: Literal[
-        "lost", "doubled", "gap", "repeat", "rewritten", "stuck", "unsound", "refused", "crashed"
+        "lost", "doubled", "gap", "repeat", "rewritten", "stuck", "unsound", "rejected", "crashed"
     ]
     detail: str
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.fault_run.hall import Hall
 from bench.fault_run.injections import Fault, Scene
 from bench.fault_run.ledger import Ledger, Problem, check
-from bench.rig.process import PATIENCE_S
+from bench.fault_run.workload import Workload
+from bench.rig.process import TIMEOUT_S
 from bench.rig.service import Service
 from bench.rig.store import Store
 from turnfold_client import Client, TurnfoldError
@@ -47,13 +47,15 @@ def run(
     schedule = list(Counter(faults).elements())
     chance.shuffle(schedule)
     with store, Service(folder, store.url, replica_acks, WORKERS) as service:
-        with Hall(service, TABLES, seed) as hall:
-            _inject(schedule, Scene(store, service, hall, replica_acks, chance), report)
-        report.problems += [problem for table in hall.tables for problem in table.problems]
-        _check_matches(hall.ledgers, service, report)
-        for match_id in asyncio.run(_stored(store.url)) - {one.match_id for one in hall.ledgers}:
+        with Workload(service, TABLES, seed) as workload:
+            _inject(schedule, Scene(store, service, workload, replica_acks, chance), report)
+        report.problems += [problem for match in workload.matches for problem in match.problems]
+        _check_matches(workload.ledgers, service, report)
+        for match_id in asyncio.run(_stored(store.url)) - {
+            one.match_id for one in workload.ledgers
+        }:
             report.problems.append(Problem("doubled", f"nobody was told of match {match_id}"))
-    for log in [*folder.glob("replica-*.log"), *folder.glob("worker-*.log")]:
+    for log in [*folder.glob("server-*.log"), *folder.glob("worker-*.log")]:
         if "Traceback" in log.read_text():
             report.problems.append(Problem("crashed", f"{log.name} holds a traceback"))
     report.duration_s = time.monotonic() - started
@@ -61,24 +63,24 @@ def run(
 
 
 def _inject(schedule: list[Fault], scene: Scene, report: Report) -> None:
-    hall = scene.hall
-    if not hall.all_move_on():
+    workload = scene.workload
+    if not workload.all_move_on():
         return
     for fault in schedule:
         scene.store.settle()
         began = time.monotonic()
         fault(scene)
         scene.store.settle()
-        if not hall.all_move_on():
+        if not workload.all_move_on():
             return
-        for process in scene.service.replicas + scene.service.workers:
+        for process in scene.service.servers + scene.service.workers:
             process.check_alive()
-        silences = (hall.longest_silence_s(began, has_ai=has_ai) for has_ai in (False, True))
+        silences = (workload.longest_silence_s(began, has_ai=has_ai) for has_ai in (False, True))
         report.stalls[fault.__name__].append(Stall(*silences))
 
 
 def _check_matches(ledgers: list[Ledger], service: Service, report: Report) -> None:
-    with Client(service.address(0), connect_s=PATIENCE_S, retry_s=PATIENCE_S) as client:
+    with Client(service.address(0), connect_s=TIMEOUT_S, retry_s=TIMEOUT_S) as client:
         for ledger in ledgers:
             try:
                 record = client.export_match(ledger.match_id, service.operator_token)

@@ -4,7 +4,7 @@
 // With 0 moves a second, each seat moves as soon as it is told of the last move.
 import { createInterface } from "node:readline";
 import { randomGame } from "./connect-four.js";
-import { openers } from "./tables.js";
+import { openers } from "./matches.js";
 
 const PLAYING_AT_ONCE = 100;
 const OPENING_AT_ONCE = 20;
@@ -35,7 +35,7 @@ class Match {
   seatsAtEnd = 0;
 
   async open() {
-    this.table = await openers[kind](address, (...update) => this.seen(...update));
+    this.seats = await openers[kind](address, (...update) => this.seen(...update));
   }
 
   play() {
@@ -52,7 +52,7 @@ class Match {
 
   move() {
     this.sentAt = performance.now();
-    this.table.move(this.played % 2, this.columns[this.played++]);
+    this.seats.move(this.played % 2, this.columns[this.played++]);
   }
 
   seen(seat, moves, isOver) {
@@ -84,6 +84,6 @@ const [startedAt, timer] = [performance.now(), rate && keepRate()];
 await eachOf(matches, PLAYING_AT_ONCE, (match) => match.play());
 clearInterval(timer);
 await report({ seconds: (performance.now() - startedAt) / 1000, latencies });
-await eachOf(matches, OPENING_AT_ONCE, (match) => match.table.close());
+await eachOf(matches, OPENING_AT_ONCE, (match) => match.seats.close());
 await report({});
 process.exit(0);

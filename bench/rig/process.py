@@ -18,7 +18,7 @@ from turnfold_local.tether import tethered
 T = TypeVar("T")
 
 HOST = "127.0.0.1"
-PATIENCE_S = 90
+TIMEOUT_S = 90
 # Below the kernel's ephemeral range, or a connection could take the port of a killed server.
 PORTS = range(15_000, 32_000)
 
@@ -35,9 +35,9 @@ def free_port() -> int:
                 return port
 
 
-def wait_for(what: str, condition: Callable[[], T | None], patience_s: float = PATIENCE_S) -> T:
+def wait_for(what: str, condition: Callable[[], T | None], timeout_s: float = TIMEOUT_S) -> T:
     """The condition's first true value. A Redis that fails to answer counts as "not yet"."""
-    deadline, failure = time.monotonic() + patience_s, None
+    deadline, failure = time.monotonic() + timeout_s, None
     while time.monotonic() < deadline:
         try:
             if value := condition():
@@ -45,7 +45,7 @@ def wait_for(what: str, condition: Callable[[], T | None], patience_s: float = P
         except RedisError as error:
             failure = error
         time.sleep(0.03)
-    raise TimeoutError(f"waited {patience_s} s for {what}") from failure
+    raise TimeoutError(f"waited {timeout_s} s for {what}") from failure
 
 
 class Process:
@@ -90,7 +90,7 @@ class Process:
 
     def terminate(self) -> int:
         self._child.terminate()
-        return self._child.wait(PATIENCE_S)
+        return self._child.wait(TIMEOUT_S)
 
     @contextmanager
     def frozen(self) -> Iterator[None]:

@@ -53,7 +53,7 @@ class Sentinel(FailingOver):
         def has_moved() -> bool:
             if primary not in self.primaries():
                 return True
-            # It refuses while a failover is under way, or until it has heard from a replica.
+            # It rejects while a failover is under way, or until it has heard from a replica.
             with suppress(ResponseError):
                 self.sentinels[0].ask("SENTINEL", "FAILOVER", NAME)
             return False

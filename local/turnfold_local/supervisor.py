@@ -14,7 +14,7 @@ from turnfold_engine.rules.registry import installed_games
 from turnfold_local.data_folder import DataFolder
 from turnfold_local.redis_process import RedisProcess, running_redis
 from turnfold_local.worker_pool import WorkerPool
-from turnfold_service.server import Replica, serving
+from turnfold_service.server import Server, serving
 from turnfold_service.settings import Settings
 
 CHECK_CHILDREN_S = 1.0
@@ -41,12 +41,12 @@ class Supervisor(ExitStack):
         self._folder, self._redis = folder, self.enter_context(running_redis(folder.path, lock))
         return self._redis.url
 
-    def serve(self, settings: Settings, on_ready: Callable[[Replica], None]) -> None:
+    def serve(self, settings: Settings, on_ready: Callable[[Server], None]) -> None:
         """Until SIGINT or SIGTERM, even if the parent process had them ignored."""
         _allow_open_files(settings.max_watchers + SPARE_FILES)
         uvloop.run(self._serve(settings, on_ready))
 
-    async def _serve(self, settings: Settings, on_ready: Callable[[Replica], None]) -> None:
+    async def _serve(self, settings: Settings, on_ready: Callable[[Server], None]) -> None:
         stopping = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)

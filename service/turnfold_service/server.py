@@ -1,4 +1,4 @@
-"""Runs one replica: starts its transports and its background tasks, and drains them in order."""
+"""Runs one server: starts its transports and its background tasks, and drains them in order."""
 
 import asyncio
 import logging
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Replica:
+class Server:
     store: Store
     app: App
     address: str = ""
@@ -40,7 +40,7 @@ class Replica:
 
 
 @asynccontextmanager
-async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]:
+async def serving(settings: Settings, games: Registry) -> AsyncIterator[Server]:
     for failure in games.failures.values():
         logger.error("%s", failure)
     if settings.tls:
@@ -62,10 +62,10 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
         app.metrics.store_up.set_function(lambda: health.is_store_up)
         for task in (*app.background_tasks, health.follow_store):
             stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(task)))
-        replica = Replica(store, app)
-        await _start_http(stack, replica, health, settings)
-        await _start_grpc(stack, replica, health, settings)
-        yield replica
+        server = Server(store, app)
+        await _start_http(stack, server, health, settings)
+        await _start_grpc(stack, server, health, settings)
+        yield server
         # A load balancer takes a moment to stop sending calls here, so go on serving them.
         await health.drain()
         await asyncio.sleep(settings.drain_s)
@@ -73,47 +73,47 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Replica]
 
 
 async def _start_grpc(
-    stack: AsyncExitStack, replica: Replica, health: Health, settings: Settings
+    stack: AsyncExitStack, server: Server, health: Health, settings: Settings
 ) -> None:
-    services, rate_limiter = replica.app.services, replica.app.rate_limiter
+    services, rate_limiter = server.app.services, server.app.rate_limiter
     handlers = [service_handler(methods, rate_limiter) for methods in services]
-    server = grpc.aio.server(handlers=handlers, options=list(SERVER_OPTIONS.items()))
+    grpc_server = grpc.aio.server(handlers=handlers, options=list(SERVER_OPTIONS.items()))
     await health.publish()
-    health_pb2_grpc.add_HealthServicer_to_server(health.servicer, server)
+    health_pb2_grpc.add_HealthServicer_to_server(health.servicer, grpc_server)
     names = [methods[0].service_name for methods in services]
     reflection.enable_server_reflection(
-        [*names, standard_health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        [*names, standard_health.SERVICE_NAME, reflection.SERVICE_NAME], grpc_server
     )
-    replica.address = bind_grpc(server, settings.host, settings.port, settings.tls)
+    server.address = bind_grpc(grpc_server, settings.host, settings.port, settings.tls)
     if not settings.tls:
-        replica.local_address = _reachable(replica.address)
+        server.local_address = _reachable(server.address)
     elif settings.has_local_clients:
         # The certificate names the public host, and so would not pass for loopback.
-        replica.local_address = bind_grpc(server, "127.0.0.1", 0, None)
-    await server.start()
-    stack.push_async_callback(server.stop, SHUTDOWN_GRACE_S)
+        server.local_address = bind_grpc(grpc_server, "127.0.0.1", 0, None)
+    await grpc_server.start()
+    stack.push_async_callback(grpc_server.stop, SHUTDOWN_GRACE_S)
 
 
 async def _start_http(
-    stack: AsyncExitStack, replica: Replica, health: Health, settings: Settings
+    stack: AsyncExitStack, server: Server, health: Health, settings: Settings
 ) -> None:
     if settings.http_port is None and settings.metrics_port is None:
         return
-    # Imported here, so that a replica without these ports starts sooner.
+    # Imported here, so that a server without these ports starts sooner.
     from turnfold_service.transport.connect import web_app
     from turnfold_service.transport.http_server import serving_http
     from turnfold_service.transport.probes import probe_app
 
-    app, host, tls = replica.app, settings.host, settings.tls
+    app, host, tls = server.app, settings.host, settings.tls
     if settings.metrics_port is not None:
         listener = stack.enter_context(listen(host, settings.metrics_port, "--metrics-port"))
-        replica.metrics_url = f"http://{_reachable(joined(host, listener.getsockname()[1]))}"
+        server.metrics_url = f"http://{_reachable(joined(host, listener.getsockname()[1]))}"
         probes = probe_app(health, app.metrics, app.operator)
         await stack.enter_async_context(serving_http(probes, listener, None, SHUTDOWN_GRACE_S))
     if settings.http_port is not None:
         listener = stack.enter_context(listen(host, settings.http_port, "--http-port"))
         address = _reachable(joined(host, listener.getsockname()[1]))
-        replica.http_url = f"{'https' if tls else 'http'}://{address}"
+        server.http_url = f"{'https' if tls else 'http'}://{address}"
         methods = [method for service in app.services for method in service]
         web = web_app(methods, app.rate_limiter, settings.cors_origins)
         await stack.enter_async_context(serving_http(web, listener, tls, SHUTDOWN_GRACE_S))

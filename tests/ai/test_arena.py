@@ -23,6 +23,7 @@ def result(players, winners, verbs=({}, {})):
     return Result(players, scores, winners, "done", 9, [Counter(v) for v in verbs], [[], []])
 
 
+@pytest.mark.slow
 def test_a_seeded_run_in_simulations_repeats_exactly_on_any_number_of_processes():
     def outcomes(seed, processes):
         contest = Contest("oregon", ["hard", "uct"], games=2, seed=seed, simulations=30)
@@ -57,6 +58,7 @@ def test_the_interval_is_wilsons():
     assert interval([1] * 80 + [0] * 20) == pytest.approx((0.7112, 0.8666), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_users_player_enters_by_import_path(tmp_path):
     (tmp_path / "Mine.py").write_text("def last(decision):\n    return decision.legal_moves[-1]\n")
 
@@ -70,6 +72,7 @@ def test_a_users_player_enters_by_import_path(tmp_path):
     assert "6 of 6" in played.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "saying"),
     [
@@ -100,6 +103,7 @@ def test_a_playtest_finds_a_seat_that_always_wins_and_the_action_that_goes_with_
     assert "<b>" not in page("<b>", "<b>", 2, [found])
 
 
+@pytest.mark.slow
 def test_a_playtest_compares_two_sets_of_options_in_a_page_that_loads_nothing(tmp_path):
     flags = ["--games", 4, "--player", "greedy", "--versus", "public_orders=2"]
 

@@ -14,6 +14,7 @@ from turnfold_engine import CHANCE, OVER, Effect, IllegalMove
 from turnfold_engine.rules.registry import installed_games
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [game.name for game in installed_games().newest_versions()])
 def test_each_installed_game_passes(name):
     report = json.loads(turnfold("check", name, "--games", 2, "--json").stdout)
@@ -52,7 +53,7 @@ class LeaksInAnEvent(HighCard):
         return super().effects(state, action, viewer)
 
 
-class LeaksInARefusal(HighCard):
+class LeaksInAnError(HighCard):
     def parse_move(self, state, text):
         if text not in ("keep", "swap"):
             raise IllegalMove(f"keep or swap, to beat {state.cards[1 - state.turn]}")
@@ -129,12 +130,13 @@ class Raises(Hands):
         return [1 // len(self.discards)] * 2 if self.to_move() == OVER else [0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "check", "saying", "length"),
     [
         (LeaksACard(), "leaks", "the observation", 3),
         (LeaksInAnEvent(), "leaks", "can tell 'card", 1),
-        (LeaksInARefusal(), "leaks", "the refusal of", 2),
+        (LeaksInAnError(), "leaks", "the error for", 2),
         (with_state(SkipsAQuestion), "leaks", "who acts next", 3),
         (PeeksAndMayUndo(), "leaks", "reveals() denies it", 3),
         (with_state(SharesState), "clones", "in the original", 0),

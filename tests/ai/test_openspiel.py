@@ -5,6 +5,8 @@ from turnfold_ai.arena.games import Contest, play_game
 from turnfold_ai.openspiel import register_games
 from turnfold_engine.rules.registry import installed_games
 
+pytestmark = pytest.mark.slow
+
 GAMES = installed_games().newest_versions()
 
 

@@ -13,10 +13,12 @@ from tests.support.waiting import until
 from turnfold.v1.event_pb2 import CHOOSER_AI
 from turnfold_client.operator import OperatorClient
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
-def status(replica):
-    with OperatorClient(replica.address) as client:
+def status(server):
+    with OperatorClient(server.address) as client:
         yield lambda: client.get_status(OPERATOR_TOKEN)
 
 
@@ -25,7 +27,7 @@ def name_of(process):
 
 
 def test_a_pool_announces_what_it_is_told_replaces_the_dead_and_stops_on_sigterm(
-    replica, launch, status
+    server, launch, status
 ):
     flags = [
         "--processes",
@@ -36,7 +38,7 @@ def test_a_pool_announces_what_it_is_told_replaces_the_dead_and_stops_on_sigterm
         "EASY, medium",
         "--log-json",
     ]
-    pool = launch("worker", "--server", replica.address, *flags, TURNFOLD_WORKER_TOKEN=WORKER_TOKEN)
+    pool = launch("worker", "--server", server.address, *flags, TURNFOLD_WORKER_TOKEN=WORKER_TOKEN)
     until(lambda: len(status().workers) == 2)
     doomed, survivor = pool.children()
     plays = ["cinque-terre:1:easy", "cinque-terre:1:medium"]
@@ -54,18 +56,18 @@ def test_a_pool_announces_what_it_is_told_replaces_the_dead_and_stops_on_sigterm
     assert any("exited with status -9" in str(entry) for entry in logged)
 
 
-def test_the_workers_of_a_killed_pool_give_back_their_jobs_and_exit(start_replica, start_worker):
-    replica = start_replica(lease_grace_ms=600_000)
-    matches = {replica.api.create("easy", "medium", game="cinque-terre").id for _ in range(3)}
-    pool = start_worker(replica.address, TURNFOLD_PROCESSES="2")
+def test_the_workers_of_a_killed_pool_give_back_their_jobs_and_exit(start_server, start_worker):
+    server = start_server(lease_grace_ms=600_000)
+    matches = {server.api.create("easy", "medium", game="cinque-terre").id for _ in range(3)}
+    pool = start_worker(server.address, TURNFOLD_PROCESSES="2")
     until(lambda: pool.output.count("ready") == 2)
     children = pool.children()
 
     pool.process.kill()
 
     until(lambda: all(map(is_gone, children)))
-    jobs = iter(lambda: replica.api.claim("easy", "medium", game="cinque-terre"), None)
-    unfinished = {match for match in matches if not replica.api.is_finished(match)}
+    jobs = iter(lambda: server.api.claim("easy", "medium", game="cinque-terre"), None)
+    unfinished = {match for match in matches if not server.api.is_finished(match)}
     assert {job.view.match_id for job in jobs} == unfinished != set()
 
 
@@ -77,19 +79,19 @@ def test_the_workers_of_a_killed_pool_give_back_their_jobs_and_exit(start_replic
         (["--levels", "hrad"], "the levels are easy, medium, hard"),
     ],
 )
-def test_a_fault_that_no_restart_would_mend_ends_the_command(replica, flags, saying):
-    failed = turnfold("worker", "--server", replica.address, *flags, TURNFOLD_WORKER_TOKEN="guess")
+def test_a_fault_that_no_restart_would_mend_ends_the_command(server, flags, saying):
+    failed = turnfold("worker", "--server", server.address, *flags, TURNFOLD_WORKER_TOKEN="guess")
 
     assert (failed.returncode, saying in failed.stderr) == (1, True), failed.stderr
 
 
-def test_the_example_bot_plays_only_the_seats_that_ask_for_it(replica, launch):
-    api, example = replica.api, ROOT / "examples/bot_worker.py"
+def test_the_example_bot_plays_only_the_seats_that_ask_for_it(server, launch):
+    api, example = server.api, ROOT / "examples/bot_worker.py"
     others = [api.create(ai, "bot:dice") for ai in ("easy", "bot:other")]
     mixed, own = api.create("bot:dice", "easy"), api.create("bot:dice", "bot:dice")
 
     token = turnfold("bot-token", " Dice", TURNFOLD_WORKER_TOKEN=WORKER_TOKEN).stdout
-    launch(example, replica.address, command=sys.executable, TURNFOLD_WORKER_TOKEN=token)
+    launch(example, server.address, command=sys.executable, TURNFOLD_WORKER_TOKEN=token)
 
     moves = [update.event.moved for update in api.watch(own.id) if update.event.HasField("moved")]
     assert {moved.by for moved in moves} == {CHOOSER_AI}

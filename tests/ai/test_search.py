@@ -32,17 +32,17 @@ def test_the_search_finds_the_winning_move_of_a_game_it_knows_nothing_of(left):
 
 
 def test_it_takes_the_placement_that_wins_the_game():
-    table = oregon(
+    position = oregon(
         "bison bison",
         turn=BLUE,
         buildings={"e3": "harbor", "g5": "post-office"},
         ending="empty-stacks",
     )
-    table.state.players[0].points = 6
+    position.state.players[0].points = 6
 
-    action = best_action(table.state, evaluator_for("oregon"), Budget(simulations=300), Rng(1))
+    action = best_action(position.state, evaluator_for("oregon"), Budget(simulations=300), Rng(1))
 
-    assert OREGON.action_text(table.state, action) == "farmer f4 bison bison"
+    assert OREGON.action_text(position.state, action) == "farmer f4 bison bison"
 
 
 def test_a_proof_ends_the_search_and_gives_a_certain_result():

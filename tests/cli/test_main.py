@@ -56,6 +56,7 @@ def test_help_is_given_whatever_else_is_wrong():
     assert (done.returncode, "MATCH SEAT" in done.stdout) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", [["{}"], ["status", "{}"], ["status", "--{}"], ["keys", "-{}"]])
 def test_a_usage_error_exits_2_and_has_no_power_over_the_terminal(words):
     done = turnfold(*(word.format("\x1b]0;title\x07\u202e") for word in words))
@@ -64,6 +65,7 @@ def test_a_usage_error_exits_2_and_has_no_power_over_the_terminal(words):
     assert not set(done.stderr) & set("\x1b\x07\u202e")
 
 
+@pytest.mark.slow
 def test_ctrl_c_exits_130(launch, tmp_path):
     os.mkfifo(record := tmp_path / "record")
     running = launch("replay", record, "--json")
@@ -76,6 +78,7 @@ def test_ctrl_c_exits_130(launch, tmp_path):
     assert "Traceback" not in running.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", [["--help"], ["replay", RECORD, "--json"]])
 def test_a_broken_pipe_exits_141_in_silence(words):
     reading, writing = os.pipe()

@@ -23,8 +23,8 @@ from turnfold_client.sync import PlayStream
 
 
 @pytest.fixture
-def client(replica):
-    with Client(replica.address) as client:
+def client(server):
+    with Client(server.address) as client:
         yield client
 
 
@@ -59,17 +59,17 @@ def ctrl_c_raises():
     signal.signal(signal.SIGINT, before)
 
 
-def test_ctrl_c_interrupts_a_quiet_stream_which_then_goes_on(start_replica, ctrl_c_raises):
-    replica = start_replica(metrics_port=0)
-    match = replica.api.create()
-    view, token = replica.api.turn(match)
+def test_ctrl_c_interrupts_a_quiet_stream_which_then_goes_on(start_server, ctrl_c_raises):
+    server = start_server(metrics_port=0)
+    match = server.api.create()
+    view, token = server.api.turn(match)
 
     def press_ctrl_c_once_it_waits():
-        until(lambda: "turnfold_watchers 1" in fetch(f"{replica.inside.metrics_url}/metrics")[1])
+        until(lambda: "turnfold_watchers 1" in fetch(f"{server.inside.metrics_url}/metrics")[1])
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
     with (
-        Client(replica.address) as client,
+        Client(server.address) as client,
         client.play_match(match.id, token, after=view) as play,
         ThreadPoolExecutor(1) as pool,
     ):

@@ -18,8 +18,8 @@ from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN, MATCH_STATUS_PLAYING
 from turnfold_client import AsyncClient, Client, TurnfoldError, requests
 
 
-def test_a_whole_private_match_with_entropy_from_each_joiner(connect, replica):
-    client = connect(replica.address)
+def test_a_whole_private_match_with_entropy_from_each_joiner(connect, server):
+    client = connect(server.address)
     assert "oregon" in [game.name for game in client.list_games()]
     match_id, tokens = seated(client, private=True)
 
@@ -31,8 +31,8 @@ def test_a_whole_private_match_with_entropy_from_each_joiner(connect, replica):
     assert len({update.event.joined.entropy for update in updates[1:3]} - {b""}) == 2
 
 
-def test_an_error_has_its_code_and_reason(connect, replica):
-    client = connect(replica.address)
+def test_an_error_has_its_code_and_reason(connect, server):
+    client = connect(server.address)
     match_id, tokens = seated(client)
 
     with pytest.raises(TurnfoldError, match="start tile first") as caught:
@@ -44,8 +44,8 @@ def test_an_error_has_its_code_and_reason(connect, replica):
     )
 
 
-def test_calls_whose_connection_is_cut_land_once(connect, replica, start_proxy, redis):
-    proxy = start_proxy(replica.port)
+def test_calls_whose_connection_is_cut_land_once(connect, server, start_proxy, redis):
+    proxy = start_proxy(server.port)
     client = connect(f"127.0.0.1:{proxy.port}")
 
     proxy.lose_reply_to = b"oregon"
@@ -59,8 +59,8 @@ def test_calls_whose_connection_is_cut_land_once(connect, replica, start_proxy, 
     assert [redis.xlen(key) for key in redis.keys("*match*")] == [view.seq] == [4]
 
 
-def test_a_watch_resumes_by_itself_and_hides_heartbeats(connect, start_replica):
-    first, other = start_replica(heartbeat_ms=5), start_replica()
+def test_a_watch_resumes_by_itself_and_hides_heartbeats(connect, start_server):
+    first, other = start_server(heartbeat_ms=5), start_server()
     player = connect(other.address)
     match_id, tokens = seated(player)
     watch = connect(first.address).watch_match(match_id, after=player.get_match(match_id))
@@ -72,7 +72,7 @@ def test_a_watch_resumes_by_itself_and_hides_heartbeats(connect, start_replica):
         until(rest.running)
         first.stop()
         move(player, match_id, tokens)
-        start_replica(port=first.port)
+        start_server(port=first.port)
         move(player, match_id, tokens)
 
         assert rest.result(timeout=30) == [6, 7]
@@ -87,19 +87,20 @@ def test_a_wrong_address_is_reported_and_not_retried_for_ever(connect):
             connect(address, connect_s=0.1).list_games()
 
 
-def test_the_example_bot_fits_in_twenty_lines_and_plays_a_whole_match(replica, start_worker):
+@pytest.mark.slow
+def test_the_example_bot_fits_in_twenty_lines_and_plays_a_whole_match(server, start_worker):
     example = ROOT / "examples/random_bot.py"
-    start_worker(replica.address)
+    start_worker(server.address)
 
-    said = subprocess.check_output([sys.executable, example, replica.address], text=True)
+    said = subprocess.check_output([sys.executable, example, server.address], text=True)
 
-    assert replica.api.is_finished(said.split()[1])
+    assert server.api.is_finished(said.split()[1])
     assert len(example.read_text().splitlines()) <= 20
 
 
-def test_a_seed_that_changes_during_the_join_is_noticed(connect, replica, redis, monkeypatch):
+def test_a_seed_that_changes_during_the_join_is_noticed(connect, server, redis, monkeypatch):
     def create():
-        return replica.api.create("open", "easy", request_id="the same id, the same match id").id
+        return server.api.create("open", "easy", request_id="the same id, the same match id").id
 
     match_id, first_seed = create(), redis.dump(*redis.keys("*match*"))
     (key,) = redis.keys("*match*")
@@ -113,7 +114,7 @@ def test_a_seed_that_changes_during_the_join_is_noticed(connect, replica, redis,
 
     monkeypatch.setattr(requests, "join", after_swapping_the_seed)
     with pytest.raises(TurnfoldError, match="changed its seed"):
-        connect(replica.address).join_match(match_id)
+        connect(server.address).join_match(match_id)
 
 
 def test_both_clients_have_the_same_methods_and_parameters():
@@ -124,9 +125,9 @@ def test_both_clients_have_the_same_methods_and_parameters():
     assert methods(Client) == methods(AsyncClient)
 
 
-def test_listing_turns_the_pages_and_filters(connect, replica, monkeypatch):
+def test_listing_turns_the_pages_and_filters(connect, server, monkeypatch):
     monkeypatch.setattr(requests, "PAGE_SIZE", 2)
-    client = connect(replica.address)
+    client = connect(server.address)
     waiting = {client.create_match("oregon", ["open", "easy"]).view.match_id for _ in range(5)}
     playing, _ = seated(client)
     private, _ = seated(client, private=True)
@@ -140,8 +141,8 @@ def test_listing_turns_the_pages_and_filters(connect, replica, monkeypatch):
     assert listed("", MATCH_STATUS_PLAYING, OPERATOR_TOKEN) == sorted([playing, private])
 
 
-def test_undo_gives_back_the_position_before_the_move(connect, replica):
-    client = connect(replica.address)
+def test_undo_gives_back_the_position_before_the_move(connect, server):
+    client = connect(server.address)
     match_id, tokens = seated(client)
     while not (after := move(client, match_id, tokens)).can_undo:
         pass
@@ -153,8 +154,8 @@ def test_undo_gives_back_the_position_before_the_move(connect, replica):
     assert (undone.seq, undone.state) == (after.seq + 1, before.state)
 
 
-def test_a_match_is_resigned_looked_into_and_played_again(connect, replica):
-    client = connect(replica.address)
+def test_a_match_is_resigned_looked_into_and_played_again(connect, server):
+    client = connect(server.address)
     match_id, tokens = seated(client, private=True, turn_s=600, hand_to_ai=True)
     own = client.get_match(match_id, tokens[1])
 
@@ -171,8 +172,8 @@ def test_a_match_is_resigned_looked_into_and_played_again(connect, replica):
     assert [len(update.event.joined.entropy) for update in updates] == [16, 16]
 
 
-def test_the_creator_cancels_a_match_that_has_not_started(connect, replica):
-    client = connect(replica.address)
+def test_the_creator_cancels_a_match_that_has_not_started(connect, server):
+    client = connect(server.address)
     created = client.create_match("oregon", ["open", "easy"])
 
     view = client.cancel_match(created.view.match_id, created.creator_token)
@@ -181,10 +182,10 @@ def test_the_creator_cancels_a_match_that_has_not_started(connect, replica):
 
 
 def test_a_watcher_that_asks_for_heartbeats_learns_that_no_worker_is_there(
-    connect, start_replica, monkeypatch
+    connect, start_server, monkeypatch
 ):
     monkeypatch.setattr("turnfold_service.handlers.watch.NO_WORKER_AFTER_MS", 0)
-    client = connect(start_replica(heartbeat_ms=20).address)
+    client = connect(start_server(heartbeat_ms=20).address)
     view = client.create_match("oregon", ["bot:absent", "easy"]).view
 
     watch = client.watch_match(view.match_id, after=view, heartbeats=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from tests.support.certificates import make_certificate
 from tests.support.processes import Running, turnfold
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
@@ -27,6 +27,7 @@ def guarded(tmp_path_factory):
     running.kill_all()
 
 
+@pytest.mark.slow
 def test_a_client_trusts_a_file_or_the_system_and_sends_the_api_key(
     connect, guarded, tmp_path, monkeypatch
 ):
@@ -57,6 +58,7 @@ def test_leaving_out_tls_or_giving_a_bad_file_is_named(guarded, tmp_path):
         client.list_games()
 
 
+@pytest.mark.slow
 def test_a_pool_and_the_table_work_over_tls(guarded, start_worker, tmp_path):
     trust = {"TURNFOLD_TLS_CA": str(guarded.certificate)}
     start_worker(guarded.address, TURNFOLD_PROCESSES="2", **trust)
@@ -70,11 +72,12 @@ def test_a_pool_and_the_table_work_over_tls(guarded, start_worker, tmp_path):
     assert f"--tls-ca {guarded.certificate}" in played.stdout
 
 
-def test_a_call_waits_out_a_rate_limit(connect, start_replica):
-    replica = start_replica(creates_per_minute=120)
-    client = connect(replica.address)
-    with refused("RESOURCE_EXHAUSTED", "RATE_LIMITED"):
+@pytest.mark.slow
+def test_a_call_waits_out_a_rate_limit(connect, start_server):
+    server = start_server(creates_per_minute=120)
+    client = connect(server.address)
+    with rejected("RESOURCE_EXHAUSTED", "RATE_LIMITED"):
         for _ in range(1000):
-            replica.api.create()
+            server.api.create()
 
     assert client.create_match("oregon", ["open", "easy"]).view.seq == 1

@@ -9,18 +9,20 @@ import pytest
 
 from tests.support.processes import ROOT
 
+pytestmark = pytest.mark.slow
+
 BUF = ROOT / "node_modules/.bin/buf"
 
 
 @pytest.fixture
-def replica(start_replica, start_worker):
-    replica = start_replica(http_port=0)
-    start_worker(replica.address)
-    return replica
+def server(start_server, start_worker):
+    server = start_server(http_port=0)
+    start_worker(server.address)
+    return server
 
 
-def buf_curl(replica, method, *flags):
-    url = f"http://{replica.address}/turnfold.v1.MatchService/{method}"
+def buf_curl(server, method, *flags):
+    url = f"http://{server.address}/turnfold.v1.MatchService/{method}"
     return [BUF, "curl", "--protocol", "grpc", "--http2-prior-knowledge", *flags, url]
 
 
@@ -34,15 +36,15 @@ def messages(output):
             lines = []
 
 
-def test_buf_curl_plays_a_whole_match_through_reflection_alone(replica, api, tmp_path):
+def test_buf_curl_plays_a_whole_match_through_reflection_alone(server, api, tmp_path):
     asked = json.dumps({"game": "oregon", "seats": [{}, {"ai": "easy"}]})
-    output = subprocess.check_output(buf_curl(replica, "CreateMatch", "-d", asked), cwd=tmp_path)
+    output = subprocess.check_output(buf_curl(server, "CreateMatch", "-d", asked), cwd=tmp_path)
     created = json.loads(output)
     match_id, header = (
         created["view"]["matchId"],
         f"authorization: Bearer {created['seatTokens'][0]}",
     )
-    command, pipe = buf_curl(replica, "PlayMatch", "-H", header, "-d", "@-"), subprocess.PIPE
+    command, pipe = buf_curl(server, "PlayMatch", "-H", header, "-d", "@-"), subprocess.PIPE
 
     with subprocess.Popen(command, cwd=tmp_path, stdin=pipe, stdout=pipe, text=True) as buf:
         print(json.dumps({"watch": {"matchId": match_id}}), file=buf.stdin, flush=True)
@@ -60,9 +62,9 @@ def test_buf_curl_plays_a_whole_match_through_reflection_alone(replica, api, tmp
     assert view["scores"] == list(api.audit(match_id).scores)
 
 
-def test_every_snippet_of_the_page_on_clients_runs(replica, api, tmp_path):
+def test_every_snippet_of_the_page_on_clients_runs(server, api, tmp_path):
     snippets = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/clients.md").read_text(), re.M | re.S)
-    variables = {"TURNFOLD_SERVER": replica.address, "TURNFOLD_URL": replica.inside.http_url}
+    variables = {"TURNFOLD_SERVER": server.address, "TURNFOLD_URL": server.inside.http_url}
     variables |= {"OUT": str(tmp_path), "no_proxy": "127.0.0.1"}
 
     curl, grpc_js, reflection, _ = (

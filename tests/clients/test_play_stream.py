@@ -15,9 +15,9 @@ def first_turn(play):
     return next(update.view for update in play if update.view.legal_moves)
 
 
-def test_two_seats_play_a_whole_match_through_cut_connections(connect, replica, start_proxy):
-    proxies = [start_proxy(replica.port) for _ in "ab"]
-    match_id, tokens = seated(connect(replica.address))
+def test_two_seats_play_a_whole_match_through_cut_connections(connect, server, start_proxy):
+    proxies = [start_proxy(server.port) for _ in "ab"]
+    match_id, tokens = seated(connect(server.address))
 
     def play_out(proxy, token):
         client, seqs, played = connect(f"127.0.0.1:{proxy.port}"), [], 0
@@ -34,14 +34,14 @@ def test_two_seats_play_a_whole_match_through_cut_connections(connect, replica, 
     with ThreadPoolExecutor(2) as pool:
         (red_seqs, red_moves), (blue_seqs, blue_moves) = pool.map(play_out, proxies, tokens)
 
-    log = list(replica.api.watch(match_id))
+    log = list(server.api.watch(match_id))
     assert red_seqs == blue_seqs == [update.seq for update in log]
     assert red_moves + blue_moves == sum(update.event.HasField("moved") for update in log)
     assert [len(proxy.links) for proxy in proxies] == [3, 3]
 
 
-def test_a_rejected_move_raises_and_the_stream_goes_on(connect, replica):
-    client = connect(replica.address)
+def test_a_rejected_move_raises_and_the_stream_goes_on(connect, server):
+    client = connect(server.address)
     match_id, tokens = seated(client)
 
     with client.play_match(match_id, tokens[0]) as play:
@@ -55,8 +55,8 @@ def test_a_rejected_move_raises_and_the_stream_goes_on(connect, replica):
     assert caught.value.reason == "ILLEGAL_MOVE"
 
 
-def test_a_move_that_the_end_overtakes_is_rejected_and_the_end_is_still_told(connect, replica):
-    client = connect(replica.address)
+def test_a_move_that_the_end_overtakes_is_rejected_and_the_end_is_still_told(connect, server):
+    client = connect(server.address)
     match_id, tokens = seated(client)
 
     with client.play_match(match_id, tokens[0]) as play:
@@ -69,8 +69,8 @@ def test_a_move_that_the_end_overtakes_is_rejected_and_the_end_is_still_told(con
     assert caught.value.reason == "MATCH_OVER"
 
 
-def test_a_wrong_token_ends_the_stream(connect, replica):
-    client = connect(replica.address)
+def test_a_wrong_token_ends_the_stream(connect, server):
+    client = connect(server.address)
     match_id, _ = seated(client)
 
     with client.play_match(match_id, "guess") as play, pytest.raises(TurnfoldError) as caught:
@@ -79,8 +79,8 @@ def test_a_wrong_token_ends_the_stream(connect, replica):
     assert caught.value.reason == "WRONG_TOKEN"
 
 
-def test_a_move_outlasts_a_lost_reply_from_redis(connect, start_replica, redis_proxy):
-    client = connect(start_replica(redis_proxy.url).address)
+def test_a_move_outlasts_a_lost_reply_from_redis(connect, start_server, redis_proxy):
+    client = connect(start_server(redis_proxy.url).address)
     match_id, tokens = seated(client)
 
     with client.play_match(match_id, tokens[0]) as play:
@@ -92,13 +92,13 @@ def test_a_move_outlasts_a_lost_reply_from_redis(connect, start_replica, redis_p
     assert redis_proxy.lose_reply_to is None
 
 
-def test_after_a_callers_timeout_the_asyncio_stream_goes_on(replica):
-    match = replica.api.create()
-    view, token = replica.api.turn(match)
+def test_after_a_callers_timeout_the_asyncio_stream_goes_on(server):
+    match = server.api.create()
+    view, token = server.api.turn(match)
 
     async def wait_in_vain_and_move():
         async with (
-            AsyncClient(replica.address) as client,
+            AsyncClient(server.address) as client,
             client.play_match(match.id, token, after=view) as play,
         ):
             with pytest.raises(TimeoutError):

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 import redis
 
 from tests.support.containers import (
@@ -55,6 +56,7 @@ def assert_ends_cleanly(running):
     assert {type(json.loads(line)) for line in lines} == {dict}
 
 
+@pytest.mark.slow
 def test_the_compose_file(launch, tmp_path):
     tokens = {f"TURNFOLD_{role}_TOKEN": role for role in ("WORKER", "OPERATOR")}
     containers = compose_containers(
@@ -75,6 +77,7 @@ def test_the_compose_file(launch, tmp_path):
         assert_ends_cleanly(running)
 
 
+@pytest.mark.slow
 def test_the_kubernetes_manifests(launch, tmp_path):
     tokens = {f"{role}-token": role for role in ("worker", "operator")}
     containers = kubernetes_containers(tokens | {"redis-password": PASSWORD, "api-key": API_KEY})

@@ -30,11 +30,12 @@ def check_run(folder, store, *faults):
     assert report.counts["moves by ai"] > 0
 
 
+@pytest.mark.slow
 def test_fifty_matches_outlast_faults_on_sentinel(tmp_path):
     check_run(
         tmp_path,
         Sentinel(tmp_path, sentinels=1, down_after_ms=GIVEN_UP_MS),
-        inject.terminate_replica,
+        inject.terminate_server,
         inject.freeze_worker,
         inject.fill_redis,
         inject.kill_redis,
@@ -42,17 +43,19 @@ def test_fifty_matches_outlast_faults_on_sentinel(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_fifty_matches_outlast_faults_on_a_cluster(tmp_path):
     check_run(
         tmp_path,
         Cluster(tmp_path, replicas=1, node_timeout_ms=GIVEN_UP_MS),
-        inject.kill_replica,
+        inject.kill_server,
         inject.flush_scripts,
         inject.move_slot,
         inject.fail_over_dead,
     )
 
 
+@pytest.mark.slow
 def test_without_acks_the_run_finds_the_moves_that_a_failover_lost(tmp_path):
     store = Sentinel(tmp_path, sentinels=1, down_after_ms=GIVEN_UP_MS)
     report = run(tmp_path, store, 0, {inject.fail_over_lagging: 1}, 1)
@@ -64,8 +67,8 @@ def test_without_acks_the_run_finds_the_moves_that_a_failover_lost(tmp_path):
 
 
 @pytest.fixture
-def honest(start_replica):
-    api = start_replica(signing_key=KEY).api
+def honest(start_server):
+    api = start_server(signing_key=KEY).api
     ledger = Ledger((match := api.create(game="overland-route")).id)
     while (turn := api.turn(match))[0].legal_moves:
         view = turn[0]

@@ -36,6 +36,7 @@ def child_named(running, word):
     return until(find)
 
 
+@pytest.mark.slow
 def test_after_sigkill_the_match_goes_on_and_its_record_replays_with_no_server(up, tmp_path):
     running = up()
     with Client(running.address) as client:
@@ -63,6 +64,7 @@ def test_after_sigkill_the_match_goes_on_and_its_record_replays_with_no_server(u
     assert f"Final score: Ada (R) {red}, Easy AI (B) {blue}." in turnfold("replay", record).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_redis_and_the_workers_end_with_their_parent(up, ending):
     running = up("--workers", 2)
@@ -76,6 +78,7 @@ def test_redis_and_the_workers_end_with_their_parent(up, ending):
     assert "Traceback" not in running.output
 
 
+@pytest.mark.slow
 def test_up_in_a_background_shell_still_stops_on_sigint(launch, data):
     running = launch(*IGNORING_SIGINT, "up", "--data", data, "--port", 0, command="sh").ready()
     children = running.children()
@@ -103,6 +106,7 @@ def test_the_tether_for_systems_other_than_linux_ends_the_child_too():
     until(lambda: is_gone(child))
 
 
+@pytest.mark.slow
 def test_a_dead_redis_or_worker_is_started_again(up):
     running = up()
 
@@ -114,6 +118,7 @@ def test_a_dead_redis_or_worker_is_started_again(up):
         assert any(update.event.HasField("moved") for update in client.watch_match(match_id))
 
 
+@pytest.mark.slow
 def test_the_embedded_redis_is_private_and_syncs_every_write(launch, tmp_path_factory):
     data = tmp_path_factory.mktemp("d")
     launch("serve", "--data", data, "--port", 0).ready()
@@ -125,6 +130,7 @@ def test_the_embedded_redis_is_private_and_syncs_every_write(launch, tmp_path_fa
     assert (data / "worker-token").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_a_second_start_on_one_folder_names_the_first(up, data):
     first = up()
 
@@ -136,11 +142,12 @@ def test_a_second_start_on_one_folder_names_the_first(up, data):
     assert Api(first.address).create().id
 
 
-def test_a_second_serve_on_a_busy_port_names_the_port(replica, redis_process):
-    second = turnfold("serve", "--redis", redis_process.url, TURNFOLD_PORT=str(replica.port))
+@pytest.mark.slow
+def test_a_second_serve_on_a_busy_port_names_the_port(server, redis_process):
+    second = turnfold("serve", "--redis", redis_process.url, TURNFOLD_PORT=str(server.port))
 
     assert second.returncode == 1
-    assert f"port {replica.port}: Address in use" in second.stderr
+    assert f"port {server.port}: Address in use" in second.stderr
 
 
 def test_a_redis_out_of_reach_is_named_without_its_password(tmp_path):
@@ -151,6 +158,7 @@ def test_a_redis_out_of_reach_is_named_without_its_password(tmp_path):
     assert "hunter2" not in failed.stderr
 
 
+@pytest.mark.slow
 def test_a_damaged_append_only_file_is_named_with_a_repair_that_works(up, data):
     running = up()
     match = Api(running.address).create()

@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 from google.protobuf.struct_pb2 import Struct
 
-from tests.support.api import Api, refused
+from tests.support.api import Api, rejected
 from tests.support.processes import ROOT, Running, turnfold
 from tests.support.screen import Screen
 from turnfold.v1.event_pb2 import CHOOSER_FALLBACK
 from turnfold.v1.match_service_pb2 import ListGamesRequest
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +95,7 @@ def test_plug_ins_that_do_not_load_are_named_and_hide_no_other_game(up, api):
     assert "raises-in-the-list" not in listed
     assert "'does-not-load' (no_such_module:Game) failed to load" in up.output
     assert "'a-thief' (broken_games:Impostor) failed to load" in up.output
-    with refused("FAILED_PRECONDITION", "GAME_UNAVAILABLE", "No module named 'no_such_module'"):
+    with rejected("FAILED_PRECONDITION", "GAME_UNAVAILABLE", "No module named 'no_such_module'"):
         api.create(game="does-not-load")
 
 
@@ -101,7 +103,7 @@ def test_a_game_that_raises_fails_that_one_call_and_shows_no_secret(up, api):
     match, other = api.create(game="raises-on-a-move"), api.create()
     view, token = api.turn(match)
 
-    with refused("INTERNAL", "GAME_FAULT", "the game 'raises-on-a-move' raised KeyError"):
+    with rejected("INTERNAL", "GAME_FAULT", "the game 'raises-on-a-move' raised KeyError"):
         api.move(view, token, "drop 7")
 
     assert api.move(view, token, "drop 1").seq == api.move(*api.turn(other)).seq == 3

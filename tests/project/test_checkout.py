@@ -30,7 +30,7 @@ def test_the_bench_signature_is_the_committed_one():
 )
 def test_make_names_a_missing_prerequisite_and_how_to_install_it(tmp_path, target, setting, saying):
     shutil.copytree(ROOT / "tools", tmp_path / "tools")
-    for name in ("Makefile", "requirements.lock"):
+    for name in ("Makefile", "pyproject.toml", "requirements.lock", "setup.py"):
         shutil.copy(ROOT / name, tmp_path)
 
     made = subprocess.run(
@@ -45,3 +45,18 @@ def test_make_names_a_missing_prerequisite_and_how_to_install_it(tmp_path, targe
     assert saying in made.stderr
     assert "apt install" in made.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+@pytest.mark.parametrize(
+    ("edited", "compiles"),
+    [
+        ("engine/turnfold_engine/games/oregon/state.py", True),
+        ("service/turnfold_service/app.py", False),
+    ],
+)
+def test_make_compiles_again_only_after_an_edit_to_a_compiled_source(edited, compiles):
+    command = ["make", "--dry-run", "--what-if", edited, "install"]
+
+    planned = subprocess.check_output(command, cwd=ROOT, env=environment(MAKEFLAGS=""), text=True)
+
+    assert ("--editable" in planned) == compiles

@@ -17,7 +17,7 @@ from turnfold_engine.records.json_lines import parse_exactly
 from turnfold_engine.records.signatures import Receipt, is_signed
 from turnfold_engine.rules.registry import installed_games
 
-PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "deploy/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -46,7 +46,7 @@ def test_every_command_shown_has_flags_that_exist():
 
 def test_the_public_names_are_those_listed():
     listed = re.findall(
-        r"^\| `(turnfold_[\w.]+)` \| (.*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M
+        r"^\| `(turnfold_[\w.]+)` \| (.*) \|$", (ROOT / "docs/compatibility.md").read_text(), re.M
     )
 
     for package, names in listed:
@@ -93,6 +93,7 @@ def test_the_snippet_that_unpacks_a_view(api, capsys):
     assert capsys.readouterr().out.count(",") == 3
 
 
+@pytest.mark.slow
 def test_the_snippets_of_a_player_and_of_openspiel(tmp_path):
     player, loading = blocks("docs/ai.md", "python")
     (tmp_path / "mine.py").write_text(player)
@@ -114,12 +115,12 @@ def test_the_snippets_of_a_player_and_of_openspiel(tmp_path):
     assert names["game"].num_players() == 3
 
 
-def test_the_snippet_that_plays_over_one_stream(replica, start_worker):
-    start_worker(replica.address)
-    match = replica.api.create("person", "easy")
+def test_the_snippet_that_plays_over_one_stream(server, start_worker):
+    start_worker(server.address)
+    match = server.api.create("person", "easy")
 
-    with Client(replica.address) as client:
+    with Client(server.address) as client:
         names = {"client": client, "match_id": match.id, "token": match.tokens[0]}
         exec(blocks("docs/python-client.md", "python")[1], names)
 
-    assert replica.api.is_finished(match.id)
+    assert server.api.is_finished(match.id)

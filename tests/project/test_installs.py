@@ -22,7 +22,7 @@ from tests.support.waiting import until
 from turnfold_engine.records.record import record_lines
 
 UV = Path(sys.executable).with_name("uv")
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 
 def run(*command, cwd=None, **variables):
@@ -96,7 +96,7 @@ def test_without_a_compiler_it_says_so_and_gives_the_same_results(source, tmp_pa
     programs = install(tmp_path, source, CC=str(tmp_path / "no-compiler"))
     script = (
         "import json; from tests.support.matches import played_match;"
-        "from turnfold_engine.record import record_lines;"
+        "from turnfold_engine.records.record import record_lines;"
         "print(json.dumps(b''.join(record_lines(played_match(players=4))).decode()))"
     )
 

@@ -9,7 +9,7 @@ import pytest
 from tests.promises.data_folder import CREATE_REQUEST_ID, as_json, listing, unpack_archive
 from tests.promises.releases import RELEASES, every_release
 from tests.promises.server import running_server
-from tests.support.api import Created, reason_of, refused
+from tests.support.api import Created, reason_of, rejected
 from tests.support.processes import turnfold
 from tests.support.waiting import until
 from turnfold.v1.event_pb2 import CHOOSER_AI
@@ -64,6 +64,7 @@ def test_the_files_are_plain_commands_that_any_redis_reads(release, tmp_path):
     assert {file.read_bytes()[:1] for file in files} == {b"*"}
 
 
+@pytest.mark.slow
 def test_every_match_is_listed_as_it_was(unchanged):
     released, today = dict(unchanged.answers["listing"]), listing(unchanged.server)
     assert set(today) == set(released)
@@ -84,9 +85,9 @@ def test_each_old_token_gets_the_same_view_and_hash(unchanged):
 
 
 def test_a_void_token_stays_void_and_a_private_match_private(unchanged):
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
         unchanged.api.get(unchanged.matches["token reissued"].id, unchanged.answers["void_token"])
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
         unchanged.api.get(unchanged.matches["private open"].id)
 
 
@@ -125,6 +126,7 @@ def test_each_export_has_the_same_events(unchanged):
         assert today.splitlines()[: len(events)] == events != [], name
 
 
+@pytest.mark.slow
 def test_old_and_new_exports_audit_as_sound_under_the_old_key(unchanged, tmp_path):
     finished = [name for name in unchanged.matches if unchanged.stored_view(name)["endReason"]]
     for name in finished:
@@ -151,6 +153,7 @@ def test_a_clock_that_ran_out_while_the_server_was_down_ends_its_match(unchanged
     assert until(lambda: unchanged.api.get(match.id).end_reason) == "timeout"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["open", "private open"])
 def test_an_open_match_is_joined_and_starts(in_play, name):
     match = in_play.matches[name]
@@ -197,6 +200,7 @@ def test_an_unfinished_match_plays_to_a_sound_end(in_play):
     assert in_play.api.call("AuditMatch", match_id=match.id).sound
 
 
+@pytest.mark.slow
 def test_the_terminal_resumes_its_saved_seats_and_its_receipt_holds(in_play, tmp_path):
     match, data = in_play.matches["seat saved"], in_play.server.data
     receipt = tmp_path / "receipt.json"
@@ -215,6 +219,7 @@ def test_the_terminal_resumes_its_saved_seats_and_its_receipt_holds(in_play, tmp
     ]
 
 
+@pytest.mark.slow
 @every_release
 def test_an_idle_match_is_still_abandoned_in_time(release, tmp_path):
     with ExitStack() as stack:

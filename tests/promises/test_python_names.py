@@ -34,7 +34,7 @@ def test_each_released_name_still_imports_from_the_module_that_defined_it(releas
 
 
 def test_the_names_that_are_checked_are_those_that_the_manual_promises():
-    manual = (ROOT / "docs/architecture.md").read_text()
+    manual = (ROOT / "docs/compatibility.md").read_text()
     rows = re.findall(r"^\| `(turnfold_[\w.]+)` \| ((?:`\w+`(?:, )?)+) \|$", manual, re.M)
 
     promised = {f"{row[0]}.{name}" for row in rows for name in re.findall(r"\w+", row[1])}
@@ -76,6 +76,7 @@ def breaks_after(tmp_path, monkeypatch):
     return after_replacing
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [

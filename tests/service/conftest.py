@@ -5,7 +5,7 @@ import pytest
 from bench.rig.certificate import make_certificate
 from bench.rig.node import Access
 from tests.support.outages import NEVER_MS, ODD_PASSWORD
-from tests.support.servers import Replica
+from tests.support.servers import Server
 
 
 @pytest.fixture(scope="session")
@@ -21,12 +21,12 @@ def running():
 
 @pytest.fixture
 def serve(running):
-    """Starts a replica of the service, which stops before any store that `running` entered."""
+    """Starts a server of the service, which stops before any store that `running` entered."""
     with ExitStack() as stack:
 
         def start(url, **settings):
-            replica = Replica(url, heartbeat_ms=NEVER_MS, **settings)
-            stack.callback(replica.stop)
-            return replica
+            server = Server(url, heartbeat_ms=NEVER_MS, **settings)
+            stack.callback(server.stop)
+            return server
 
         yield start

@@ -36,7 +36,7 @@ def reason_of(error):
 
 
 @contextmanager
-def refused(code, reason, saying=""):
+def rejected(code, reason, saying=""):
     with pytest.raises(grpc.RpcError) as caught:
         yield
     assert (caught.value.code().name, reason_of(caught.value)) == (code, reason)

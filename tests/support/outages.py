@@ -12,12 +12,12 @@ ODD_PASSWORD = "s3cret p@ss:/w?rd#%41&+=é"
 
 
 def attempt(call, *arguments, **fields):
-    """Its result, or None if the store is away. Any other refusal fails the test."""
+    """Its result, or None if the store is away. Any other error fails the test."""
     try:
         return call(*arguments, **fields)
     except grpc.RpcError as error:
-        refusal = error.code().name, reason_of(error)
-    assert refusal == ("UNAVAILABLE", "STORE_UNAVAILABLE")
+        status = error.code().name, reason_of(error)
+    assert status == ("UNAVAILABLE", "STORE_UNAVAILABLE")
     return None
 
 
@@ -25,8 +25,8 @@ def retried(call, *arguments, **fields):
     return until(lambda: attempt(call, *arguments, **fields), timeout_s=90)
 
 
-def is_serving(replica):
-    reply = health_pb2_grpc.HealthStub(replica.api.channel).Check(health_pb2.HealthCheckRequest())
+def is_serving(server):
+    reply = health_pb2_grpc.HealthStub(server.api.channel).Check(health_pb2.HealthCheckRequest())
     return reply.status == health_pb2.HealthCheckResponse.SERVING
 
 

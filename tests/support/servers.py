@@ -1,4 +1,4 @@
-"""A real replica of the service, inside the test process so that a test can look into it."""
+"""A real server of the service, inside the test process so that a test can look into it."""
 
 import asyncio
 import threading
@@ -26,7 +26,7 @@ def in_background(coroutine):
     return asyncio.run_coroutine_threadsafe(coroutine, background_loop()).result(60)
 
 
-class Replica:
+class Server:
     def __init__(self, redis_url, games=None, **settings):
         tokens = {"worker_token": WORKER_TOKEN, "operator_token": OPERATOR_TOKEN}
         self._serving = serving(

@@ -1,4 +1,4 @@
-"""All that a store must do for a match, through two replicas of the service."""
+"""All that a store must do for a match, through two servers of the service."""
 
 import json
 

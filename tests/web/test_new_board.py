@@ -4,12 +4,15 @@ import re
 import shutil
 import subprocess
 
+import pytest
+
 from examples.high_card import HighCard
 from tests.support.processes import ROOT
 from turnfold_engine.rules.registry import Registry
 
 
-def test_a_new_folder_is_all_that_a_board_needs(start_replica, visit, tmp_path):
+@pytest.mark.slow
+def test_a_new_folder_is_all_that_a_board_needs(start_server, visit, tmp_path):
     web = shutil.copytree(ROOT / "clients/web", tmp_path / "clients/web")
     shutil.copy(ROOT / "tsconfig.json", tmp_path)
     shutil.copy(ROOT / "package.json", tmp_path)
@@ -23,7 +26,7 @@ def test_a_new_folder_is_all_that_a_board_needs(start_replica, visit, tmp_path):
     subprocess.run([ROOT / "node_modules/.bin/tsc"], cwd=tmp_path, check=True)
     subprocess.run(["node", web / "build.js", tmp_path / "bundle"], check=True)
 
-    visitor = visit(start_replica(games=Registry([HighCard()]), http_port=0).inside.http_url)
+    visitor = visit(start_server(games=Registry([HighCard()]), http_port=0).inside.http_url)
     visitor.sees("A plug-in game")
     visitor.page.route(
         "**/table.js", lambda route: route.fulfill(path=tmp_path / "bundle/table.js")

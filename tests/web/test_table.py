@@ -11,23 +11,25 @@ from tests.support.waiting import until
 from turnfold_client import Client
 from turnfold_client.operator import OperatorClient
 
+pytestmark = pytest.mark.slow
+
 ROUTE = "The Overland Route"
 
 
 @pytest.fixture
-def replica(start_replica):
+def server(start_server):
     """It has no worker."""
-    return start_replica(http_port=0)
+    return start_server(http_port=0)
 
 
 @pytest.fixture
-def url(replica):
-    return replica.inside.http_url
+def url(server):
+    return server.inside.http_url
 
 
 @pytest.fixture
-def client(replica):
-    with Client(replica.address) as client:
+def client(server):
+    with Client(server.address) as client:
         yield client
 
 
@@ -76,9 +78,9 @@ def test_a_private_match_needs_its_whole_link_and_can_be_cancelled(url, visit):
     stranger.sees("This match was cancelled")
 
 
-def test_the_lobby_asks_for_the_api_key(start_replica, visit):
+def test_the_lobby_asks_for_the_api_key(start_server, visit):
     key = "the-key-of-this-test"
-    url = start_replica(http_port=0, api_key=key).inside.http_url
+    url = start_server(http_port=0, api_key=key).inside.http_url
     visitor = visit(url, expects_failed_calls=True)
 
     visitor.start_match("Oregon", "me", "easy")
@@ -131,12 +133,12 @@ def test_a_finger_previews_a_change_before_it_plays_it(url, client, visit):
 
 
 def test_a_missing_worker_is_told_of_and_then_gives_hints_and_a_slip_is_undone(
-    replica, url, client, visit, start_worker
+    server, url, client, visit, start_worker
 ):
     visitor = visit(url)
     visitor.start_match("Cinque Terre", "easy", "me")
     visitor.sees("No AI worker is connected")
-    start_worker(replica.address)
+    start_worker(server.address)
     visitor.press("Start at North")
     expect(visitor.page.get_by_text("No AI worker")).to_have_count(0)
 
@@ -186,7 +188,7 @@ def test_a_player_who_runs_out_of_time_is_told(url, client, visit):
     visitor.sees("Easy AI wins")
 
 
-def test_a_hidden_tab_holds_no_connection_and_catches_up(replica, url, client, visit):
+def test_a_hidden_tab_holds_no_connection_and_catches_up(server, url, client, visit):
     def set_hidden(is_hidden):
         visitor.page.evaluate(
             """(value) => {
@@ -196,7 +198,7 @@ def test_a_hidden_tab_holds_no_connection_and_catches_up(replica, url, client, v
             is_hidden,
         )
 
-    watchers = replica.app.watches.watchers
+    watchers = server.app.watches.watchers
     visitor = visit(url)
     visitor.start_match(ROUTE, "open", "me")
     joined = client.join_match(visitor.match_id, "Blue")
@@ -214,9 +216,9 @@ def test_a_hidden_tab_holds_no_connection_and_catches_up(replica, url, client, v
     until(lambda: not watchers)
 
 
-def test_a_reissued_token_leads_back_to_the_seat_and_no_link_keeps_it(replica, url, visit):
+def test_a_reissued_token_leads_back_to_the_seat_and_no_link_keeps_it(server, url, visit):
     def reissue():
-        with OperatorClient(replica.address) as operator:
+        with OperatorClient(server.address) as operator:
             return operator.reissue_token(match_id, 0, OPERATOR_TOKEN)
 
     visitor = visit(url, expects_failed_calls=True)
@@ -273,9 +275,9 @@ def test_a_wrong_device_clock_and_a_double_click_cost_nothing(url, client, visit
     visitor.sees("1 action left")
 
 
-def test_a_rate_limit_only_slows_the_table(start_replica, visit):
+def test_a_rate_limit_only_slows_the_table(start_server, visit):
     visitor = visit(
-        start_replica(http_port=0, calls_per_s=10).inside.http_url, expects_failed_calls=True
+        start_server(http_port=0, calls_per_s=10).inside.http_url, expects_failed_calls=True
     )
     visitor.start_match(ROUTE, "me", "easy")
 

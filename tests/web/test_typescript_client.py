@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.processes import ROOT
 
+pytestmark = pytest.mark.slow
+
 TOOLS = ROOT / "node_modules/.bin"
 
 
@@ -29,8 +31,8 @@ def project(tmp_path_factory):
     return folder
 
 
-def test_the_clients_own_tests_pass(project, start_replica):
-    url = start_replica(http_port=0, heartbeat_ms=50).inside.http_url
+def test_the_clients_own_tests_pass(project, start_server):
+    url = start_server(http_port=0, heartbeat_ms=50).inside.http_url
     source = ROOT / "clients/typescript/test/client.test.ts"
     flags = ["--bundle", "--format=esm", "--platform=node", "--packages=external"]
     run(TOOLS / "esbuild", source, *flags, "--outfile=client.test.js", cwd=project)
@@ -40,17 +42,17 @@ def test_the_clients_own_tests_pass(project, start_replica):
     assert int(re.search(r"^# pass (\d+)", report, re.M)[1]) > 10
 
 
-def test_the_manuals_example_is_well_typed_and_plays_a_match(project, start_replica, start_worker):
-    replica = start_replica(http_port=0)
-    start_worker(replica.address)
+def test_the_manuals_example_is_well_typed_and_plays_a_match(project, start_server, start_worker):
+    server = start_server(http_port=0)
+    start_worker(server.address)
     manual = (ROOT / "docs/typescript-client.md").read_text()
     example = "".join(re.findall(r"^```ts\n(.*?)^```", manual, re.M | re.S))
     (project / "bot.ts").write_text(
-        example.replace("http://127.0.0.1:8080", replica.inside.http_url)
+        example.replace("http://127.0.0.1:8080", server.inside.http_url)
     )
 
     run(TOOLS / "tsc", "--strict", "--module", "nodenext", "bot.ts", cwd=project)
     said = run("node", "bot.js", cwd=project)
 
-    assert replica.api.is_finished(said.split()[1])
+    assert server.api.is_finished(said.split()[1])
     assert '"@type": "type.googleapis.com/turnfold.v1.OregonView"' in said

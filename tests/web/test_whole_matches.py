@@ -1,5 +1,6 @@
 """Each game is played to its end by clicking, and the log must hold the very moves meant."""
 
+import pytest
 from playwright.sync_api import expect
 
 from examples.high_card import HighCard
@@ -8,6 +9,8 @@ from tests.web.clicking import a_fair_move, click_move
 from tests.web.visitor import with_url
 from turnfold_client import Client
 from turnfold_engine.rules.registry import Registry
+
+pytestmark = pytest.mark.slow
 
 
 def play_by_clicking(address, visitors, until_seq=None):
@@ -104,9 +107,9 @@ def test_the_overland_route_and_all_that_follows_a_match(up, visit, tmp_path):
     assert (rematch.rematch_of, rematch.my_seat) == (view.match_id, 1)
 
 
-def test_a_plug_in_game_gets_a_plain_table_and_a_replay_as_any_seat(start_replica, visit):
-    replica = start_replica(games=Registry([HighCard()]), http_port=0)
-    red = visit(replica.inside.http_url)
+def test_a_plug_in_game_gets_a_plain_table_and_a_replay_as_any_seat(start_server, visit):
+    server = start_server(games=Registry([HighCard()]), http_port=0)
+    red = visit(server.inside.http_url)
     red.start_match("High card", "me", "open")
     blue = visit(red.invitation())
     blue.take_seat("Blue")

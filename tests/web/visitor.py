@@ -34,7 +34,7 @@ class Visitor:
         self.page.goto(url)
 
     def faults(self):
-        # Chromium itself reports each call that is refused or cut off. No page can prevent that.
+        # Chromium itself reports each call that is rejected or cut off. No page can prevent that.
         excused = ("Failed to load resource",) if self._expects_failed_calls else ()
         return [text for text in self._messages if not text.startswith(excused)] + [
             url for url in self._requests if not url.removeprefix("blob:").startswith(self._origin)

@@ -42,13 +42,13 @@ def percentile(values: Sequence[float], share: float) -> float:
 
 
 def standings(contest: Contest, results: Sequence[Result]) -> list[Standing]:
-    table = []
+    rows = []
     for index, name in enumerate(contest.players):
         games = [(result, result.players.index(index)) for result in results]
         shares = [win_share(result, seat) for result, seat in games]
         won = [win_share(result, seat) for result, seat in games if result.winners]
         times = [ms for result, seat in games for ms in result.think_ms[seat]] or [0.0]
-        table.append(
+        rows.append(
             Standing(
                 name=name,
                 win_rate=fmean(shares),
@@ -60,4 +60,4 @@ def standings(contest: Contest, results: Sequence[Result]) -> list[Standing]:
                 p99_think_ms=percentile(times, 0.99),
             )
         )
-    return table
+    return rows

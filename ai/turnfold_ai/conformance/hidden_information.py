@@ -1,6 +1,6 @@
 """The checks that a seat learns all that it may, and nothing else.
 
-Each compares the true position with a twin, in which all that the seat cannot see is dealt afresh.
+Each compares the true position with a twin, which is the same position determinized for the seat.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def check_view(game: AnyGame, state: State, seat: int, deal: int, tried: Sequenc
     require_same(seen_by(game, state, seat), seen_by(game, twin, seat), "leaks", detail)
     for text in tried if state.to_move() == seat else ():
         is_same = answer_to(game, state, text) == answer_to(game, twin, text)
-        require(is_same, "leaks", f"the refusal of {text!r} depends on what {who} cannot see")
+        require(is_same, "leaks", f"the error for {text!r} depends on what {who} cannot see")
 
 
 def check_sampling(game: AnyGame, state: State, players: int, seat: int, deal: int) -> None:
@@ -45,7 +45,7 @@ def check_sampling(game: AnyGame, state: State, players: int, seat: int, deal: i
         whole(game, twin_of(rebuilt, seat, deal), players),
         "sampling",
         f"after redeal() for {who}, {{}} still depends on the true cards. Either redeal() leaves "
-        "a secret in place or shuffles from an order that is secret, or the observation lacks "
+        "a hidden card in place or shuffles from an order that is hidden, or the observation lacks "
         f"something that {who} knows",
     )
 

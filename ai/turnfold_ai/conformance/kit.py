@@ -14,7 +14,7 @@ from turnfold_engine.rules.registry import Registry, installed_games
 
 DEFAULT_GAMES = 10
 GUIDE = Budget(simulations=8)
-# So many first steps all get the dear checks. Later ones get them ever more seldom.
+# So many first steps all get the expensive checks. Later ones get them ever more seldom.
 STEPS_ALL_EXAMINED = 40
 ACTIONS_SHOWN = 60
 

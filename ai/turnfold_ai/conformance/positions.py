@@ -63,11 +63,11 @@ def check_notation(game: AnyGame, state: State, rng: Rng) -> None:
 
 
 def answer_to(game: AnyGame, state: State, text: str) -> int | str:
-    """The action that a text names, or the message that refuses it."""
+    """The action that a text names, or the message that rejects it."""
     try:
         return game.parse_move(state, text)
-    except IllegalMove as refusal:
-        return str(refusal)
+    except IllegalMove as error:
+        return str(error)
     except Exception as error:
         detail = f"parsing {text!r} raised {type(error).__name__} in place of IllegalMove"
         raise Violation("notation", detail) from error

@@ -66,7 +66,7 @@ def _parameter(choice: str) -> int | str:
 
 
 def _probe(game: AnyGame, players: int, options: Mapping[str, str]) -> tuple[int, bool, bool]:
-    """The highest action seen, whether there was a draw, and whether there are secrets."""
+    """The highest action seen, whether there was a draw, and whether anything is hidden."""
     rng, highest, has_chance = Rng(0), 0, False
     for _ in range(GAMES_PROBED):
         state = game.start(players, options)
@@ -116,7 +116,7 @@ class Position:
         self.game, self.players, self.options = game, players, options
         self.state: State = state or game.start(players, options)
         self.history: list[int] | None = None if state else []
-        """None once cards have been dealt afresh, when no list of actions leads here."""
+        """None once it has been determinized, when no list of actions leads here."""
 
     def apply(self, action: int) -> None:
         self.state.apply(action)

@@ -19,7 +19,7 @@ NO_LIMIT = 2**31 - 1
 
 
 def mcts(decision: Decision) -> str:
-    """The C++ MCTSBot. In a game with secrets it searches one deal of the unseen cards."""
+    """The C++ MCTSBot. With hidden information, it searches one determinization."""
     state, seed, budget = _state(decision), decision.rng.below(2**30), budget_of(decision)
     bot = pyspiel.MCTSBot(
         state.get_game(),
@@ -48,7 +48,7 @@ def ismcts(decision: Decision) -> str:
         random_state=RandomState(seed),
         use_observation_string=True,
     )
-    # Its own loop has no clock, and refuses a game without secrets.
+    # Its own loop has no clock, and rejects a game of perfect information.
     root, done = bot.create_new_node(state), 0
     deadline = time.perf_counter() + budget.think_ms / 1000
     while done < budget.simulations and time.perf_counter() < deadline:

@@ -53,7 +53,7 @@ class Findings:
     margins: Spread
     actions: list[Usage]
     skill: list[Rate]
-    """The player's win rate against a table of each weaker player."""
+    """The player's win rate when every other seat has the same weaker player."""
 
 
 def skill_contests(self_play: Contest) -> list[Contest]:
@@ -106,7 +106,7 @@ def _actions(results: Sequence[Result]) -> list[Usage]:
     for verb, total in totals.most_common():
         by_winners = [r.verbs[s][verb] for r, s in seats if s in r.winners]
         by_others = [r.verbs[s][verb] for r, s in seats if r.winners and s not in r.winners]
-        # Against the table's own mean, or a long game would make every action look alike.
+        # Against that game's own mean, or a long game would make every action look alike.
         surplus = [r.verbs[s][verb] - fmean(used[verb] for used in r.verbs) for r, s in seats]
         try:
             link = correlation(surplus, [win_share(r, s) for r, s in seats])

@@ -6,7 +6,7 @@ from turnfold_engine.rules.game import IllegalMove
 
 
 class RequestError(Exception):
-    """A request was not carried out. The message is for the caller, so it holds no secret."""
+    """A request was not carried out. The message is for the caller, so it shows no hidden card."""
 
     reason: ClassVar[str]
     """The name that clients see, which is part of the API."""
@@ -65,7 +65,7 @@ class GameFault(RequestError):
 
 
 class BadEvent(Exception):
-    """An event cannot follow those before it. The message may show a secret."""
+    """An event cannot follow those before it. The message may show a hidden card."""
 
 
 class running_game:

@@ -19,7 +19,7 @@ MOVES_LISTED_IN_AN_ERROR = 8
 
 
 class IllegalMove(Exception):
-    """A move is unreadable or against the rules. The message names the rule, and no secret."""
+    """A move is unreadable or against the rules. The message names the rule, and no hidden card."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ OVER: Final = -2
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class State:
-    """A whole position, secrets included. It depends on the actions applied and nothing else.
+    """A whole position, hidden information included. It depends only on the actions applied.
 
     An action is an integer from 0 to 2**31 - 1. It never leaves the process, so a game may
     renumber its actions freely, but a number must mean the same move whatever cards are hidden.
@@ -54,7 +54,7 @@ class State:
         return deepcopy(self)
 
     def redeal(self, seat: i64, rng: Rng) -> None:
-        """Shuffle, in place, all that `seat` cannot see. A game without secrets does nothing.
+        """Determinize: shuffle, in place, all that `seat` cannot see, if anything is hidden.
 
         The result depends only on what the seat knows and on `rng`. A seat of -1 is a spectator.
         """

@@ -83,7 +83,7 @@ class Event(_message.Message):
 
     @_builtins.property
     def started(self) -> Global___Started:
-        """The table was set up."""
+        """The game was set up."""
 
     @_builtins.property
     def moved(self) -> Global___Moved:
@@ -409,7 +409,7 @@ class Effect(_message.Message):
     POINTS_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
-    """The seat that it happened to. Unset if it happened to the table."""
+    """The seat that it happened to. Unset if it happened to no seat in particular."""
     text: _builtins.str
     """In English. With a seat, it follows that seat's name: "earns 4 from the harbor on e3"."""
     points: _builtins.int

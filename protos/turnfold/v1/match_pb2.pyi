@@ -157,7 +157,7 @@ class MatchView(_message.Message):
 
     @_builtins.property
     def state(self) -> _any_pb2.Any:
-        """All that the viewer may know of the table, in the game's own message (OregonView for
+        """All that the viewer may know of the position, in the game's own message (OregonView for
         "oregon") or a google.protobuf.Struct. Unset before the start.
         """
 
@@ -373,7 +373,7 @@ Global___RatedMove: _TypeAlias = RatedMove  # noqa: Y015
 
 @_typing.final
 class Seat(_message.Message):
-    """A place at the table. It is a person's, unless ai or open is set."""
+    """A place in a match. It is a person's, unless ai or open is set."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

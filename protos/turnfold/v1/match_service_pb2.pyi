@@ -639,13 +639,13 @@ class MoveOutcome(_message.Message):
     request_id: _builtins.str
     """As it was sent."""
     seq: _builtins.int
-    """The seq of the move's event. 0 if it was refused."""
+    """The seq of the move's event. 0 if it was rejected."""
     code: _builtins.int
     """The gRPC status code that SubmitMove would give. 0 if it was accepted."""
     reason: _builtins.str
-    """The refusal's reason, such as "STALE_SEQ"."""
+    """The error's reason, such as "STALE_SEQ"."""
     message: _builtins.str
-    """The refusal in words."""
+    """The error in words."""
     def __init__(
         self,
         *,

@@ -30,16 +30,16 @@ class MatchServiceStub:
     """Creates, plays and watches matches.
 
     A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match refuses a wrong token, even where it needs none.
+    spectator. A call about a match rejects a wrong token, even where it needs none.
 
-    Each refusal carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
-    status, then the reason in that ErrorInfo, in the order in which they are checked. A refused
+    Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
+    status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
-      UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
-      UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
+      UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
+      UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -117,7 +117,7 @@ class MatchServiceStub:
     If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
     or repeated.
 
-      RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+      RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this server, or from this address
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
       UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
@@ -129,7 +129,7 @@ class MatchServiceStub:
     """WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
     each move. It needs HTTP/2 in both directions, so browsers cannot use it.
 
-    WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+    WatchMatch's errors end the stream. SubmitMove's come as an outcome, and the stream goes on.
     Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
     with the same move, and the same request_id, in its first message.
     """
@@ -188,7 +188,7 @@ class MatchServiceStub:
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
     """
     ExportMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]
-    """Sends the match's record, with every secret in it, signed if the service has a key. Once a
+    """Sends the match's record, with all its hidden information, signed if the service has a key. Once a
     match is over, whoever may read it may export it. Until then only the operator's token may.
 
       NOT_FOUND            MATCH_NOT_FOUND
@@ -197,7 +197,7 @@ class MatchServiceStub:
       FAILED_PRECONDITION  MATCH_NOT_OVER
     """
     AuditMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AuditMatchRequest, _match_service_pb2.AuditMatchResponse]
-    """Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+    """Audits a finished match's record, and is rejected as ExportMatch is. This is the service's word
     on its own work: for proof, audit the exported record elsewhere.
     """
     ListKeys: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]
@@ -208,16 +208,16 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Creates, plays and watches matches.
 
     A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match refuses a wrong token, even where it needs none.
+    spectator. A call about a match rejects a wrong token, even where it needs none.
 
-    Each refusal carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
-    status, then the reason in that ErrorInfo, in the order in which they are checked. A refused
+    Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
+    status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
-      UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
-      UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
+      UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
+      UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -292,7 +292,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
     If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
     or repeated.
 
-      RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+      RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this server, or from this address
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
       UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
@@ -304,7 +304,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
     each move. It needs HTTP/2 in both directions, so browsers cannot use it.
 
-    WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+    WatchMatch's errors end the stream. SubmitMove's come as an outcome, and the stream goes on.
     Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
     with the same move, and the same request_id, in its first message.
     """
@@ -363,7 +363,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
     """
     ExportMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]  # type: ignore[assignment]
-    """Sends the match's record, with every secret in it, signed if the service has a key. Once a
+    """Sends the match's record, with all its hidden information, signed if the service has a key. Once a
     match is over, whoever may read it may export it. Until then only the operator's token may.
 
       NOT_FOUND            MATCH_NOT_FOUND
@@ -372,7 +372,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       FAILED_PRECONDITION  MATCH_NOT_OVER
     """
     AuditMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AuditMatchRequest, _match_service_pb2.AuditMatchResponse]  # type: ignore[assignment]
-    """Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+    """Audits a finished match's record, and is rejected as ExportMatch is. This is the service's word
     on its own work: for proof, audit the exported record elsewhere.
     """
     ListKeys: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]  # type: ignore[assignment]
@@ -382,16 +382,16 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Creates, plays and watches matches.
 
     A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match refuses a wrong token, even where it needs none.
+    spectator. A call about a match rejects a wrong token, even where it needs none.
 
-    Each refusal carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
-    status, then the reason in that ErrorInfo, in the order in which they are checked. A refused
+    Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
+    status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
-      UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
-      UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
+      UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
+      UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
       RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
       RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
       FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -506,7 +506,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
         or repeated.
 
-          RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+          RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this server, or from this address
           NOT_FOUND            MATCH_NOT_FOUND
           UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
           UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
@@ -524,7 +524,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
         each move. It needs HTTP/2 in both directions, so browsers cannot use it.
 
-        WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+        WatchMatch's errors end the stream. SubmitMove's come as an outcome, and the stream goes on.
         Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
         with the same move, and the same request_id, in its first message.
         """
@@ -619,7 +619,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.ExportMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_match_service_pb2.ExportMatchResponse], _abc.AsyncIterator[_match_service_pb2.ExportMatchResponse]]:
-        """Sends the match's record, with every secret in it, signed if the service has a key. Once a
+        """Sends the match's record, with all its hidden information, signed if the service has a key. Once a
         match is over, whoever may read it may export it. Until then only the operator's token may.
 
           NOT_FOUND            MATCH_NOT_FOUND
@@ -634,7 +634,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.AuditMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.AuditMatchResponse, _abc.Awaitable[_match_service_pb2.AuditMatchResponse]]:
-        """Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+        """Audits a finished match's record, and is rejected as ExportMatch is. This is the service's word
         on its own work: for proof, audit the exported record elsewhere.
         """
 

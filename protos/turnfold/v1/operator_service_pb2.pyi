@@ -58,7 +58,7 @@ class GetStatusResponse(_message.Message):
 
     @_builtins.property
     def failed_jobs(self) -> _containers.RepeatedCompositeFieldContainer[Global___FailedJob]:
-        """The last 100 that were set aside, newest first."""
+        """The last 100 that were dead-lettered, newest first."""
 
     def __init__(
         self,
@@ -178,7 +178,7 @@ class FailedJob(_message.Message):
     ai: _builtins.str
     """The seat's level or "bot:NAME"."""
     time_ms: _builtins.int
-    """When it was set aside, in milliseconds since 1970."""
+    """When it was dead-lettered, in milliseconds since 1970."""
     def __init__(
         self,
         *,

@@ -29,7 +29,7 @@ class OperatorServiceStub:
     """For whoever runs the service.
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
     """
 
@@ -65,12 +65,12 @@ class OperatorServiceServicer:
     """For whoever runs the service.
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
     """
 
     def GetStatus(self, request, context):
-        """Reports on the workers and their jobs, over all replicas.
+        """Reports on the workers and their jobs, over all servers.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -142,7 +142,7 @@ class OperatorService:
     """For whoever runs the service.
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
     """
 

@@ -30,7 +30,7 @@ class OperatorServiceStub:
     """For whoever runs the service.
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
     """
 
@@ -39,7 +39,7 @@ class OperatorServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> OperatorServiceAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.GetStatusRequest, _operator_service_pb2.GetStatusResponse]
-    """Reports on the workers and their jobs, over all replicas."""
+    """Reports on the workers and their jobs, over all servers."""
     AbortMatch: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.AbortMatchRequest, _operator_service_pb2.AbortMatchResponse]
     """Ends a match with no winner. Aborting again succeeds, and changes nothing.
 
@@ -65,13 +65,13 @@ class OperatorServiceAsyncStub(OperatorServiceStub):
     """For whoever runs the service.
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.GetStatusRequest, _operator_service_pb2.GetStatusResponse]  # type: ignore[assignment]
-    """Reports on the workers and their jobs, over all replicas."""
+    """Reports on the workers and their jobs, over all servers."""
     AbortMatch: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.AbortMatchRequest, _operator_service_pb2.AbortMatchResponse]  # type: ignore[assignment]
     """Ends a match with no winner. Aborting again succeeds, and changes nothing.
 
@@ -96,7 +96,7 @@ class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
     """For whoever runs the service.
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
     """
 
@@ -106,7 +106,7 @@ class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _operator_service_pb2.GetStatusRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_operator_service_pb2.GetStatusResponse, _abc.Awaitable[_operator_service_pb2.GetStatusResponse]]:
-        """Reports on the workers and their jobs, over all replicas."""
+        """Reports on the workers and their jobs, over all servers."""
 
     @_abc_1.abstractmethod
     def AbortMatch(

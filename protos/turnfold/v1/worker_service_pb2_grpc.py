@@ -29,7 +29,7 @@ class WorkerServiceStub:
     """Hands the AI seats' decisions to workers. A worker sees one seat's view and nothing else.
 
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
 
     In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
@@ -68,7 +68,7 @@ class WorkerServiceServicer:
     """Hands the AI seats' decisions to workers. A worker sees one seat's view and nothing else.
 
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
 
     In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
@@ -88,7 +88,7 @@ class WorkerServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AnswerJob(self, request, context):
-        """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
+        """Plays the job's move. It is checked as in SubmitMove, with the same errors, and
         NOT_YOUR_TURN if the seat is not an AI's. On MATCH_OVER or STALE_SEQ, drop the job.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -146,7 +146,7 @@ class WorkerService:
     """Hands the AI seats' decisions to workers. A worker sees one seat's view and nothing else.
 
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
 
     In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives

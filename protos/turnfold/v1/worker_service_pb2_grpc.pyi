@@ -30,7 +30,7 @@ class WorkerServiceStub:
     """Hands the AI seats' decisions to workers. A worker sees one seat's view and nothing else.
 
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
 
     In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
@@ -50,7 +50,7 @@ class WorkerServiceStub:
     move itself, marked CHOOSER_FALLBACK.
     """
     AnswerJob: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerJobRequest, _worker_service_pb2.AnswerJobResponse]
-    """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
+    """Plays the job's move. It is checked as in SubmitMove, with the same errors, and
     NOT_YOUR_TURN if the seat is not an AI's. On MATCH_OVER or STALE_SEQ, drop the job.
     """
     AnswerAnalysis: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerAnalysisRequest, _worker_service_pb2.AnswerAnalysisResponse]
@@ -67,7 +67,7 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     """Hands the AI seats' decisions to workers. A worker sees one seat's view and nothing else.
 
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
 
     In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
@@ -84,7 +84,7 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     move itself, marked CHOOSER_FALLBACK.
     """
     AnswerJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerJobRequest, _worker_service_pb2.AnswerJobResponse]  # type: ignore[assignment]
-    """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
+    """Plays the job's move. It is checked as in SubmitMove, with the same errors, and
     NOT_YOUR_TURN if the seat is not an AI's. On MATCH_OVER or STALE_SEQ, drop the job.
     """
     AnswerAnalysis: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerAnalysisRequest, _worker_service_pb2.AnswerAnalysisResponse]  # type: ignore[assignment]
@@ -100,7 +100,7 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Hands the AI seats' decisions to workers. A worker sees one seat's view and nothing else.
 
     Every call needs the worker token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
-    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The refusals that MatchService lists for any
+    with the reason TOKEN_REQUIRED or WRONG_TOKEN. The errors that MatchService lists for any
     call apply here too.
 
     In its place a third party may be given a bot's token, from `turnfold bot-token NAME`. That gives
@@ -127,7 +127,7 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _worker_service_pb2.AnswerJobRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_worker_service_pb2.AnswerJobResponse, _abc.Awaitable[_worker_service_pb2.AnswerJobResponse]]:
-        """Plays the job's move. It is checked as in SubmitMove, with the same refusals, and
+        """Plays the job's move. It is checked as in SubmitMove, with the same errors, and
         NOT_YOUR_TURN if the seat is not an AI's. On MATCH_OVER or STALE_SEQ, drop the job.
         """
 

@@ -18,7 +18,6 @@ from turnfold_service.store.notices import short_hash
 
 # Few, because moves wait behind each batch.
 MATCHES_PER_POLL = 40
-RETRY_READ_S = 0.5
 
 
 class Topic:
@@ -96,12 +95,8 @@ class Fanout:
             topic.is_stale = False
             try:
                 head = await self._read_for_live(topic)
-            except StoreError:
-                topic.is_stale = True
-                await asyncio.sleep(RETRY_READ_S)
-                continue
             except RequestError:
-                # Each finds out for itself whether the trouble lies in what it has seen.
+                # Each then reads for itself, and gets the error only if it concerns it.
                 head = None
             for one in topic.subscriptions:
                 if not (head and one.tail and one.tail.hash == head.hash):

@@ -8,12 +8,12 @@ from turnfold_engine import OVER, Rng
 
 def greedy_game(players, seed):
     """Every position of one game of Cinque Terre, the last included."""
-    table, rng = new_game(players), Rng(seed)
-    make_draws(table.state, rng)
-    while table.to_move != OVER:
-        yield table
-        action = CinqueTerreEvaluator().greedy_action(table.state, rng)
-        assert action in table.state.legal_actions()
-        table.state.apply(action)
-        make_draws(table.state, rng)
-    yield table
+    position, rng = new_game(players), Rng(seed)
+    make_draws(position.state, rng)
+    while position.to_move != OVER:
+        yield position
+        action = CinqueTerreEvaluator().greedy_action(position.state, rng)
+        assert action in position.state.legal_actions()
+        position.state.apply(action)
+        make_draws(position.state, rng)
+    yield position

@@ -16,6 +16,7 @@ from turnfold_engine import OVER, Rng
 EVALUATOR = CinqueTerreEvaluator()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_the_greedy_player_usually_ends_a_game_by_the_fifth_card(players):
     endings = [list(greedy_game(players, seed))[-1].state.end_reason() for seed in range(20)]
@@ -23,33 +24,33 @@ def test_the_greedy_player_usually_ends_a_game_by_the_fifth_card(players):
     assert endings.count("fifth-card") > 10
 
 
-def greedy_move(table):
-    return EVALUATOR.greedy_action(table.state, Rng(1))
+def greedy_move(position):
+    return EVALUATOR.greedy_action(position.state, Rng(1))
 
 
-def estimate(table):
-    return list(EVALUATOR.estimate(table.state.clone(), len(table.scores), Rng(1)))
+def estimate(position):
+    return list(EVALUATOR.estimate(position.state.clone(), len(position.scores), Rng(1)))
 
 
 def test_the_greedy_player_drives_on_to_the_best_sale_of_its_turn():
     # Oranges fetch 1 in Manarola and 6 in Vernazza.
-    table = cinque_terre(player("manarola", cart="oranges oranges"), face_up_orders=[1, 17])
+    position = cinque_terre(player("manarola", cart="oranges oranges"), face_up_orders=[1, 17])
 
-    assert greedy_move(table) == table.action("move vernazza")
+    assert greedy_move(position) == position.action("move vernazza")
 
 
 def test_the_greedy_player_heads_for_an_order():
     # Order 1 lacks only the garlic in Monterosso, where it sells for less than in Vernazza.
     red = player("corniglia", cart="garlic", rows={"vernazza": "mushrooms"})
-    table = cinque_terre(red, face_up_orders=[1, 17])
+    position = cinque_terre(red, face_up_orders=[1, 17])
 
-    assert greedy_move(table) == table.action("move monterosso")
+    assert greedy_move(position) == position.action("move monterosso")
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_estimates_sum_to_one_all_through_a_game(players):
-    for table in greedy_game(players, seed=1):
-        shares = estimate(table)
+    for position in greedy_game(players, seed=1):
+        shares = estimate(position)
         assert sum(shares) == pytest.approx(1)
         assert min(shares) >= 0
 
@@ -63,11 +64,11 @@ def test_the_estimate_favours_a_leader():
 
 
 def test_the_priors_use_only_what_the_seat_knows():
-    for table in greedy_game(3, seed=2):
-        if table.to_move != OVER:
-            actions, dealt_again = table.state.legal_actions(), table.state.clone()
-            dealt_again.redeal(table.to_move, Rng(1))
-            priors = list(EVALUATOR.priors(table.state, actions))
+    for position in greedy_game(3, seed=2):
+        if position.to_move != OVER:
+            actions, dealt_again = position.state.legal_actions(), position.state.clone()
+            dealt_again.redeal(position.to_move, Rng(1))
+            priors = list(EVALUATOR.priors(position.state, actions))
             assert list(EVALUATOR.priors(dealt_again, actions)) == priors
 
 
@@ -91,8 +92,8 @@ def test_the_search_spends_its_last_turn_on_a_private_order():
     # Order 1 lacks only the garlic in Monterosso, where it sells for less than in Vernazza.
     red = player("corniglia", cart="garlic", rows={"vernazza": "mushrooms"}, private_orders=[1])
     ending = {"ending": "round-limit", "turns_left": 1, "actions_left": 2}
-    table = cinque_terre(red, player(lire=8), face_up_orders=[17, 80], **ending)
+    position = cinque_terre(red, player(lire=8), face_up_orders=[17, 80], **ending)
 
-    action = best_action(table.state, EVALUATOR, Budget(simulations=500), Rng(1))
+    action = best_action(position.state, EVALUATOR, Budget(simulations=500), Rng(1))
 
-    assert action == table.action("move monterosso")
+    assert action == position.action("move monterosso")

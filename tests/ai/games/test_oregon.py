@@ -17,12 +17,14 @@ EVALUATOR = OregonEvaluator()
 BOTH_TOKENS = {"joker": True, "extra_turn": True}
 
 
-def greedy_turn(table, seed):
+def greedy_turn(position, seed):
     """Play the placements of a turn, and return the moves."""
     moves, rng = [], Rng(seed)
-    while table.draw_anything().to_move == RED and "draw landscape" not in table.legal:
-        moves.append(OREGON.action_text(table.state, EVALUATOR.greedy_action(table.state, rng)))
-        table.play(moves[-1])
+    while position.draw_anything().to_move == RED and "draw landscape" not in position.legal:
+        moves.append(
+            OREGON.action_text(position.state, EVALUATOR.greedy_action(position.state, rng))
+        )
+        position.play(moves[-1])
     return moves
 
 
@@ -39,42 +41,42 @@ def decisions(seats, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_greedy_takes_less_first_to_earn_more_in_the_whole_turn(seed):
     """The harbor pays 4, but the station pays 1 and an extra turn in which to earn the 4."""
-    table = oregon("bison bison wagon settler", buildings={"e3": "harbor", "a5": "station"})
+    position = oregon("bison bison wagon settler", buildings={"e3": "harbor", "a5": "station"})
 
-    greedy_turn(table, seed)
+    greedy_turn(position, seed)
 
-    assert table.scores[RED] == 1 + 4
+    assert position.scores[RED] == 1 + 4
 
 
 def test_greedy_counts_a_mine_tile_at_its_mean():
-    table = oregon("bison wagon", buildings={"e2": "gold-mine", "a3": "post-office"})
+    position = oregon("bison wagon", buildings={"e2": "gold-mine", "a3": "post-office"})
 
-    greedy_turn(table, 1)
+    greedy_turn(position, 1)
 
-    assert table.view().players[RED].gold_tiles == 1
+    assert position.view().players[RED].gold_tiles == 1
 
 
 def test_greedy_spends_the_joker_for_points():
-    table = oregon("bison", buildings={"e3": "harbor"}, mine={"joker": True})
+    position = oregon("bison", buildings={"e3": "harbor"}, mine={"joker": True})
 
-    greedy_turn(table, 1)
+    greedy_turn(position, 1)
 
-    assert table.scores[RED] == 4
+    assert position.scores[RED] == 4
 
 
 def test_greedy_keeps_tokens_that_would_earn_nothing():
-    table = oregon("wagon wagon bison bison", mine=BOTH_TOKENS)
+    position = oregon("wagon wagon bison bison", mine=BOTH_TOKENS)
 
-    greedy_turn(table, 1)
+    greedy_turn(position, 1)
 
-    player = table.view().players[RED]
+    player = position.view().players[RED]
     assert (player.joker, player.extra_turn) == (True, True)
 
 
 def test_the_survey_adds_up_what_the_buildings_pay():
-    table = oregon(buildings={"e3": "harbor", "g4": "church"}, farmers=["", "g3"])
+    position = oregon(buildings={"e3": "harbor", "g4": "church"}, farmers=["", "g3"])
 
-    assert farmer_pay(survey(table.state)[SPACE_BY_NAME["f4"]]) == 4 + 2
+    assert farmer_pay(survey(position.state)[SPACE_BY_NAME["f4"]]) == 4 + 2
 
 
 @pytest.mark.parametrize("seats", [2, 4])

@@ -5,16 +5,18 @@ import re
 
 import pytest
 
-from tests.support.api import Api, refused
+from tests.support.api import Api, rejected
 from tests.support.processes import turnfold
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold.v1.match_pb2 import Seat
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
-def operate(replica, tmp_path):
+def operate(server, tmp_path):
     def run(*arguments, token=f" {OPERATOR_TOKEN}\r\n"):
-        flags = ["--server", replica.address, "--data", tmp_path]
+        flags = ["--server", server.address, "--data", tmp_path]
         return turnfold(*arguments, *flags, TURNFOLD_OPERATOR_TOKEN=token)
 
     return run
@@ -61,14 +63,14 @@ def test_the_data_folders_token_reissues_aborts_and_deletes(launch, tmp_path):
 
     token = turnfold("reissue", f" {match.id.upper()}", 1, *data).stdout.strip()
     assert api.get(match.id, token).my_seat == 1
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
         api.get(match.id, match.tokens[1])
 
     assert "is aborted" in turnfold("abort", match.id, *data).stdout
     assert api.get(match.id).end_reason == "aborted"
 
     assert json.loads(turnfold("delete", match.id, "--json", *data).stdout)["deleted"]
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+    with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         api.get(match.id)
 
 

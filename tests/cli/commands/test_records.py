@@ -3,10 +3,11 @@
 import gzip
 import json
 
+import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from tests.support.api import Api, refused
+from tests.support.api import Api, rejected
 from tests.support.forgery import KEY, PUBLIC_KEY, events_of, sealed
 from tests.support.processes import ROOT, turnfold
 from tests.support.reports import finished, reports
@@ -14,6 +15,7 @@ from tests.support.servers import OPERATOR_TOKEN
 from turnfold_client import Client
 
 
+@pytest.mark.slow
 def test_a_match_is_proved_by_its_record_the_published_key_and_a_receipt(launch, tmp_path):
     up = launch("up", "--port", 0, "--data", tmp_path / "data").ready()
     with Client(up.address) as client:
@@ -51,6 +53,7 @@ def test_a_match_is_proved_by_its_record_the_published_key_and_a_receipt(launch,
     assert not any(form in stored for form in (raw_key, raw_key.hex().encode(), private_key))
 
 
+@pytest.mark.slow
 def test_old_records_verify_after_the_key_is_rotated(launch, tmp_path):
     data = ["--data", tmp_path / "data"]
     up = launch("serve", "--port", 0, *data).ready()
@@ -68,9 +71,10 @@ def test_old_records_verify_after_the_key_is_rotated(launch, tmp_path):
     assert both.returncode == 0
 
 
-def test_export_finds_a_token_that_serves(replica, api, tmp_path):
+@pytest.mark.slow
+def test_export_finds_a_token_that_serves(server, api, tmp_path):
     public, running = finished(api), api.create()
-    flags = ["--server", replica.address, "--data", tmp_path]
+    flags = ["--server", server.address, "--data", tmp_path]
 
     stale = turnfold("export", public.id, *flags, TURNFOLD_OPERATOR_TOKEN="another service's")
     early = turnfold("export", running.id, *flags, "-o", tmp_path / "early")
@@ -82,8 +86,8 @@ def test_export_finds_a_token_that_serves(replica, api, tmp_path):
     assert '"seed"' in by_operator.stdout.splitlines()[-1]
 
 
-def test_get_match_gives_any_earlier_view_with_a_receipt_from_any_server(start_replica):
-    one, other = (start_replica(signing_key=KEY).api for _ in "ab")
+def test_get_match_gives_any_earlier_view_with_a_receipt_from_any_server(start_server):
+    one, other = (start_server(signing_key=KEY).api for _ in "ab")
     match = one.create()
     one.play(match, moves=6)
 
@@ -94,10 +98,11 @@ def test_get_match_gives_any_earlier_view_with_a_receipt_from_any_server(start_r
         if update.seq == 8:
             break
     for at_seq in (0, 9):
-        with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST", "from 1 to 8"):
+        with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "from 1 to 8"):
             other.get_raw(match.id, at_seq=at_seq)
 
 
+@pytest.mark.slow
 def test_exit_codes_and_a_folder_on_several_processes(tmp_path):
     events = events_of("overland-route")
     record = b"".join(sealed(events))
@@ -117,9 +122,10 @@ def test_exit_codes_and_a_folder_on_several_processes(tmp_path):
     assert (status, said[:41]) == (2, "b: UNREADABLE. Line 1, not a line of JSON")
 
 
-def test_a_forged_receipt_or_one_for_another_match_is_rejected(start_replica, tmp_path):
-    replica, stranger = start_replica(signing_key=KEY), Ed25519PrivateKey.generate()
-    with Client(replica.address) as client:
+@pytest.mark.slow
+def test_a_forged_receipt_or_one_for_another_match_is_rejected(start_server, tmp_path):
+    server, stranger = start_server(signing_key=KEY), Ed25519PrivateKey.generate()
+    with Client(server.address) as client:
         match_id = client.create_match("oregon", ["open", "open"]).view.match_id
         client.join_match(match_id)
         receipt = client.latest_receipt(match_id)
@@ -147,6 +153,7 @@ def test_a_forged_receipt_or_one_for_another_match_is_rejected(start_replica, tm
     assert (status, "does not fit its signature" in said) == (2, True)
 
 
+@pytest.mark.slow
 def test_names_in_a_record_have_no_power_over_the_terminal(tmp_path):
     events = events_of("overland-route")
     events[1]["name"] = "Eve\x1b[2J\nx: SOUND"
@@ -159,6 +166,7 @@ def test_names_in_a_record_have_no_power_over_the_terminal(tmp_path):
         assert "\nx: SOUND" not in said
 
 
+@pytest.mark.slow
 def test_the_store_is_audited_with_its_fallback_moves_and_its_damage(api, redis, store):
     sound, damaged, running = finished(api), finished(api), api.create("easy", "person")
     for _ in range(3):
@@ -179,6 +187,7 @@ def test_the_store_is_audited_with_its_fallback_moves_and_its_damage(api, redis,
     assert found[running.id]["seats"][0]["fallback_events"] == [3]
 
 
+@pytest.mark.slow
 def test_audit_tells_a_typed_store_from_one_in_a_variable(tmp_path):
     record = ROOT / "tests/records/oregon-2.jsonl"
 

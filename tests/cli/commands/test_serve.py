@@ -4,7 +4,7 @@ import ssl
 
 import pytest
 
-from tests.support.api import Api, refused
+from tests.support.api import Api, rejected
 from tests.support.certificates import make_certificate
 from tests.support.http import post_json
 from tests.support.processes import turnfold
@@ -26,6 +26,7 @@ def ready_line(running):
     return next(line for line in lines_of(running) if "address" in line)
 
 
+@pytest.mark.slow
 def test_the_http_port_uses_the_certificate_too(serve, launch, tmp_path):
     chain, key = make_certificate(tmp_path)
     flags = ["--http-port", 0, "--tls-cert", chain, "--tls-key", key, "--log-json"]
@@ -49,14 +50,16 @@ def test_every_line_is_json_and_an_operator_s_act_names_its_match(serve, launch)
     assert token not in running.output
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_the_limits_for_one_address_are_on(serve, launch):
     api = Api(launch(*serve, TURNFOLD_CLIENT_HEADER=" X-Forwarded-For ").ready().address)
 
-    with refused("RESOURCE_EXHAUSTED", "RATE_LIMITED", "30 new matches a minute"):
+    with rejected("RESOURCE_EXHAUSTED", "RATE_LIMITED", "30 new matches a minute"):
         for _ in range(150):
             api.create(game="overland-route")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "variables", "saying"),
     [
@@ -74,6 +77,7 @@ def test_a_bad_setting_is_named(serve, flags, variables, saying):
     assert saying in run.stderr
 
 
+@pytest.mark.slow
 def test_a_busy_http_port_is_named(serve):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]

@@ -15,8 +15,8 @@ from turnfold_client.operator import OperatorClient
 
 
 @pytest.fixture
-def play(open_screen, replica):
-    return lambda *words: open_screen("play", *words, "--server", replica.address)
+def play(open_screen, server):
+    return lambda *words: open_screen("play", *words, "--server", server.address)
 
 
 def shows(screen, pattern):
@@ -36,6 +36,7 @@ def drive_a_cart(api, match):
     return api.move(view, token, "move 1"), token
 
 
+@pytest.mark.slow
 def test_the_clock_counts_down_and_undo_takes_back_a_move_or_says_why_not(play, api):
     match = api.create(game="cinque-terre", clock=Clock(turn_s=600))
     view, token = drive_a_cart(api, match)
@@ -48,6 +49,7 @@ def test_the_clock_counts_down_and_undo_takes_back_a_move_or_says_why_not(play, 
     assert api.get(match.id).seq == view.seq + 1
 
 
+@pytest.mark.slow
 def test_resigning_reaches_an_opponent_at_the_prompt_and_both_take_the_rematch(play, api):
     host = play("overland-route", "Ada", "open")
     guest = play("--match", match_id_on(host), "--join", "Bo")
@@ -66,6 +68,7 @@ def test_resigning_reaches_an_opponent_at_the_prompt_and_both_take_the_rematch(p
     assert "Ada (B) wins" in guest.type("yes")
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_waiting_offers_to_cancel(play, api):
     screen = play("oregon", "Ada", "open")
     match_id = match_id_on(screen)
@@ -77,8 +80,9 @@ def test_ctrl_c_while_waiting_offers_to_cancel(play, api):
     assert (screen.process.wait(10), api.get(match_id).end_reason) == (0, "cancelled")
 
 
-def test_ctrl_c_works_even_if_the_parent_ignored_it(open_screen, replica):
-    words = ["play", "oregon", "Ada", "open", "--server", replica.address]
+@pytest.mark.slow
+def test_ctrl_c_works_even_if_the_parent_ignored_it(open_screen, server):
+    words = ["play", "oregon", "Ada", "open", "--server", server.address]
     screen = open_screen(*IGNORING_SIGINT, *words, command="sh")
     shows(screen, "press Ctrl-C")
 
@@ -87,6 +91,7 @@ def test_ctrl_c_works_even_if_the_parent_ignored_it(open_screen, replica):
     assert "Cancel the match" in screen.prompt()
 
 
+@pytest.mark.slow
 def test_a_seat_runs_out_of_time_and_the_ai_that_takes_over_has_no_worker(play):
     screen = play("oregon", "Ada", "easy", "--turn-s", 1, "--hand-to-ai")
 
@@ -101,21 +106,23 @@ def test_time_in_figures(seconds, shown):
     assert in_figures(seconds) == shown
 
 
-def test_a_reissued_token_replaces_the_saved_one(play, replica):
+@pytest.mark.slow
+def test_a_reissued_token_replaces_the_saved_one(play, server):
     first = play("oregon", "Ada", "bot:absent")
     match_id = match_id_on(first)
     first.type("quit")
-    with OperatorClient(replica.address) as client:
+    with OperatorClient(server.address) as client:
         token = client.reissue_token(match_id, 0, OPERATOR_TOKEN)
 
     assert "Ada (R) gets a new token" in play("--match", match_id, "--token", token).type("quit")
     assert play("--match", match_id).prompt().endswith("Ada (R)>")
 
 
-def test_replay_tells_of_an_undo_and_of_a_match_that_never_started(replica, tmp_path):
-    api = replica.api
+@pytest.mark.slow
+def test_replay_tells_of_an_undo_and_of_a_match_that_never_started(server, tmp_path):
+    api = server.api
     match, waiting = api.create(game="cinque-terre"), api.create("person", "open")
-    with Client(replica.address) as client:
+    with Client(server.address) as client:
         client.undo_move(*drive_a_cart(api, match))
         client.cancel_match(waiting.id, waiting.tokens[0])
     told = []
@@ -127,11 +134,12 @@ def test_replay_tells_of_an_undo_and_of_a_match_that_never_started(replica, tmp_
     assert told[1].endswith("The match is over (cancelled).\n\nNobody wins.\n")
 
 
-def test_replay_tells_of_a_seat_that_left_and_of_an_abort(replica, tmp_path):
-    match, record = replica.api.create("person", "person", "person"), tmp_path / "match.jsonl"
-    with OperatorClient(replica.address) as client:
+@pytest.mark.slow
+def test_replay_tells_of_a_seat_that_left_and_of_an_abort(server, tmp_path):
+    match, record = server.api.create("person", "person", "person"), tmp_path / "match.jsonl"
+    with OperatorClient(server.address) as client:
         ai = client.resign_match(match.id, match.tokens[0]).seats[0].ai
-        replica.api.answer(replica.api.claim(ai))
+        server.api.answer(server.api.claim(ai))
         client.abort_match(match.id, OPERATOR_TOKEN)
         record.write_text(client.export_match(match.id))
 

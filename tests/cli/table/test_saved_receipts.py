@@ -3,15 +3,18 @@
 import json
 import re
 
+import pytest
+
 from tests.support.forgery import KEY
 from tests.support.processes import turnfold
 
 
+@pytest.mark.slow
 def test_the_table_keeps_a_receipt_that_the_service_later_contradicts(
-    start_replica, redis, tmp_path
+    start_server, redis, tmp_path
 ):
-    replica = start_replica(signing_key=KEY)
-    flags = ["--server", replica.address, "--data", tmp_path]
+    server = start_server(signing_key=KEY)
+    flags = ["--server", server.address, "--data", tmp_path]
     said = turnfold("play", "overland-route", "Ada", "Bo", *flags, typed="rotate d1\nquit\n").stdout
     match_id = re.search(r"match (\w+)", said)[1]
     receipt = (tmp_path / f"receipts/{match_id}.json").read_text()

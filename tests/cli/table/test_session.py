@@ -42,6 +42,7 @@ def test_questions_and_completion_go_word_by_word():
     assert next_words(MOVES, "farmer") == ["c1", "c10"]
 
 
+@pytest.mark.slow
 def test_a_whole_game_against_the_ai_starts_and_ends_what_it_needs(open_screen):
     screen = open_screen("play", "Oregon", "Ada", "EASY")
     text = screen.prompt()
@@ -59,6 +60,7 @@ def test_a_whole_game_against_the_ai_starts_and_ends_what_it_needs(open_screen):
     until(lambda: all(map(is_gone, started)))
 
 
+@pytest.mark.slow
 def test_a_killed_table_offers_to_resume_at_the_last_accepted_move(open_screen):
     screen = open_screen("play", "oregon", "Ada", "easy")
     for _ in range(2):
@@ -73,6 +75,7 @@ def test_a_killed_table_offers_to_resume_at_the_last_accepted_move(open_screen):
     assert "The match is saved" in again.type("quit")
 
 
+@pytest.mark.slow
 def test_it_joins_a_running_up_and_starts_its_own_when_that_one_stops(
     open_screen, launch, tmp_path
 ):
@@ -89,8 +92,9 @@ def test_it_joins_a_running_up_and_starts_its_own_when_that_one_stops(
     assert "Type a space" in play_any_move(screen)
 
 
-def test_completion_rules_and_errors(open_screen, replica):
-    screen = open_screen("play", "oregon", "bot:absent", "--server", replica.address)
+@pytest.mark.slow
+def test_completion_rules_and_errors(open_screen, server):
+    screen = open_screen("play", "oregon", "bot:absent", "--server", server.address)
     screen.prompt()
 
     screen.send("st\t\t")
@@ -102,9 +106,10 @@ def test_completion_rules_and_errors(open_screen, replica):
     assert "farmer SPACE COLUMN-CARD ROW-CARD" in screen.type("help")
 
 
-def test_hints_are_given_in_a_match_that_allows_them(open_screen, replica, start_worker):
-    start_worker(replica.address).ready()
-    play = ["play", "overland-route", "--new", "--server", replica.address]
+@pytest.mark.slow
+def test_hints_are_given_in_a_match_that_allows_them(open_screen, server, start_worker):
+    start_worker(server.address).ready()
+    play = ["play", "overland-route", "--new", "--server", server.address]
 
     assert "start one with --hints" in open_screen(*play).reply_to("hint")
     assert re.search(
@@ -112,8 +117,9 @@ def test_hints_are_given_in_a_match_that_allows_them(open_screen, replica, start
     )
 
 
-def test_people_at_one_keyboard_never_see_each_others_hand(open_screen, replica):
-    screen = open_screen("play", "oregon", "Ada", "Bo", "--server", replica.address)
+@pytest.mark.slow
+def test_people_at_one_keyboard_never_see_each_others_hand(open_screen, server):
+    screen = open_screen("play", "oregon", "Ada", "Bo", "--server", server.address)
     assert "Hand:" not in screen.prompt()
     assert "Hand:" in screen.type("")
 
@@ -126,8 +132,9 @@ def test_people_at_one_keyboard_never_see_each_others_hand(open_screen, replica)
     assert re.search(r"Ada \(R\) draws the [a-z-]+ start tile", text)
 
 
-def test_the_printed_command_takes_the_open_seat_even_from_the_same_folder(open_screen, replica):
-    host = open_screen("play", "overland-route", "open", "Ada", "--server", replica.address)
+@pytest.mark.slow
+def test_the_printed_command_takes_the_open_seat_even_from_the_same_folder(open_screen, server):
+    host = open_screen("play", "overland-route", "open", "Ada", "--server", server.address)
     command = until(lambda: host.text and re.search(rb"turnfold (play --match .*)\r", host.raw))
 
     guest = open_screen(*command[1].decode().split(), "Bo")
@@ -137,15 +144,17 @@ def test_the_printed_command_takes_the_open_seat_even_from_the_same_folder(open_
     assert "Bo (R): rotate d1" in host.prompt()
 
 
-def test_a_letter_that_may_mean_a_command_plays_nothing_unasked(open_screen, replica):
-    screen = open_screen("play", "cinque-terre", "bot:absent", "--server", replica.address)
+@pytest.mark.slow
+def test_a_letter_that_may_mean_a_command_plays_nothing_unasked(open_screen, server):
+    screen = open_screen("play", "cinque-terre", "bot:absent", "--server", server.address)
 
     assert "start middle\nEnter plays it" in screen.reply_to("m")
 
 
-def test_without_colour_or_a_terminal_it_is_readable_and_names_stay_text(replica, tmp_path):
+@pytest.mark.slow
+def test_without_colour_or_a_terminal_it_is_readable_and_names_stay_text(server, tmp_path):
     name = "[red]:pig: <b>%s"
-    flags = ["--server", replica.address, "--data", tmp_path]
+    flags = ["--server", server.address, "--data", tmp_path]
 
     played = turnfold("play", "oregon", name, "bot:absent", *flags, typed="\ufeff Rules \r\n")
 
@@ -156,6 +165,7 @@ def test_without_colour_or_a_terminal_it_is_readable_and_names_stay_text(replica
     assert re.search(r"wagon +1 .*\n +2 .*~", played.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "status", "saying"),
     [
@@ -174,14 +184,15 @@ def test_without_colour_or_a_terminal_it_is_readable_and_names_stay_text(replica
         (["up", "--port", "http"], 2, "not a whole number"),
     ],
 )
-def test_bad_input_gets_a_clear_error(replica, tmp_path, redis, arguments, status, saying):
-    failed = turnfold(*arguments, TURNFOLD_SERVER=replica.address, TURNFOLD_DATA=str(tmp_path))
+def test_bad_input_gets_a_clear_error(server, tmp_path, redis, arguments, status, saying):
+    failed = turnfold(*arguments, TURNFOLD_SERVER=server.address, TURNFOLD_DATA=str(tmp_path))
 
     assert (failed.returncode, saying in failed.stderr) == (status, True), failed.stderr
     assert "Traceback" not in failed.stderr
     assert redis.keys() == [b"tf:meta"]
 
 
+@pytest.mark.slow
 def test_replay_steps_jumps_and_shows_any_seats_view(open_screen, tmp_path):
     history, record = played_match(), tmp_path / "match.jsonl"
     record.write_bytes(b"".join(record_lines(history)))

@@ -67,7 +67,7 @@ def test_each_card_is_equally_likely():
     assert drawn["card 1"] + drawn["card 2"] == 9000
 
 
-def test_time_never_goes_backwards_though_a_replicas_clock_does():
+def test_time_never_goes_backwards_though_a_servers_clock_does():
     match = played_match(moves=1)[-1]
     text = match.game.action_text(match.state, match.state.legal_actions()[0])
 

@@ -33,6 +33,7 @@ def changes_of(value):
     return [value + 1 if isinstance(value, int) else value[:-1] + "01"[value[-1] == "0"]]
 
 
+@pytest.mark.slow
 @each_game
 def test_every_event_changed_dropped_repeated_or_swapped_is_caught_where_it_is(game):
     lines = sealed(events_of(game))
@@ -140,6 +141,7 @@ def test_a_receipt_exposes_a_rewrite_by_the_holder_of_the_key():
     assert "rewritten at or before event 41" in rewritten.problem
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "count"), [("overland-route", 850), ("oregon", 130), ("cinque-terre", 20)]
 )

@@ -93,7 +93,7 @@ def test_an_unfinished_record_carries_its_seed_in_the_seal():
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_record_is_refused_with_its_line_and_cause(data, fault, saying):
+def test_a_bad_record_is_rejected_with_its_line_and_cause(data, fault, saying):
     with pytest.raises(fault, match=saying):
         read(data)
 
@@ -120,6 +120,6 @@ def test_no_changed_byte_passes_or_crashes(position, byte):
         (-1, {"scores": (999, 0)}, r"found the end .*\[999, 0\]"),
     ],
 )
-def test_the_fold_refuses_an_event_that_the_rules_do_not_give(index, change, saying):
+def test_the_fold_rejects_an_event_that_the_rules_do_not_give(index, change, saying):
     with pytest.raises(BadEvent, match=saying):
         fold(HISTORY[index - 1], replace(HISTORY[index].event, **change))

@@ -20,7 +20,7 @@ def received(history, viewer):
         yield event_view(before, after, viewer).SerializeToString(deterministic=True)
 
 
-def refusal(match, move):
+def rejection_of(match, move):
     with pytest.raises(RequestError) as caught:
         after_move(match, move)
     return str(caught.value)
@@ -39,9 +39,10 @@ def test_another_opening_hand_for_the_opponent_changes_nothing_from_the_first_ev
         assert list(received(other, viewer)) == list(received(real, viewer))
     assert list(received(other, 1)) != list(received(real, 1))
     for move in ("build church b3 eagle", "farmer l7 eagle eagle", "pass"):
-        assert refusal(other[-1], move) == refusal(real[-1], move)
+        assert rejection_of(other[-1], move) == rejection_of(real[-1], move)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_in_every_phase_samples_vary_and_ignore_the_true_cards(players):
     for match in played_match(players=players)[2:-2]:

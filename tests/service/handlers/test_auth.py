@@ -5,7 +5,7 @@ import logging
 
 import pytest
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
 from turnfold.v1.oregon_pb2 import OregonView
 from turnfold_engine.match.fairness import salt_of
@@ -33,31 +33,31 @@ def test_a_wrong_token_or_another_matchs_reads_nothing(api, private):
     match, other = api.create(private=private), api.create(private=True)
 
     for token in ("guess", other.tokens[0], other.invitation, WORKER_TOKEN):
-        with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+        with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
             api.get(match.id, token)
-        with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+        with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
             next(api.watch(match.id, token))
-        with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+        with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
             api.export(match.id, token)
 
 
 def test_a_private_match_needs_its_invitation_which_moves_for_nobody(api):
     match = api.create("open", "person", private=True)
     for call in (api.get, api.join, api.export, lambda match_id: next(api.watch(match_id))):
-        with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+        with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
             call(match.id)
 
     view = api.join(match.id, match.invitation).view
 
     assert hands(api.get(match.id, match.invitation)) == [0, 0]
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
         api.move(view, match.invitation)
 
 
 def test_until_the_end_only_the_operator_gets_the_record(api):
     match = api.create()
     for token in ("", match.tokens[0]):
-        with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
+        with rejected("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
             api.export(match.id, token)
     unfinished = read_record(installed_games(), api.export(match.id, OPERATOR_TOKEN).encode())
     assert not unfinished.history[-1].is_over
@@ -67,13 +67,14 @@ def test_until_the_end_only_the_operator_gets_the_record(api):
     assert read_record(installed_games(), api.export(match.id).encode()).seal.hash == end.hash
 
 
-def test_with_no_operator_token_set_an_empty_one_is_not_the_operators(start_replica):
-    api = start_replica(operator_token="").api
+def test_with_no_operator_token_set_an_empty_one_is_not_the_operators(start_server):
+    api = start_server(operator_token="").api
 
-    with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
+    with rejected("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
         api.export(api.create().id)
 
 
+@pytest.mark.slow
 def test_the_seed_and_the_salt_appear_nowhere_before_the_last_event(api, caplog):
     caplog.set_level(logging.DEBUG)
     created = api.create_raw("person", "easy")

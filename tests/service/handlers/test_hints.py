@@ -1,6 +1,8 @@
 import json
 
-from tests.support.api import refused
+import pytest
+
+from tests.support.api import rejected
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold.v1.match_pb2 import RatedMove
 from turnfold.v1.worker_service_pb2 import Ability, AnswerAnalysisRequest, ClaimJobRequest
@@ -19,14 +21,14 @@ def answer(api, view, move):
     api.worker_stub.AnswerAnalysis(request, **api.as_worker)
 
 
-def test_a_worker_on_another_replica_analyses_the_callers_own_view_once(api, start_replica, redis):
-    other, match = start_replica().api, api.create(hints=True)
+def test_a_worker_on_another_server_analyses_the_callers_own_view_once(api, start_server, redis):
+    other, match = start_server().api, api.create(hints=True)
     view, token = api.turn(match)
     asking = api.analyze_later(match.id, token)
 
     job = claim_analysis(other)
     assert (job.view, job.ai) == (view, "")
-    with refused("INVALID_ARGUMENT", "ILLEGAL_MOVE"):
+    with rejected("INVALID_ARGUMENT", "ILLEGAL_MOVE"):
         answer(other, view, "pass")
     answer(other, view, view.legal_moves[3])
 
@@ -42,11 +44,11 @@ def test_a_worker_on_another_replica_analyses_the_callers_own_view_once(api, sta
 def test_hints_are_for_the_seat_to_move_in_a_match_that_allows_them(api):
     allowed, plain = api.create(hints=True), api.create()
 
-    with refused("FAILED_PRECONDITION", "HINTS_NOT_ALLOWED"):
+    with rejected("FAILED_PRECONDITION", "HINTS_NOT_ALLOWED"):
         api.analyze_later(plain.id, plain.tokens[0]).result()
-    with refused("FAILED_PRECONDITION", "NOT_YOUR_TURN"):
+    with rejected("FAILED_PRECONDITION", "NOT_YOUR_TURN"):
         api.analyze_later(allowed.id, allowed.tokens[1]).result()
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
         api.analyze_later(allowed.id, "").result()
 
 
@@ -57,26 +59,27 @@ def test_a_hint_is_given_up_when_the_seat_moves(api):
 
     api.play(match, moves=1)
 
-    with refused("ABORTED", "STALE_SEQ"):
+    with rejected("ABORTED", "STALE_SEQ"):
         asking.result()
 
 
-def test_with_no_worker_the_caller_is_told_and_no_job_is_left(start_replica, redis):
-    api = start_replica(analysis_wait_ms=50).api
+def test_with_no_worker_the_caller_is_told_and_no_job_is_left(start_server, redis):
+    api = start_server(analysis_wait_ms=50).api
     match = api.create(hints=True)
 
-    with refused("RESOURCE_EXHAUSTED", "NO_WORKER"):
+    with rejected("RESOURCE_EXHAUSTED", "NO_WORKER"):
         api.analyze_later(match.id, match.tokens[0]).result()
 
     assert redis.keys("*jobs*") == []
 
 
-def test_a_real_worker_rates_legal_moves(replica, start_worker):
-    start_worker(replica.address).ready()
-    match = replica.api.create(hints=True)
-    view, token = replica.api.turn(match)
+@pytest.mark.slow
+def test_a_real_worker_rates_legal_moves(server, start_worker):
+    start_worker(server.address).ready()
+    match = server.api.create(hints=True)
+    view, token = server.api.turn(match)
 
-    with Client(replica.address) as client:
+    with Client(server.address) as client:
         rated = client.analyze(match.id, token)
 
     assert len(rated) == 5

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.api import Api, refused
+from tests.support.api import Api, rejected
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold.v1 import worker_service_pb2 as jobs
@@ -11,16 +11,16 @@ from turnfold.v1.oregon_pb2 import OregonView
 from turnfold_service.handlers.auth import bot_token
 
 
-def test_only_the_worker_token_gets_jobs(replica, start_replica):
-    match = replica.api.create("easy", "person")
+def test_only_the_worker_token_gets_jobs(server, start_server):
+    match = server.api.create("easy", "person")
 
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
-        Api(replica.address).claim()
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+        Api(server.address).claim()
     for token in (OPERATOR_TOKEN, match.tokens[1]):
-        with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
-            Api(replica.address, token).claim()
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN", "TURNFOLD_WORKER_TOKEN"):
-        start_replica(worker_token="").api.claim()
+        with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
+            Api(server.address, token).claim()
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN", "TURNFOLD_WORKER_TOKEN"):
+        start_server(worker_token="").api.claim()
 
 
 def test_a_job_shows_one_seats_view_to_one_worker(api):
@@ -50,7 +50,7 @@ def test_a_worker_cannot_move_for_a_person(api):
     api.answer(job)
     view = api.get(match.id, match.tokens[1])
 
-    with refused("FAILED_PRECONDITION", "NOT_YOUR_TURN"):
+    with rejected("FAILED_PRECONDITION", "NOT_YOUR_TURN"):
         api.answer(job, seat=1, expected_seq=view.seq, move=view.legal_moves[0])
 
 
@@ -62,12 +62,12 @@ def test_a_waiting_person_goes_before_older_matches_of_ais_alone(api):
     assert api.claim("easy", "hard").view.match_id == with_person.id
 
 
-def test_a_waiting_worker_is_woken_by_another_replica(replica, start_replica, monkeypatch):
+def test_a_waiting_worker_is_woken_by_another_server(server, start_server, monkeypatch):
     monkeypatch.setattr("turnfold_service.handlers.jobs.LOOK_AGAIN_S", 600)
-    waiting = replica.api.claim_later(wait_ms=30_000)
-    until(lambda: replica.app.notices.idle_workers)
+    waiting = server.api.claim_later(wait_ms=30_000)
+    until(lambda: server.app.notices.idle_workers)
 
-    match = start_replica().api.create("easy", "person")
+    match = start_server().api.create("easy", "person")
 
     assert waiting.result(timeout=20).job.view.match_id == match.id
 
@@ -86,8 +86,8 @@ def test_the_reply_carries_the_seats_next_decision_and_a_retry_gets_it_too(api):
     assert api.answer(placing, time_left_ms=900, request_id="r") == asked
 
 
-def test_a_dead_workers_job_goes_to_another_and_its_late_answer_is_refused(start_replica):
-    api = start_replica(ai_turn_ms=50, lease_grace_ms=0).api
+def test_a_dead_workers_job_goes_to_another_and_its_late_answer_is_rejected(start_server):
+    api = start_server(ai_turn_ms=50, lease_grace_ms=0).api
     match = api.create("easy", "person")
     lost = api.claim()
 
@@ -95,7 +95,7 @@ def test_a_dead_workers_job_goes_to_another_and_its_late_answer_is_refused(start
     api.answer(again)
 
     assert again.view == lost.view
-    with refused("ABORTED", "STALE_SEQ"):
+    with rejected("ABORTED", "STALE_SEQ"):
         api.answer(lost)
     assert api.get(match.id).seq == 3
 
@@ -122,6 +122,7 @@ def test_after_three_failures_a_fallback_move_is_played_and_other_matches_go_on(
     assert next(api.watch(failing.id, after_seq=2)).event.moved.by == CHOOSER_FALLBACK
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("verb", "ending"), [("farmer", "last-farmer"), ("build", "empty-stacks")])
 def test_after_the_end_no_job_is_left_and_a_late_answer_appends_nothing(api, redis, verb, ending):
     deck = "draw landscape" if verb == "farmer" else "draw building"
@@ -133,7 +134,7 @@ def test_after_the_end_no_job_is_left_and_a_late_answer_appends_nothing(api, red
 
     assert end.end_reason == ending
     assert redis.keys("*jobs*") == redis.keys("*leases*") == []
-    with refused("FAILED_PRECONDITION", "MATCH_OVER"):
+    with rejected("FAILED_PRECONDITION", "MATCH_OVER"):
         api.answer(job)
     assert api.get(match.id) == end
 
@@ -146,9 +147,9 @@ def test_the_job_of_a_deleted_match_is_dropped(api, redis):
     assert redis.keys("*jobs*") + redis.keys("*leases*") == []
 
 
-def test_a_bot_s_token_reaches_no_other_seat_and_no_hint(api, replica):
+def test_a_bot_s_token_reaches_no_other_seat_and_no_hint(api, server):
     token = bot_token(WORKER_TOKEN, "bot:mine")
-    bot, match = Api(replica.address, token), api.create("easy", "bot:mine")
+    bot, match = Api(server.address, token), api.create("easy", "bot:mine")
     job = api.claim()
     hints = jobs.ClaimJobRequest(
         abilities=[{"game": "oregon", "rules_version": 1, "analyzes": True}]
@@ -158,9 +159,9 @@ def test_a_bot_s_token_reaches_no_other_seat_and_no_hint(api, replica):
         lambda: bot.claim("bot:mine", "easy"),
         lambda: bot.answer(job),
         lambda: bot.worker_stub.ClaimJob(hints, **bot.as_worker),
-        lambda: Api(replica.address, token.replace("mine", "other")).claim("bot:other"),
+        lambda: Api(server.address, token.replace("mine", "other")).claim("bot:other"),
     ):
-        with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+        with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
             attempt()
     bot.give_back(job)
     assert api.claim() is None
@@ -174,5 +175,5 @@ def test_a_worker_cannot_test_a_hand_by_answering_a_hint_that_nobody_asked_for(a
 
     for move in (view.legal_moves[0], "no such move"):
         answer = jobs.AnswerAnalysisRequest(match_id=view.match_id, seq=2, moves=[{"move": move}])
-        with refused("ABORTED", "STALE_SEQ"):
+        with rejected("ABORTED", "STALE_SEQ"):
             api.worker_stub.AnswerAnalysis(answer, **api.as_worker)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import MATCH_STATUS_PLAYING, Clock
@@ -26,13 +26,14 @@ def test_of_two_the_one_who_resigns_loses_even_out_of_turn(api):
     assert (view.winners, view.end_reason, view.HasField("to_move")) == ([0], "resigned", False)
     assert [(seat.left, seat.forfeited, seat.ai) for seat in view.seats][1] == (True, True, "")
     assert api.call("ResignMatch", match.tokens[1], match_id=match.id).view == view
-    with refused("FAILED_PRECONDITION", "MATCH_OVER"):
+    with rejected("FAILED_PRECONDITION", "MATCH_OVER"):
         api.call("ResignMatch", match.tokens[0], match_id=match.id)
     assert api.kinds(match.id) == ["created", "started", "resigned", "ended"]
     verdict = api.call("AuditMatch", match_id=match.id)
     assert (verdict.sound, verdict.events) == (True, 4)
 
 
+@pytest.mark.slow
 def test_of_three_a_seat_that_resigns_goes_to_the_ai_and_the_match_is_played_out(api):
     match = api.create("person", "person", "person")
     turn, token = api.turn(match)
@@ -41,7 +42,7 @@ def test_of_three_a_seat_that_resigns_goes_to_the_ai_and_the_match_is_played_out
 
     assert (view.status, view.to_move, view.legal_moves) == (MATCH_STATUS_PLAYING, 0, [])
     assert (view.seats[0].ai, view.seats[0].forfeited) == ("medium", True)
-    with refused("FAILED_PRECONDITION", "NOT_YOUR_TURN", "gone to the AI"):
+    with rejected("FAILED_PRECONDITION", "NOT_YOUR_TURN", "gone to the AI"):
         api.move(view, token, turn.legal_moves[0])
     end, found = play_out(api, match), api.audit(match.id)
     assert end.winners
@@ -53,8 +54,8 @@ def test_of_three_a_seat_that_resigns_goes_to_the_ai_and_the_match_is_played_out
     )
 
 
-def test_a_timeout_fires_once_over_three_replicas(api, start_replica):
-    start_replica(), start_replica()
+def test_a_timeout_fires_once_over_three_servers(api, start_server):
+    start_server(), start_server()
     matches = [api.create(clock=Clock(turn_s=1)) for _ in range(20)]
 
     for match in matches:
@@ -65,12 +66,12 @@ def test_a_timeout_fires_once_over_three_replicas(api, start_replica):
         assert api.audit(match.id).verdict == "sound"
 
 
-def test_a_clock_outlives_the_replica_that_started_it(start_replica):
-    first = start_replica()
+def test_a_clock_outlives_the_server_that_started_it(start_server):
+    first = start_server()
     match = first.api.create(clock=Clock(turn_s=1))
     first.stop()
 
-    assert start_replica().api.kinds(match.id) == ["created", "started", "timed_out", "ended"]
+    assert start_server().api.kinds(match.id) == ["created", "started", "timed_out", "ended"]
 
 
 def test_the_ai_that_is_handed_a_seat_plays_on_for_it(api):
@@ -100,13 +101,13 @@ def test_a_clock_runs_for_a_whole_turn_and_then_starts_for_the_next_seat(api):
 
 
 @pytest.mark.parametrize("clock", [Clock(turn_s=2_592_001), Clock(hand_to_ai=True)])
-def test_a_clock_out_of_range_is_refused(api, clock):
-    with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST", "turn_s is from 1"):
+def test_a_clock_out_of_range_is_rejected(api, clock):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "turn_s is from 1"):
         api.create(clock=clock)
 
 
-def test_an_idle_match_is_abandoned_unless_a_clock_is_running(start_replica):
-    api = start_replica(abandon_s=0.2).api
+def test_an_idle_match_is_abandoned_unless_a_clock_is_running(start_server):
+    api = start_server(abandon_s=0.2).api
     timed = api.create(clock=Clock(turn_s=600))
 
     for match in (api.create(), api.create("open", "easy"), api.create("easy", "person")):
@@ -118,14 +119,14 @@ def test_an_idle_match_is_abandoned_unless_a_clock_is_running(start_replica):
 
 @pytest.mark.parametrize("ending", ["ResignMatch", "AbortMatch", "DeleteMatch", "abandoned"])
 def test_no_ending_leaves_a_job_or_a_timer_and_a_late_answer_appends_nothing(
-    start_replica, redis, ending
+    start_server, redis, ending
 ):
-    api = start_replica().api
+    api = start_server().api
     match = api.create("easy", "person")
     job = api.claim()
 
     if ending == "abandoned":
-        start_replica(abandon_s=0.001)
+        start_server(abandon_s=0.001)
         until(lambda: api.is_finished(match.id))
     else:
         token = match.tokens[1] if ending == "ResignMatch" else OPERATOR_TOKEN
@@ -134,15 +135,16 @@ def test_no_ending_leaves_a_job_or_a_timer_and_a_late_answer_appends_nothing(
     for kind in ("jobs", "leases", "clocks", "activity"):
         assert redis.keys(f"*{kind}*") == []
     gone = ("NOT_FOUND", "MATCH_NOT_FOUND")
-    with refused(*gone if ending == "DeleteMatch" else ("FAILED_PRECONDITION", "MATCH_OVER")):
+    with rejected(*gone if ending == "DeleteMatch" else ("FAILED_PRECONDITION", "MATCH_OVER")):
         api.answer(job)
 
 
-def test_a_damaged_match_holds_up_no_other_deadline(api, redis, start_replica):
+@pytest.mark.slow
+def test_a_damaged_match_holds_up_no_other_deadline(api, redis, start_server):
     for _ in range(300):
         api.create(game="overland-route")
     for key in redis.keys("*:match:*"):
         redis.xadd(key, {"hash": "", "event": "junk"}, id="3-0")
     sound = api.create()
 
-    assert start_replica(abandon_s=0.001).api.kinds(sound.id)[-1] == "ended"
+    assert start_server(abandon_s=0.001).api.kinds(sound.id)[-1] == "ended"

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold.v1.match_pb2 import (
     MATCH_STATUS_FINISHED,
@@ -91,14 +91,14 @@ def test_only_the_operator_lists_private_matches(api):
         ({"status": 9}, "MALFORMED_REQUEST"),
     ],
 )
-def test_a_bad_filter_is_refused(api, fields, reason):
-    with refused("INVALID_ARGUMENT", reason):
+def test_a_bad_filter_is_rejected(api, fields, reason):
+    with rejected("INVALID_ARGUMENT", reason):
         listed(api, **fields)
 
 
 def test_the_creator_cancels_a_match_in_which_it_has_no_seat(api):
     match = api.create("open", "open", private=True)
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
         api.call("CancelMatch", match.invitation, match_id=match.id)
 
     view = api.call("CancelMatch", match.creator_token, match_id=match.id).view
@@ -107,26 +107,26 @@ def test_the_creator_cancels_a_match_in_which_it_has_no_seat(api):
     assert api.call("CancelMatch", match.creator_token, match_id=match.id).view == view
     assert api.kinds(match.id, match.invitation) == ["created", "stopped", "ended"]
     assert api.audit(match.id, match.invitation).verdict == "sound"
-    with refused("FAILED_PRECONDITION", "MATCH_OVER"):
+    with rejected("FAILED_PRECONDITION", "MATCH_OVER"):
         api.join(match.id, match.invitation)
 
 
 def test_a_seat_cancels_before_the_start_and_resigns_after_it(api):
     waiting, playing = api.create("person", "open"), api.create()
 
-    with refused("FAILED_PRECONDITION", "MATCH_NOT_STARTED"):
+    with rejected("FAILED_PRECONDITION", "MATCH_NOT_STARTED"):
         api.call("ResignMatch", waiting.tokens[0], match_id=waiting.id)
-    with refused("FAILED_PRECONDITION", "MATCH_STARTED"):
+    with rejected("FAILED_PRECONDITION", "MATCH_STARTED"):
         api.call("CancelMatch", playing.tokens[0], match_id=playing.id)
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
         api.call("CancelMatch", match_id=waiting.id)
     assert api.call("CancelMatch", waiting.tokens[0], match_id=waiting.id).view.end_reason
 
 
-def test_both_players_reach_one_rematch_and_nobody_else_gets_their_seats(api, start_replica):
+def test_both_players_reach_one_rematch_and_nobody_else_gets_their_seats(api, start_server):
     seats = [Seat(name="Ann"), Seat(name="Bo"), "hard"]
-    match, other = api.create(*seats, hints=True, clock=Clock(turn_s=60)), start_replica().api
-    with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
+    match, other = api.create(*seats, hints=True, clock=Clock(turn_s=60)), start_server().api
+    with rejected("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
         api.call("Rematch", match.tokens[0], match_id=match.id)
     api.call("AbortMatch", OPERATOR_TOKEN, match_id=match.id)
     assert api.get_raw(match.id).rematch_id == ""
@@ -137,9 +137,9 @@ def test_both_players_reach_one_rematch_and_nobody_else_gets_their_seats(api, st
     new_id = other.get_raw(match.id).rematch_id
     assert offer.view.match_id == answer.view.match_id == new_id != match.id
     assert (offer.seat, answer.seat) == (2, 0)
-    with refused("FAILED_PRECONDITION", "NO_OPEN_SEAT", "kept for"):
+    with rejected("FAILED_PRECONDITION", "NO_OPEN_SEAT", "kept for"):
         api.join(new_id)
-    with refused("FAILED_PRECONDITION", "NO_OPEN_SEAT"):
+    with rejected("FAILED_PRECONDITION", "NO_OPEN_SEAT"):
         api.join(new_id, match.tokens[0], seat=0)
     assert api.join(new_id, match.tokens[0]).seat == 2
     view = api.join(new_id, match.tokens[1]).view
@@ -156,7 +156,7 @@ def test_the_rematch_of_a_private_match_is_private(api):
 
     new_id = api.call("Rematch", match.tokens[0], match_id=match.id).view.match_id
 
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
         api.get(new_id)
     assert api.get(new_id, match.invitation).private
 
@@ -165,21 +165,21 @@ def test_any_seat_s_view_is_shown_only_once_the_match_is_over(api):
     match = api.create()
     seen = api.get(match.id, match.tokens[1])
     for token in ("", match.tokens[0]):
-        with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
+        with rejected("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
             api.get_raw(match.id, token, as_seat=1)
-        with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
+        with rejected("FAILED_PRECONDITION", "MATCH_NOT_OVER"):
             next(api.watch(match.id, token, as_seat=1))
 
     api.call("ResignMatch", match.tokens[0], match_id=match.id)
 
     assert api.get_raw(match.id, as_seat=1, at_seq=2).view == seen
     assert list(api.watch(match.id, as_seat=1)) == list(api.watch(match.id, match.tokens[1]))
-    with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST", "from 0 to 1"):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "from 0 to 1"):
         api.get_raw(match.id, as_seat=2)
 
 
-def test_a_fixed_seed_repeats_the_deal_whatever_the_entropy_and_fails_the_audit(start_replica):
-    api, hands = start_replica(fixed_seed="tests").api, []
+def test_a_fixed_seed_repeats_the_deal_whatever_the_entropy_and_fails_the_audit(start_server):
+    api, hands = start_server(fixed_seed="tests").api, []
     for entropy in (b"one" * 4, b"other" * 4):
         match = api.create("open", "person", game="cinque-terre")
         hands.append(api.join(match.id, entropy=entropy).view.state)

@@ -1,4 +1,4 @@
-"""Creating, joining and moving, and each refusal in its order."""
+"""Creating, joining and moving, and each error in its order."""
 
 import grpc
 import pytest
@@ -8,7 +8,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from tests.support.processes import ROOT
 from turnfold.v1 import match_pb2, oregon_pb2
 from turnfold.v1 import match_service_pb2 as pb
@@ -53,7 +53,7 @@ def test_only_people_get_tokens_and_the_match_starts_with_the_last_joiner(api):
     )
     assert [seat.name for seat in last.view.seats] == ["Bo", "Hard AI", "Ada", "Player 4"]
     assert api.get(match.id, first.seat_token).legal_moves
-    with refused("FAILED_PRECONDITION", "NO_OPEN_SEAT"):
+    with rejected("FAILED_PRECONDITION", "NO_OPEN_SEAT"):
         api.join(match.id)
 
 
@@ -61,7 +61,7 @@ def test_a_joiner_may_name_an_open_seat(api):
     match = api.create("open", "person", "open")
 
     assert api.join(match.id, seat=2).seat == 2
-    with refused("FAILED_PRECONDITION", "NO_OPEN_SEAT", "the open ones are 0"):
+    with rejected("FAILED_PRECONDITION", "NO_OPEN_SEAT", "the open ones are 0"):
         api.join(match.id, seat=1)
 
 
@@ -95,52 +95,52 @@ def test_letter_case_and_spacing_do_not_matter(api):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_match_is_refused_and_stores_nothing(api, redis, seats, fields, reason, saying):
-    with refused("INVALID_ARGUMENT", reason, saying):
+def test_a_bad_match_is_rejected_and_stores_nothing(api, redis, seats, fields, reason, saying):
+    with rejected("INVALID_ARGUMENT", reason, saying):
         api.create(*seats, **fields)
 
     assert redis.keys() == [b"tf:meta"]
 
 
-def test_a_move_is_checked_in_the_documented_order_and_no_refusal_changes_seq(api):
+def test_a_move_is_checked_in_the_documented_order_and_no_error_changes_seq(api):
     match = api.create()
     view, (red, blue) = api.get(match.id, match.tokens[0]), match.tokens
     elsewhere = match_pb2.MatchView(match_id="0" * 20)
 
-    with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST"):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST"):
         api.move(elsewhere, "", "x" * 201)
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+    with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         api.move(elsewhere, "", "x")
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
         api.move(view, "", "x", expected_seq=1)
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
         api.move(view, "guess", "x", expected_seq=1)
-    with refused("ABORTED", "STALE_SEQ"):
+    with rejected("ABORTED", "STALE_SEQ"):
         api.move(view, blue, "x", expected_seq=1)
-    with refused("FAILED_PRECONDITION", "NOT_YOUR_TURN"):
+    with rejected("FAILED_PRECONDITION", "NOT_YOUR_TURN"):
         api.move(view, blue, "x")
-    with refused("INVALID_ARGUMENT", "ILLEGAL_MOVE", "place your start tile first"):
+    with rejected("INVALID_ARGUMENT", "ILLEGAL_MOVE", "place your start tile first"):
         api.move(view, red, "pass")
     assert api.get(match.id, red) == view
 
     api.play(match)
-    with refused("FAILED_PRECONDITION", "MATCH_OVER"):
+    with rejected("FAILED_PRECONDITION", "MATCH_OVER"):
         api.move(view, blue, "x", expected_seq=1)
 
 
 def test_nobody_moves_before_the_start(api):
     match = api.create("person", "open")
 
-    with refused("FAILED_PRECONDITION", "MATCH_NOT_STARTED"):
+    with rejected("FAILED_PRECONDITION", "MATCH_NOT_STARTED"):
         api.move(api.get(match.id), match.tokens[0], "pass", expected_seq=7)
 
 
-def test_text_that_is_no_id_finds_no_match_and_bytes_that_are_no_request_are_refused(api):
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+def test_text_that_is_no_id_finds_no_match_and_bytes_that_are_no_request_are_rejected(api):
+    with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         api.get("tf:{p1}:*")
-    with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST", "match_id"):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "match_id"):
         api.get("")
-    with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST", "GetMatchRequest"):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "GetMatchRequest"):
         api.channel.unary_unary("/turnfold.v1.MatchService/GetMatch")(b"\xff\xff")
     with pytest.raises(grpc.RpcError) as too_large:
         api.get("a" * 70_000)

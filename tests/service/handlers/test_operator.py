@@ -2,7 +2,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.api import Api, refused
+from tests.support.api import Api, rejected
 from tests.support.http import fetch
 from tests.support.processes import turnfold
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
@@ -11,29 +11,29 @@ from turnfold.v1.match_pb2 import Clock, Seat
 
 
 @pytest.mark.parametrize("method", ["GetStatus", "AbortMatch", "ReissueToken", "DeleteMatch"])
-def test_each_call_needs_the_operator_s_token(api, start_replica, method):
+def test_each_call_needs_the_operator_s_token(api, start_server, method):
     match = api.create()
     fields = {} if method == "GetStatus" else {"match_id": match.id}
 
     for token in (WORKER_TOKEN, match.tokens[0]):
-        with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+        with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
             api.call(method, token, **fields)
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED"):
-        start_replica(operator_token="").api.call(method, **fields)
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED"):
+        start_server(operator_token="").api.call(method, **fields)
     assert api.get(match.id).seq == 2
 
 
-def test_a_reissued_token_replaces_the_old_one_on_every_replica(api, start_replica):
-    match, other = api.create(), start_replica().api
+def test_a_reissued_token_replaces_the_old_one_on_every_server(api, start_server):
+    match, other = api.create(), start_server().api
     view, old = other.turn(match)
     stolen, opponent = (other.watch(match.id, token, after_seq=1) for token in match.tokens)
     next(stolen), next(opponent)
 
     new = api.call("ReissueToken", OPERATOR_TOKEN, match_id=match.id, seat=0).seat_token
 
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
         other.move(view, old)
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
         next(stolen)
     assert next(opponent).event.HasField("reissued")
     match.tokens[0] = new
@@ -45,13 +45,13 @@ def test_a_reissued_token_replaces_the_old_one_on_every_replica(api, start_repli
 def test_only_a_person_s_seat_has_a_token_to_reissue(api):
     match = api.create("person", "easy", "open")
     for seat in (1, 2, 3):
-        with refused("INVALID_ARGUMENT", "BAD_SEATS", f"no person holds seat {seat}"):
+        with rejected("INVALID_ARGUMENT", "BAD_SEATS", f"no person holds seat {seat}"):
             api.call("ReissueToken", OPERATOR_TOKEN, match_id=match.id, seat=seat)
 
 
 @pytest.mark.parametrize("damage", [None, "last", "first"])
-def test_a_deleted_match_leaves_no_name_in_redis(api, start_replica, redis, damage):
-    match, other = api.create(Seat(name="Zelda"), "person"), start_replica().api
+def test_a_deleted_match_leaves_no_name_in_redis(api, start_server, redis, damage):
+    match, other = api.create(Seat(name="Zelda"), "person"), start_server().api
     kept, watch = api.create(), other.watch(match.id, after_seq=1)
     next(watch)
     (stream,) = redis.keys(f"*{match.id}")
@@ -68,16 +68,16 @@ def test_a_deleted_match_leaves_no_name_in_redis(api, start_replica, redis, dama
         assert b"Zelda" not in redis.dump(key)
         assert match.id.encode() not in key + redis.dump(key)
     assert [one.match_id for one in api.call("ListMatches").matches] == [kept.id]
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+    with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         other.get(match.id)
     if not damage:
-        with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+        with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
             next(watch)
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+    with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         api.call("DeleteMatch", OPERATOR_TOKEN, match_id=match.id)
 
 
-def test_status_shows_the_workers_the_queues_and_a_job_that_was_set_aside(api, start_replica):
+def test_status_shows_the_workers_the_queues_and_a_job_that_was_set_aside(api, start_server):
     failing, _ = api.create("easy", "person"), api.create("bot:absent", "hard")
     for _ in range(3):
         api.give_back(api.claim(), failed=True)
@@ -85,7 +85,7 @@ def test_status_shows_the_workers_the_queues_and_a_job_that_was_set_aside(api, s
     api.create("easy", "person", game="overland-route")
     api.claim(game="overland-route")
 
-    status = start_replica().api.call("GetStatus", OPERATOR_TOKEN)
+    status = start_server().api.call("GetStatus", OPERATOR_TOKEN)
 
     assert sorted(worker.plays[0] for worker in status.workers) == [
         "oregon:1:easy",
@@ -118,17 +118,17 @@ def test_players_are_told_that_no_worker_plays_their_ai_and_then_that_one_does(a
     assert not api.get_raw(match.id).no_worker
 
 
-def test_the_metrics_count_events_refusals_watchers_and_waiting_jobs(start_replica):
-    replica = start_replica(metrics_port=0)
-    api = replica.api
+def test_the_metrics_count_events_errors_watchers_and_waiting_jobs(start_server):
+    server = start_server(metrics_port=0)
+    api = server.api
     watch = api.watch(api.create("hard", "person").id)
     next(watch)
     api.play(api.create(), moves=3)
     api.create("bot:made-up", "person")
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+    with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         api.get("0" * 20)
 
-    families = text_string_to_metric_families(fetch(f"{replica.inside.metrics_url}/metrics")[1])
+    families = text_string_to_metric_families(fetch(f"{server.inside.metrics_url}/metrics")[1])
 
     values = {(s.name, *s.labels.values()): s.value for one in families for s in one.samples}
     assert values["turnfold_events_total", "moved"] == 3
@@ -140,6 +140,7 @@ def test_the_metrics_count_events_refusals_watchers_and_waiting_jobs(start_repli
     assert values["turnfold_watchers",] == values["turnfold_store_up",] == 1
 
 
+@pytest.mark.slow
 def test_sigterm_fails_the_probes_serves_on_and_then_sends_streams_elsewhere(
     launch, redis, redis_process
 ):
@@ -160,15 +161,16 @@ def test_sigterm_fails_the_probes_serves_on_and_then_sends_streams_elsewhere(
     assert (health.status, fetch(f"{probes}/livez")[0]) == (health.NOT_SERVING, 200)
     assert api.play(match, moves=1) == api.get(match.id)
     assert next(watch).seq == 3
-    with refused("UNAVAILABLE", "SHUTTING_DOWN"):
+    with rejected("UNAVAILABLE", "SHUTTING_DOWN"):
         next(watch)
-    with refused("UNAVAILABLE", "SHUTTING_DOWN"):
+    with rejected("UNAVAILABLE", "SHUTTING_DOWN"):
         claim.result()
     assert running.process.wait(30) == 0
 
 
-def test_rebuild_restores_the_listings_and_the_clocks(start_replica, redis, redis_process):
-    first = start_replica()
+@pytest.mark.slow
+def test_rebuild_restores_the_listings_and_the_clocks(start_server, redis, redis_process):
+    first = start_server()
     timed, waiting = first.api.create(clock=Clock(turn_s=2)), first.api.create("open", "open")
     gone = first.api.create(game="overland-route")
     first.stop()
@@ -177,7 +179,7 @@ def test_rebuild_restores_the_listings_and_the_clocks(start_replica, redis, redi
 
     assert turnfold("rebuild", "--redis", redis_process.url).returncode == 0
 
-    api = start_replica().api
+    api = start_server().api
     assert {one.match_id for one in api.call("ListMatches").matches} == {timed.id, waiting.id}
     assert api.kinds(timed.id)[-2:] == ["timed_out", "ended"]
     assert api.call("GetStatus", OPERATOR_TOKEN).unfinished_matches == 1

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from tests.support.api import bearing, refused
+from tests.support.api import bearing, rejected
 from tests.support.waiting import until
 from turnfold.v1.match_service_pb2 import PlayMatchRequest, SubmitMoveRequest, WatchMatchRequest
 
@@ -23,9 +23,9 @@ class Stream:
         return next(reply.outcome for reply in self.replies if reply.HasField("outcome"))
 
 
-def test_two_streams_on_two_replicas_play_a_match_and_see_what_a_watch_sees(api, start_replica):
+def test_two_streams_on_two_servers_play_a_match_and_see_what_a_watch_sees(api, start_server):
     match, chance = api.create(), random.Random(0)
-    apis = [api, start_replica().api]
+    apis = [api, start_server().api]
     streams = [Stream(apis[seat], match.id, match.tokens[seat]) for seat in (0, 1)]
     seen, sent, accepted = [[], []], [], []
 
@@ -47,7 +47,7 @@ def test_two_streams_on_two_replicas_play_a_match_and_see_what_a_watch_sees(api,
     assert outcomes == [(seq + 1, f"move {seq}", 0) for seq in sent]
 
 
-def test_a_refused_move_comes_back_in_order_and_the_stream_goes_on(api):
+def test_a_rejected_move_comes_back_in_order_and_the_stream_goes_on(api):
     match = api.create()
     view, token = api.turn(match)
     stream, legal = Stream(api, match.id, token, after_seq=2), view.legal_moves[0]
@@ -66,7 +66,7 @@ def test_a_refused_move_comes_back_in_order_and_the_stream_goes_on(api):
     ]
 
 
-def test_a_spectator_s_move_is_refused(api):
+def test_a_spectator_s_move_is_rejected(api):
     stream = Stream(api, api.create().id, "")
     stream.send("pass", 2)
 
@@ -101,15 +101,15 @@ def test_a_message_out_of_place_ends_the_stream(api, messages):
     watch = {"watch": {"match_id": api.create().id}}
     requests = [PlayMatchRequest(**(watch if one == "watch" else one)) for one in messages]
 
-    with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST", "first"):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "first"):
         list(api.stub.PlayMatch(iter(requests), timeout=30))
 
 
-def test_a_move_takes_one_round_trip_and_its_watchers_none(replica, api, redis):
+def test_a_move_takes_one_round_trip_and_its_watchers_none(server, api, redis):
     match = api.create()
     view, _ = api.turn(match)
     streams = [Stream(api, match.id, token, after_seq=2) for token in [*match.tokens, ""]]
-    until(lambda: replica.live_watchers == 3)
+    until(lambda: server.live_watchers == 3)
     redis.config_resetstat()
 
     streams[0].send(view.legal_moves[0], 2)

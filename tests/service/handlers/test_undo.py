@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from turnfold.v1.match_pb2 import Clock
 
 
@@ -32,7 +32,7 @@ def test_an_undo_restores_the_position_but_not_the_clock_and_lands_once(api):
     assert undone.seq == after.seq + 1
     assert undo(api, after, token, request_id="1") == undone
     assert next(api.watch(match.id, after_seq=after.seq)).event.undone.move_seq == after.seq
-    with refused("ABORTED", "STALE_SEQ"):
+    with rejected("ABORTED", "STALE_SEQ"):
         undo(api, after, token, request_id="2")
     api.play(match)
     assert api.audit(match.id).verdict == "sound"
@@ -41,12 +41,12 @@ def test_an_undo_restores_the_position_but_not_the_clock_and_lands_once(api):
 def test_nothing_is_undone_at_the_start_or_after_the_turn_has_passed(api):
     match = api.create(game="overland-route")
     view, token = api.turn(match)
-    with refused("FAILED_PRECONDITION", "NOTHING_TO_UNDO"):
+    with rejected("FAILED_PRECONDITION", "NOTHING_TO_UNDO"):
         undo(api, view, token)
 
     after = api.move(view, token)
 
-    with refused("FAILED_PRECONDITION", "MATCH_OVER" if after.end_reason else "NOT_YOUR_TURN"):
+    with rejected("FAILED_PRECONDITION", "MATCH_OVER" if after.end_reason else "NOT_YOUR_TURN"):
         undo(api, after, token)
 
 
@@ -59,7 +59,7 @@ def test_a_seat_has_a_hundred_undos(api):
         view = api.move(undo(api, view, token), token, move)
 
     assert not view.can_undo
-    with refused("FAILED_PRECONDITION", "NOTHING_TO_UNDO", "100 undos"):
+    with rejected("FAILED_PRECONDITION", "NOTHING_TO_UNDO", "100 undos"):
         undo(api, view, token)
 
 

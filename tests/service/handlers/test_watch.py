@@ -2,8 +2,9 @@ import asyncio
 import itertools
 
 import grpc
+import pytest
 
-from tests.support.api import Api, refused
+from tests.support.api import Api, rejected
 from tests.support.servers import background_loop
 from tests.support.waiting import until
 from turnfold_client.grpc_transport import CHANNEL_OPTIONS
@@ -12,9 +13,9 @@ from turnfold_service.transport.ports import SERVER_OPTIONS
 HTTP2_PING = b"\x00\x00\x08\x06\x00\x00\x00\x00\x00"
 
 
-def test_a_watcher_on_another_replica_gets_each_event_once_and_then_the_end(api, start_replica):
+def test_a_watcher_on_another_server_gets_each_event_once_and_then_the_end(api, start_server):
     match = api.create()
-    live = start_replica().api.watch(match.id, match.tokens[1])
+    live = start_server().api.watch(match.id, match.tokens[1])
 
     end = api.play(match)
 
@@ -27,6 +28,7 @@ def test_a_watcher_on_another_replica_gets_each_event_once_and_then_the_end(api,
     assert sum(points) == end.scores[1]
 
 
+@pytest.mark.slow
 def test_a_watch_resumes_from_every_seq_with_no_gap_and_no_repeat(api, monkeypatch):
     monkeypatch.setattr("turnfold_service.store.log.ENTRIES_PER_READ", 7)
     match = api.create()
@@ -50,27 +52,27 @@ def test_latest_only_skips_to_the_present(api):
     assert next(watch).view == later
 
 
-def test_a_quiet_watch_gets_heartbeats(start_replica):
-    api = start_replica(heartbeat_ms=20).api
+def test_a_quiet_watch_gets_heartbeats(start_server):
+    api = start_server(heartbeat_ms=20).api
 
     beat = next(api.watch(api.create().id, after_seq=2))
 
     assert (beat.seq, beat.HasField("view"), beat.HasField("event")) == (2, False, False)
 
 
-def test_a_starting_point_that_the_log_lacks_is_refused(api):
+def test_a_starting_point_that_the_log_lacks_is_rejected(api):
     match_id = api.create().id
 
-    with refused("DATA_LOSS", "HISTORY_LOST"):
+    with rejected("DATA_LOSS", "HISTORY_LOST"):
         next(api.watch(match_id, after_seq=2, after_hash="0" * 64))
-    with refused("DATA_LOSS", "HISTORY_LOST"):
+    with rejected("DATA_LOSS", "HISTORY_LOST"):
         next(api.watch(match_id, after_seq=3, after_hash=api.get(match_id).hash))
-    with refused("INVALID_ARGUMENT", "MALFORMED_REQUEST", "the last event is 2"):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "the last event is 2"):
         next(api.watch(match_id, after_seq=3))
 
 
-def test_a_subscription_that_dies_silently_loses_no_event(start_replica, redis_proxy, api):
-    watching = start_replica(redis_proxy.url, poll_ms=100)
+def test_a_subscription_that_dies_silently_loses_no_event(start_server, redis_proxy, api):
+    watching = start_server(redis_proxy.url, poll_ms=100)
     match = api.create()
     watch = watching.api.watch(match.id, after_seq=2)
     until(lambda: watching.live_watchers == 1)
@@ -84,8 +86,8 @@ def test_a_subscription_that_dies_silently_loses_no_event(start_replica, redis_p
     until(lambda: sum(b"SUBSCRIBE" in link.sent for link in redis_proxy.links) > 1)
 
 
-def test_a_thousand_abandoned_watches_leave_nothing_and_share_few_connections(replica, api, redis):
-    match, watchers = api.create(), replica.app.watches.watchers
+def test_a_thousand_abandoned_watches_leave_nothing_and_share_few_connections(server, api, redis):
+    match, watchers = api.create(), server.app.watches.watchers
     clients_before = len(redis.client_list())
     tasks_before = len(asyncio.all_tasks(background_loop()))
     watches = [api.watch(match.id, after_seq=2) for _ in range(1000)]
@@ -98,22 +100,21 @@ def test_a_thousand_abandoned_watches_leave_nothing_and_share_few_connections(re
     until(lambda: not watchers and len(asyncio.all_tasks(background_loop())) <= tasks_before)
 
 
-def test_an_idle_watch_outlasts_ten_pings_on_one_connection(
-    start_replica, start_proxy, monkeypatch
-):
+@pytest.mark.slow
+def test_an_idle_watch_outlasts_ten_pings_on_one_connection(start_server, start_proxy, monkeypatch):
     """With both sides' intervals shortened alike, so that ten pings take seconds."""
     ping_limit = "grpc.http2.min_ping_interval_without_data_ms"
     monkeypatch.setitem(SERVER_OPTIONS, ping_limit, SERVER_OPTIONS[ping_limit] // 10)
     options = CHANNEL_OPTIONS | {
         "grpc.keepalive_time_ms": CHANNEL_OPTIONS["grpc.keepalive_time_ms"] // 10
     }
-    replica = start_replica(heartbeat_ms=600_000)
-    proxy, match = start_proxy(replica.port), replica.api.create()
+    server = start_server(heartbeat_ms=600_000)
+    proxy, match = start_proxy(server.port), server.api.create()
     with grpc.insecure_channel(f"127.0.0.1:{proxy.port}", list(options.items())) as channel:
         watch = Api(channel=channel).watch(match.id, after_seq=2)
 
         until(lambda: (proxy.links and proxy.links[0].sent.count(HTTP2_PING) > 12) or watch.done())
 
-        view = replica.api.play(match, moves=1)
+        view = server.api.play(match, moves=1)
         assert next(watch).view == view
         assert len(proxy.links) == 1

@@ -15,7 +15,6 @@ from turnfold_engine.match import decide
 from turnfold_engine.match.events import Seat
 from turnfold_engine.rules.registry import installed_games
 from turnfold_service.errors import HistoryLost, StoreUnavailable
-from turnfold_service.live import fanout as fanout_module
 from turnfold_service.live import subscription as subscription_module
 from turnfold_service.live.fanout import Fanout
 from turnfold_service.live.writer import Change, Writer
@@ -272,7 +271,6 @@ class LiveMatch:
 @pytest.fixture
 def match(redis, redis_process, monkeypatch):
     monkeypatch.setattr(subscription_module, "MAX_QUEUED_STEPS", MAX_QUEUED_STEPS)
-    monkeypatch.setattr(fanout_module, "RETRY_READ_S", 0)
     monkeypatch.setattr("turnfold_service.store.log.ENTRIES_PER_READ", 4)
     loop, opening = asyncio.new_event_loop(), open_store(redis_process.url, installed_games())
     store = loop.run_until_complete(opening.__aenter__())

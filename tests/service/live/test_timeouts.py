@@ -1,3 +1,5 @@
+import pytest
+
 from bench.rig.service import Service
 from bench.rig.store import Store
 from tests.support.api import Api
@@ -7,7 +9,8 @@ from turnfold.v1.match_service_pb2 import WatchMatchRequest
 MATCHES = 20
 
 
-def test_a_turn_clock_fires_once_with_two_replicas_across_sigkills(running, tmp_path):
+@pytest.mark.slow
+def test_a_turn_clock_fires_once_with_two_servers_across_sigkills(running, tmp_path):
     store = running(Store(tmp_path))
     service = running(Service(tmp_path, store.url, replica_acks=0, workers=0))
     api = Api(service.address(0))
@@ -24,20 +27,20 @@ def test_a_turn_clock_fires_once_with_two_replicas_across_sigkills(running, tmp_
             watch.cancel()
         assert {api.get(match_id).seq for match_id in match_ids} == {3}
 
-    # Nothing that knew of these clocks survives, and both replicas find them due together.
+    # Nothing that knew of these clocks survives, and both servers find them due together.
     outlived = start_clocks()
-    for process in (*service.replicas, *store.nodes):
+    for process in (*service.servers, *store.nodes):
         process.kill()
     store.nodes[0].start()
     store.settle()
-    for replica in service.replicas:
-        replica.start()
-    for replica in service.replicas:
-        replica.wait_to_say("is ready")
+    for server in service.servers:
+        server.start()
+    for server in service.servers:
+        server.wait_to_say("is ready")
     check_each_fires_once(outlived)
 
     inherited = start_clocks()
-    service.replicas[0].kill()
+    service.servers[0].kill()
     api = Api(service.address(1))
     running(api.channel)
     check_each_fires_once(inherited + outlived)

@@ -2,13 +2,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
-from tests.support.api import reason_of, refused
+from tests.support.api import reason_of, rejected
 
 SECRET = "a request id long enough"
 
 
 def outcomes(calls):
-    """Each call's reply, or the reason for its refusal."""
+    """Each call's reply, or the reason for its error."""
 
     def outcome(call):
         try:
@@ -20,11 +20,11 @@ def outcomes(calls):
         return list(pool.map(outcome, calls))
 
 
-def test_a_repeated_create_gives_the_first_reply_on_any_replica(api, start_replica, redis):
+def test_a_repeated_create_gives_the_first_reply_on_any_server(api, start_server, redis):
     first = api.create_raw("person", "person", private=True, request_id=SECRET)
     api.move(api.get(first.view.match_id, first.seat_tokens[0]), first.seat_tokens[0])
 
-    again = start_replica().api.create_raw("person", "person", private=True, request_id=SECRET)
+    again = start_server().api.create_raw("person", "person", private=True, request_id=SECRET)
 
     assert again == first
     assert [redis.xlen(key) for key in redis.keys("*match*")] == [3]
@@ -43,14 +43,14 @@ def test_a_repeated_join_gives_the_first_reply_and_takes_no_second_seat(api):
     assert api.get(match.id).seq == 4
 
 
-def test_after_the_window_a_repeat_gives_no_tokens(start_replica):
-    api = start_replica(retry_window_ms=0).api
+def test_after_the_window_a_repeat_gives_no_tokens(start_server):
+    api = start_server(retry_window_ms=0).api
     match = api.create("open", "open", request_id=SECRET)
     api.join(match.id, request_id=SECRET)
 
-    with refused("ALREADY_EXISTS", "REQUEST_EXPIRED"):
+    with rejected("ALREADY_EXISTS", "REQUEST_EXPIRED"):
         api.create("open", "open", request_id=SECRET)
-    with refused("ALREADY_EXISTS", "REQUEST_EXPIRED"):
+    with rejected("ALREADY_EXISTS", "REQUEST_EXPIRED"):
         api.join(match.id, request_id=SECRET)
 
 
@@ -75,15 +75,15 @@ def test_another_seats_request_id_never_gives_that_seats_view(api):
     view, red = api.turn(match)
     api.move(view, red, request_id="1")
 
-    with refused("ABORTED", "STALE_SEQ"):
+    with rejected("ABORTED", "STALE_SEQ"):
         api.move(view, match.tokens[1], request_id="1")
     reply = api.move(*api.turn(match), request_id="1")
 
     assert (reply.my_seat, reply.seq) == (1, view.seq + 2)
 
 
-def test_of_moves_that_race_over_two_replicas_one_wins(api, start_replica):
-    apis = [api, start_replica().api]
+def test_of_moves_that_race_over_two_servers_one_wins(api, start_server):
+    apis = [api, start_server().api]
     for _ in range(10):
         view, token = api.turn(api.create())
         calls = [apis[n % 2].move_later(view, token, view.legal_moves[n]) for n in range(4)]
@@ -95,9 +95,9 @@ def test_of_moves_that_race_over_two_replicas_one_wins(api, start_replica):
         assert api.get(view.match_id, token) == winner.view
 
 
-def test_two_like_moves_in_one_millisecond_are_still_two(api, start_replica, monkeypatch):
+def test_two_like_moves_in_one_millisecond_are_still_two(api, start_server, monkeypatch):
     monkeypatch.setattr("turnfold_service.handlers.moves.now_ms", lambda: 1)
-    apis = [api, start_replica().api]
+    apis = [api, start_server().api]
     turn = api.turn(api.create())
 
     calls = [apis[n % 2].move_later(*turn) for n in range(8)]
@@ -105,8 +105,8 @@ def test_two_like_moves_in_one_millisecond_are_still_two(api, start_replica, mon
     assert outcomes([call.result for call in calls]).count("STALE_SEQ") == 7
 
 
-def test_a_move_that_races_its_own_retry_lands_once_and_both_succeed(api, start_replica):
-    apis = [api, start_replica().api]
+def test_a_move_that_races_its_own_retry_lands_once_and_both_succeed(api, start_server):
+    apis = [api, start_server().api]
     view, token = api.turn(api.create())
 
     calls = [apis[n % 2].move_later(view, token, request_id="same") for n in range(8)]
@@ -115,8 +115,8 @@ def test_a_move_that_races_its_own_retry_lands_once_and_both_succeed(api, start_
     assert api.get(view.match_id).seq == view.seq + 1
 
 
-def test_of_twenty_joiners_over_two_replicas_one_gets_the_seat(api, start_replica):
-    apis, match = [api, start_replica().api], api.create("person", "open")
+def test_of_twenty_joiners_over_two_servers_one_gets_the_seat(api, start_server):
+    apis, match = [api, start_server().api], api.create("person", "open")
     names = ["", "", "same", "same"] * 5
 
     results = outcomes(

@@ -3,7 +3,7 @@ import json
 import pytest
 from redis.crc import key_slot
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from turnfold_common.errors import SetupError
 from turnfold_engine.match import fairness
 
@@ -27,6 +27,7 @@ def test_the_stream_holds_canonical_events_by_seq_with_the_seed_outside_them(api
     assert len({key_slot(key) for key in redis.keys("tf:{*")}) == 1
 
 
+@pytest.mark.slow
 def test_five_hundred_simultaneous_moves_land_once_though_scripts_are_flushed(api, redis):
     turns = [api.turn(api.create()) for _ in range(500)]
 
@@ -39,8 +40,9 @@ def test_five_hundred_simultaneous_moves_land_once_though_scripts_are_flushed(ap
     assert {redis.xlen(key) for key in redis.keys("*match*")} == {3}
 
 
-def test_a_cancelled_call_never_leaves_its_reply_for_another(start_replica, redis_proxy):
-    api = start_replica(redis_proxy.url).api
+@pytest.mark.slow
+def test_a_cancelled_call_never_leaves_its_reply_for_another(start_server, redis_proxy):
+    api = start_server(redis_proxy.url).api
     turns = [api.turn(api.create()) for _ in range(10)]
     redis_proxy.reply_delay_s = 0.003
 
@@ -52,8 +54,8 @@ def test_a_cancelled_call_never_leaves_its_reply_for_another(start_replica, redi
         assert [call.result().view for call in kept] == [view for view, _ in reversed(turns)]
 
 
-def test_an_append_whose_reply_is_lost_lands_once_and_succeeds(start_replica, redis_proxy):
-    api = start_replica(redis_proxy.url).api
+def test_an_append_whose_reply_is_lost_lands_once_and_succeeds(start_server, redis_proxy):
+    api = start_server(redis_proxy.url).api
     view, token = api.turn(api.create())
     redis_proxy.lose_reply_to = b"EVALSHA"
 
@@ -63,18 +65,18 @@ def test_an_append_whose_reply_is_lost_lands_once_and_succeeds(start_replica, re
     assert api.get(view.match_id).seq == 3
 
 
-def test_a_full_redis_refuses_a_move_whole_and_takes_its_retry(api, redis, start_replica):
+def test_a_full_redis_rejects_a_move_whole_and_takes_its_retry(api, redis, start_server):
     view, token = api.turn(api.create("person", "easy"))
     api.create("easy", "easy")
     job = api.claim()
     before = {key: redis.dump(key) for key in redis.keys("*")}
     redis.config_set("maxmemory", 1)
 
-    with refused("RESOURCE_EXHAUSTED", "STORE_FULL"):
+    with rejected("RESOURCE_EXHAUSTED", "STORE_FULL"):
         api.move(view, token, request_id="r")
-    with refused("RESOURCE_EXHAUSTED", "STORE_FULL"):
+    with rejected("RESOURCE_EXHAUSTED", "STORE_FULL"):
         api.answer(job, request_id="r")
-    assert start_replica().api.get(view.match_id, token) == view
+    assert start_server().api.get(view.match_id, token) == view
     assert {key: redis.dump(key) for key in redis.keys("*")} == before
 
     redis.config_set("maxmemory", 0)
@@ -87,7 +89,7 @@ def test_a_key_of_the_wrong_type_fails_the_append_before_any_write(api, redis):
     match = api.create("person", "easy")
     redis.set(stream_of(redis, match).split(b"match")[0] + b"jobs:people:oregon:1:easy", "junk")
 
-    with refused("UNAVAILABLE", "STORE_UNAVAILABLE"):
+    with rejected("UNAVAILABLE", "STORE_UNAVAILABLE"):
         api.move(*api.turn(match))
 
     assert api.get(match.id).seq == 2
@@ -97,7 +99,7 @@ def test_while_redis_is_away_calls_are_unavailable_and_then_go_on(api, redis_pro
     view, token = api.turn(api.create())
     redis_process.stop()
     try:
-        with refused("UNAVAILABLE", "STORE_UNAVAILABLE"):
+        with rejected("UNAVAILABLE", "STORE_UNAVAILABLE"):
             api.move(view, token, request_id="r")
     finally:
         redis_process.start()
@@ -105,7 +107,7 @@ def test_while_redis_is_away_calls_are_unavailable_and_then_go_on(api, redis_pro
     assert api.move(view, token, request_id="r").seq == 3
 
 
-def test_a_replica_never_builds_on_an_event_that_a_failover_lost(api, start_replica, redis):
+def test_a_server_never_builds_on_an_event_that_a_failover_lost(api, start_server, redis):
     match = api.create()
     view, token = api.turn(match)
     key = stream_of(redis, match)
@@ -115,10 +117,10 @@ def test_a_replica_never_builds_on_an_event_that_a_failover_lost(api, start_repl
     assert next(watch).view.hash == lost.hash
 
     redis.restore(key, 0, lagging_copy, replace=True)
-    other = start_replica().api.move(view, token, view.legal_moves[1])
+    other = start_server().api.move(view, token, view.legal_moves[1])
 
     assert (other.seq, api.get(match.id, token)) == (lost.seq, other)
-    with refused("DATA_LOSS", "HISTORY_LOST"):
+    with rejected("DATA_LOSS", "HISTORY_LOST"):
         next(watch)
 
 
@@ -126,23 +128,23 @@ def test_a_damaged_log_is_reported_and_harms_no_other_match(api, redis):
     damaged, sound = api.create(), api.create()
     redis.xadd(stream_of(redis, damaged), {"hash": "x", "event": "{}"}, id="3-0")
 
-    with refused("DATA_LOSS", "DAMAGED_LOG", "event 3"):
+    with rejected("DATA_LOSS", "DAMAGED_LOG", "event 3"):
         api.get(damaged.id)
     assert api.get(sound.id).seq == 2
 
 
-def test_the_stored_number_of_partitions_is_the_one_used(start_replica, redis):
+def test_the_stored_number_of_partitions_is_the_one_used(start_server, redis):
     redis.hset("tf:meta", mapping={"format": 1, "partitions": 1, "token_key": "k"})
-    api = start_replica().api
+    api = start_server().api
 
     assert {stream_of(redis, api.create())[:8] for _ in range(8)} == {b"tf:{p0}:"}
 
 
-def test_data_from_a_newer_release_is_left_alone(start_replica, redis):
+def test_data_from_a_newer_release_is_left_alone(start_server, redis):
     redis.hset("tf:meta", mapping={"format": 2})
 
     with pytest.raises(SetupError, match="newer release"):
-        start_replica()
+        start_server()
 
 
 def test_an_event_from_a_newer_release_is_not_taken_for_damage(api, redis):
@@ -154,5 +156,5 @@ def test_an_event_from_a_newer_release_is_not_taken_for_damage(api, redis):
 
     redis.xadd(stream, {"hash": digest, "event": event}, id="3-0")
 
-    with refused("UNAVAILABLE", "NEWER_RELEASE"):
+    with rejected("UNAVAILABLE", "NEWER_RELEASE"):
         api.get(match.id)

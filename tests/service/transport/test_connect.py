@@ -16,17 +16,17 @@ GRPC_WEB = "application/grpc-web+proto"
 
 
 @pytest.fixture
-def replica(start_replica):
-    return start_replica(http_port=0, cors_origins=["https://games.example"])
+def server(start_server):
+    return start_server(http_port=0, cors_origins=["https://games.example"])
 
 
-def url(replica, method):
-    return f"{replica.inside.http_url}/turnfold.v1.MatchService/{method}"
+def url(server, method):
+    return f"{server.inside.http_url}/turnfold.v1.MatchService/{method}"
 
 
-def grpc_web(replica, method, message, **headers):
+def grpc_web(server, method, message, **headers):
     body = framed(message.SerializeToString())
-    return request(url(replica, method), body, content_type=GRPC_WEB, **headers)
+    return request(url(server, method), body, content_type=GRPC_WEB, **headers)
 
 
 def reason_in(error):
@@ -34,17 +34,17 @@ def reason_in(error):
     return error_details_pb2.ErrorInfo.FromString(base64.b64decode(detail["value"] + "==")).reason
 
 
-def test_json_creates_a_match_shows_its_typed_state_and_moves(replica, api):
-    _, created = post_json(url(replica, "CreateMatch"), {"game": "oregon", "seats": [{}, {}]})
+def test_json_creates_a_match_shows_its_typed_state_and_moves(server, api):
+    _, created = post_json(url(server, "CreateMatch"), {"game": "oregon", "seats": [{}, {}]})
     match_id, token = created["view"]["matchId"], created["seatTokens"][0]
-    view = post_json(url(replica, "GetMatch"), {"match_id": match_id}, token)[1]["view"]
+    view = post_json(url(server, "GetMatch"), {"match_id": match_id}, token)[1]["view"]
     move = {"matchId": match_id, "move": view["legalMoves"][0], "expectedSeq": view["seq"]}
 
-    status, moved = post_json(url(replica, "SubmitMove"), move, token)
+    status, moved = post_json(url(server, "SubmitMove"), move, token)
 
     assert view["state"]["@type"] == "type.googleapis.com/turnfold.v1.OregonView"
     assert (status, moved["view"]["hash"]) == (200, api.get(match_id).hash)
-    status, error = post_json(url(replica, "SubmitMove"), move, token)
+    status, error = post_json(url(server, "SubmitMove"), move, token)
     assert (status, error["code"], reason_in(error)) == (409, "aborted", "STALE_SEQ")
 
 
@@ -53,27 +53,27 @@ def test_json_creates_a_match_shows_its_typed_state_and_moves(replica, api):
     [b"{", b"[]", b'{"mach_id": ""}', b"\xff", b"[" * 60_000, b"[0" + b",0" * 400 + b"]"],
     ids=len,
 )
-def test_bad_json_is_refused_with_its_cause(replica, body):
-    status, error = post_json(url(replica, "GetMatch"), body)
+def test_bad_json_is_rejected_with_its_cause(server, body):
+    status, error = post_json(url(server, "GetMatch"), body)
 
     assert (status, reason_in(error)) == (400, "MALFORMED_REQUEST")
 
 
 @pytest.mark.parametrize("body", [b"", b"{}", b"\xef\xbb\xbf{}\r\n"])
-def test_json_may_be_empty_or_saved_with_a_byte_order_mark(replica, body):
-    assert len(post_json(url(replica, "ListGames"), body)[1]["games"]) == 3
+def test_json_may_be_empty_or_saved_with_a_byte_order_mark(server, body):
+    assert len(post_json(url(server, "ListGames"), body)[1]["games"]) == 3
 
 
-def test_a_request_past_the_size_limit_is_refused(replica):
-    _, error = post_json(url(replica, "GetMatch"), {"matchId": "0" * 70_000})
+def test_a_request_past_the_size_limit_is_rejected(server):
+    _, error = post_json(url(server, "GetMatch"), {"matchId": "0" * 70_000})
 
     assert error["code"] == "resource_exhausted"
 
 
-def test_grpc_web_streams_the_same_updates_as_grpc(replica, api):
+def test_grpc_web_streams_the_same_updates_as_grpc(server, api):
     match = api.create(game="overland-route")
     asked, bearer = pb.WatchMatchRequest(match_id=match.id), f"Bearer {match.tokens[0]}"
-    with grpc_web(replica, "WatchMatch", asked, authorization=bearer) as response:
+    with grpc_web(server, "WatchMatch", asked, authorization=bearer) as response:
         api.play(match)
         *updates, (flags, trailers) = frames(response)
 
@@ -82,13 +82,13 @@ def test_grpc_web_streams_the_same_updates_as_grpc(replica, api):
     assert (flags, trailers.split()) == (0x80, [b"grpc-status:", b"0"])
 
 
-def test_grpc_web_also_comes_in_base64(replica, api):
+def test_grpc_web_also_comes_in_base64(server, api):
     match = api.create(game="overland-route")
     api.play(match)
     body = base64.b64encode(framed(pb.WatchMatchRequest(match_id=match.id).SerializeToString()))
 
     status, text = fetch(
-        url(replica, "WatchMatch"), body=body, content_type="application/grpc-web-text"
+        url(server, "WatchMatch"), body=body, content_type="application/grpc-web-text"
     )
 
     binary = b"".join(map(base64.b64decode, re.findall("[^=]+=*", text)))
@@ -97,21 +97,20 @@ def test_grpc_web_also_comes_in_base64(replica, api):
     ]
     assert (status, updates) == (200, list(api.watch(match.id)))
     assert (
-        fetch(url(replica, "GetMatch"), body="*", content_type="application/grpc-web-text")[0]
-        == 400
+        fetch(url(server, "GetMatch"), body="*", content_type="application/grpc-web-text")[0] == 400
     )
 
 
 @pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "application/grpc"])
-def test_a_wrong_content_type_is_told_the_right_one(replica, kind):
-    status, text = fetch(url(replica, "ListGames"), body="{}", content_type=kind)
+def test_a_wrong_content_type_is_told_the_right_one(server, kind):
+    status, text = fetch(url(server, "ListGames"), body="{}", content_type=kind)
 
     assert (status, "application/json" in text) == (415, True)
 
 
-def test_grpc_web_refuses_a_wrong_token_with_the_reason_and_no_data(replica, api):
+def test_grpc_web_rejects_a_wrong_token_with_the_reason_and_no_data(server, api):
     asked = pb.WatchMatchRequest(match_id=api.create().id)
-    with grpc_web(replica, "WatchMatch", asked, authorization="Bearer wrong") as response:
+    with grpc_web(server, "WatchMatch", asked, authorization="Bearer wrong") as response:
         ((_, trailers),) = frames(response)
 
     fields = dict(line.split(": ", 1) for line in trailers.decode().splitlines())
@@ -121,40 +120,41 @@ def test_grpc_web_refuses_a_wrong_token_with_the_reason_and_no_data(replica, api
     assert (fields["grpc-status"], b"WRONG_TOKEN" in status.details[0].value) == ("16", True)
 
 
-def test_both_edges_draw_on_one_allowance(start_replica):
-    replica = start_replica(http_port=0, creates_per_minute=1)
-    replica.api.create()
+def test_both_edges_draw_on_one_allowance(start_server):
+    server = start_server(http_port=0, creates_per_minute=1)
+    server.api.create()
 
-    status, error = post_json(url(replica, "CreateMatch"), {"game": "oregon", "seats": [{}, {}]})
+    status, error = post_json(url(server, "CreateMatch"), {"game": "oregon", "seats": [{}, {}]})
 
     assert (status, reason_in(error)) == (429, "RATE_LIMITED")
 
 
-def test_only_a_listed_origin_passes_the_preflight(replica):
+def test_only_a_listed_origin_passes_the_preflight(server):
     def allowed(origin):
         asking = {"access_control_request_method": "POST"}
         asking["access_control_request_headers"] = "authorization, connect-protocol-version"
-        with request(url(replica, "GetMatch"), method="OPTIONS", origin=origin, **asking) as reply:
+        with request(url(server, "GetMatch"), method="OPTIONS", origin=origin, **asking) as reply:
             return reply.getheader("access-control-allow-origin")
 
     assert allowed("https://games.example") == "https://games.example"
     assert allowed("https://other.example") is None
 
 
-def test_nothing_but_the_table_s_own_files_is_served(replica):
+def test_nothing_but_the_table_s_own_files_is_served(server):
     for path in ("/../settings.py", "/%2e%2e/settings.py", "/web/", "/metrics"):
-        assert fetch(replica.inside.http_url + path)[0] == 404
+        assert fetch(server.inside.http_url + path)[0] == 404
 
 
-def test_a_thousand_abandoned_watches_leave_nothing(replica, api):
+@pytest.mark.slow
+def test_a_thousand_abandoned_watches_leave_nothing(server, api):
     watchers, tasks_before = (
-        replica.app.watches.watchers,
+        server.app.watches.watchers,
         asyncio.all_tasks(background_loop()),
     )
     body = framed(json.dumps({"matchId": api.create().id, "afterSeq": 1}).encode())
     for _ in range(5):
         watches = [
-            request(url(replica, "WatchMatch"), body, content_type="application/connect+json")
+            request(url(server, "WatchMatch"), body, content_type="application/connect+json")
             for _ in range(200)
         ]
         assert len(watchers) == 200
@@ -163,15 +163,13 @@ def test_a_thousand_abandoned_watches_leave_nothing(replica, api):
         until(lambda: not watchers)
 
     until(lambda: len(asyncio.all_tasks(background_loop())) <= len(tasks_before))
-    assert replica.app.rate_limiter.stream_count == 0
+    assert server.app.rate_limiter.stream_count == 0
 
 
-def test_a_replica_that_stops_tells_its_watchers_to_call_again(replica, api):
+def test_a_server_that_stops_tells_its_watchers_to_call_again(server, api):
     body = framed(json.dumps({"matchId": api.create().id, "afterSeq": 1}).encode())
-    with request(
-        url(replica, "WatchMatch"), body, content_type="application/connect+json"
-    ) as watch:
-        replica.stop()
+    with request(url(server, "WatchMatch"), body, content_type="application/connect+json") as watch:
+        server.stop()
 
         error = json.loads(list(frames(watch))[-1][1])["error"]
 

@@ -3,7 +3,7 @@ from itertools import islice
 import grpc
 import pytest
 
-from tests.support.api import Api, bearing, refused
+from tests.support.api import Api, bearing, rejected
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold.v1 import match_service_pb2 as pb
@@ -15,11 +15,11 @@ def list_keys_from(api, forwarded):
     return api.stub.ListKeys(pb.ListKeysRequest(), metadata=[("x-forwarded-for", forwarded)])
 
 
-def test_an_api_key_guards_creating_and_nothing_else(start_replica):
-    api, seats = start_replica(api_key="sesame").api, [Seat(open=True), Seat(ai="easy")]
-    with refused("UNAUTHENTICATED", "TOKEN_REQUIRED", "API key"):
+def test_an_api_key_guards_creating_and_nothing_else(start_server):
+    api, seats = start_server(api_key="sesame").api, [Seat(open=True), Seat(ai="easy")]
+    with rejected("UNAUTHENTICATED", "TOKEN_REQUIRED", "API key"):
         api.create()
-    with refused("UNAUTHENTICATED", "WRONG_TOKEN", "API key"):
+    with rejected("UNAUTHENTICATED", "WRONG_TOKEN", "API key"):
         api.call("CreateMatch", "barley", game="oregon", seats=seats)
 
     view = api.call("CreateMatch", "sesame", game="oregon", seats=seats).view
@@ -27,8 +27,8 @@ def test_an_api_key_guards_creating_and_nothing_else(start_replica):
     assert api.join(view.match_id).view.legal_moves
 
 
-def test_an_address_past_its_calls_is_refused_until_it_has_waited(start_replica):
-    api = start_replica(calls_per_s=2).api
+def test_an_address_past_its_calls_is_rejected_until_it_has_waited(start_server):
+    api = start_server(calls_per_s=2).api
 
     def is_admitted():
         try:
@@ -37,7 +37,7 @@ def test_an_address_past_its_calls_is_refused_until_it_has_waited(start_replica)
             return False
 
     assert [is_admitted() for _ in range(4)] == [True] * 4
-    with refused("RESOURCE_EXHAUSTED", "RATE_LIMITED", "2 calls a second"):
+    with rejected("RESOURCE_EXHAUSTED", "RATE_LIMITED", "2 calls a second"):
         for number in range(100):
             list_keys_from(api, f"192.0.2.{number}")
     for _ in range(20):
@@ -54,8 +54,8 @@ def test_an_address_past_its_calls_is_refused_until_it_has_waited(start_replica)
         ("192.0.2.1", "::ffff:192.0.2.1", "::ffff:192.0.2.2"),
     ],
 )
-def test_behind_a_proxy_a_client_is_the_last_forwarded_address(start_replica, first, same, other):
-    api = start_replica(creates_per_minute=1, client_header="x-forwarded-for").api
+def test_behind_a_proxy_a_client_is_the_last_forwarded_address(start_server, first, same, other):
+    api = start_server(creates_per_minute=1, client_header="x-forwarded-for").api
 
     def create_from(forwarded):
         request = pb.CreateMatchRequest(game="oregon", seats=[Seat(), Seat()])
@@ -63,31 +63,31 @@ def test_behind_a_proxy_a_client_is_the_last_forwarded_address(start_replica, fi
 
     create_from(first)
 
-    with refused("RESOURCE_EXHAUSTED", "RATE_LIMITED", "1 new matches a minute"):
+    with rejected("RESOURCE_EXHAUSTED", "RATE_LIMITED", "1 new matches a minute"):
         create_from(same)
     assert create_from(other).view.match_id
 
 
 @pytest.mark.parametrize("limit", ["max_watchers", "watchers_per_client"])
-def test_a_watch_past_the_limit_is_refused_until_another_closes(start_replica, limit):
-    replica = start_replica(**{limit: 2})
-    api, match = replica.api, replica.api.create()
+def test_a_watch_past_the_limit_is_rejected_until_another_closes(start_server, limit):
+    server = start_server(**{limit: 2})
+    api, match = server.api, server.api.create()
     watches = [api.watch(match.id) for _ in range(2)]
     assert [next(watch).seq for watch in watches] == [1, 1]
-    with refused("RESOURCE_EXHAUSTED", "TOO_MANY_WATCHERS"):
+    with rejected("RESOURCE_EXHAUSTED", "TOO_MANY_WATCHERS"):
         next(api.watch(match.id))
 
     watches[0].cancel()
 
-    until(lambda: replica.app.rate_limiter.stream_count == 1)
+    until(lambda: server.app.rate_limiter.stream_count == 1)
     assert next(api.watch(match.id)).seq == 1
 
 
-def test_the_limit_on_matches_counts_the_unfinished_and_spares_a_retry(start_replica):
-    api, request_id = start_replica(max_matches=2).api, "a request of sixteen characters"
+def test_the_limit_on_matches_counts_the_unfinished_and_spares_a_retry(start_server):
+    api, request_id = start_server(max_matches=2).api, "a request of sixteen characters"
     first, _ = api.create(request_id=request_id), api.create()
 
-    with refused("RESOURCE_EXHAUSTED", "TOO_MANY_MATCHES", "limit of 2"):
+    with rejected("RESOURCE_EXHAUSTED", "TOO_MANY_MATCHES", "limit of 2"):
         api.create()
     assert api.create(request_id=request_id) == first
 
@@ -95,13 +95,13 @@ def test_the_limit_on_matches_counts_the_unfinished_and_spares_a_retry(start_rep
     assert api.create().id != first.id
 
 
-def test_a_watcher_that_stops_reading_is_left_behind_and_later_misses_nothing(replica, api):
+def test_a_watcher_that_stops_reading_is_left_behind_and_later_misses_nothing(server, api):
     small_window = [("grpc.http2.lookahead_bytes", 1024), ("grpc.http2.bdp_probe", 0)]
     match = api.create(game="cinque-terre")
-    with grpc.insecure_channel(replica.address, small_window) as channel:
+    with grpc.insecure_channel(server.address, small_window) as channel:
         stalled = Api(channel=channel).watch(match.id)
         next(stalled)
-        (watcher,) = replica.app.watches.watchers
+        (watcher,) = server.app.watches.watchers
         lively = api.watch(match.id)
 
         present = api.play(match, moves=250)
@@ -112,23 +112,23 @@ def test_a_watcher_that_stops_reading_is_left_behind_and_later_misses_nothing(re
         assert [next(stalled).seq for _ in range(present.seq - 1)] == [*range(2, present.seq + 1)]
 
 
-def test_a_stream_that_sends_and_never_reads_is_no_longer_read(replica, api):
+def test_a_stream_that_sends_and_never_reads_is_no_longer_read(server, api):
     small_window = [("grpc.http2.lookahead_bytes", 1024), ("grpc.http2.bdp_probe", 0)]
     match, count = api.create(), 600
     requests = [pb.PlayMatchRequest(watch={"match_id": match.id})]
     requests += [pb.PlayMatchRequest(move={"request_id": "x" * 128})] * count
-    counter = replica.app.metrics.registry.get_sample_value
+    counter = server.app.metrics.registry.get_sample_value
 
-    def refusals():
+    def errors():
         return (
             counter("turnfold_refusals_total", {"method": "PlayMatch", "reason": "STALE_SEQ"}) or 0
         )
 
-    with grpc.insecure_channel(replica.address, small_window) as channel:
+    with grpc.insecure_channel(server.address, small_window) as channel:
         replies = Api(channel=channel).stub.PlayMatch(iter(requests), **bearing(match.tokens[0]))
-        until(refusals)
+        until(errors)
         api.play(api.create())
 
-        assert refusals() < count / 2
+        assert errors() < count / 2
         outcomes = (reply for reply in replies if reply.HasField("outcome"))
-        assert len(list(islice(outcomes, count))) == refusals() == count
+        assert len(list(islice(outcomes, count))) == errors() == count

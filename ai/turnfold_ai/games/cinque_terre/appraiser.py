@@ -35,30 +35,32 @@ class Appraiser:
         self._weights = weights
         self._units = vec[float]([0.0] * UNITS)
 
-    def prospects(self, table: CinqueTerreState, seat: i64) -> float:
+    def prospects(self, position: CinqueTerreState, seat: i64) -> float:
         outlook = self.outlook
-        outlook.look(table, seat)
-        if table.ending != NOT_ENDING:
-            last_turn = table.turn + (0 if table.phase == FINISHED else table.turns_left - 1)
-            rounds = float(table.round) + float(last_turn) / float(table.seats)
+        outlook.look(position, seat)
+        if position.ending != NOT_ENDING:
+            last_turn = position.turn + (
+                0 if position.phase == FINISHED else position.turns_left - 1
+            )
+            rounds = float(position.round) + float(last_turn) / float(position.seats)
             takings = outlook.features[TURN_TAKINGS] / PER_LIRA
             self.known = outlook.banked + takings - LIRE_PER_ROUND * rounds
             return self.known
-        turns_begun = table.round - (1 if seat > table.turn else 0)
+        turns_begun = position.round - (1 if seat > position.turn else 0)
         turns = float(turns_begun) - float(outlook.actions) / ACTIONS_IN_A_TURN
         self.known = outlook.banked - LIRE_PER_ROUND * turns
         return self.known + self._network() / PER_LIRA
 
-    def prospects_after(self, table: CinqueTerreState, actions: list[int]) -> vec[float]:
+    def prospects_after(self, position: CinqueTerreState, actions: list[int]) -> vec[float]:
         """For the seat in turn. No draw is made, so nothing is used that the seat cannot know."""
         prospects = vec[float]([0.0] * len(actions))
         for index, action in enumerate(actions):
-            after = table.clone()
+            after = position.clone()
             after.apply(action)
-            if table.phase == STARTING:
+            if position.phase == STARTING:
                 # Judge every field as the first turn will find it.
-                after.turn = table.turn
-            prospects[index] = self.prospects(after, table.turn)
+                after.turn = position.turn
+            prospects[index] = self.prospects(after, position.turn)
         return prospects
 
     def features(self) -> list[float]:

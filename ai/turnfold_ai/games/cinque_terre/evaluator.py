@@ -63,13 +63,13 @@ class CinqueTerreEvaluator(Evaluator):
         return priors
 
     def estimate(self, state: State, seats: i64, rng: Rng) -> vec[float]:
-        table, appraiser = cast(CinqueTerreState, state), Appraiser(self._weights)
+        position, appraiser = cast(CinqueTerreState, state), Appraiser(self._weights)
         shares = vec[float]([0.0] * seats)
         most_cards: i64 = 0
-        for seat, player in enumerate(table.players):
+        for seat, player in enumerate(position.players):
             player.starting_order = _likely_starting_order(player)
-            shares[seat] = appraiser.prospects(table, seat)
-            most_cards = max(most_cards, table.cards_won(seat))
+            shares[seat] = appraiser.prospects(position, seat)
+            most_cards = max(most_cards, position.cards_won(seat))
         scale = WIN_LIRE_PER_E_FOLD[min(most_cards, CARDS_TO_END)]
         best, total = _greatest(shares), 0.0
         for seat in range(seats):

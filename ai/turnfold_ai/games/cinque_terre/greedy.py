@@ -59,33 +59,35 @@ GOOD_CARD: Final = 5.0
 LATE_CARDS_WON: Final = 3
 
 
-def greedy_move(table: CinqueTerreState) -> i64:
-    player = table.players[table.turn]
-    if table.phase == CLAIMING:
-        best = table.moves()[0]
-        for claim in table.moves():
+def greedy_move(position: CinqueTerreState) -> i64:
+    player = position.players[position.turn]
+    if position.phase == CLAIMING:
+        best = position.moves()[0]
+        for claim in position.moves():
             if ORDER_LIRE[claim - CLAIM] > ORDER_LIRE[best - CLAIM]:
                 best = claim
         return best
-    if table.phase == KEEPING:
-        missing = player.missing_parts(table.drawn_order)
-        is_early = table.ending == NOT_ENDING and table.cards_won(table.turn) < LATE_CARDS_WON
+    if position.phase == KEEPING:
+        missing = player.missing_parts(position.drawn_order)
+        is_early = (
+            position.ending == NOT_ENDING and position.cards_won(position.turn) < LATE_CARDS_WON
+        )
         return KEEP if missing == 0 or (missing == 1 and is_early) else SHOW
-    trader = Trader(table)
-    return START + trader.best_field() if table.phase == STARTING else trader.next_action()
+    trader = Trader(position)
+    return START + trader.best_field() if position.phase == STARTING else trader.next_action()
 
 
 @final
 class Trader:
     """The seat in turn, and what one more cube of each kind is worth to it in each village."""
 
-    def __init__(self, table: CinqueTerreState) -> None:
-        player = table.players[table.turn]
-        self.table = table
+    def __init__(self, position: CinqueTerreState) -> None:
+        player = position.players[position.turn]
+        self.position = position
         self.player = player
-        self.is_last_turn = table.ending != NOT_ENDING
+        self.is_last_turn = position.ending != NOT_ENDING
         self.wishes = vec[float]([0.0] * PARTS)
-        for order in table.face_up_orders:
+        for order in position.face_up_orders:
             self._wish_for(order, 1.0, 0.0)
         for order in player.private_orders:
             self._wish_for(order, PRIVATE_ORDER_SWING, 0.0)
@@ -102,7 +104,7 @@ class Trader:
     def _worth(self, space: i64, produce: i64, is_first: bool) -> float:
         """An order pays for only the first cube of a kind."""
         village = village_at(space)
-        board, room = self.table.board, ROW_SIZE - self.player.rows[village]
+        board, room = self.position.board, ROW_SIZE - self.player.rows[village]
         if room == 0:
             return 0.0
         worth = float(board.price(village * KINDS + produce))
@@ -119,14 +121,14 @@ class Trader:
         return best
 
     def next_action(self) -> i64:
-        table, player = self.table, self.player
-        if table.may_harvest() and (action := self._harvest_or_take_for_it()) != NONE:
+        position, player = self.position, self.player
+        if position.may_harvest() and (action := self._harvest_or_take_for_it()) != NONE:
             return action
-        if table.actions_left > 0 and (field := self._field_on_the_way()) != NONE:
+        if position.actions_left > 0 and (field := self._field_on_the_way()) != NONE:
             return self._drive_to(field)
         if (action := self._best_sales()) != NONE:
             return action
-        if table.actions_left == 0:
+        if position.actions_left == 0:
             return END
         if player.load() > 0 and (village := self._best_village()) != NONE:
             return self._drive_to(village)
@@ -135,7 +137,7 @@ class Trader:
             return self._drive_to(field)
         if (card := self._best_card(NONE)) != NONE:
             return TAKE + card
-        return TAKE_DECK if table.can_draw_card() else move(1)
+        return TAKE_DECK if position.can_draw_card() else move(1)
 
     def _drive_to(self, space: i64) -> i64:
         distance = (space - self.player.space + SPACES) % SPACES
@@ -158,15 +160,15 @@ class Trader:
 
     def _best_sales(self) -> i64:
         """The first move of the turn that fetches most: sell here, drive on, and sell there."""
-        table, here = self.table, self.player.space
+        position, here = self.position, self.player.space
         best: i64 = NONE
         best_total = 0.0
-        spare = table.actions_left - (0 if table.run == SELLING else 1)
+        spare = position.actions_left - (0 if position.run == SELLING else 1)
         for distance in range(i64(SPACES)):
             there = (here + distance) % SPACES
             actions = 0 if distance == 0 else 2 if distance <= LONGEST_MOVE else 3
-            sells_here = table.may_sell() and actions <= spare
-            if sells_here or 0 < actions <= table.actions_left:
+            sells_here = position.may_sell() and actions <= spare
+            if sells_here or 0 < actions <= position.actions_left:
                 first, total = self._drive_to(there), 0.0
                 for produce in range(i64(KINDS)):
                     now = self._sale(here, produce) if sells_here else 0.0
@@ -220,7 +222,7 @@ class Trader:
         best: i64 = NONE
         best_worth = GOOD_CUBE
         for produce in range(i64(KINDS)):
-            if self.table.board.offers(field, produce):
+            if self.position.board.offers(field, produce):
                 cube = self._cube_worth(produce, self.player.cart[produce])
                 for card in range(i64(KINDS)):
                     worth = cube if card == produce else cube - SECOND_CARD_COST
@@ -232,7 +234,7 @@ class Trader:
         """What the hand can load in a field."""
         total = 0.0
         for produce in range(i64(KINDS)):
-            if self.table.board.offers(field, produce):
+            if self.position.board.offers(field, produce):
                 for card in range(self.player.hand[produce]):
                     total += self._cube_worth(produce, self.player.cart[produce] + card)
         best = self._best_harvest(field)[1]
@@ -255,14 +257,14 @@ class Trader:
 
     def _harvest_or_take_for_it(self) -> i64:
         """One action harvests a cartload, so first take the cards that would add to it."""
-        table, player = self.table, self.player
+        position, player = self.position, self.player
         if self.is_last_turn:
-            can_still_sell = table.actions_left >= (2 if table.run == HARVESTING else 3)
+            can_still_sell = position.actions_left >= (2 if position.run == HARVESTING else 3)
             return self._best_harvest(player.space)[0] if can_still_sell else NONE
-        if table.run != HARVESTING:
+        if position.run != HARVESTING:
             cubes = player.load()
             for produce in range(i64(KINDS)):
-                if table.board.offers(player.space, produce):
+                if position.board.offers(player.space, produce):
                     cubes += player.hand[produce]
             if cubes < CART_SIZE and (card := self._best_card(player.space)) != NONE:
                 return TAKE + card
@@ -270,13 +272,13 @@ class Trader:
 
     def _best_card(self, field: i64) -> i64:
         """The best face-up card for one field or, with NONE, for any."""
-        board, player = self.table.board, self.player
+        board, player = self.position.board, self.player
         best: i64 = NONE
         best_worth = 0.0
         for card in range(i64(KINDS)):
             is_useful = board.supply[card] > player.hand[card]
             is_for_field = field == NONE or board.field_of[card] == field
-            if self.table.face_up_cards[card] > 0 and is_useful and is_for_field:
+            if self.position.face_up_cards[card] > 0 and is_useful and is_for_field:
                 worth = self._cube_worth(card, player.hand[card] + player.cart[card])
                 if worth >= GOOD_CARD and worth > best_worth:
                     best, best_worth = card, worth

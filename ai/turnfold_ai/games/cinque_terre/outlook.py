@@ -131,55 +131,57 @@ class Outlook:
         self._takings = vec[float]([0.0] * ROUTES)
         self._best_sales = vec[float]([0.0] * ROUTES)
 
-    def look(self, table: CinqueTerreState, seat: i64) -> None:
-        features, wishes, player = self.features, self._wishes, table.players[seat]
+    def look(self, position: CinqueTerreState, seat: i64) -> None:
+        features, wishes, player = self.features, self._wishes, position.players[seat]
         for feature in range(i64(FEATURES)):
             features[feature] = 0.0
         for part in range(i64(PARTS)):
             wishes[part] = 0.0
-        wait = (seat - table.turn + table.seats) % table.seats
-        plays_again = table.ending == NOT_ENDING or wait < table.turns_left
-        self.actions = table.actions_left if wait == 0 else 0
-        if table.ending != NOT_ENDING and wait > 0 and plays_again:
+        wait = (seat - position.turn + position.seats) % position.seats
+        plays_again = position.ending == NOT_ENDING or wait < position.turns_left
+        self.actions = position.actions_left if wait == 0 else 0
+        if position.ending != NOT_ENDING and wait > 0 and plays_again:
             self.actions = ACTIONS_IN_A_TURN
         self.banked = float(player.lire + player.final_lire(player.starting_order))
         for order in player.private_orders:
             self.banked += float(player.final_lire(order))
-        has_claimed = table.ending != NOT_ENDING and wait == 0 and table.phase != ACTING
-        if table.phase == FINISHED or not plays_again or has_claimed:
+        has_claimed = position.ending != NOT_ENDING and wait == 0 and position.phase != ACTING
+        if position.phase == FINISHED or not plays_again or has_claimed:
             return
         features[SPACE + max(player.space, 0)] = 1.0
         features[ACTIONS] = float(self.actions) / ACTIONS_IN_A_TURN
-        features[WAIT] = float(wait if wait > 0 else table.seats) / float(table.seats)
+        features[WAIT] = float(wait if wait > 0 else position.seats) / float(position.seats)
         if wait == 0:
-            features[IS_HARVESTING] = 1.0 if table.run == HARVESTING else 0.0
-            features[IS_SELLING] = 1.0 if table.run == SELLING else 0.0
-            features[BLIND_CARD] = 1.0 if table.drawing == HAND_CARD else 0.0
-        cards_due = self._look_at_orders(table, player) + self._look_at_villages(table, player)
-        self._look_at_clock(table, seat, cards_due)
+            features[IS_HARVESTING] = 1.0 if position.run == HARVESTING else 0.0
+            features[IS_SELLING] = 1.0 if position.run == SELLING else 0.0
+            features[BLIND_CARD] = 1.0 if position.drawing == HAND_CARD else 0.0
+        cards_due = self._look_at_orders(position, player) + self._look_at_villages(
+            position, player
+        )
+        self._look_at_clock(position, seat, cards_due)
         self._rank_cubes()
         self._look_at_cart(player)
-        self._look_at_hand(table, player)
+        self._look_at_hand(position, player)
 
-    def _look_at_clock(self, table: CinqueTerreState, seat: i64, cards_due: i64) -> None:
+    def _look_at_clock(self, position: CinqueTerreState, seat: i64, cards_due: i64) -> None:
         features = self.features
-        own = most = table.cards_won(seat) + cards_due
-        for other in range(table.seats):
-            most = max(most, table.cards_won(other))
-        features[RIVALS] = float(table.seats - 2) * PER_RIVAL
-        features[ROUND] = float(min(table.round, LATE_ROUND)) * PER_ROUND
+        own = most = position.cards_won(seat) + cards_due
+        for other in range(position.seats):
+            most = max(most, position.cards_won(other))
+        features[RIVALS] = float(position.seats - 2) * PER_RIVAL
+        features[ROUND] = float(min(position.round, LATE_ROUND)) * PER_ROUND
         features[OWN_CARDS_WON] = float(own) / CARDS_TO_END
         features[MOST_CARDS_WON] = float(most) / CARDS_TO_END
         features[END_IS_NEAR] = float(max(most + 2 - CARDS_TO_END, 0))
-        for cubes in table.board.supply:
+        for cubes in position.board.supply:
             if cubes < FEW_CUBES:
                 features[SCARCITY] += float(FEW_CUBES - cubes) * PER_CUBE
 
-    def _look_at_orders(self, table: CinqueTerreState, player: Player) -> i64:
+    def _look_at_orders(self, position: CinqueTerreState, player: Player) -> i64:
         """Returns the number of face-up orders that are met."""
-        features, is_ending = self.features, table.ending != NOT_ENDING
+        features, is_ending = self.features, position.ending != NOT_ENDING
         met: i64 = 0
-        for order in table.face_up_orders:
+        for order in position.face_up_orders:
             missing, lire = player.missing_parts(order), float(ORDER_LIRE[order])
             if order == NO_ORDER:
                 continue
@@ -188,7 +190,7 @@ class Outlook:
                 self.banked += lire if met == 1 or not is_ending else 0.0
             elif _can_meet(player, order):
                 is_contested = False
-                for rival in table.players:
+                for rival in position.players:
                     if rival is not player and rival.missing_parts(order) < max(missing, 2):
                         is_contested = True
                 first = CONTESTED_ORDERS if is_contested else FACE_UP_ORDERS
@@ -216,18 +218,18 @@ class Outlook:
             if player.parts_met >> part & 1 == 0:
                 wishes[part] += lire
 
-    def _look_at_villages(self, table: CinqueTerreState, player: Player) -> i64:
+    def _look_at_villages(self, position: CinqueTerreState, player: Player) -> i64:
         """Returns the number of vendor cards that are due."""
-        features, prices, wishes, board = self.features, self._prices, self._wishes, table.board
+        features, prices, wishes, board = self.features, self._prices, self._wishes, position.board
         due: i64 = 0
         for village in range(i64(VILLAGES)):
             row, lire, bonus = player.rows[village], float(VENDOR_LIRE[village]), 0.0
             if board.vendors[village] == NOBODY and row == ROW_SIZE:
                 self.banked += lire
                 due += 1
-            elif board.vendors[village] == NOBODY and table.ending == NOT_ENDING:
+            elif board.vendors[village] == NOBODY and position.ending == NOT_ENDING:
                 leads = True
-                for rival in table.players:
+                for rival in position.players:
                     leads = leads and rival.rows[village] <= row
                 filled = float(row) / ROW_SIZE
                 progress = lire * filled * filled * PER_LIRA
@@ -306,8 +308,8 @@ class Outlook:
                 best[bit + others] = sale
                 takings[bit + others] += sale
 
-    def _look_at_hand(self, table: CinqueTerreState, player: Player) -> None:
-        features, board, hand, cart = self.features, table.board, player.hand, player.cart
+    def _look_at_hand(self, position: CinqueTerreState, player: Player) -> None:
+        features, board, hand, cart = self.features, position.board, player.hand, player.cart
         room = CART_SIZE - player.load()
         for cards in hand:
             features[HAND_SIZE] += float(cards) * PER_CUBE
@@ -325,7 +327,7 @@ class Outlook:
                 cubes += cards
                 another = self._cube_worth(produce, cart[produce] + cards) * PER_LIRA
                 wanted = max(wanted, another)
-                if table.face_up_cards[produce] > 0:
+                if position.face_up_cards[produce] > 0:
                     offers += another
                     features[BEST_OFFER] = max(features[BEST_OFFER], another)
             features[HAND_WORTH] += crop

@@ -48,35 +48,35 @@ JOKER_WORTH: Final = 2
 EXTRA_TURN_WORTH: Final = 4
 
 
-def win_chances(table: OregonState) -> vec[float]:
+def win_chances(position: OregonState) -> vec[float]:
     """A softmax of the expected final scores, which is sharper the nearer the end is."""
-    left = placements_left(table)
+    left = placements_left(position)
     stage: i64 = 0
     while left > STAGES[stage + 1]:
         stage += 1
     early, late = left - STAGES[stage], STAGES[stage + 1] - left
     spread = math.sqrt(SPREAD_AT_END + SPREAD_PER_PLACEMENT * int(left))
     scale = WEIGHTS_PER_POINT * int(early + late) * spread
-    around = survey(table)
-    chances = vec[float]([0.0] * table.seats)
+    around = survey(position)
+    chances = vec[float]([0.0] * position.seats)
     total = 0.0
-    for seat in range(table.seats):
+    for seat in range(position.seats):
         score: i64 = 0
         at = stage
-        for feature in features(table, around, seat):
+        for feature in features(position, around, seat):
             score += feature * (late * WEIGHTS[at] + early * WEIGHTS[at + 1])
             at += STAGE_COUNT
         chances[seat] = math.exp(int(score) / scale)
         total += chances[seat]
-    for seat in range(table.seats):
+    for seat in range(position.seats):
         chances[seat] /= total
     return chances
 
 
-def features(table: OregonState, surroundings: vec[i64], seat: i64) -> vec[i64]:
+def features(position: OregonState, surroundings: vec[i64], seat: i64) -> vec[i64]:
     """What tells of the seat's final score, in the order of VALUE_WEIGHTS."""
-    player, pay = table.players[seat], pay_by_kind(table)
-    held, rivals = player.held, table.seats - 1
+    player, pay = position.players[seat], pay_by_kind(position)
+    held, rivals = player.held, position.seats - 1
     joker_gain: i64 = 0 if player.joker else JOKER_WORTH
     extra_turn_gain: i64 = 0 if player.extra_turn else EXTRA_TURN_WORTH
     # The most that a farmer earns for each pair of symbols, and that each kind of building earns.
@@ -86,7 +86,7 @@ def features(table: OregonState, surroundings: vec[i64], seat: i64) -> vec[i64]:
     pair_spaces: i64 = 0
     crowding: i64 = 0
     for row in range(i64(BANDS)):
-        empty = LAND[row] & ~table.board.occupied[row]
+        empty = LAND[row] & ~position.board.occupied[row]
         while empty != 0:
             offset = lowest_bit(empty)
             empty &= empty - 1
@@ -112,7 +112,7 @@ def features(table: OregonState, surroundings: vec[i64], seat: i64) -> vec[i64]:
             crowding += own - 1
             everyone = all_farmers(around)
             for kind in range(i64(KINDS)):
-                if (SITES[kind][row] >> offset) & 1 == 0 or table.stacks[kind] == 0:
+                if (SITES[kind][row] >> offset) & 1 == 0 or position.stacks[kind] == 0:
                     continue
                 each = everyone if kind == CHURCH else pay[kind]
                 gain = each * own
@@ -147,19 +147,19 @@ def features(table: OregonState, surroundings: vec[i64], seat: i64) -> vec[i64]:
     pay_held: i64 = 0
     for kind in range(i64(KINDS)):
         building_total += by_kind[kind]
-        if held[BUILDING_CARD + kind] > 0 and table.stacks[kind] > 0:
+        if held[BUILDING_CARD + kind] > 0 and position.stacks[kind] > 0:
             building_held = max(building_held, by_kind[kind])
             pay_held = max(pay_held, pay[kind])
     now = max(farmer_now, building_now)
     joker_adds = max(max(with_joker, building_held) - now, i64(0)) if player.joker else 0
-    in_turn: i64 = 1 if seat == table.turn else 0
+    in_turn: i64 = 1 if seat == position.turn else 0
     return vec[i64](
         [
             player.points + player.mine_points(),
             player.farmers_left,
             1 if player.joker else 0,
             1 if player.extra_turn else 0,
-            1 if seat >= table.turn else 0,
+            1 if seat >= position.turn else 0,
             in_turn,
             now,
             now * in_turn,
@@ -176,6 +176,6 @@ def features(table: OregonState, surroundings: vec[i64], seat: i64) -> vec[i64]:
             crowding,
             symbols_held,
             player.count(BUILDING),
-            min(player.farmers_left - placements_left(table), i64(2)),
+            min(player.farmers_left - placements_left(position), i64(2)),
         ]
     )

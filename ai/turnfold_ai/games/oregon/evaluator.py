@@ -52,15 +52,15 @@ class OregonEvaluator(Evaluator):
         return EXPLORATION
 
     def priors(self, state: State, actions: list[int]) -> vec[float]:
-        table = cast(OregonState, state)
+        position = cast(OregonState, state)
         if len(actions) == 1:
             return vec[float]([1.0])
-        if table.phase == REFILLING:
+        if position.phase == REFILLING:
             return vec[float]([LANDSCAPE_ODDS if a == DRAW_LANDSCAPE else 1.0 for a in actions])
-        policy = Policy(table, WEIGHTS)
-        if table.phase == STARTING:
+        policy = Policy(position, WEIGHTS)
+        if position.phase == STARTING:
             return vec[float]([_odds(policy.start_worth(action)) for action in actions])
-        if table.phase == PLACING:
+        if position.phase == PLACING:
             return vec[float]([_odds(policy.worth(action)) for action in actions])
         policy.best_placement()
         margin = policy.best_worth - policy.extra_turn_threshold
@@ -69,25 +69,25 @@ class OregonEvaluator(Evaluator):
 
     def estimate(self, state: State, seats: i64, rng: Rng) -> vec[float]:
         """Play to the start of a turn and judge that, or to the end if this is the last round."""
-        table = cast(OregonState, state)
-        while table.phase < PLACING:
-            table.apply(table.random_action(rng))
-        if table.phase in (ASKING_EXTRA, REFILLING) or table.extra_turn_taken:
-            play_turn(table, WEIGHTS, rng)
-        while table.phase != FINISHED and table.ending != NOT_ENDING:
-            play_turn(table, WEIGHTS, rng)
-        return win_shares(table, seats) if table.phase == FINISHED else win_chances(table)
+        position = cast(OregonState, state)
+        while position.phase < PLACING:
+            position.apply(position.random_action(rng))
+        if position.phase in (ASKING_EXTRA, REFILLING) or position.extra_turn_taken:
+            play_turn(position, WEIGHTS, rng)
+        while position.phase != FINISHED and position.ending != NOT_ENDING:
+            play_turn(position, WEIGHTS, rng)
+        return win_shares(position, seats) if position.phase == FINISHED else win_chances(position)
 
     def greedy_action(self, state: State, rng: Rng) -> i64:
         return greedy_action(cast(OregonState, state), rng)
 
     def beginner_action(self, state: State, rng: Rng) -> i64:
-        table = cast(OregonState, state)
-        if table.phase != PLACING or len(table.placements()) == 0:
-            return greedy_action(table, rng)
-        policy, best = Policy(table, WEIGHTS), table.random_action(rng)
+        position = cast(OregonState, state)
+        if position.phase != PLACING or len(position.placements()) == 0:
+            return greedy_action(position, rng)
+        policy, best = Policy(position, WEIGHTS), position.random_action(rng)
         for _ in range(PLACEMENTS_A_BEGINNER_SEES - 1):
-            action = table.random_action(rng)
+            action = position.random_action(rng)
             if policy.worth(action) > policy.worth(best):
                 best = action
         return best

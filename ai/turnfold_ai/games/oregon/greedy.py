@@ -38,20 +38,20 @@ POINT: Final = 4
 TOKEN: Final = 1
 
 
-def greedy_action(table: OregonState, rng: Rng) -> i64:
-    if table.phase == REFILLING:
+def greedy_action(position: OregonState, rng: Rng) -> i64:
+    if position.phase == REFILLING:
         # The rules keep a building card in the hand, and three landscapes reach the most spaces.
         return DRAW_LANDSCAPE
-    if table.phase == ASKING_EXTRA:
-        return EXTRA if _merit_of_extra_turn(table.clone()) > 0 else END
-    if table.phase != PLACING:
-        return table.random_action(rng)
+    if position.phase == ASKING_EXTRA:
+        return EXTRA if _merit_of_extra_turn(position.clone()) > 0 else END
+    if position.phase != PLACING:
+        return position.random_action(rng)
     best: i64 = PASS
     best_merit: i64 = 0
     ties: i64 = 0
-    for action in table.legal_actions():
-        merit = _merit(table, action)
-        after = table.clone()
+    for action in position.legal_actions():
+        merit = _merit(position, action)
+        after = position.clone()
         after.apply(action)
         make_draws(after, rng)
         if after.phase == ASKING_EXTRA:
@@ -63,28 +63,28 @@ def greedy_action(table: OregonState, rng: Rng) -> i64:
     return best
 
 
-def _merit_of_extra_turn(table: OregonState) -> i64:
-    """Zero if it is better declined. It takes the extra turn in `table`."""
-    table.apply(EXTRA)
+def _merit_of_extra_turn(position: OregonState) -> i64:
+    """Zero if it is better declined. It takes the extra turn in `position`."""
+    position.apply(EXTRA)
     best: i64 = 0
-    for action in table.legal_actions():
-        best = max(best, _merit(table, action) - TOKEN)
+    for action in position.legal_actions():
+        best = max(best, _merit(position, action) - TOKEN)
     return best
 
 
-def _merit(table: OregonState, action: i64) -> i64:
+def _merit(position: OregonState, action: i64) -> i64:
     if action == PASS:
         return 0
     form, space = action // SPACES, action % SPACES
     if form < FIRST_BUILD_FORM:
-        return POINT * _farmer_points(table, space) - (0 if form == TWO_CARDS else TOKEN)
-    points = _building_points(table, kind_built(form), space)
+        return POINT * _farmer_points(position, space) - (0 if form == TWO_CARDS else TOKEN)
+    points = _building_points(position, kind_built(form), space)
     return POINT * points - (TOKEN if payment_of(form) == PAY_JOKER else 0)
 
 
-def _farmer_points(table: OregonState, space: i64) -> i64:
-    board = table.board
-    points: i64 = GROUP_POINTS if board.would_make_group(space, table.turn) else 0
+def _farmer_points(position: OregonState, space: i64) -> i64:
+    board = position.board
+    points: i64 = GROUP_POINTS if board.would_make_group(space, position.turn) else 0
     coal: i64 = 0
     gold: i64 = 0
     for neighbour in NEXT_TO[space]:
@@ -95,24 +95,24 @@ def _farmer_points(table: OregonState, space: i64) -> i64:
             gold += 1
         elif kind >= 0:
             points += board.pays(neighbour) + (1 if kind == CHURCH else 0)
-    return points + _mine_points(table, coal, gold)
+    return points + _mine_points(position, coal, gold)
 
 
-def _building_points(table: OregonState, kind: i64, space: i64) -> i64:
+def _building_points(position: OregonState, kind: i64, space: i64) -> i64:
     farmers: i64 = 0
     for neighbour in NEXT_TO[space]:
-        if table.board.cells[neighbour] == table.turn:
+        if position.board.cells[neighbour] == position.turn:
             farmers += 1
     if kind == COAL_MINE:
-        return _mine_points(table, farmers, 0)
+        return _mine_points(position, farmers, 0)
     if kind == GOLD_MINE:
-        return _mine_points(table, 0, farmers)
-    each = table.board.farmers_next_to(space) if kind == CHURCH else BUILDING_POINTS[kind]
+        return _mine_points(position, 0, farmers)
+    each = position.board.farmers_next_to(space) if kind == CHURCH else BUILDING_POINTS[kind]
     return farmers * each
 
 
-def _mine_points(table: OregonState, coal: i64, gold: i64) -> i64:
+def _mine_points(position: OregonState, coal: i64, gold: i64) -> i64:
     if coal + gold == 0:
         return 0
-    coal, gold = min(coal, table.deck_size(COAL)), min(gold, table.deck_size(GOLD))
+    coal, gold = min(coal, position.deck_size(COAL)), min(gold, position.deck_size(GOLD))
     return coal * MEAN_COAL_TILE + gold * MEAN_GOLD_TILE

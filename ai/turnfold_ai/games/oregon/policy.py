@@ -77,13 +77,13 @@ KINDS_BESIDE: Final = vec[i64]([_kinds_beside(space) for space in range(SPACES)]
 class Policy:
     """Judges the moves of one position, by the weights that it is given."""
 
-    def __init__(self, table: OregonState, weights: vec[i64]) -> None:
-        self.table = table
-        self.seat = table.turn
-        self.player = table.players[table.turn]
-        self.around = survey(table)
-        self.pay = pay_by_kind(table)
-        later = min(placements_left(table), i64(HORIZON))
+    def __init__(self, position: OregonState, weights: vec[i64]) -> None:
+        self.position = position
+        self.seat = position.turn
+        self.player = position.players[position.turn]
+        self.around = survey(position)
+        self.pay = pay_by_kind(position)
+        later = min(placements_left(position), i64(HORIZON))
         # In the order of POLICY_WEIGHTS.
         self.joker = weights[0] * (later + 1) // (HORIZON + 1)
         self.extra_turn = weights[1] * (later + 1) // (HORIZON + 1)
@@ -96,8 +96,8 @@ class Policy:
         self.room = weights[8] * later // HORIZON
         self.mountain = weights[9] * later // HORIZON
         self.railway = weights[10] * later // HORIZON
-        self.block = weights[11] // (table.seats - 1)
-        self.gift = weights[12] // (table.seats - 1)
+        self.block = weights[11] // (position.seats - 1)
+        self.gift = weights[12] // (position.seats - 1)
         self.opening = weights[13]
         self.follow_up = weights[14]
         self.building_pay = POINT + weights[15] * later // HORIZON
@@ -112,10 +112,10 @@ class Policy:
                 self.best_card, most = 1 << kind, self.pay[kind]
         self.site_for_card = weights[19] * most * later // HORIZON
         self.may_place_again = (
-            table.phase == PLACING and self.player.extra_turn and not table.extra_turn_taken
+            position.phase == PLACING and self.player.extra_turn and not position.extra_turn_taken
         )
         # While the extra turn is being weighed, it counts as spent.
-        self.lacks_extra_turn = table.phase == ASKING_EXTRA or not self.player.extra_turn
+        self.lacks_extra_turn = position.phase == ASKING_EXTRA or not self.player.extra_turn
         self.best_worth: i64 = 0
 
     def worth(self, action: i64) -> i64:
@@ -140,7 +140,7 @@ class Policy:
                 worth += self.beside_full_group
             elif size > 0:
                 worth += self.pair if size == 1 else self.group
-            for other in range(self.table.seats):
+            for other in range(self.position.seats):
                 if other != self.seat and makes_group(around, other):
                     worth += self.block
         return worth + self._tokens(with_joker, has_warehouse(around), has_station(around))
@@ -181,7 +181,7 @@ class Policy:
     def best_placement(self) -> i64:
         """The first of the best, or PASS. It leaves the worth in `best_worth`."""
         best: i64 = PASS
-        for run in self.table.placements():
+        for run in self.position.placements():
             first, mask = run >> BAND_SIZE, run & BAND_MASK
             form, first_space = first // SPACES, first % SPACES
             while mask != 0:
@@ -193,25 +193,29 @@ class Policy:
         return best
 
 
-def play_turn(table: OregonState, weights: vec[i64], rng: Rng, building_percent: i64 = 0) -> None:
+def play_turn(
+    position: OregonState, weights: vec[i64], rng: Rng, building_percent: i64 = 0
+) -> None:
     """Play what is left of the turn. A free draw is a building `building_percent` times in 100."""
-    seat = table.turn
-    while table.turn == seat:
-        if table.to_move() != seat or table.phase < PLACING:
-            table.apply(table.random_action(rng))
-        elif table.phase == PLACING:
-            table.apply(Policy(table, weights).best_placement())
-        elif table.phase == ASKING_EXTRA:
-            policy = Policy(table, weights)
+    seat = position.turn
+    while position.turn == seat:
+        if position.to_move() != seat or position.phase < PLACING:
+            position.apply(position.random_action(rng))
+        elif position.phase == PLACING:
+            position.apply(Policy(position, weights).best_placement())
+        elif position.phase == ASKING_EXTRA:
+            policy = Policy(position, weights)
             placement = policy.best_placement()
             if placement != PASS and policy.best_worth > policy.extra_turn_threshold:
-                table.apply(EXTRA)
-                table.apply(placement)
+                position.apply(EXTRA)
+                position.apply(placement)
             else:
-                table.apply(END)
+                position.apply(END)
         elif (
-            building_percent > 0 and rng.below(100) < building_percent and table.can_draw(BUILDING)
+            building_percent > 0
+            and rng.below(100) < building_percent
+            and position.can_draw(BUILDING)
         ):
-            table.apply(DRAW_BUILDING)
+            position.apply(DRAW_BUILDING)
         else:
-            table.apply(DRAW_LANDSCAPE)
+            position.apply(DRAW_LANDSCAPE)

@@ -54,13 +54,13 @@ EMPTY_MAP: Final = vec[i64](
 )
 
 
-def survey(table: OregonState) -> vec[i64]:
+def survey(position: OregonState) -> vec[i64]:
     """The surroundings of every space."""
     around = EMPTY_MAP[:]
-    cells, pay = table.board.cells, pay_by_kind(table)
+    cells, pay = position.board.cells, pay_by_kind(position)
     one: i64 = 1
     for band in range(i64(BANDS)):
-        pieces = table.board.occupied[band]
+        pieces = position.board.occupied[band]
         while pieces != 0:
             space = band * BAND_SIZE + lowest_bit(pieces)
             pieces &= pieces - 1
@@ -72,7 +72,7 @@ def survey(table: OregonState) -> vec[i64]:
                 for neighbour in BY_AN_EDGE[space]:
                     around[neighbour] += group
             elif cell == BUILT + CHURCH:
-                change += (table.board.farmers_next_to(space) + 1) << PAY_AT
+                change += (position.board.farmers_next_to(space) + 1) << PAY_AT
             else:
                 change += pay[cell - BUILT] << PAY_AT
                 if cell == BUILT + WAREHOUSE:
@@ -95,11 +95,11 @@ def _group_size(cells: vec[i64], space: i64) -> i64:
     return size if size < 3 else FULL_GROUP
 
 
-def pay_by_kind(table: OregonState) -> vec[i64]:
+def pay_by_kind(position: OregonState) -> vec[i64]:
     """What each building but the church pays a farmer, on average."""
     pay = BUILDING_POINTS[:]
-    pay[COAL_MINE] = MEAN_COAL_TILE if table.deck_size(COAL) > 0 else 0
-    pay[GOLD_MINE] = MEAN_GOLD_TILE if table.deck_size(GOLD) > 0 else 0
+    pay[COAL_MINE] = MEAN_COAL_TILE if position.deck_size(COAL) > 0 else 0
+    pay[GOLD_MINE] = MEAN_GOLD_TILE if position.deck_size(GOLD) > 0 else 0
     return pay
 
 
@@ -139,19 +139,19 @@ def farmer_pay(around: i64) -> i64:
     return around >> PAY_AT
 
 
-def placements_left(table: OregonState) -> i64:
+def placements_left(position: OregonState) -> i64:
     """Roughly how many more farmers the quickest player will place before the game ends."""
-    if table.ending != NOT_ENDING:
+    if position.ending != NOT_ENDING:
         return 0
     tiles: i64 = 0
-    stacks = table.seats
+    stacks = position.seats
     for size in range(i64(STACK_SIZE + 1)):
         for kind in range(i64(KINDS)):
-            if stacks > 0 and table.stacks[kind] == size:
+            if stacks > 0 and position.stacks[kind] == size:
                 stacks -= 1
                 tiles += size
     # Most of what is built comes from other stacks than the lowest.
-    left = (1 + 6 * tiles) // table.seats
-    for player in table.players:
+    left = (1 + 6 * tiles) // position.seats
+    for player in position.players:
         left = min(left, player.farmers_left)
     return left

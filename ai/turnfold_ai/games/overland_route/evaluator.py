@@ -42,11 +42,11 @@ NEGLIGIBLE: Final = 1e-6
 @final
 class OverlandRouteEvaluator(Evaluator):
     def priors(self, state: State, actions: list[int]) -> vec[float]:
-        table = cast(OverlandRouteState, state)
-        win = winning_move(table)
+        position = cast(OverlandRouteState, state)
+        win = winning_move(position)
         if win != NO_ACTION:
             return vec[float]([ON_A_LINE if action == win else NEGLIGIBLE for action in actions])
-        on_lines = _western_places(table.lays) | _eastern_places(table.lays)
+        on_lines = _western_places(position.lays) | _eastern_places(position.lays)
         priors = vec[float]([NEGLIGIBLE] * len(actions))
         # Masks of looks: by place, those of any safe move; and those of the card in hand, whose
         # moves at one place are listed together.
@@ -56,11 +56,11 @@ class OverlandRouteEvaluator(Evaluator):
         card: i64 = -1
         for index in range(len(actions)):
             action: i64 = actions[index]
-            lay = table.lay_after(action)
+            lay = position.lay_after(action)
             if place_of(action) != place or lay // WAYS != card:
                 place, card, looks_of_card = place_of(action), lay // WAYS, 0
             look = 1 << LOOK[lay]
-            if looks_of_card & look == 0 and is_safe(table, action):
+            if looks_of_card & look == 0 and is_safe(position, action):
                 prior = ON_A_LINE if on_lines >> place & 1 else OFF_THE_LINES
                 priors[index] = prior * SAME_TRACK_FACTOR if looks_at[place] & look else prior
                 looks_at[place] |= look
@@ -68,20 +68,20 @@ class OverlandRouteEvaluator(Evaluator):
         return priors
 
     def estimate(self, state: State, seats: i64, rng: Rng) -> vec[float]:
-        table = cast(OverlandRouteState, state)
-        while table.to_move() != OVER:
-            win = winning_move(table)
-            table.apply(_careful_move(table, rng) if win == NO_ACTION else win)
-        return win_shares(table, seats)
+        position = cast(OverlandRouteState, state)
+        while position.to_move() != OVER:
+            win = winning_move(position)
+            position.apply(_careful_move(position, rng) if win == NO_ACTION else win)
+        return win_shares(position, seats)
 
     def greedy_action(self, state: State, rng: Rng) -> i64:
         """Take a win, or else any move that does not give one."""
-        table = cast(OverlandRouteState, state)
-        win = winning_move(table)
+        position = cast(OverlandRouteState, state)
+        win = winning_move(position)
         if win != NO_ACTION:
             return win
-        safe = [action for action in table.legal_actions() if is_safe(table, action)]
-        return safe[rng.below(len(safe))] if safe else table.random_action(rng)
+        safe = [action for action in position.legal_actions() if is_safe(position, action)]
+        return safe[rng.below(len(safe))] if safe else position.random_action(rng)
 
     def beginner_action(self, state: State, rng: Rng) -> i64:
         if rng.below(MOVES_PER_CARELESS_ONE) == 0:
@@ -89,9 +89,9 @@ class OverlandRouteEvaluator(Evaluator):
         return self.greedy_action(state, rng)
 
 
-def winning_move(table: OverlandRouteState) -> i64:
+def winning_move(position: OverlandRouteState) -> i64:
     """A move that wins at once for the seat to move, or NO_ACTION. The game must not be over."""
-    lays, seat = table.lays, table.to_move()
+    lays, seat = position.lays, position.to_move()
     # A new route passes the card that changes, so track from both termini already reaches it.
     places = _western_places(lays) & _eastern_places(lays)
     while places != 0:
@@ -99,9 +99,9 @@ def winning_move(table: OverlandRouteState) -> i64:
         places &= places - 1
         old = lays[place]
         looks_tried: i64 = 1 << LOOK[old]
-        for n in range(table.count_moves(place)):
-            action = table.nth_move(place, n)
-            lay = table.lay_after(action)
+        for n in range(position.count_moves(place)):
+            action = position.nth_move(place, n)
+            lay = position.lay_after(action)
             if looks_tried >> LOOK[lay] & 1:
                 continue
             looks_tried |= 1 << LOOK[lay]
@@ -113,21 +113,21 @@ def winning_move(table: OverlandRouteState) -> i64:
     return NO_ACTION
 
 
-def is_safe(table: OverlandRouteState, action: i64) -> bool:
+def is_safe(position: OverlandRouteState, action: i64) -> bool:
     """Whether a move neither loses at once nor lets the opponent win with the next."""
-    seat, after = table.to_move(), table.clone()
+    seat, after = position.to_move(), position.clone()
     after.apply(action)
     if after.to_move() == OVER:
         return after.tally == NO_ROUTE or winner_of(after.tally, seat) == seat
     return winning_move(after) == NO_ACTION
 
 
-def _careful_move(table: OverlandRouteState, rng: Rng) -> i64:
+def _careful_move(position: OverlandRouteState, rng: Rng) -> i64:
     for _ in range(TRIES_FOR_A_SAFE_MOVE):
-        action = table.random_action(rng)
-        if is_safe(table, action):
+        action = position.random_action(rng)
+        if is_safe(position, action):
             return action
-    return table.random_action(rng)
+    return position.random_action(rng)
 
 
 def _western_places(lays: vec[i64]) -> i64:

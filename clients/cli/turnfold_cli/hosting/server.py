@@ -12,7 +12,7 @@ from turnfold_cli.output.errors import warn_if_interpreted
 from turnfold_cli.output.logs import start_logging
 from turnfold_local.data_folder import DataFolder, data_folder
 from turnfold_local.supervisor import Supervisor
-from turnfold_service.server import Replica
+from turnfold_service.server import Server
 
 
 def run_server(flags: ServerFlags, workers: int = 0, worker_flags: Sequence[str] = ()) -> None:
@@ -25,9 +25,7 @@ def run_server(flags: ServerFlags, workers: int = 0, worker_flags: Sequence[str]
         supervisor.serve(settings, on_ready=partial(_say_ready, flags, folder, workers))
 
 
-def _say_ready(
-    flags: ServerFlags, folder: DataFolder | None, workers: int, server: Replica
-) -> None:
+def _say_ready(flags: ServerFlags, folder: DataFolder | None, workers: int, server: Server) -> None:
     if flags.as_json or flags.log_json:
         urls = {"http": server.http_url, "metrics": server.metrics_url}
         fields = {"status": "ready", "address": server.address}

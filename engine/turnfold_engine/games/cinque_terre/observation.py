@@ -131,7 +131,7 @@ def from_observation(view: pb.CinqueTerreView) -> CinqueTerreState:
         _restore_player(state, player, seen)
     # Only now is it known which cards are left for what the view hides.
     for player, seen in zip(state.players, view.players, strict=True):
-        _fill_in_secrets(state, player, seen)
+        _fill_in_hidden(state, player, seen)
     if state.phase == KEEPING and state.drawn_order == NO_ORDER:
         state.drawn_order = _any_orders(state, FIRST_ORDER, 1)[0]
     return state
@@ -165,7 +165,7 @@ def _restore_player(state: CinqueTerreState, player: Player, seen: pb.CinqueTerr
     player.starting_order = _from_order_decks(state, [seen.starting_order])[0]
 
 
-def _fill_in_secrets(state: CinqueTerreState, player: Player, seen: pb.CinqueTerrePlayer) -> None:
+def _fill_in_hidden(state: CinqueTerreState, player: Player, seen: pb.CinqueTerrePlayer) -> None:
     for card in range(KINDS):
         taken = min(seen.hand_size - player.hand_size(), state.deck[card])
         state.deck[card] -= taken

@@ -29,7 +29,7 @@ def player(space="north", *, hand="", cart="", rows=None, **fields):
     )
 
 
-def cinque_terre(*players, supply=None, **table):
+def cinque_terre(*players, supply=None, **position):
     """The players by seat. If only one is given, an idle second joins."""
     defaults = {
         "phase": pb.CINQUE_TERRE_PHASE_ACT,
@@ -46,9 +46,9 @@ def cinque_terre(*players, supply=None, **table):
         "face_up_cards": ["lemons", "oranges", "tomatoes", "zucchini"],
         "face_up_orders": [1, 17, 42, 60, 80],
     }
-    view = pb.CinqueTerreView(**defaults | table)
+    view = pb.CinqueTerreView(**defaults | position)
     return Position(CINQUE_TERRE, CINQUE_TERRE.from_observation(view))
 
 
-def told(table, move, seat=None):
-    return [effect.text for effect in table.effects(move, seat)]
+def told(position, move, seat=None):
+    return [effect.text for effect in position.effects(move, seat)]

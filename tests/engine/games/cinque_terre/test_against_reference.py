@@ -75,11 +75,13 @@ def endings(players, style):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", PLAYER_COUNTS)
 def test_random_games_agree(players):
     assert endings(players, randomly) & {"round-limit", "produce-gone"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", PLAYER_COUNTS)
 @pytest.mark.parametrize(
     ("style", "ending"),
@@ -95,26 +97,28 @@ def test_guided_games_agree(players, style, ending):
 
 @pytest.mark.parametrize("players", PLAYER_COUNTS)
 def test_a_whole_game_tells_each_seat_what_it_may_know_and_no_more(players):
-    table, reference, chance = new_game(players), Reference(players), random.Random(players)
-    choose, pieces = guided_by(trading, chance), CINQUE_TERRE.pieces(table.state)
+    position, reference, chance = new_game(players), Reference(players), random.Random(players)
+    choose, pieces = guided_by(trading, chance), CINQUE_TERRE.pieces(position.state)
     points = [0] * players
     while reference.options():
         text = choose(reference)
-        for effect in table.effects(text):
+        for effect in position.effects(text):
             points[effect.seat or 0] += effect.points
-        table.play(text)
+        position.play(text)
         reference.play(text)
-        assert points == table.scores
-        if table.to_move != CHANCE and (chance.random() < 0.1 or "keep" in table.legal):
-            assert CINQUE_TERRE.pieces(table.state) == pieces
-            check_view(table, reference, chance.choice([None, *range(players)]))
-            check_parser(table)
-    check_view(table, reference, None)
-    assert [sum(item.lire for item in seat.final_score) for seat in table.view().players] == points
+        assert points == position.scores
+        if position.to_move != CHANCE and (chance.random() < 0.1 or "keep" in position.legal):
+            assert CINQUE_TERRE.pieces(position.state) == pieces
+            check_view(position, reference, chance.choice([None, *range(players)]))
+            check_parser(position)
+    check_view(position, reference, None)
+    assert [
+        sum(item.lire for item in seat.final_score) for seat in position.view().players
+    ] == points
 
 
-def check_view(table, reference, viewer):
-    view = table.view(viewer)
+def check_view(position, reference, viewer):
+    view = position.view(viewer)
     for seat, (seen, farmer) in enumerate(zip(view.players, reference.farmers, strict=True)):
         assert seen.hand == (sorted(farmer.hand) if seat == viewer else [])
         assert seen.seen_cards == sorted(farmer.seen)
@@ -122,21 +126,21 @@ def check_view(table, reference, viewer):
             village: sorted(row) for village, row in farmer.rows.items()
         }
     imagined = Position(CINQUE_TERRE, CINQUE_TERRE.from_observation(view))
-    assert (imagined.view(viewer), imagined.scores) == (view, table.scores)
-    if viewer == table.to_move:
-        assert imagined.legal == table.legal
-    real = Position(CINQUE_TERRE, table.state.clone())
-    for position in (real, imagined):
-        position.state.redeal(-1 if viewer is None else viewer, Rng(1))
+    assert (imagined.view(viewer), imagined.scores) == (view, position.scores)
+    if viewer == position.to_move:
+        assert imagined.legal == position.legal
+    real = Position(CINQUE_TERRE, position.state.clone())
+    for one in (real, imagined):
+        one.state.redeal(-1 if viewer is None else viewer, Rng(1))
     assert real.view(viewer) == view
     assert all(real.view(seat) == imagined.view(seat) for seat in range(len(view.players)))
 
 
-def check_parser(table):
+def check_parser(position):
     def is_accepted(text):
         try:
-            return CINQUE_TERRE.action_text(table.state, table.action(text)) == text
+            return CINQUE_TERRE.action_text(position.state, position.action(text)) == text
         except IllegalMove:
             return False
 
-    assert set(filter(is_accepted, EVERY_MOVE)) == set(table.legal)
+    assert set(filter(is_accepted, EVERY_MOVE)) == set(position.legal)

@@ -38,54 +38,56 @@ def test_every_order_has_the_face_that_the_rules_give_it():
 
 
 def test_a_place_stands_for_its_distance():
-    table = cinque_terre(player("south"))
+    position = cinque_terre(player("south"))
 
-    assert table.action("move Vernazza") == table.action("move 4")
+    assert position.action("move Vernazza") == position.action("move 4")
 
 
 def test_a_third_take_closes_the_turn_once_the_card_is_replaced():
-    table = cinque_terre(player()).play("move 1", "move 1", "take lemons")
+    position = cinque_terre(player()).play("move 1", "move 1", "take lemons")
 
-    assert table.to_move == CHANCE
-    assert table.play("card garlic").to_move == BLUE
+    assert position.to_move == CHANCE
+    assert position.play("card garlic").to_move == BLUE
 
 
 def test_a_third_harvest_may_go_on_and_always_waits_for_end():
-    table = cinque_terre(player(hand="olives olives")).play("move 4", "move 4", "harvest olives")
+    position = cinque_terre(player(hand="olives olives")).play("move 4", "move 4", "harvest olives")
 
-    assert table.legal == ["harvest olives", "end"]
-    assert table.play("harvest olives").legal == ["end"]
+    assert position.legal == ["harvest olives", "end"]
+    assert position.play("harvest olives").legal == ["end"]
 
 
 def test_an_empty_deck_takes_back_the_discards():
-    table = cinque_terre(player(), player(hand_size=74), discards=["olives", "olives"])
+    position = cinque_terre(player(), player(hand_size=74), discards=["olives", "olives"])
 
-    assert told(table, "take deck") == ["The discard pile is shuffled to make a new deck"]
-    assert table.play("take deck").legal == ["card olives", "card olives"]
+    assert told(position, "take deck") == ["The discard pile is shuffled to make a new deck"]
+    assert position.play("take deck").legal == ["card olives", "card olives"]
 
 
 def test_gaps_stay_until_a_take_finds_cards_to_fill_them():
-    table = cinque_terre(player(hand="grapes grapes"), player(hand_size=74))
+    position = cinque_terre(player(hand="grapes grapes"), player(hand_size=74))
 
-    table.play("take lemons", "harvest olives with grapes")
-    assert table.view().face_up_cards == ["oranges", "tomatoes", "zucchini"]
+    position.play("take lemons", "harvest olives with grapes")
+    assert position.view().face_up_cards == ["oranges", "tomatoes", "zucchini"]
 
-    table.play("take oranges", "card grapes", "card grapes")
-    assert table.view().face_up_cards == ["grapes", "grapes", "tomatoes", "zucchini"]
+    position.play("take oranges", "card grapes", "card grapes")
+    assert position.view().face_up_cards == ["grapes", "grapes", "tomatoes", "zucchini"]
 
 
 def test_a_vendor_card_goes_only_to_the_first_to_fill_the_row():
-    table = cinque_terre(player(rows={"manarola": FULL_ROW}), player(rows={"manarola": FULL_ROW}))
+    position = cinque_terre(
+        player(rows={"manarola": FULL_ROW}), player(rows={"manarola": FULL_ROW})
+    )
 
-    assert told(table, "end") == ["earns 10 as the Most Popular Vendor of Manarola"]
-    assert table.play("end", "end", "end").scores == [10, 0]
+    assert told(position, "end") == ["earns 10 as the Most Popular Vendor of Manarola"]
+    assert position.play("end", "end", "end").scores == [10, 0]
 
 
 def test_a_shown_order_fills_the_gap_and_a_kept_one_is_replaced():
     def after(*answers):
-        table = cinque_terre(player(rows=MEETS_ORDER_1)).play("end", "order 9", *answers)
-        view = table.view(RED)
-        return view.face_up_orders[0], view.players[RED].private_orders, table.to_move
+        position = cinque_terre(player(rows=MEETS_ORDER_1)).play("end", "order 9", *answers)
+        view = position.view(RED)
+        return view.face_up_orders[0], view.players[RED].private_orders, position.to_move
 
     assert after("show") == (9, [], BLUE)
     assert after("keep", "order 10") == (10, [9], BLUE)
@@ -98,44 +100,44 @@ def test_private_orders_do_not_count_towards_the_end():
 
 
 def test_two_kinds_gone_trigger_the_end():
-    table = cinque_terre(player(hand="olives"), supply={"grapes": 0, "olives": 1})
+    position = cinque_terre(player(hand="olives"), supply={"grapes": 0, "olives": 1})
 
-    assert table.play("end", "end").view().ending == ""
-    assert table.play("harvest olives", "end").view().ending == "produce-gone"
+    assert position.play("end", "end").view().ending == ""
+    assert position.play("harvest olives", "end").view().ending == "produce-gone"
 
 
 def test_the_end_is_triggered_once():
     blue = player(rows=MEETS_ORDER_1, public_orders=[2, 3, 4, 5])
-    table = cinque_terre(player(), blue, supply={"grapes": 0, "olives": 0})
+    position = cinque_terre(player(), blue, supply={"grapes": 0, "olives": 0})
 
-    table.play("end", "end", "order 9", "show", "end")
+    position.play("end", "end", "order 9", "show", "end")
 
-    assert (table.to_move, table.state.end_reason()) == (OVER, "produce-gone")
+    assert (position.to_move, position.state.end_reason()) == (OVER, "produce-gone")
 
 
 def test_one_more_round_follows_the_60th():
-    table = cinque_terre(player(), round=60)
+    position = cinque_terre(player(), round=60)
 
-    assert table.play("end", "end", "end").to_move == BLUE
-    assert table.play("end").to_move == OVER
-    assert table.state.end_reason() == "round-limit"
+    assert position.play("end", "end", "end").to_move == BLUE
+    assert position.play("end").to_move == OVER
+    assert position.state.end_reason() == "round-limit"
 
 
 def test_a_met_starting_order_adds_25():
     villages = ["monterosso", "vernazza", "corniglia", "manarola", "riomaggiore"]
     red = player(rows=dict(zip(villages, PRODUCE[:5], strict=True)), starting_order=81)
-    table = cinque_terre(red, ending="round-limit", turns_left=1)
+    position = cinque_terre(red, ending="round-limit", turns_left=1)
 
-    assert table.scores == [0, 0]
-    assert table.play("end").scores == [25, -15]
+    assert position.scores == [0, 0]
+    assert position.play("end").scores == [25, -15]
 
 
 @pytest.mark.parametrize(("blues_orders", "winners"), [([2], [BLUE]), ([], [RED, BLUE])])
 def test_a_tie_goes_to_the_most_cards_and_is_then_shared(blues_orders, winners):
     blue = player(lire=30, public_orders=blues_orders)
-    table = cinque_terre(player(lire=30), blue, ending="round-limit", turns_left=1)
+    position = cinque_terre(player(lire=30), blue, ending="round-limit", turns_left=1)
 
-    assert table.play("end").state.winners() == winners
+    assert position.play("end").state.winners() == winners
 
 
 @pytest.mark.parametrize(
@@ -170,11 +172,11 @@ def test_a_tie_goes_to_the_most_cards_and_is_then_shared(blues_orders, winners):
         (player(cart="olives"), ["move 2", "move 2", "sell olives", "move 1"], "three actions"),
     ],
 )
-def test_a_refusal_names_the_rule(red, moves, rule):
-    table = cinque_terre(red, supply={"garlic": 0}).play(*moves[:-1])
+def test_a_error_names_the_rule(red, moves, rule):
+    position = cinque_terre(red, supply={"garlic": 0}).play(*moves[:-1])
 
     with pytest.raises(IllegalMove, match=rule):
-        table.play(moves[-1])
+        position.play(moves[-1])
 
 
 def test_a_cart_starts_on_a_field():
@@ -192,39 +194,39 @@ def test_a_cart_starts_on_a_field():
 )
 def test_a_claim_must_be_of_a_face_up_order_that_is_met(move, rule):
     red = player(rows=MEETS_ORDER_1 | {"corniglia": "tomatoes"})
-    table = cinque_terre(red, face_up_orders=[1, 12, 17]).play("end")
+    position = cinque_terre(red, face_up_orders=[1, 12, 17]).play("end")
 
     with pytest.raises(IllegalMove, match=rule):
-        table.play(move)
+        position.play(move)
 
 
 def test_a_card_from_the_deck_is_told_to_its_taker_alone():
-    table = cinque_terre(player()).play("take deck")
+    position = cinque_terre(player()).play("take deck")
 
-    assert told(table, "card olives", RED) == ["draws olives"]
+    assert told(position, "card olives", RED) == ["draws olives"]
     for viewer in (BLUE, None):
-        assert table.effects("card olives", viewer) == table.effects("card garlic", viewer)
+        assert position.effects("card olives", viewer) == position.effects("card garlic", viewer)
 
 
 def test_a_drawn_order_is_secret_until_it_is_shown():
-    def table():
+    def position():
         return cinque_terre(player(rows=MEETS_ORDER_1)).play("end")
 
-    one, other = table().play("order 9"), table().play("order 50")
+    one, other = position().play("order 9"), position().play("order 50")
 
     assert one.view(RED).drawn_order == 9
     for viewer in (BLUE, None):
-        assert table().effects("order 9", viewer) == table().effects("order 50", viewer)
+        assert position().effects("order 9", viewer) == position().effects("order 50", viewer)
         assert one.view(viewer) == other.view(viewer)
         assert one.effects("keep", viewer) == other.effects("keep", viewer)
         assert one.effects("show", viewer)[0].detail.order_turned_up == 9
 
 
 def test_spent_cards_count_first_against_those_seen():
-    table = cinque_terre(player(hand="lemons")).play("take lemons", "card garlic")
-    assert table.view(BLUE).players[RED].seen_cards == ["lemons"]
+    position = cinque_terre(player(hand="lemons")).play("take lemons", "card garlic")
+    assert position.view(BLUE).players[RED].seen_cards == ["lemons"]
 
-    seen = table.play("harvest lemons").view(BLUE).players[RED]
+    seen = position.play("harvest lemons").view(BLUE).players[RED]
 
     assert (seen.hand_size, seen.seen_cards, seen.hand) == (1, [], [])
 
@@ -233,9 +235,9 @@ def test_a_redeal_keeps_seen_cards_and_shuffles_the_secrets():
     red = player(hand="olives garlic", seen_cards=["olives"], private_orders=[9])
     deals = []
     for seed in range(20):
-        table = cinque_terre(red)
-        table.state.redeal(BLUE, Rng(seed))
-        deals.append(table.view(RED).players[RED])
+        position = cinque_terre(red)
+        position.state.redeal(BLUE, Rng(seed))
+        deals.append(position.view(RED).players[RED])
 
     assert all("olives" in deal.hand and len(deal.hand) == 2 for deal in deals)
     for secret in ("hand", "private_orders", "starting_order"):

@@ -9,7 +9,7 @@ RED, BLUE, GREEN = 0, 1, 2
 OREGON = Oregon()
 
 
-def oregon(hand="", *, players=2, turn=RED, farmers=(), stacks=None, mine=None, **table):
+def oregon(hand="", *, players=2, turn=RED, farmers=(), stacks=None, mine=None, **position):
     """`hand` and the fields in `mine` are those of the seat in `turn`. Tokens start inactive."""
     cards = hand.split()
     seats = [pb.OregonPlayer(landscape_cards=3, building_cards=1) for _ in range(players)]
@@ -27,18 +27,18 @@ def oregon(hand="", *, players=2, turn=RED, farmers=(), stacks=None, mine=None, 
         turn=turn,
         players=seats,
         stacks=dict.fromkeys(BUILDINGS, 4) | (stacks or {}),
-        **table,
+        **position,
     )
     return Position(OREGON, OREGON.from_observation(view))
 
 
-def finish_turn(table):
+def finish_turn(position):
     """Decline everything and draw anything, until the next seat's turn or the end."""
-    seat = table.state.turn
-    while table.draw_anything().to_move == seat:
-        table.play("end" if "end" in table.legal else "draw landscape")
-    return table
+    seat = position.state.turn
+    while position.draw_anything().to_move == seat:
+        position.play("end" if "end" in position.legal else "draw landscape")
+    return position
 
 
-def take_any_turn(table):
-    return finish_turn(table.play(table.legal[0]))
+def take_any_turn(position):
+    return finish_turn(position.play(position.legal[0]))

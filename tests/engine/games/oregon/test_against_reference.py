@@ -45,11 +45,13 @@ def endings(players, style, already_built=None):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_random_games_agree(players):
     assert "empty-stacks" in endings(players, randomly)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_guided_games_agree(players):
     assert "last-farmer" in endings(players, crowding)

@@ -19,121 +19,121 @@ BOTH_TOKENS = {"joker": True, "extra_turn": True}
 
 
 def test_the_deal_and_the_start_tiles():
-    table = Position(OREGON, OREGON.start(2, {}))
+    position = Position(OREGON, OREGON.start(2, {}))
 
-    table.play("wagon", "wagon", "eagle", "church", "start station")
-    table.play("bison", "bison", "bison", "harbor")
-    assert "start station" not in table.legal
-    table.play("start harbor", "start station a5", "start harbor a1")
+    position.play("wagon", "wagon", "eagle", "church", "start station")
+    position.play("bison", "bison", "bison", "harbor")
+    assert "start station" not in position.legal
+    position.play("start harbor", "start station a5", "start harbor a1")
 
-    assert table.to_move == RED
-    assert list(table.view(RED).players[RED].hand) == ["wagon", "wagon", "eagle", "church"]
-    assert dict(table.view().buildings) == {"a5": "station", "a1": "harbor"}
-    assert set(table.view().stacks.values()) == {4}
+    assert position.to_move == RED
+    assert list(position.view(RED).players[RED].hand) == ["wagon", "wagon", "eagle", "church"]
+    assert dict(position.view().buildings) == {"a5": "station", "a1": "harbor"}
+    assert set(position.view().stacks.values()) == {4}
 
 
 def test_an_active_extra_turn_is_asked_about_even_with_nothing_to_place():
-    table = oregon("wagon wagon", mine={"extra_turn": True}).play("farmer a1 wagon wagon")
+    position = oregon("wagon wagon", mine={"extra_turn": True}).play("farmer a1 wagon wagon")
 
-    assert (table.to_move, table.legal) == (RED, ["end"])
+    assert (position.to_move, position.legal) == (RED, ["end"])
 
 
 def test_a_station_gives_no_second_extra_turn_in_one_turn():
-    table = oregon("wagon wagon wagon settler", buildings={"b5": "station"}, mine=BOTH_TOKENS)
+    position = oregon("wagon wagon wagon settler", buildings={"b5": "station"}, mine=BOTH_TOKENS)
 
-    table.play("farmer a1 wagon wagon", "extra", "farmer a5 wagon settler").draw_anything()
+    position.play("farmer a1 wagon wagon", "extra", "farmer a5 wagon settler").draw_anything()
 
-    assert table.legal == ["draw landscape", "draw building"]
-    assert table.view().players[RED].extra_turn
+    assert position.legal == ["draw landscape", "draw building"]
+    assert position.view().players[RED].extra_turn
 
 
 def test_missing_kinds_are_drawn_unasked_and_landscape_first():
-    table = oregon("wagon wagon").play("farmer a1 wagon wagon")
+    position = oregon("wagon wagon").play("farmer a1 wagon wagon")
 
-    assert "eagle" in table.legal
-    assert "church" in table.play("eagle").legal
-    assert table.play("church").legal == ["draw landscape", "draw building"]
+    assert "eagle" in position.legal
+    assert "church" in position.play("eagle").legal
+    assert position.play("church").legal == ["draw landscape", "draw building"]
 
 
 def test_a_card_whose_stack_is_empty_leaves_the_game_from_the_hand_or_the_deck():
-    table = oregon("wagon wagon eagle church", stacks={"church": 0})
+    position = oregon("wagon wagon eagle church", stacks={"church": 0})
 
-    table.play("farmer a1 wagon wagon", "church")
-    assert table.to_move == CHANCE
-    table.play("harbor")
+    position.play("farmer a1 wagon wagon", "church")
+    assert position.to_move == CHANCE
+    position.play("harbor")
 
-    assert dict(table.view().removed) == {"church": 2}
-    assert list(table.view(RED).players[RED].hand) == ["eagle", "harbor"]
+    assert dict(position.view().removed) == {"church": 2}
+    assert list(position.view(RED).players[RED].hand) == ["eagle", "harbor"]
 
 
 def test_with_no_building_card_left_a_landscape_card_is_drawn():
     gone = {"harbor": 3, "church": 3, "warehouse": 3, "station": 3, "coal-mine": 3, "gold-mine": 3}
-    table = oregon("wagon wagon eagle", removed=gone | {"post-office": 2})
+    position = oregon("wagon wagon eagle", removed=gone | {"post-office": 2})
 
-    table.play("farmer a1 wagon wagon")
+    position.play("farmer a1 wagon wagon")
 
-    assert set(table.legal) <= {"wagon", "bison", "settler", "eagle", "campfire"}
+    assert set(position.legal) <= {"wagon", "bison", "settler", "eagle", "campfire"}
 
 
 def test_an_empty_deck_takes_back_its_discard_pile():
     discards = {"wagon": 8, "bison": 10, "settler": 10, "eagle": 10, "campfire": 7}
-    table = oregon("wagon wagon church", discards=discards).play("farmer a1 wagon wagon")
+    position = oregon("wagon wagon church", discards=discards).play("farmer a1 wagon wagon")
 
-    assert Counter(table.legal) == discards | {"wagon": 10}
+    assert Counter(position.legal) == discards | {"wagon": 10}
 
 
 def test_an_empty_mine_supply_gives_nothing():
-    table = oregon(
+    position = oregon(
         "bison wagon eagle church", buildings={"e2": "coal-mine"}, mine={"coal_tiles": 21}
     )
 
-    table.play("farmer d1 bison wagon")
+    position.play("farmer d1 bison wagon")
 
-    assert table.to_move == RED
-    assert table.view().players[RED].coal_tiles == 21
+    assert position.to_move == RED
+    assert position.view().players[RED].coal_tiles == 21
 
 
 def test_a_pass_shows_the_hand_and_offers_no_extra_turn():
-    table = oregon("settler coal-mine", farmers=["h10 j6"], mine={"extra_turn": True})
+    position = oregon("settler coal-mine", farmers=["h10 j6"], mine={"extra_turn": True})
 
-    assert table.legal == ["pass"]
-    assert [e.text for e in table.effects("pass")] == ["discards settler", "discards coal-mine"]
-    assert table.play("pass").to_move == CHANCE
+    assert position.legal == ["pass"]
+    assert [e.text for e in position.effects("pass")] == ["discards settler", "discards coal-mine"]
+    assert position.play("pass").to_move == CHANCE
 
 
 @pytest.mark.parametrize(("passes_before", "to_move"), [(4, RED), (5, OVER)])
 def test_three_rounds_of_passes_end_the_game(passes_before, to_move):
-    table = oregon("settler coal-mine", turn=BLUE, farmers=["h10 j6"], passes=passes_before)
+    position = oregon("settler coal-mine", turn=BLUE, farmers=["h10 j6"], passes=passes_before)
 
-    assert finish_turn(table.play("pass")).to_move == to_move
+    assert finish_turn(position.play("pass")).to_move == to_move
 
 
 def test_as_many_empty_stacks_as_players_end_the_game():
-    table = oregon("church wagon", stacks={"church": 1, "harbor": 0})
+    position = oregon("church wagon", stacks={"church": 1, "harbor": 0})
 
-    take_any_turn(finish_turn(table.play("build church a1 wagon")))
+    take_any_turn(finish_turn(position.play("build church a1 wagon")))
 
-    assert (table.to_move, table.state.end_reason()) == (OVER, "empty-stacks")
+    assert (position.to_move, position.state.end_reason()) == (OVER, "empty-stacks")
 
 
 def test_mine_tiles_count_at_the_end():
-    table = oregon(
+    position = oregon(
         "bison wagon", turn=BLUE, buildings={"e2": "gold-mine"}, mine={"farmers_left": 1}
     )
 
-    finish_turn(table.play("farmer d1 bison wagon", "gold 4"))
+    finish_turn(position.play("farmer d1 bison wagon", "gold 4"))
 
-    assert (table.scores, table.state.winners()) == ([0, 4], [BLUE])
-    assert list(table.view(RED).players[BLUE].gold_values) == [4]
+    assert (position.scores, position.state.winners()) == ([0, 4], [BLUE])
+    assert list(position.view(RED).players[BLUE].gold_values) == [4]
 
 
 @pytest.mark.parametrize(("reds", "winners"), [("", [BLUE]), ("o1", [RED, BLUE]), ("o1 o3", [RED])])
 def test_a_tie_goes_to_the_most_farmers_and_then_is_shared(reds, winners):
-    table = oregon("wagon wagon", turn=BLUE, farmers=[reds], ending="empty-stacks")
+    position = oregon("wagon wagon", turn=BLUE, farmers=[reds], ending="empty-stacks")
 
-    finish_turn(table.play("farmer a1 wagon wagon"))
+    finish_turn(position.play("farmer a1 wagon wagon"))
 
-    assert table.state.winners() == winners
+    assert position.state.winners() == winners
 
 
 @pytest.mark.parametrize(
@@ -147,9 +147,9 @@ def test_a_tie_goes_to_the_most_farmers_and_then_is_shared(reds, winners):
     ],
 )
 def test_other_spellings_give_the_canonical_move(typed, canonical):
-    table = oregon("wagon bison post-office", mine=BOTH_TOKENS)
+    position = oregon("wagon bison post-office", mine=BOTH_TOKENS)
 
-    assert OREGON.action_text(table.state, table.action(typed)) == canonical
+    assert OREGON.action_text(position.state, position.action(typed)) == canonical
 
 
 @pytest.mark.parametrize(
@@ -173,19 +173,19 @@ def test_other_spellings_give_the_canonical_move(typed, canonical):
         ("", "is no move"),
     ],
 )
-def test_an_illegal_move_is_refused_with_its_rule(move, rule):
-    table = oregon("wagon bison station church", farmers=["a4"], stacks={"church": 0})
+def test_an_illegal_move_is_rejected_with_its_rule(move, rule):
+    position = oregon("wagon bison station church", farmers=["a4"], stacks={"church": 0})
 
     with pytest.raises(IllegalMove, match=rule):
-        table.play(move)
+        position.play(move)
 
 
 def test_effects_say_why_a_move_scored():
-    table = oregon(
+    position = oregon(
         "bison", buildings={"e3": "harbor", "g4": "warehouse"}, farmers=["f5 f6"], mine=BOTH_TOKENS
     )
 
-    assert [effect.text for effect in table.effects("farmer f4 bison joker")] == [
+    assert [effect.text for effect in position.effects("farmer f4 bison joker")] == [
         "earns 4 from the harbor on e3",
         "earns 1 from the warehouse on g4",
         "gets the joker back",
@@ -194,10 +194,10 @@ def test_effects_say_why_a_move_scored():
 
 
 def test_the_fast_random_placement_is_uniform_over_the_legal_ones():
-    table, rng = oregon("wagon bison station", mine=BOTH_TOKENS), Rng(1)
-    legal = table.state.legal_actions()
+    position, rng = oregon("wagon bison station", mine=BOTH_TOKENS), Rng(1)
+    legal = position.state.legal_actions()
 
-    counts = Counter(table.state.random_action(rng) for _ in range(1000 * len(legal)))
+    counts = Counter(position.state.random_action(rng) for _ in range(1000 * len(legal)))
 
     assert set(counts) == set(legal)
     # Five standard deviations either way.

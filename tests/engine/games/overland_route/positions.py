@@ -7,7 +7,7 @@ from turnfold_engine.games.overland_route.game import OverlandRoute
 RED, BLACK = 0, 1
 OVERLAND_ROUTE = OverlandRoute()
 
-# The table from which worked examples 1 to 5 start.
+# The position from which worked examples 1 to 5 start.
 EXAMPLE_TABLE = {
     "b1": "s1",
     "b2": "s2",
@@ -31,7 +31,7 @@ def undealt():
 
 
 def overland_route(moves_played=0, **changes):
-    """The example table, with changes such as `c2="t9 back"`. Other cards lie front up."""
+    """The example position, with changes such as `c2="t9 back"`. Other cards lie front up."""
     view = pb.OverlandRouteView(moves_played=moves_played)
     for place, text in (EXAMPLE_TABLE | changes).items():
         card, _, way = text.partition(" ")
@@ -40,10 +40,10 @@ def overland_route(moves_played=0, **changes):
     return Position(OVERLAND_ROUTE, OVERLAND_ROUTE.from_observation(view))
 
 
-def routes(table):
-    lines = table.view().lines
+def routes(position):
+    lines = position.view().lines
     return [" ".join(step.place for step in line.steps) for line in lines if line.is_route]
 
 
-def result(table):
-    return table.state.winners(), table.scores
+def result(position):
+    return position.state.winners(), position.scores

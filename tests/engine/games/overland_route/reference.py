@@ -52,18 +52,18 @@ def segments(card, side, rotated):
 
 class Reference:
     def __init__(self):
-        self.table = {}
+        self.position = {}
         self.moves = []
 
     def after(self, text):
         other = copy(self)
-        other.table, other.moves = dict(self.table), list(self.moves)
+        other.position, other.moves = dict(self.position), list(self.moves)
         other.play(text)
         return other
 
     @property
     def to_move(self):
-        if len(self.table) < len(PLACES):
+        if len(self.position) < len(PLACES):
             return CHANCE
         return OVER if self.on_routes() or len(self.moves) == 60 else len(self.moves) % 2
 
@@ -72,12 +72,12 @@ class Reference:
         return "route-completed" if self.on_routes() else "railway-failed"
 
     def unused(self):
-        laid = [card for card, _, _ in self.table.values()]
+        laid = [card for card, _, _ in self.position.values()]
         return [card for card in CARDS if card not in laid]
 
     def options(self):
         if self.to_move == CHANCE:
-            return self.draws(PLACES[len(self.table)])
+            return self.draws(PLACES[len(self.position)])
         if self.to_move == OVER:
             return []
         found = []
@@ -99,18 +99,18 @@ class Reference:
     def play(self, text):
         words = text.split()
         if words[0] in PLACES:
-            self.table[words[0]] = (words[1], words[2], "rotated" in words)
+            self.position[words[0]] = (words[1], words[2], "rotated" in words)
             return
         self.moves.append(text)
         verb, place = words[:2]
-        card, side, rotated = self.table[place]
+        card, side, rotated = self.position[place]
         if verb == "replace":
             card, side, rotated = words[2], words[3], "rotated" in words
         if verb == "flip":
             side = "back" if side == "front" else "front"
         if verb == "rotate" or "vertical" in words:
             rotated = not rotated
-        self.table[place] = (card, side, rotated)
+        self.position[place] = (card, side, rotated)
 
     def joined_to(self, terminus):
         """Each segment that track joins to a terminus, as its place, ends and colour."""
@@ -118,7 +118,7 @@ class Reference:
         found = set()
         while frontier:
             place, end = frontier.pop()
-            for ends, colour in segments(*self.table[place]) if place in self.table else ():
+            for ends, colour in segments(*self.position[place]) if place in self.position else ():
                 if end in ends and (segment := (place, frozenset(ends), colour)) not in found:
                     found.add(segment)
                     frontier += [MEETS[place, e] for e in ends if (place, e) in MEETS]

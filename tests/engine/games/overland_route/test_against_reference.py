@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from tests.engine.games.overland_route.positions import OVERLAND_ROUTE, routes, undealt
 from tests.engine.games.overland_route.reference import (
     CARDS,
@@ -38,10 +40,10 @@ def guided(appeal, moves_weighed):
 
 def finished_games(count, style):
     tables = [undealt() for _ in range(count)]
-    for seed, table in enumerate(tables):
+    for seed, position in enumerate(tables):
         reference = Reference()
-        play_beside(table, reference, style(random.Random(seed)))
-        assert segments_on(table.view().lines) == {
+        play_beside(position, reference, style(random.Random(seed)))
+        assert segments_on(position.view().lines) == {
             (place, ends, "rb".index(colour))
             for place, ends, colour in reference.joined_to("a1") | reference.joined_to("g1")
         }
@@ -56,11 +58,12 @@ def segments_on(lines):
     }
 
 
+@pytest.mark.slow
 def test_random_games_agree():
     tables = finished_games(100, randomly)
 
-    found = [route.split() for table in tables for route in routes(table)]
-    assert {seat for table in tables for seat in table.state.winners()} == {0, 1}
+    found = [route.split() for position in tables for route in routes(position)]
+    assert {seat for position in tables for seat in position.state.winners()} == {0, 1}
     assert {"d1", "d4"} <= {place for route in found for place in route}
     assert any(len(route) > 5 for route in found)
 
@@ -68,14 +71,14 @@ def test_random_games_agree():
 def test_games_agree_when_both_avoid_a_route():
     tables = finished_games(5, guided(lambda game: not game.on_routes(), moves_weighed=4))
 
-    assert "railway-failed" in {table.state.end_reason() for table in tables}
+    assert "railway-failed" in {position.state.end_reason() for position in tables}
 
 
 def test_games_agree_when_both_work_for_two_routes():
     """One route has an odd number of points, so only two can give a tie."""
 
     def appeal(game):
-        shapes = {place: CARDS[card][side][0] for place, (card, side, _) in game.table.items()}
+        shapes = {place: CARDS[card][side][0] for place, (card, side, _) in game.position.items()}
         parallels = sum(shapes[place] == "=" for place in CORRIDOR)
         # Loops on c2 hold both routes back until the rest is ready.
         is_ready = parallels == len(CORRIDOR)
@@ -83,8 +86,8 @@ def test_games_agree_when_both_work_for_two_routes():
 
     tables = finished_games(40, guided(appeal, moves_weighed=60))
 
-    doubles = [table for table in tables if len(routes(table)) == 2]
-    assert {table.scores[0] == table.scores[1] for table in doubles} == {True, False}
+    doubles = [position for position in tables if len(routes(position)) == 2]
+    assert {position.scores[0] == position.scores[1] for position in doubles} == {True, False}
 
 
 def test_the_components_show_the_diamond_and_the_faces_of_the_rules():

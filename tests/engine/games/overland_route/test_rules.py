@@ -20,8 +20,10 @@ WAYS = ["front", "front rotated", "back", "back rotated"]
 EXAMPLE_DEAL = [f"{place} {card} front" for place, card in EXAMPLE_TABLE.items()]
 
 
-def lying(table, place):
-    return next(f"{laid.card} {laid.way}" for laid in table.view().diamond if laid.place == place)
+def lying(position, place):
+    return next(
+        f"{laid.card} {laid.way}" for laid in position.view().diamond if laid.place == place
+    )
 
 
 def told(effects):
@@ -29,25 +31,29 @@ def told(effects):
 
 
 def test_the_set_up_deals_each_place_from_its_own_cards():
-    table = undealt()
-    assert table.legal == ["b1 s1 front", "b1 s2 front", "b1 s3 front", "b1 s4 front"]
+    position = undealt()
+    assert position.legal == ["b1 s1 front", "b1 s2 front", "b1 s3 front", "b1 s4 front"]
 
-    table.play("b1 s3 front", "b2 s1 front")
-    assert table.legal == [f"c1 t{n} {way}" for n in range(1, 11) for way in WAYS]
+    position.play("b1 s3 front", "b2 s1 front")
+    assert position.legal == [f"c1 t{n} {way}" for n in range(1, 11) for way in WAYS]
 
-    table.play("c1 t10 back rotated", "c2 t1 front", "c3 t2 back")
-    assert table.legal == [f"d1 red-mid-point {way}" for way in WAYS]
+    position.play("c1 t10 back rotated", "c2 t1 front", "c3 t2 back")
+    assert position.legal == [f"d1 red-mid-point {way}" for way in WAYS]
 
 
 def test_the_set_up_leaves_two_tracks_aside_and_red_to_move():
-    table = undealt().play(*EXAMPLE_DEAL[:-1])
-    assert table.to_move == CHANCE
-    effects = table.effects(EXAMPLE_DEAL[-1])
+    position = undealt().play(*EXAMPLE_DEAL[:-1])
+    assert position.to_move == CHANCE
+    effects = position.effects(EXAMPLE_DEAL[-1])
 
-    table.play(EXAMPLE_DEAL[-1])
+    position.play(EXAMPLE_DEAL[-1])
 
     assert [e.text for e in effects] == ["Dealt s4 front to f2", "Left t9 aside", "Left t10 aside"]
-    assert (table.to_move, table.view().aside, table.view().banned) == (RED, ["t9", "t10"], "")
+    assert (position.to_move, position.view().aside, position.view().banned) == (
+        RED,
+        ["t9", "t10"],
+        "",
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,56 +79,56 @@ def test_a_rotation_swaps_parallel_segments_but_not_crossing_ones():
 
 
 def test_a_replaced_starting_track_is_set_aside_and_may_be_laid_anywhere():
-    table = overland_route().play("replace b1 t9 back rotated")
-    assert (lying(table, "b1"), table.view().aside) == ("t9 back rotated", ["s1", "t10"])
+    position = overland_route().play("replace b1 t9 back rotated")
+    assert (lying(position, "b1"), position.view().aside) == ("t9 back rotated", ["s1", "t10"])
 
-    table.play("replace d2 s1 back")
+    position.play("replace d2 s1 back")
 
-    assert (lying(table, "d2"), table.view().aside) == ("s1 back", ["t4", "t10"])
+    assert (lying(position, "d2"), position.view().aside) == ("s1 back", ["t4", "t10"])
 
 
 def test_a_move_that_changes_no_track_protects_its_card_for_one_turn():
-    table = overland_route()
-    assert told(table.effects("rotate c2")) == [(RED, "keeps c2 as =bb", 0)]
+    position = overland_route()
+    assert told(position.effects("rotate c2")) == [(RED, "keeps c2 as =bb", 0)]
 
-    assert not any(" c2" in move for move in table.play("rotate c2").legal)
-    assert "rotate c2" in table.play("rotate e2").legal
+    assert not any(" c2" in move for move in position.play("rotate c2").legal)
+    assert "rotate c2" in position.play("rotate e2").legal
 
 
 def test_the_railway_fails_after_sixty_moves():
-    table = overland_route().play(*["rotate c2", "rotate e2"] * 29, "rotate c2")
-    assert table.to_move == BLACK
-    assert table.effects("rotate e2")[-1].detail.failed_after == 60
+    position = overland_route().play(*["rotate c2", "rotate e2"] * 29, "rotate c2")
+    assert position.to_move == BLACK
+    assert position.effects("rotate e2")[-1].detail.failed_after == 60
 
-    table.play("rotate e2")
+    position.play("rotate e2")
 
-    assert (table.to_move, table.legal, result(table)) == (OVER, [], ([], [0, 0]))
-    assert table.state.end_reason() == "railway-failed"
+    assert (position.to_move, position.legal, result(position)) == (OVER, [], ([], [0, 0]))
+    assert position.state.end_reason() == "railway-failed"
 
 
 def test_the_sixtieth_move_may_complete_a_route():
-    table = overland_route(58).play("flip b1 horizontal", "replace f1 t10 front")
+    position = overland_route(58).play("flip b1 horizontal", "replace f1 t10 front")
 
-    assert result(table) == ([BLACK], [2, 3])
-    assert table.state.end_reason() == "route-completed"
+    assert result(position) == ([BLACK], [2, 3])
+    assert position.state.end_reason() == "route-completed"
 
 
 def test_a_route_may_double_back_and_scores_both_segments_of_a_card():
     """The loop on e2 sends it back west, and the loop on c2 east again, across its own path."""
     west = {"b1": "s3", "b2": "t8 back", "c2": "s2", "c3": "t2", "d3": "t3 back"}
-    table = overland_route(**west, e2="s1", e3="t7", f1="s4", f2="t9")
+    position = overland_route(**west, e2="s1", e3="t7", f1="s4", f2="t9")
 
-    table.play("flip f2 horizontal")
+    position.play("flip f2 horizontal")
 
-    assert routes(table) == ["b2 c3 d3 e2 d2 c2 d3 e3 f2"]
+    assert routes(position) == ["b2 c3 d3 e2 d2 c2 d3 e3 f2"]
     # Red has e2, d2, e3 and one segment of d3.
-    assert result(table) == ([BLACK], [4, 5])
+    assert result(position) == ([BLACK], [4, 5])
 
 
 def test_the_effects_say_why_a_route_scored():
-    table = overland_route(b1="s3 back", c1="t5 back", e1="t6 back", f1="s4", d3="t1", f2="s1")
+    position = overland_route(b1="s3 back", c1="t5 back", e1="t6 back", f1="s4", d3="t1", f2="s1")
 
-    assert told(table.effects("flip f1 horizontal")) == [
+    assert told(position.effects("flip f1 horizontal")) == [
         (RED, "changes f1 from ubb to xbr", 0),
         (None, "Completed the route b1-c1-d1-e1-f1", 0),
         (RED, "scores 2 for red track (c1, d1)", 2),
@@ -157,31 +163,31 @@ def test_the_effects_say_why_a_route_scored():
         ("replace c2 t11 front", "set aside, t9 or t10, not 't11'"),
     ],
 )
-def test_a_refusal_names_the_rule(move, rule):
-    table = overland_route().play("rotate e2")
+def test_a_error_names_the_rule(move, rule):
+    position = overland_route().play("rotate e2")
 
     with pytest.raises(IllegalMove, match=rule):
-        table.play(move)
+        position.play(move)
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_every_position_keeps_its_cards_tells_its_points_and_survives_observation(seed):
-    game, table, rng = OVERLAND_ROUTE, undealt(), Rng(seed)
+    game, position, rng = OVERLAND_ROUTE, undealt(), Rng(seed)
     tracks = [f"s{n}" for n in range(1, 5)] + [f"t{n}" for n in range(1, 11)]
     points = Counter()
-    while table.to_move != OVER:
-        action = table.state.random_action(rng)
-        for effect in game.effects(table.state, action, None):
+    while position.to_move != OVER:
+        action = position.state.random_action(rng)
+        for effect in game.effects(position.state, action, None):
             points[effect.seat] += effect.points
-        table.state.apply(action)
+        position.state.apply(action)
 
-        assert game.pieces(table.state) == Counter([*tracks, "red-mid-point", "black-mid-point"])
-        assert table.scores == [points[RED], points[BLACK]]
-        if table.to_move != CHANCE:
-            rebuilt = game.from_observation(table.view(RED))
-            assert game.observe(rebuilt, BLACK) == table.view()
-            assert rebuilt.legal_actions() == table.state.legal_actions()
-            assert (rebuilt.winners(), rebuilt.scores()) == result(table)
+        assert game.pieces(position.state) == Counter([*tracks, "red-mid-point", "black-mid-point"])
+        assert position.scores == [points[RED], points[BLACK]]
+        if position.to_move != CHANCE:
+            rebuilt = game.from_observation(position.view(RED))
+            assert game.observe(rebuilt, BLACK) == position.view()
+            assert rebuilt.legal_actions() == position.state.legal_actions()
+            assert (rebuilt.winners(), rebuilt.scores()) == result(position)
 
 
 def test_random_actions_are_the_legal_ones_and_equally_likely():

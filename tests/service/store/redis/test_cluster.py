@@ -42,6 +42,7 @@ def lengths(cluster):
     )
 
 
+@pytest.mark.slow
 def test_a_whole_match_and_the_operator_s_commands(cluster, serve, tmp_path):
     here, there = serve(cluster.url), serve(cluster.access.url(cluster.nodes[2:]))
     check_a_whole_match(here, there)
@@ -89,16 +90,16 @@ def test_during_a_migration_calls_succeed_or_are_unavailable_and_retries_land_on
     target = next(node for node in cluster.nodes if node is not cluster.owner_of(slot))
     created = {}
 
-    def is_refused():
+    def is_rejected():
         request_id = f"a secret request, {len(created)}"
         created[request_id] = attempt(here.create, request_id=request_id)
         return created[request_id] is None
 
     with cluster.migrating(slot, target):
-        until(lambda: is_refused() and any(created.values()))
+        until(lambda: is_rejected() and any(created.values()))
         assert attempt(here.move, view, token, request_id="r") is None
 
-    # Both replicas must find the slot's new owner without failing a call.
+    # Both servers must find the slot's new owner without failing a call.
     assert there.move(view, token, request_id="r") == here.move(view, token, request_id="r")
     for request_id, first in created.items():
         again = there.create(request_id=request_id)
@@ -129,7 +130,7 @@ def test_the_store_counts_as_up_with_one_node_frozen(cluster, serve, monkeypatch
         assert in_background(store.is_up())
 
 
-def test_a_replica_starts_while_a_node_is_down(cluster, serve):
+def test_a_server_starts_while_a_node_is_down(cluster, serve):
     holder = cluster.owner_of(key_slot(META.encode()))
     dead = next(node for node in cluster.nodes if node is not holder)
     dead.kill()

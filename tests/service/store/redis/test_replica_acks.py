@@ -5,11 +5,13 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from bench.rig.store import Store
-from tests.support.api import reason_of, refused
+from tests.support.api import reason_of, rejected
 from tests.support.outages import is_serving, retried, stored_events
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold_service.store.queues import MAX_TRIES
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -27,7 +29,7 @@ def test_nobody_learns_of_a_move_until_a_redis_replica_has_it(store, serve):
     assert [next(watch).receipt.seq for watch in watches] == [2, 2]
 
     with standby.frozen(), ThreadPoolExecutor(8) as pool:
-        with refused("UNAVAILABLE", "STORE_UNAVAILABLE"):
+        with rejected("UNAVAILABLE", "STORE_UNAVAILABLE"):
             here.api.move(view, token, request_id="r", with_receipt=True)
         assert stored_events(primary, match.id) == 3
         ways_to_learn = [
@@ -40,7 +42,7 @@ def test_nobody_learns_of_a_move_until_a_redis_replica_has_it(store, serve):
             pool.submit(next, there.api.watch(match.id, after_seq=2)),
         ]
         for way in ways_to_learn:
-            with refused("UNAVAILABLE", "STORE_UNAVAILABLE"):
+            with rejected("UNAVAILABLE", "STORE_UNAVAILABLE"):
                 way.result()
         until(lambda: not is_serving(here))
 

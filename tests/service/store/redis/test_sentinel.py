@@ -4,7 +4,7 @@ import pytest
 
 from bench.rig.node import Node
 from bench.rig.sentinel import NAME, Sentinel
-from tests.support.api import refused
+from tests.support.api import rejected
 from tests.support.outages import NEVER_MS, ODD_PASSWORD, attempt, retried, stored_events
 from tests.support.waiting import until
 from tests.support.whole_match import check_a_whole_match
@@ -30,11 +30,12 @@ def store(shared):
     return shared
 
 
+@pytest.mark.slow
 def test_a_whole_match_with_tls_and_both_passwords(store, serve, caplog):
-    replicas = [serve(store.url), serve(store.url)]
+    servers = [serve(store.url), serve(store.url)]
     assert "without --replica-acks, a failover can lose moves" in caplog.text
 
-    check_a_whole_match(*replicas)
+    check_a_whole_match(*servers)
 
 
 def test_mistakes_in_the_url_are_named(store, serve):
@@ -69,6 +70,7 @@ def test_sentinels_that_are_dead_ignorant_or_out_of_date_are_passed_over(store, 
                 node.kill()
 
 
+@pytest.mark.slow
 def test_a_failover_with_the_old_primary_alive_loses_and_doubles_nothing(store, serve):
     here, there = (serve(store.url, replica_acks=1).api for _ in range(2))
     (old,), (heir,) = store.primaries(), store.replicas_of(store.primaries()[0])
@@ -111,15 +113,15 @@ def test_without_acks_an_event_that_a_failover_lost_is_reported_and_never_built_
     store.settle()
 
     for watch in watches:
-        with refused("DATA_LOSS", "HISTORY_LOST"):
+        with rejected("DATA_LOSS", "HISTORY_LOST"):
             next(watch)
     for api in (here, there):
-        with refused("ABORTED", "STALE_SEQ"):
+        with rejected("ABORTED", "STALE_SEQ"):
             api.move(view_after, next_token)
         assert api.get(match.id, token) == view
     other = there.move(view, token, view.legal_moves[1])
     assert (other.seq, here.get(match.id, token)) == (lost.seq, other)
-    with refused("DATA_LOSS", "HISTORY_LOST"):
+    with rejected("DATA_LOSS", "HISTORY_LOST"):
         next(here.watch(match.id, after_seq=lost.seq, after_hash=lost.hash))
 
 

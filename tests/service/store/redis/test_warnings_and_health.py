@@ -8,9 +8,9 @@ from tests.support.outages import is_serving
 from tests.support.waiting import until
 
 
-def probe(replica, path):
+def probe(server, path):
     try:
-        with build_opener(ProxyHandler({})).open(replica.inside.metrics_url + path) as reply:
+        with build_opener(ProxyHandler({})).open(server.inside.metrics_url + path) as reply:
             return reply.status
     except HTTPError as error:
         return error.code
@@ -54,15 +54,15 @@ def test_too_few_acks_for_the_replicas_and_a_url_of_a_replica_get_warnings(
     assert "has 2 replicas and only 1 must confirm" in caplog.text
 
     serve(store.access.url(store.nodes[1:2]))
-    assert "is a replica" in caplog.text
+    assert "is a Redis replica" in caplog.text
 
 
 def test_health_and_readiness_follow_redis_and_liveness_does_not(running, serve, tmp_path):
     (node,) = (store := running(Store(tmp_path))).nodes
-    replica = serve(store.url, metrics_port=0)
+    server = serve(store.url, metrics_port=0)
 
     def health():
-        return is_serving(replica), probe(replica, "/readyz"), probe(replica, "/livez")
+        return is_serving(server), probe(server, "/readyz"), probe(server, "/livez")
 
     until(lambda: health() == (True, 200, 200))
     node.kill()

@@ -59,7 +59,7 @@ export type Event = Message<"turnfold.v1.Event"> & {
     case: "joined";
   } | {
     /**
-     * The table was set up.
+     * The game was set up.
      *
      * @generated from field: turnfold.v1.Started started = 5;
      */
@@ -406,7 +406,7 @@ export const EndedSchema: GenMessage<Ended> = /*@__PURE__*/
  */
 export type Effect = Message<"turnfold.v1.Effect"> & {
   /**
-   * The seat that it happened to. Unset if it happened to the table.
+   * The seat that it happened to. Unset if it happened to no seat in particular.
    *
    * @generated from field: optional uint32 seat = 1;
    */

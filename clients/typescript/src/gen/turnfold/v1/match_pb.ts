@@ -108,7 +108,7 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
   endReason: string;
 
   /**
-   * All that the viewer may know of the table, in the game's own message (OregonView for
+   * All that the viewer may know of the position, in the game's own message (OregonView for
    * "oregon") or a google.protobuf.Struct. Unset before the start.
    *
    * @generated from field: google.protobuf.Any state = 13;
@@ -387,7 +387,7 @@ export const RatedMoveSchema: GenMessage<RatedMove> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match, 4);
 
 /**
- * A place at the table. It is a person's, unless ai or open is set.
+ * A place in a match. It is a person's, unless ai or open is set.
  *
  * @generated from message turnfold.v1.Seat
  */

@@ -675,7 +675,7 @@ export type MoveOutcome = Message<"turnfold.v1.MoveOutcome"> & {
   requestId: string;
 
   /**
-   * The seq of the move's event. 0 if it was refused.
+   * The seq of the move's event. 0 if it was rejected.
    *
    * @generated from field: uint32 seq = 2;
    */
@@ -689,14 +689,14 @@ export type MoveOutcome = Message<"turnfold.v1.MoveOutcome"> & {
   code: number;
 
   /**
-   * The refusal's reason, such as "STALE_SEQ".
+   * The error's reason, such as "STALE_SEQ".
    *
    * @generated from field: string reason = 4;
    */
   reason: string;
 
   /**
-   * The refusal in words.
+   * The error in words.
    *
    * @generated from field: string message = 5;
    */
@@ -1136,16 +1136,16 @@ export const SigningKeySchema: GenMessage<SigningKey> = /*@__PURE__*/
  * Creates, plays and watches matches.
  *
  * A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
- * spectator. A call about a match refuses a wrong token, even where it needs none.
+ * spectator. A call about a match rejects a wrong token, even where it needs none.
  *
- * Each refusal carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
- * status, then the reason in that ErrorInfo, in the order in which they are checked. A refused
+ * Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
+ * status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
  * call changes nothing. Beside its own, any call may give:
  *
  *   INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
  *   UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
- *   UNAVAILABLE          SHUTTING_DOWN      this replica is stopping; call again
- *   UNAVAILABLE          NEWER_RELEASE      this replica is yet to be upgraded; call again
+ *   UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
+ *   UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
  *   RESOURCE_EXHAUSTED   RATE_LIMITED       too many calls from this address; wait and retry
  *   RESOURCE_EXHAUSTED   STORE_FULL         Redis has no room; retry once it has
  *   FAILED_PRECONDITION  GAME_UNAVAILABLE   the match's game or rules version is not installed
@@ -1264,7 +1264,7 @@ export const MatchService: GenService<{
    * If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
    * or repeated.
    *
-   *   RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this replica, or from this address
+   *   RESOURCE_EXHAUSTED   TOO_MANY_WATCHERS  on this server, or from this address
    *   NOT_FOUND            MATCH_NOT_FOUND
    *   UNAUTHENTICATED      TOKEN_REQUIRED     the match is private
    *   UNAUTHENTICATED      WRONG_TOKEN        also in mid-stream, if the token is reissued
@@ -1283,7 +1283,7 @@ export const MatchService: GenService<{
    * WatchMatch and SubmitMove for one seat in one stream, which costs far less than a call for
    * each move. It needs HTTP/2 in both directions, so browsers cannot use it.
    *
-   * WatchMatch's refusals end the stream. SubmitMove's come as an outcome, and the stream goes on.
+   * WatchMatch's errors end the stream. SubmitMove's come as an outcome, and the stream goes on.
    * Moves are taken in order, and each gets one outcome. If the stream breaks first, open another
    * with the same move, and the same request_id, in its first message.
    *
@@ -1384,7 +1384,7 @@ export const MatchService: GenService<{
     output: typeof AnalyzeResponseSchema;
   },
   /**
-   * Sends the match's record, with every secret in it, signed if the service has a key. Once a
+   * Sends the match's record, with all its hidden information, signed if the service has a key. Once a
    * match is over, whoever may read it may export it. Until then only the operator's token may.
    *
    *   NOT_FOUND            MATCH_NOT_FOUND
@@ -1400,7 +1400,7 @@ export const MatchService: GenService<{
     output: typeof ExportMatchResponseSchema;
   },
   /**
-   * Audits a finished match's record, and is refused as ExportMatch is. This is the service's word
+   * Audits a finished match's record, and is rejected as ExportMatch is. This is the service's word
    * on its own work: for proof, audit the exported record elsewhere.
    *
    * @generated from rpc turnfold.v1.MatchService.AuditMatch

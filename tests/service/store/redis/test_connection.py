@@ -37,6 +37,7 @@ def test_an_acl_user_needs_only_the_service_s_own_keys_and_channel(locked, serve
     assert api.play(api.create(), moves=1).seq == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("password", "saying"), [("s3cret but wrong", "invalid username-password"), ("", "password")]
 )
@@ -52,7 +53,7 @@ def test_a_wrong_password_ends_the_command_and_is_not_shown(locked, password, sa
     assert "Traceback" not in ended.stderr
 
 
-def test_a_certificate_that_is_not_trusted_is_refused(locked, serve, tmp_path):
+def test_a_certificate_that_is_not_trusted_is_rejected(locked, serve, tmp_path):
     stranger = Access(ODD_PASSWORD, make_certificate(tmp_path, "stranger"))
 
     for url in (stranger.url(locked.nodes), locked.url.partition("?")[0]):
@@ -60,12 +61,12 @@ def test_a_certificate_that_is_not_trusted_is_refused(locked, serve, tmp_path):
             serve(url)
 
 
-def test_a_certificate_for_another_host_is_refused(locked, serve):
+def test_a_certificate_for_another_host_is_rejected(locked, serve):
     with pytest.raises(SetupError, match="not valid for 'localhost'"):
         serve(locked.url.replace("127.0.0.1", "localhost"))
 
 
-def test_a_plain_url_for_a_tls_port_is_refused(locked, serve):
+def test_a_plain_url_for_a_tls_port_is_rejected(locked, serve):
     with pytest.raises(SetupError, match="cannot use the Redis at"):
         serve(Access(ODD_PASSWORD).url(locked.nodes))
 
@@ -80,7 +81,7 @@ def test_a_port_where_nothing_listens_is_named(serve):
     assert "s3cret" not in str(caught.value)
 
 
-def test_several_hosts_that_are_no_cluster_are_refused(locked, serve):
+def test_several_hosts_that_are_no_cluster_are_rejected(locked, serve):
     with pytest.raises(SetupError, match="several hosts are for a cluster"):
         serve(locked.access.url(locked.nodes * 2))
 

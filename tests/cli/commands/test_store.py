@@ -6,13 +6,15 @@ import sys
 import pytest
 from cryptography.hazmat.primitives import serialization
 
-from tests.support.api import refused
+from tests.support.api import rejected
 from tests.support.forgery import KEY, PUBLIC_KEY
 from tests.support.matches import played_match
 from tests.support.processes import ROOT, environment, turnfold
 from tests.support.reports import finished, reports
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold_engine.records.record import record_lines
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -36,7 +38,7 @@ def test_archive_moves_only_finished_matches_and_import_brings_them_back(
     assert sorted(file.stem for file in folder.iterdir()) == sorted(match.id for match in done)
     assert turnfold("audit", folder, "--key", PUBLIC_KEY).returncode == 0
     assert api.get(running.id).seq == 2
-    with refused("NOT_FOUND", "MATCH_NOT_FOUND"):
+    with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         api.get(done[0].id)
 
     assert (

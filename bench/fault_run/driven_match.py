@@ -17,16 +17,16 @@ from turnfold_client import AsyncClient, TurnfoldError
 T = TypeVar("T")
 
 THINK_S = (0.1, 0.4)
-PATIENCE_S = 120
+TIMEOUT_S = 120
 
 
-class Table:
+class DrivenMatch:
     def __init__(self, service: Service, game: str, *, has_ai: bool, seed: int) -> None:
         self.has_ai = has_ai
         self.ledgers: list[Ledger] = []
         self.problems: list[Problem] = []
         self.advances = [time.monotonic()]
-        """When each event had reached every person at the table."""
+        """When each event had reached every person at the match."""
         self.times_full = 0
         self.is_closing = False
         """Once set, the next person to move resigns."""
@@ -40,19 +40,19 @@ class Table:
                 await self._play_match()
             except* TurnfoldError as errors:
                 for error in errors.exceptions:
-                    self.problems.append(Problem("refused", repr(error)))
+                    self.problems.append(Problem("rejected", repr(error)))
                 await self._think()
 
     async def _play_match(self) -> None:
         seats = ["open", "easy" if self.has_ai else "open"]
         self._chance.shuffle(seats)
         async with AsyncExitStack() as stack:
-            # Two people start on different replicas, so that each move has to cross over.
+            # Two people start on different servers, so that each move has to cross over.
             first = self._chance.randrange(2)
             clients = [
                 await stack.enter_async_context(
                     AsyncClient(
-                        self._service.address(first + n), connect_s=PATIENCE_S, retry_s=PATIENCE_S
+                        self._service.address(first + n), connect_s=TIMEOUT_S, retry_s=TIMEOUT_S
                     )
                 )
                 for n in range(seats.count("open"))

@@ -1,4 +1,4 @@
-// A table is one match with a connection for each seat. It calls `seen(seat, moves, isOver)` for
+// Each opener gives a match with a connection for each seat. It calls `seen(seat, moves, isOver)` for
 // each update, and has `move(seat, column)` and `close()`.
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
