@@ -89,7 +89,7 @@ def main(rounds: str = "5") -> None:
         for number in range(1 + int(rounds)):
             for entrant in entrants:
                 entrant.rounds += [entrant.play()][: bool(number)]
-        print("| moves for each | CPU-second | with the store's | with set-up | second |")
+        print("| | moves per CPU-second | with the store's | with set-up | moves per second |")
         print("|---|---|---|---|---|")
         for entrant in entrants:
             print(f"| {entrant.name} | {' | '.join(f'{n:,.0f}' for n in entrant.medians())} |")

@@ -1,5 +1,6 @@
 """The entry point: lists the commands, runs one, and turns its ending into an exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -58,6 +59,8 @@ def main() -> NoReturn:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         exit_status = BROKEN_PIPE
+    # Or Python would search every object for cycles on its way out, which a short command feels.
+    gc.freeze()
     sys.exit(exit_status)
 
 
