@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,13 @@ def install(folder, *arguments, **variables):
     return folder / "venv/bin"
 
 
+def git_url(source):
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Copy"]):
+        run("git", *command, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
 def assert_plays_compiled(programs, data):
     screen = Screen("play", "oregon", "easy", "--data", data, command=programs / "turnfold")
     try:
@@ -85,11 +93,7 @@ def test_a_wheel_with_the_lowest_allowed_versions_plays_and_serves(source, tmp_p
 
 
 def test_a_git_url_plays(source, tmp_path):
-    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Copy"]):
-        run("git", *command, cwd=source)
-
-    assert_plays_compiled(install(tmp_path, f"git+{source.as_uri()}"), tmp_path / "data")
+    assert_plays_compiled(install(tmp_path, git_url(source)), tmp_path / "data")
 
 
 def test_without_a_compiler_it_says_so_and_gives_the_same_results(source, tmp_path):
@@ -106,3 +110,78 @@ def test_without_a_compiler_it_says_so_and_gives_the_same_results(source, tmp_pa
     assert "INTERPRETED" in turnfold("worker", command=programs / "turnfold").stderr
     assert record.encode() == b"".join(record_lines(played_match(players=4)))
     assert signature == (ROOT / "bench/signature.txt").read_text()
+
+
+CLIENT_PROGRAM = """
+import importlib.metadata, sys
+from turnfold.v1.oregon_pb2 import OregonView
+from turnfold_client import Client
+
+with Client(sys.argv[1]) as client:
+    assert client.create_match("oregon", ["easy", "easy"]).view.state.Unpack(OregonView())
+print(*(package.name.replace("_", "-") for package in importlib.metadata.distributions()))
+"""
+
+
+def assert_is_the_client_alone(programs, server):
+    packages = run(programs / "python", "-I", "-c", CLIENT_PROGRAM, server.address).split()
+    needed = {"grpcio", "typing-extensions", "protobuf", "googleapis-common-protos"}
+    assert set(packages) - needed == {"turnfold-client"}
+    (site,) = programs.parent.glob("lib/*/site-packages")
+    assert {file.parent.name for file in site.glob("turnfold*/py.typed")} == {
+        "turnfold",
+        "turnfold_client",
+    }
+
+
+# pip is slow, and builds its clone of a git URL as it does a path.
+@pytest.mark.parametrize(
+    ("installer", "origin"), [("uv", "path"), ("uv", "git URL"), ("pip", "git URL")]
+)
+def test_the_python_client_installs_alone_with_no_compiler(
+    source, tmp_path, server, installer, origin
+):
+    wanted = source / "clients/python"
+    if origin == "git URL":
+        wanted = f"{git_url(source)}#subdirectory=clients/python"
+    no_compiler = {"CC": str(tmp_path / "no-compiler")}
+
+    if installer == "uv":
+        install(tmp_path, wanted, **no_compiler)
+    else:
+        run(UV, "venv", "--python", sys.executable, tmp_path / "venv")
+        pip = [sys.executable, "-m", "pip", "--python", tmp_path / "venv"]
+        run(*pip, "install", "--no-compile", wanted, **no_compiler)
+    shutil.rmtree(source)
+
+    assert_is_the_client_alone(tmp_path / "venv/bin", server)
+
+
+def test_the_python_clients_source_archive_needs_no_repository(source, tmp_path, server):
+    run(UV, "build", "--sdist", "--out-dir", tmp_path, source / "clients/python")
+    shutil.rmtree(source)
+
+    assert_is_the_client_alone(install(tmp_path, *tmp_path.glob("*.tar.gz")), server)
+
+
+def test_the_python_client_has_the_whole_packages_version_and_bounds():
+    whole, client = (
+        tomllib.loads((ROOT / folder / "pyproject.toml").read_text())["project"]
+        for folder in (".", "clients/python")
+    )
+
+    assert client["version"] == whole["version"]
+    assert client["requires-python"] == whole["requires-python"]
+    assert set(client["dependencies"]) < set(whole["dependencies"])
+    # The name on a registry may be a stranger's.
+    assert not [name for name in whole["dependencies"] if name.startswith("turnfold")]
+
+
+def test_the_typescript_client_packs_with_none_of_the_repositorys_tools(source):
+    folder = source / "clients/typescript"
+
+    run("npm", "install", "--prefer-offline", cwd=folder)
+    (packed,) = json.loads(run("npm", "pack", "--json", "--silent", cwd=folder))
+
+    assert {"dist/index.js", "dist/index.d.ts"} < {file["path"] for file in packed["files"]}
+    assert {tool.name for tool in source.glob("**/node_modules/.bin/*")} <= {"tsc", "tsserver"}
