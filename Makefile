@@ -11,7 +11,7 @@ BUNDLE := service/turnfold_service/web
 SOURCES := protos common engine ai service local clients/python clients/cli
 COMPILED := $(wildcard $(shell sed -n '/^compiled = /,/^]/s/^ *"\(.*\)",/\1/p' pyproject.toml))
 
-.PHONY: run quick test install dev lint protos web lock snapshot bench
+.PHONY: run quick test install dev lint protos web lock snapshot bench go-example
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
@@ -80,6 +80,10 @@ lock: $(UV) ## Pin the dependencies in pyproject.toml. ARGS=--upgrade moves to t
 
 snapshot: dev $(NODE_TOOLS) ## Record a release's promises in tests/promises. ARGS=release-N names it.
 	$(BIN)/python -m tests.promises.snapshot $(ARGS)
+
+go-example: ## Build examples/go, and play a match with it against a running service. ARGS go to it.
+	sh examples/go/build.sh build/go
+	build/go/player $(ARGS)
 
 bench: dev ## Measure the figures in docs/performance.md.
 	$(BIN)/python -m bench $(ARGS)

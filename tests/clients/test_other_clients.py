@@ -1,13 +1,14 @@
-"""Clients that share no code with ours: buf curl, curl and @grpc/grpc-js."""
+"""Clients that share no code with ours: buf curl, curl, @grpc/grpc-js and Go."""
 
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
 
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, environment
 
 pytestmark = pytest.mark.slow
 
@@ -82,3 +83,20 @@ def test_every_snippet_of_the_page_on_clients_runs(server, api, tmp_path):
     assert (played.verdict, played.deal_protected) == ("sound", True)
     assert len(json.loads(reflection)["prices"]) == 8
     assert "MatchService" in (tmp_path / "turnfold/v1/match_service_pb.js").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("protoc-gen-go-grpc"), reason="needs Go and its generators")
+def test_the_go_example_is_generated_built_and_plays_a_whole_match(server, api):
+    command = [
+        "make",
+        "--silent",
+        "go-example",
+        f"ARGS=-server {server.address} -game cinque-terre",
+    ]
+
+    said = subprocess.check_output(command, cwd=ROOT, env=environment(MAKEFLAGS=""), text=True)
+
+    match_id, scores = re.fullmatch(r"Match (\w+) ended with the scores \[(.*)]\n", said).groups()
+    played = api.audit(match_id)
+    assert (played.verdict, played.deal_protected) == ("sound", True)
+    assert list(map(int, scores.split())) == list(played.scores)
