@@ -4,20 +4,31 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from turnfold.v1 import match_service_pb2, operator_service_pb2, worker_service_pb2
+from turnfold_service.handlers.factory import MatchFactory
+from turnfold_service.handlers.feed import Feeds
 from turnfold_service.handlers.hints import Hints
+from turnfold_service.handlers.identity import Identities
 from turnfold_service.handlers.jobs import Jobs
+from turnfold_service.handlers.lists import Lists
 from turnfold_service.handlers.lobby import Lobby
+from turnfold_service.handlers.matchmaking import Matchmaking
 from turnfold_service.handlers.moves import Moves
 from turnfold_service.handlers.operator import Operator
 from turnfold_service.handlers.play_stream import PlayStreams
 from turnfold_service.handlers.records import Records
 from turnfold_service.handlers.watch import Watches
+from turnfold_service.live.archiver import Archiver
+from turnfold_service.live.erasure import Erasures
 from turnfold_service.live.fanout import Fanout
+from turnfold_service.live.projection import Projection
 from turnfold_service.live.timeouts import Timeouts
+from turnfold_service.live.upgrade import Upgrade
 from turnfold_service.live.writer import Writer
 from turnfold_service.metrics import Metrics
 from turnfold_service.settings import Settings
+from turnfold_service.store.feed import Retention
 from turnfold_service.store.notices import NoticeSubscriber
+from turnfold_service.store.projector import Projector
 from turnfold_service.store.store import Store
 from turnfold_service.transport.methods import methods_of, rejected_move
 from turnfold_service.transport.rate_limiter import RateLimiter
@@ -26,36 +37,56 @@ from turnfold_service.transport.rate_limiter import RateLimiter
 class App:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.rate_limiter, self.metrics = RateLimiter(settings), Metrics()
-        fanout = Fanout(store.log, settings.poll_ms)
+        retention = Retention(1000 * settings.feed_keep_s)
+        fanout, projector = Fanout(store.log, settings.poll_ms), Projector(store, retention)
         self.notices = NoticeSubscriber(
             store.connection.routes, store.origin, fanout, settings.poll_ms
         )
-        writer = Writer(store.log, store.games, fanout, self.metrics)
+        projection, upgrade = Projection(store, projector), Upgrade(store)
+        writer = Writer(store, fanout, projection, self.metrics)
+        self._erasures = Erasures(store, writer, projector)
+        self._identities = identities = Identities(store, self._erasures.digests, settings)
 
-        lobby = Lobby(store, writer, settings)
+        factory = MatchFactory(store, writer, settings)
+        lobby = Lobby(store, writer, factory, settings)
+        matchmaking = Matchmaking(store, writer, factory, settings)
+        lists = Lists(store)
         moves = Moves(store, writer, settings)
         records = Records(store, settings)
         hints = Hints(store, self.notices, settings)
         self.watches = Watches(store, fanout, settings)
+        self.feeds = Feeds(store, self.notices, retention, settings)
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
         self.jobs = Jobs(store, writer, self.notices, settings)
-        self.operator = Operator(store, writer, settings)
+        self.operator = Operator(store, writer, self._erasures, settings)
 
         self.background_tasks: list[Callable[[], Awaitable[None]]] = [
             self.notices.stay_subscribed,
             fanout.keep_polling,
             self.watches.keep_sending_heartbeats,
             Timeouts(store, writer, settings).keep_sweeping,
+            projection.keep_projecting,
+            projection.keep_sweeping,
+            upgrade.keep_announcing,
+            self._erasures.keep_following,
+            self.feeds.keep_checking_tokens,
         ]
+        if identities.jwts:
+            self.background_tasks.append(identities.jwts.keep_refreshing)
+        if settings.archive:
+            self.background_tasks.append(Archiver(store, upgrade, settings).keep_archiving)
+
+        serve = partial(methods_of, identities, self.rate_limiter, self.metrics)
         self.services = [
-            methods_of(
+            serve(
                 match_service_pb2.DESCRIPTOR.services_by_name["MatchService"],
-                self.rate_limiter,
-                self.metrics,
-                ListGames=lobby.list_games,
+                ListGames=lists.list_games,
+                CreateGuest=identities.create_guest,
                 CreateMatch=lobby.create_match,
-                ListMatches=lobby.list_matches,
+                ListMatches=lists.list_matches,
+                FindMatch=matchmaking.find_match,
                 JoinMatch=lobby.join_match,
+                LeaveMatch=lobby.leave_match,
                 CancelMatch=lobby.cancel_match,
                 Rematch=lobby.rematch,
                 GetMatch=moves.get_match,
@@ -67,29 +98,33 @@ class App:
                 Analyze=hints.analyze,
                 ExportMatch=records.export_match,
                 AuditMatch=records.audit_match,
+                WatchEvents=self.feeds.watch_events,
                 ListKeys=records.list_keys,
             ),
-            methods_of(
+            serve(
                 worker_service_pb2.DESCRIPTOR.services_by_name["WorkerService"],
-                self.rate_limiter,
-                self.metrics,
                 ClaimJob=self.jobs.claim_job,
                 AnswerJob=self.jobs.answer_job,
                 AnswerAnalysis=hints.answer_analysis,
                 ReturnJob=self.jobs.return_job,
             ),
-            methods_of(
+            serve(
                 operator_service_pb2.DESCRIPTOR.services_by_name["OperatorService"],
-                self.rate_limiter,
-                self.metrics,
                 GetStatus=self.operator.get_status,
                 AbortMatch=self.operator.abort_match,
                 ReissueToken=self.operator.reissue_token,
                 DeleteMatch=self.operator.delete_match,
+                ErasePlayer=self.operator.erase_player,
             ),
         ]
+
+    async def start(self) -> None:
+        await self._erasures.start()
+        if self._identities.jwts:
+            await self._identities.jwts.start()
 
     def close_streams(self) -> None:
         """Watches and claims never finish by themselves, and resume on another server."""
         self.watches.close()
+        self.feeds.close()
         self.jobs.close()

@@ -72,6 +72,42 @@ class ShuttingDown(RequestError):
     reason = "SHUTTING_DOWN"
 
 
+class TokenExpired(RequestError):
+    reason = "TOKEN_EXPIRED"
+
+
+class JwksUnavailable(RequestError):
+    reason = "JWKS_UNAVAILABLE"
+
+
+class NotAllowed(RequestError):
+    reason = "NOT_ALLOWED"
+
+
+class GuestsNotAllowed(RequestError):
+    reason = "GUESTS_NOT_ALLOWED"
+
+
+class RematchNotAllowed(RequestError):
+    reason = "REMATCH_NOT_ALLOWED"
+
+
+class AlreadySeated(RequestError):
+    reason = "ALREADY_SEATED"
+
+
+class PlayerErased(RequestError):
+    reason = "PLAYER_ERASED"
+
+
+class CursorExpired(RequestError):
+    reason = "CURSOR_EXPIRED"
+
+
+class ArchiveUnavailable(RequestError):
+    reason = "ARCHIVE_UNAVAILABLE"
+
+
 class StoreError(RequestError):
     """Redis is the trouble, and not the request or its match."""
 

@@ -14,6 +14,7 @@ from grpc_reflection.v1alpha import reflection
 from turnfold_engine.rules.registry import Registry
 from turnfold_service.app import App
 from turnfold_service.settings import Settings
+from turnfold_service.store.buckets import open_bucket
 from turnfold_service.store.redis.requirements import risks
 from turnfold_service.store.store import Store, open_store
 from turnfold_service.transport.grpc_server import service_handler
@@ -52,11 +53,13 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Server]:
                 games,
                 replica_acks=settings.replica_acks,
                 cache_size=CACHED_MATCHES,
+                bucket=open_bucket(settings.archive) if settings.archive else None,
             )
         )
         for risk in await risks(store.connection.routes, settings.replica_acks):
             logger.warning("%s", risk)
         app = App(store, settings)
+        await app.start()
         health = Health(store, [methods[0].service_name for methods in app.services])
         app.metrics.watchers.set_function(lambda: app.rate_limiter.stream_count)
         app.metrics.store_up.set_function(lambda: health.is_store_up)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 COUNT = number(0, 10**9)
+MAX_FEED_KEEP_S = 90 * 24 * 3600
 
 
 class Flag(NamedTuple):
@@ -64,6 +65,31 @@ class Settings:
         0, "N", "acknowledge a move only once this many Redis replicas have it", number(0, 16)
     )
 
+    jwt_keys: str = flag(
+        "", "FILE_OR_URL", "take players' JWTs, checked against this JWKS", str.strip
+    )
+    jwt_issuer: str = flag("", "TEXT", "the iss that such a JWT must have", str.strip)
+    jwt_audience: str = flag("", "TEXT", "the aud that it must have", str.strip)
+    guests: bool | None = flag(
+        None,
+        "on|off",
+        "let people play as guests (default: on, but off with JWTs)",
+        parsers.yes_or_no,
+    )
+    rematches: bool | None = flag(
+        None, "on|off", "let players ask for a rematch (default: on)", parsers.yes_or_no
+    )
+    feed_keep_s: int = flag(
+        3 * 24 * 3600, "N", "how long the feed keeps an event", number(1, MAX_FEED_KEEP_S)
+    )
+    archive: str = flag(
+        "",
+        "FOLDER_OR_URL",
+        "move finished matches to this folder or s3://BUCKET, and serve them from it",
+        str.strip,
+    )
+    archive_after_s: int = flag(600, "N", "how long after its end a match is moved", COUNT)
+
     calls_per_s: int = flag(
         0, "N", "calls a second from one address; 0 is no limit", COUNT, public_default=100
     )
@@ -96,6 +122,7 @@ class Settings:
     worker_token: str = field(default="", repr=False)
     """If empty, no worker is let in."""
     operator_token: str = field(default="", repr=False)
+    backend_token: str = field(default="", repr=False)
     signing_key: "Ed25519PrivateKey | None" = field(default=None, repr=False)
     retired_keys: Sequence[str] = ()
 
@@ -111,6 +138,12 @@ class Settings:
     """The longest that a watcher waits for an event whose notification was lost."""
     retry_window_ms: int = 600_000
     """How long a repeated CreateMatch or JoinMatch still yields the tokens."""
+    reservation_ms: int = 60_000
+    """How long FindMatch keeps a seat for a player who has not joined."""
+
+    @property
+    def allows_guests(self) -> bool:
+        return not self.jwt_keys if self.guests is None else self.guests
 
     @property
     def abandon_ms(self) -> int:

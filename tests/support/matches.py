@@ -32,7 +32,7 @@ def started_match(game="oregon", players=2, number=0, entropy=b"joiner", games=N
         time_ms=1_800_000_000_000,
     )
     history = begin_new(games, events, seed_of(number))
-    joining = {"name": "Zoë", "token_hash": "0" * 64, "entropy": entropy}
+    joining = {"seat": 0, "name": "Zoë", "token_hash": "0" * 64, "entropy": entropy}
     return history + after(decide.join, history[-1], **joining, time_ms=1_800_000_001_000)
 
 

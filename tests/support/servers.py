@@ -13,6 +13,7 @@ from turnfold_service.settings import Settings
 
 WORKER_TOKEN = "worker-token-for-tests"
 OPERATOR_TOKEN = "operator-token-for-tests"
+BACKEND_TOKEN = "backend-token-for-tests"
 
 
 @cache
@@ -28,7 +29,11 @@ def in_background(coroutine):
 
 class Server:
     def __init__(self, redis_url, games=None, **settings):
-        tokens = {"worker_token": WORKER_TOKEN, "operator_token": OPERATOR_TOKEN}
+        tokens = {
+            "worker_token": WORKER_TOKEN,
+            "operator_token": OPERATOR_TOKEN,
+            "backend_token": BACKEND_TOKEN,
+        }
         self._serving = serving(
             Settings(redis_url, **{"port": 0} | tokens | settings), games or installed_games()
         )

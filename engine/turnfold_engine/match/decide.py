@@ -5,9 +5,10 @@ Each function returns the events of one request, which are appended together or 
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from turnfold_engine.match import fairness
 from turnfold_engine.match.events import (
-    FORMAT_VERSION,
     Chooser,
     Clock,
     Created,
@@ -15,6 +16,7 @@ from turnfold_engine.match.events import (
     Joined,
     Moved,
     Reissued,
+    Reserved,
     Resigned,
     Seat,
     Started,
@@ -22,16 +24,19 @@ from turnfold_engine.match.events import (
     Stopped,
     TimedOut,
     Undone,
+    Vacated,
+    format_of,
 )
 from turnfold_engine.match.fold import (
     begin,
     end_event,
     fold_new,
     goes_on_without,
+    is_free,
     is_start_due,
     opening_state,
 )
-from turnfold_engine.match.match import MAX_UNDOS_OF_A_SEAT, Match
+from turnfold_engine.match.match import MAX_DEPARTURES, MAX_UNDOS_OF_A_SEAT, Match
 from turnfold_engine.rules.errors import (
     BadSeats,
     GameFault,
@@ -42,6 +47,7 @@ from turnfold_engine.rules.errors import (
     NothingToUndo,
     NotYourTurn,
     StaleSeq,
+    TooManyChanges,
     running_game,
 )
 from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
@@ -68,6 +74,7 @@ def create(
     clock: Clock | None = None,
     rematch_of: str = "",
     fixed_deal: bool = False,
+    matchmade: bool = False,
 ) -> list[Event]:
     game = games.newest(game_name)
     resolved_options = resolve_options(game, options)
@@ -75,7 +82,7 @@ def create(
     created = Created(
         seq=1,
         time_ms=time_ms,
-        format=FORMAT_VERSION,
+        format=1,
         match_id=match_id,
         game=game.name,
         rules_version=game.rules_version,
@@ -89,35 +96,77 @@ def create(
         clock=clock,
         rematch_of=rematch_of,
         fixed_deal=fixed_deal,
+        matchmade=matchmade,
     )
+    # The oldest that will do, so that an earlier release reads every match that it can.
+    created = replace(created, format=format_of(created))
     return [created, *_automatic_events(begin(games, created, seed))]
+
+
+def seat_to_join(match: Match, asked: int | None, reserved: int | None) -> int:
+    """`reserved` is the open seat that is kept for the caller, if there is one."""
+    if not any(seat.is_open for seat in match.seats):
+        raise NoOpenSeat("every seat of this match is taken")
+    check_not_over(match)
+    free = [number for number in range(len(match.seats)) if is_free(match, number)]
+    # A player who took another seat would have two.
+    is_bound = reserved is not None and match.seats[reserved].pseudonym
+    choices = ([] if reserved is None else [reserved]) + ([] if is_bound else free)
+    if not choices:
+        kept_for = "the last match's players" if match.created.rematch_of else "other players"
+        raise NoOpenSeat(f"the open seats are kept for {kept_for}")
+    if asked is not None and asked not in choices:
+        listed = ", ".join(map(str, choices))
+        raise NoOpenSeat(f"seat {asked} is not open; the open ones are {listed}")
+    return choices[0] if asked is None else asked
 
 
 def join(
     match: Match,
     *,
+    seat: int,
     name: str,
     token_hash: str,
     entropy: bytes,
     time_ms: int,
-    seat: int | None = None,
-    bearer_hash: str = "",
+    pseudonym: str = "",
+    by_backend: bool = False,
 ) -> list[Event]:
-    if not any(candidate.is_open for candidate in match.seats):
-        raise NoOpenSeat("every seat of this match is taken")
-    check_not_over(match)
-    held_for = {n: seat.reserved_hash for n, seat in enumerate(match.seats) if seat.is_open}
-    open_seats = [n for n, holder in held_for.items() if holder and holder == bearer_hash]
-    open_seats += [n for n, holder in held_for.items() if not holder]
-    if not open_seats:
-        raise NoOpenSeat("the open seats are kept for the last match's players")
-    seat = open_seats[0] if seat is None else seat
-    if seat not in open_seats:
-        listed = ", ".join(map(str, open_seats))
-        raise NoOpenSeat(f"seat {seat} is not open; the open ones are {listed}")
+    """For a seat that `seat_to_join` gave."""
     name = name or match.seats[seat].name or default_name(seat)
-    joined = Joined(*_next(match, time_ms), seat, name, token_hash, entropy.hex())
+    joined = Joined(
+        *_next(match, time_ms), seat, name, token_hash, entropy.hex(), pseudonym, by_backend
+    )
     return _with_automatic_events(match, joined)
+
+
+def reserve(match: Match, *, seat: int, pseudonym: str, for_ms: int, time_ms: int) -> list[Event]:
+    check_not_over(match)
+    if not is_free(match, seat):
+        raise NoOpenSeat(f"seat {seat} is not free")
+    return [Reserved(*_next(match, time_ms), seat, pseudonym, time_ms + for_ms)]
+
+
+def vacate(match: Match, *, seat: int, time_ms: int) -> list[Event]:
+    check_not_over(match)
+    if match.state is not None:
+        raise MatchStarted("the match has started; resign to leave it")
+    if len(match.departures) >= MAX_DEPARTURES:
+        raise TooManyChanges(
+            f"this match's seats have been freed {MAX_DEPARTURES} times; cancel it"
+        )
+    return [Vacated(*_next(match, time_ms), seat)]
+
+
+def evict(match: Match, *, seat: int, time_ms: int) -> list[Event]:
+    """Whatever takes a seat's person out of the match, at the stage that it has reached."""
+    if match.is_over or seat in match.left:
+        return []
+    if match.state is not None:
+        return resign(match, seat=seat, time_ms=time_ms)
+    if len(match.departures) >= MAX_DEPARTURES:
+        return stop(match, cause="cancelled", time_ms=time_ms)
+    return vacate(match, seat=seat, time_ms=time_ms)
 
 
 def move(

@@ -7,12 +7,13 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-FORMAT_VERSION = 1
+NEWEST_FORMAT = 2
 
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 Digest: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Entropy: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A(?:[0-9a-f]{2}){0,64}\Z")]
 Request: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{12}\Z")]
+Pseudonym: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 AiName: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9:_-]{1,40}\Z")]
 Chooser: TypeAlias = Literal["person", "ai", "fallback"]
 StopCause: TypeAlias = Literal["cancelled", "abandoned", "aborted"]
@@ -32,10 +33,16 @@ class Seat(Stored, frozen=True):
     token_hash: str = ""
     reserved_hash: str = ""
     """An open seat of a rematch is for the holder of this token."""
+    pseudonym: Pseudonym = ""
+    """Stands for the player who has the seat, or for whom it is reserved. See people.py."""
 
     @property
     def is_open(self) -> bool:
         return not self.ai and not self.token_hash
+
+    @property
+    def is_reserved(self) -> bool:
+        return self.is_open and bool(self.reserved_hash or self.pseudonym)
 
 
 class Clock(Stored, frozen=True):
@@ -63,6 +70,8 @@ class Created(BaseEvent, frozen=True):
     clock: Clock | None = None
     rematch_of: str = ""
     fixed_deal: bool = False
+    matchmade: bool = False
+    """Whether FindMatch opened it, and so hands out its free seats."""
 
 
 class Joined(BaseEvent, frozen=True):
@@ -70,6 +79,18 @@ class Joined(BaseEvent, frozen=True):
     name: str
     token_hash: Digest
     entropy: Entropy = ""
+    pseudonym: Pseudonym = ""
+    by_backend: bool = False
+
+
+class Reserved(BaseEvent, frozen=True):
+    seat: Count
+    pseudonym: Pseudonym
+    until_ms: Count
+
+
+class Vacated(BaseEvent, frozen=True):
+    seat: Count
 
 
 class Started(BaseEvent, frozen=True):
@@ -118,8 +139,29 @@ class Ended(BaseEvent, frozen=True):
 
 
 Event: TypeAlias = (
-    Created | Joined | Started | Moved | Undone | Resigned | TimedOut | Stopped | Reissued | Ended
+    Created
+    | Joined
+    | Reserved
+    | Vacated
+    | Started
+    | Moved
+    | Undone
+    | Resigned
+    | TimedOut
+    | Stopped
+    | Reissued
+    | Ended
 )
+
+
+def format_of(event: Event) -> int:
+    """The oldest format that has all of the event's fields."""
+    if isinstance(event, Created):
+        return 2 if event.matchmade or any(seat.pseudonym for seat in event.seats) else 1
+    if isinstance(event, Joined):
+        return 2 if event.pseudonym or event.by_backend else 1
+    return 2 if isinstance(event, (Reserved, Vacated)) else 1
+
 
 # With no floats and only ASCII keys, compact JSON with sorted keys is RFC 8785.
 canonical_json = msgspec.json.Encoder(order="sorted").encode

@@ -7,22 +7,25 @@ from msgspec.structs import replace
 
 from turnfold_engine.match import fairness
 from turnfold_engine.match.events import (
-    FORMAT_VERSION,
+    NEWEST_FORMAT,
     Created,
     Ended,
     Event,
     Joined,
     Moved,
     Reissued,
+    Reserved,
     Resigned,
     Seat,
     Started,
     Stopped,
     TimedOut,
     Undone,
+    Vacated,
     canonical_json,
+    format_of,
 )
-from turnfold_engine.match.match import Match, Undoable
+from turnfold_engine.match.match import Departure, Match, Undoable
 from turnfold_engine.match.replay import play_event
 from turnfold_engine.rules.errors import (
     BadEvent,
@@ -41,15 +44,21 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
     """The match after its first event."""
     if not isinstance(created, Created) or created.seq != 1:
         raise BadEvent(f"expected the match's creation as event 1, found event {created.seq}")
-    if created.format != FORMAT_VERSION:
-        message = f"this release reads log format {FORMAT_VERSION}, not {created.format}; upgrade"
+    if not 1 <= created.format <= NEWEST_FORMAT:
+        message = (
+            f"this release reads log formats up to {NEWEST_FORMAT}, not {created.format}; upgrade"
+        )
         raise GameUnavailable(message)
+    if created.format != format_of(created):
+        raise BadEvent(f"expected format {format_of(created)}, found format {created.format}")
     if len(seed) != fairness.SEED_BYTES or fairness.commitment_to(seed) != created.commitment:
         raise BadEvent("the seed does not match its commitment")
     if created.private != bool(created.invitation_hash):
         raise BadEvent("a match is private if, and only if, it has an invitation")
     for seat in created.seats:
-        if sum(map(bool, (seat.ai, seat.token_hash, seat.reserved_hash))) > 1:
+        if sum(map(bool, (seat.ai, seat.token_hash, seat.reserved_hash))) > 1 or (
+            seat.ai and seat.pseudonym
+        ):
             raise BadEvent("a seat is a person's, an AI's or open, and only one of these")
     game = games.exactly(created.game, created.rules_version)
     try:
@@ -60,7 +69,20 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
     salt, event_json = fairness.salt_of(seed), canonical_json(created)
     first_hash = fairness.event_hash(salt, fairness.HASH_BEFORE_FIRST_EVENT, event_json)
     key = fairness.draw_key(seed, [])
-    return Match(game, created, seed, salt, created, event_json, first_hash, created.seats, key)
+    pseudonyms = tuple(seat.pseudonym for seat in created.seats if seat.pseudonym)
+    return Match(
+        game,
+        created,
+        seed,
+        salt,
+        created,
+        event_json,
+        first_hash,
+        created.seats,
+        key,
+        created.format,
+        pseudonyms,
+    )
 
 
 def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
@@ -86,6 +108,10 @@ def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
         raise BadEvent(f"expected the {'end' if due else 'start'} of the match")
     if isinstance(event, Joined):
         changes = _after_join(match, event)
+    elif isinstance(event, Reserved):
+        changes = _after_reserve(match, event)
+    elif isinstance(event, Vacated):
+        changes = _after_vacate(match, event)
     elif isinstance(event, Undone):
         changes = _after_undo(match, event)
     elif isinstance(event, Stopped):
@@ -94,6 +120,7 @@ def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
         changes = _after_reissue(match, event)
     else:
         changes = _after_leave(match, event)
+    changes["format"] = max(match.format, format_of(event))
     return _chained(match, event, changes)
 
 
@@ -112,6 +139,13 @@ def fold_new(match: Match, events: Sequence[Event]) -> list[Match]:
         return [match := fold(match, event) for event in events]
     except BadEvent as error:
         raise GameFault(f"the game {match.game.name!r} cannot replay its own move") from error
+
+
+def is_free(match: Match, seat: int) -> bool:
+    """Whether the seat is open, and reserved for nobody."""
+    return (
+        seat < len(match.seats) and match.seats[seat].is_open and not match.seats[seat].is_reserved
+    )
 
 
 def is_start_due(match: Match) -> bool:
@@ -198,12 +232,38 @@ def _chained(match: Match, event: Event, changes: Changes) -> Match:
 def _after_join(match: Match, event: Joined) -> Changes:
     if event.seat >= len(match.seats) or not match.seats[event.seat].is_open:
         raise BadEvent(f"seat {event.seat} is not open")
-    joins, taken = (*match.joins, event), Seat(name=event.name, token_hash=event.token_hash)
-    changes: Changes = {"seats": _with_seat(match, event.seat, taken), "joins": joins}
+    taken = Seat(name=event.name, token_hash=event.token_hash, pseudonym=event.pseudonym)
+    changes = _reseated(match, event.seat, taken) | {"joins": (joins := (*match.joins, event))}
     if not match.created.fixed_deal:
         entropies = [bytes.fromhex(joined.entropy) for joined in joins]
         changes["draw_key"] = fairness.draw_key(match.seed, entropies)
     return changes
+
+
+def _after_reserve(match: Match, event: Reserved) -> Changes:
+    if not is_free(match, event.seat):
+        raise BadEvent(f"seat {event.seat} is not free")
+    changes = _reseated(match, event.seat, Seat(pseudonym=event.pseudonym))
+    return changes | {"reservations": (*match.reservations, event)}
+
+
+def _after_vacate(match: Match, event: Vacated) -> Changes:
+    number = event.seat
+    if match.state is not None or number >= len(match.seats):
+        raise BadEvent("only a seat of a match that has not started can be freed")
+    if is_free(match, number) or match.seats[number].ai:
+        raise BadEvent(f"no person has seat {number}, or has it reserved")
+    departure = Departure(event.seq, number, match.seats[number])
+    return _reseated(match, number, Seat()) | {"departures": (*match.departures, departure)}
+
+
+def _reseated(match: Match, number: int, seat: Seat) -> Changes:
+    is_new = seat.pseudonym and seat.pseudonym not in match.pseudonyms
+    return {
+        "seats": _with_seat(match, number, seat),
+        "pseudonyms": (*match.pseudonyms, seat.pseudonym) if is_new else match.pseudonyms,
+        "reservations": tuple(one for one in match.reservations if one.seat != number),
+    }
 
 
 def _after_undo(match: Match, event: Undone) -> Changes:

@@ -3,12 +3,13 @@
 import msgspec
 
 from turnfold_engine.match.dealer import Dealer
-from turnfold_engine.match.events import Created, Ended, Event, Joined, Seat, Started
+from turnfold_engine.match.events import Created, Ended, Event, Joined, Reserved, Seat, Started
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.state import State
 
-# Without a limit, one seat could grow the log for ever.
+# Without a limit, one person could grow the log for ever.
 MAX_UNDOS_OF_A_SEAT = 100
+MAX_DEPARTURES = 100
 
 
 class Undoable(msgspec.Struct, frozen=True):
@@ -17,6 +18,14 @@ class Undoable(msgspec.Struct, frozen=True):
     seq: int
     state: State
     earlier: "Undoable | None"
+
+
+class Departure(msgspec.Struct, frozen=True):
+    """A seat that was freed before the start, as it was until then."""
+
+    seq: int
+    number: int
+    seat: Seat
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -31,7 +40,14 @@ class Match(msgspec.Struct, frozen=True):
     hash: bytes
     seats: tuple[Seat, ...]
     draw_key: bytes
+    format: int
+    """The oldest that has all of its events so far."""
+    pseudonyms: tuple[str, ...]
+    """All that its events have named."""
     joins: tuple[Joined, ...] = ()
+    reservations: tuple[Reserved, ...] = ()
+    """Those that have been neither taken up nor freed."""
+    departures: tuple[Departure, ...] = ()
     state: State | None = None
     to_move: int | None = None
     actions: tuple[int, ...] = ()
@@ -80,6 +96,13 @@ class Match(msgspec.Struct, frozen=True):
     def can_undo(self) -> bool:
         """Whether the seat to move can."""
         return self.undoable is not None and self.undoers.count(self.to_move) < MAX_UNDOS_OF_A_SEAT
+
+    @property
+    def next_lapse_ms(self) -> int:
+        """When the first reservation runs out, or 0 if none will."""
+        if not self.reservations or self.is_over:
+            return 0
+        return min(reserved.until_ms for reserved in self.reservations)
 
     @property
     def deadline_ms(self) -> int:

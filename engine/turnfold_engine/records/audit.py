@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from turnfold_engine.match.events import Ended, Moved, Reissued
+from turnfold_engine.match.events import Ended, Joined, Moved, Reissued
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.records.json_lines import BadRecord
 from turnfold_engine.records.record import Record, UnsoundRecord, read_record
 from turnfold_engine.records.signatures import Receipt, is_signed
@@ -31,6 +32,8 @@ class SeatFacts:
     """The event at which its person resigned or ran out of time."""
     reissue_events: list[int]
     """From each of these on, the operator could have played the seat."""
+    player_id: str = ""
+    """If the record discloses it."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Audit:
     """Events that were let in well after their deadline, as may happen after an outage."""
     abandoned_after_s: int | None = None
     deal_protected: bool = False
+    discounted_entropy: Sequence[int] = ()
+    """Joins whose entropy protects nobody, as it came from the backend or from one who left."""
     signature: Literal["trusted", "untrusted", "none"] = "none"
     signed_by: str = ""
     receipts: int = 0
@@ -85,7 +90,7 @@ def audit_record(
 ) -> Audit:
     """The part of the audit that `read_record` leaves."""
     own = [receipt for receipt in receipts if receipt.receipt.match_id == record.seal.match_id]
-    facts = _facts(record.history)
+    facts = _facts(record.history, record.people)
     if signature := record.signature:
         standing: Literal["trusted", "untrusted"]
         standing = "trusted" if signature.key in trusted_keys else "untrusted"
@@ -123,14 +128,21 @@ def _receipt_problem(history: Sequence[Match], receipt: Receipt) -> str:
     return ""
 
 
-def _facts(history: Sequence[Match]) -> Audit:
+def _has_left(match: Match, joined: Joined) -> bool:
+    return any(one.number == joined.seat and one.seq > joined.seq for one in match.departures)
+
+
+def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
     last = history[-1]
     moves = [match.event for match in history if isinstance(match.event, Moved)]
     reissues = [match.event for match in history if isinstance(match.event, Reissued)]
-    protecting = {j.seat for j in last.joins if len(j.entropy) >= 2 * MIN_PROTECTING_ENTROPY_BYTES}
+    with_entropy = [j for j in last.joins if len(j.entropy) >= 2 * MIN_PROTECTING_ENTROPY_BYTES]
+    discounted = [j.seq for j in with_entropy if j.by_backend or _has_left(last, j)]
+    protecting = {j.seat for j in with_entropy if j.seq not in discounted}
     seats = [
         SeatFacts(
-            name=seat.name,
+            name=people.name_of(seat.pseudonym, seat.name),
+            player_id=people.player_of(seat.pseudonym),
             ai=seat.ai,
             added_entropy=number in protecting,
             moves_by_person=sum(m.seat == number and m.by == "person" for m in moves),
@@ -161,6 +173,7 @@ def _facts(history: Sequence[Match]) -> Audit:
             else None
         ),
         deal_protected=bool(protecting),
+        discounted_entropy=discounted,
     )
     if isinstance(end := last.event, Ended):
         return replace(

@@ -9,6 +9,8 @@ from turnfold_engine.match import fairness
 from turnfold_engine.match.events import Created, Digest, Ended, Event, Stored, canonical_json
 from turnfold_engine.match.fold import begin, end_event, fold, is_start_due
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
+from turnfold_engine.records.disclosures import Disclosure, people_in
 from turnfold_engine.records.json_lines import BadRecord, UnreadableRecord, as_utf8, parse_exactly
 from turnfold_engine.records.signatures import Seal, Signature, sign
 from turnfold_engine.rules.errors import BadEvent
@@ -16,10 +18,11 @@ from turnfold_engine.rules.registry import Registry
 
 
 class Line(Stored, frozen=True):
-    """An event and its hash; or, last, the seal and any signature."""
+    """An event and its hash; or the people; or, last, the seal and any signature."""
 
     event: Event | None = None
     hash: Digest | None = None
+    people: tuple[Disclosure, ...] = ()
     seal: Seal | None = None
     signature: Signature | None = None
 
@@ -30,6 +33,7 @@ class Record:
     """The match after each event."""
     seal: Seal
     signature: Signature | None
+    people: People
 
 
 class UnsoundRecord(BadRecord):
@@ -52,15 +56,21 @@ def seal_line(seal: Seal, key: Ed25519PrivateKey | None = None) -> bytes:
     return canonical_json(Line(seal=seal, signature=sign(key, seal) if key else None)) + b"\n"
 
 
-def record_lines(history: Sequence[Match], key: Ed25519PrivateKey | None = None) -> Iterator[bytes]:
+def record_lines(
+    history: Sequence[Match],
+    key: Ed25519PrivateKey | None = None,
+    people: tuple[Disclosure, ...] = (),
+) -> Iterator[bytes]:
     for match in history:
         yield event_line(match.event_json, match.hash)
+    if people:
+        yield canonical_json(Line(people=people)) + b"\n"
     yield seal_line(_seal_of(history[-1]), key)
 
 
 def read_record(games: Registry, data: bytes) -> Record:
     """Checks all that needs no key: the chain, the seed, each draw, each move and the result."""
-    events, seal_number, last = _parse(data)
+    events, (people_number, people), (seal_number, last) = _parse(data)
     seed = _revealed_seed(events, seal_number, last.seal)
     history: list[Match] = []
     for number, event, stated_hash in events:
@@ -85,7 +95,11 @@ def read_record(games: Registry, data: bytes) -> Record:
         raise UnsoundRecord(
             seal_number, "expected the seal {}, found {}".format(*seals), sound=history
         )
-    return Record(history, last.seal, last.signature)
+    for one in people:
+        if not (one.is_true and one.pseudonym in history[-1].pseudonyms):
+            cause = f"the log does not commit to the name and the ID given for {one.pseudonym}"
+            raise UnsoundRecord(people_number, cause, sound=history)
+    return Record(history, last.seal, last.signature, people_in(people))
 
 
 def _seal_of(match: Match) -> Seal:
@@ -117,20 +131,27 @@ def _check_sequence(events: Sequence[tuple[int, Event, str]]) -> None:
             raise UnsoundRecord(number, f"expected event {seq}, found event {event.seq}", seq)
 
 
-def _parse(data: bytes) -> tuple[list[tuple[int, Event, str]], int, Line]:
-    """The events with their line numbers and hashes, and the last line with its number."""
+def _parse(
+    data: bytes,
+) -> tuple[list[tuple[int, Event, str]], tuple[int, Sequence[Disclosure]], tuple[int, Line]]:
+    """The events and their hashes, the people, and the last line, each after its line number."""
     events: list[tuple[int, Event, str]] = []
     last_number, last = 0, Line()
+    people: tuple[int, Sequence[Disclosure]] = 0, ()
     for number, text in enumerate(as_utf8(data).splitlines(), 1):
         if not text.strip():
             continue
         if last.seal:
             raise UnsoundRecord(last_number, "more lines follow the seal; a record holds one match")
         last_number, last = number, parse_exactly(text, Line, number)
-        if last.event and last.hash and not (last.seal or last.signature):
+        if last.people:
+            if people[0] or last != Line(people=last.people):
+                raise UnreadableRecord(number, "the people have one line, to themselves")
+            people = number, last.people
+        elif last.event and last.hash and not (last.seal or last.signature):
             events.append((number, last.event, last.hash))
         elif last.event or last.hash or not last.seal:
             raise UnreadableRecord(number, "a line has an event and its hash, or else the seal")
     if not events:
         raise UnreadableRecord(last_number, "there is no event in the file")
-    return events, last_number, last
+    return events, people, (last_number, last)

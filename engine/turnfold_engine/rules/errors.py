@@ -28,6 +28,10 @@ class NoOpenSeat(RequestError):
     reason = "NO_OPEN_SEAT"
 
 
+class TooManyChanges(RequestError):
+    reason = "TOO_MANY_CHANGES"
+
+
 class MatchOver(RequestError):
     reason = "MATCH_OVER"
 

@@ -9,17 +9,20 @@ from turnfold_engine.match.events import (
     Joined,
     Moved,
     Reissued,
+    Reserved,
     Resigned,
     Started,
     Stopped,
     TimedOut,
     Undone,
+    Vacated,
 )
 from turnfold_engine.match.fold import state_before
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.errors import running_game
 from turnfold_engine.rules.game import Effect
-from turnfold_engine.views.match_view import seat_views
+from turnfold_engine.views.match_view import disclose, seat_views
 from turnfold_engine.views.packing import pack
 
 CHOOSERS = {
@@ -29,46 +32,60 @@ CHOOSERS = {
 }
 
 
-def event_view(before: Match | None, after: Match, viewer: int | None) -> event_pb2.Event:
+def event_view(
+    before: Match | None, after: Match, viewer: int | None, people: People = NOBODY
+) -> event_pb2.Event:
     """The event that leads from `before` to `after`. Nothing comes before the first."""
-    told = event_pb2.Event()
-    fill_event_view(told, before, after, viewer)
-    return told
+    view = event_pb2.Event()
+    fill_event_view(view, before, after, viewer, people)
+    return view
 
 
 def fill_event_view(
-    told: event_pb2.Event, before: Match | None, after: Match, viewer: int | None
+    view: event_pb2.Event,
+    before: Match | None,
+    after: Match,
+    viewer: int | None,
+    people: People = NOBODY,
+    *,
+    with_ids: bool = False,
 ) -> None:
     event = after.event
-    told.time_ms = event.time_ms
+    view.time_ms = event.time_ms
     match event:
         case Moved() | Started():
             assert before is not None
-            _tell_play(told, before, event, after.actions, viewer)
+            _tell_play(view, before, event, after.actions, viewer)
         case Created():
-            told.created.seats.extend(seat_views(event.seats))
-            told.created.commitment = event.commitment
+            view.created.seats.extend(seat_views(event.seats))
+            disclose(view.created.seats, people, with_ids=with_ids)
+            view.created.commitment = event.commitment
         case Joined():
-            told.joined.seat, told.joined.name = event.seat, event.name
-            told.joined.entropy = bytes.fromhex(event.entropy)
+            view.joined.seat = event.seat
+            view.joined.name = people.name_of(event.pseudonym, event.name)
+            view.joined.entropy = bytes.fromhex(event.entropy)
+        case Reserved():
+            view.reserved.seat = event.seat
+        case Vacated():
+            view.vacated.seat = event.seat
         case Undone():
-            told.undone.seat, told.undone.move_seq = event.seat, event.move_seq
+            view.undone.seat, view.undone.move_seq = event.seat, event.move_seq
         case Resigned():
-            told.resigned.seat = event.seat
+            view.resigned.seat = event.seat
         case TimedOut():
-            told.timed_out.seat = event.seat
+            view.timed_out.seat = event.seat
         case Stopped():
-            told.stopped.cause = event.cause
+            view.stopped.cause = event.cause
         case Reissued():
-            told.reissued.seat = event.seat
+            view.reissued.seat = event.seat
         case Ended():
-            told.ended.reason, told.ended.seed = event.reason, event.seed
-            told.ended.scores.extend(event.scores)
-            told.ended.winners.extend(event.winners)
+            view.ended.reason, view.ended.seed = event.reason, event.seed
+            view.ended.scores.extend(event.scores)
+            view.ended.winners.extend(event.winners)
 
 
 def _tell_play(
-    told: event_pb2.Event,
+    view: event_pb2.Event,
     before: Match,
     event: Started | Moved,
     actions: Sequence[int],
@@ -80,16 +97,16 @@ def _tell_play(
         state = state_before(before, event)
     with running_game(game.name):
         if isinstance(event, Moved):
-            moved = told.moved
+            moved = view.moved
             moved.seat, moved.by = event.seat, CHOOSERS[event.by]
             moved.move = game.move_seen_by(state, actions[0], viewer)
         else:
-            told.started.SetInParent()
+            view.started.SetInParent()
         for index, action in enumerate(actions):
             if index:
                 state.apply(actions[index - 1])
             if effects := game.effects(state, action, viewer):
-                told.effects.extend(map(effect_view, effects))
+                view.effects.extend(map(effect_view, effects))
 
 
 def effect_view(effect: Effect) -> event_pb2.Effect:

@@ -1,6 +1,6 @@
 """A match as it stands, as one viewer sees it."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 
 from turnfold.v1 import match_pb2
 from turnfold_engine.match.events import (
@@ -9,19 +9,22 @@ from turnfold_engine.match.events import (
     Seat,
 )
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.errors import running_game
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.state import State
 from turnfold_engine.views.packing import pack
 
 
-def match_view(match: Match, viewer: int | None, *, is_worker: bool = False) -> match_pb2.MatchView:
-    encoded = shared_part(match) + own_part(match, viewer, is_worker=is_worker)
+def match_view(
+    match: Match, viewer: int | None, *, people: People = NOBODY, is_worker: bool = False
+) -> match_pb2.MatchView:
+    encoded = shared_part(match, people) + own_part(match, viewer, is_worker=is_worker)
     return match_pb2.MatchView.FromString(encoded)
 
 
-def shared_part(match: Match) -> bytes:
-    """The fields of a MatchView that are the same for every viewer, encoded."""
+def shared_part(match: Match, people: People = NOBODY, *, with_ids: bool = False) -> bytes:
+    """The fields of a MatchView that do not depend on the viewer's seat, encoded."""
     created, event = match.created, match.event
     view = match_pb2.MatchView(
         match_id=created.match_id,
@@ -40,6 +43,8 @@ def shared_part(match: Match) -> bytes:
         status=status_of(match),
         to_move=match.to_move,
     )
+    if match.pseudonyms:
+        disclose(view.seats, people, with_ids=with_ids)
     if match.state is not None:
         with running_game(match.game.name):
             view.scores.extend(match.state.scores())
@@ -66,6 +71,7 @@ def own_part(match: Match, viewer: int | None, *, is_worker: bool = False) -> by
 
 
 def match_summary(match: Match) -> match_pb2.MatchSummary:
+    """With pseudonyms only, so that it can be stored."""
     summary = match_pb2.MatchSummary(
         match_id=match.id,
         game=match.game.name,
@@ -74,11 +80,14 @@ def match_summary(match: Match) -> match_pb2.MatchSummary:
         created_ms=match.created.time_ms,
         private=match.created.private,
         clock=_clock(match.created),
+        seq=match.seq,
+        to_move=match.to_move,
+        deadline_ms=match.deadline_ms,
     )
     if isinstance(end := match.event, Ended):
         summary.scores.extend(end.scores)
         summary.winners.extend(end.winners)
-        summary.end_reason = end.reason
+        summary.end_reason, summary.ended_ms = end.reason, end.time_ms
     return summary
 
 
@@ -105,9 +114,19 @@ def seat_views(
             name=seat.name,
             ai=seat.ai,
             open=seat.is_open,
-            reserved=bool(seat.reserved_hash),
+            reserved=seat.is_reserved,
             left=number in left,
             forfeited=number in forfeited,
+            pseudonym=seat.pseudonym,
         )
         for number, seat in enumerate(seats)
     ]
+
+
+def disclose(seats: Iterable[match_pb2.Seat], people: People, *, with_ids: bool) -> None:
+    """Put each player's name, and perhaps their ID, beside their pseudonym."""
+    for seat in seats:
+        if person := people.by_pseudonym.get(seat.pseudonym):
+            seat.name = person.name or seat.name
+            if with_ids:
+                seat.player_id = person.player_id

@@ -67,6 +67,8 @@ class Event(_message.Message):
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     STOPPED_FIELD_NUMBER: _builtins.int
     REISSUED_FIELD_NUMBER: _builtins.int
+    RESERVED_FIELD_NUMBER: _builtins.int
+    VACATED_FIELD_NUMBER: _builtins.int
     time_ms: _builtins.int
     """When the service accepted it, in milliseconds since 1970. It never goes backwards."""
     @_builtins.property
@@ -113,6 +115,14 @@ class Event(_message.Message):
     def reissued(self) -> Global___Reissued:
         """The operator replaced a seat's token."""
 
+    @_builtins.property
+    def reserved(self) -> Global___Reserved:
+        """FindMatch reserved an open seat for a player."""
+
+    @_builtins.property
+    def vacated(self) -> Global___Vacated:
+        """A seat was freed before the start."""
+
     def __init__(
         self,
         *,
@@ -128,12 +138,14 @@ class Event(_message.Message):
         timed_out: Global___TimedOut | None = ...,
         stopped: Global___Stopped | None = ...,
         reissued: Global___Reissued | None = ...,
+        reserved: Global___Reserved | None = ...,
+        vacated: Global___Vacated | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "timed_out", b"timed_out", "undone", b"undone"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "reserved", b"reserved", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "timed_out", b"timed_out", "undone", b"undone", "vacated", b"vacated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "effects", b"effects", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "time_ms", b"time_ms", "timed_out", b"timed_out", "undone", b"undone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "effects", b"effects", "ended", b"ended", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "reserved", b"reserved", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "time_ms", b"time_ms", "timed_out", b"timed_out", "undone", b"undone", "vacated", b"vacated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "started", "moved", "ended", "undone", "resigned", "timed_out", "stopped", "reissued"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "started", "moved", "ended", "undone", "resigned", "timed_out", "stopped", "reissued", "reserved", "vacated"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -196,6 +208,50 @@ class Joined(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Joined: _TypeAlias = Joined  # noqa: Y015
+
+@_typing.final
+class Reserved(_message.Message):
+    """FindMatch reserved an open seat for a player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reserved: _TypeAlias = Reserved  # noqa: Y015
+
+@_typing.final
+class Vacated(_message.Message):
+    """A seat was freed before the start: its person left or declined it, or its reservation ran out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Vacated: _TypeAlias = Vacated  # noqa: Y015
 
 @_typing.final
 class Started(_message.Message):

@@ -245,6 +245,26 @@ class MatchSummary(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MATCH_ID_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
@@ -255,6 +275,11 @@ class MatchSummary(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     WINNERS_FIELD_NUMBER: _builtins.int
     END_REASON_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    TO_MOVE_FIELD_NUMBER: _builtins.int
+    DEADLINE_MS_FIELD_NUMBER: _builtins.int
+    ENDED_MS_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID."""
     game: _builtins.str
@@ -264,9 +289,17 @@ class MatchSummary(_message.Message):
     created_ms: _builtins.int
     """When it was created, in milliseconds since 1970."""
     private: _builtins.bool
-    """Only the operator is shown private matches."""
+    """Only its players, the backend and the operator are shown a private match."""
     end_reason: _builtins.str
     """As MatchView.end_reason."""
+    seq: _builtins.int
+    """As MatchView.seq."""
+    to_move: _builtins.int
+    """As MatchView.to_move."""
+    deadline_ms: _builtins.int
+    """As MatchView.deadline_ms."""
+    ended_ms: _builtins.int
+    """When it ended, in milliseconds since 1970. 0 until then."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sits where."""
@@ -283,6 +316,10 @@ class MatchSummary(_message.Message):
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """As MatchView.winners."""
 
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As the backend set them. Only it and the operator are shown them."""
+
     def __init__(
         self,
         *,
@@ -296,12 +333,19 @@ class MatchSummary(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         winners: _abc.Iterable[_builtins.int] | None = ...,
         end_reason: _builtins.str = ...,
+        seq: _builtins.int = ...,
+        to_move: _builtins.int | None = ...,
+        deadline_ms: _builtins.int = ...,
+        ended_ms: _builtins.int = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_ms", b"created_ms", "end_reason", b"end_reason", "game", b"game", "match_id", b"match_id", "private", b"private", "scores", b"scores", "seats", b"seats", "status", b"status", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "created_ms", b"created_ms", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "ended_ms", b"ended_ms", "game", b"game", "labels", b"labels", "match_id", b"match_id", "private", b"private", "scores", b"scores", "seats", b"seats", "seq", b"seq", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__to_move: _TypeAlias = _typing.Literal["to_move"]  # noqa: Y015
+    _WhichOneofArgType__to_move: _TypeAlias = _typing.Literal["_to_move", b"_to_move"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__to_move) -> _WhichOneofReturnType__to_move | None: ...
 
 Global___MatchSummary: _TypeAlias = MatchSummary  # noqa: Y015
 
@@ -383,6 +427,8 @@ class Seat(_message.Message):
     RESERVED_FIELD_NUMBER: _builtins.int
     LEFT_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    PSEUDONYM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """At most 40 characters, with no control characters. An empty name gets a default.
     Names are users' text and need not be unique: escape them wherever you show them.
@@ -394,13 +440,26 @@ class Seat(_message.Message):
     open: _builtins.bool
     """The seat waits for JoinMatch."""
     reserved: _builtins.bool
-    """The seat is open only to whoever held it before a rematch. CreateMatch ignores this."""
+    """The seat is open only to one player, or to whoever held it before a rematch. CreateMatch
+    ignores this.
+    """
     left: _builtins.bool
     """Its person resigned or ran out of time. If the match goes on, ai says who plays in their
     place. CreateMatch ignores this.
     """
     forfeited: _builtins.bool
     """It ranks last and cannot win, whatever its score. CreateMatch ignores this."""
+    player_id: _builtins.str
+    """The player whose seat it is, or for whom it is reserved: the "sub" of their JWT, or a guest's ID.
+    At most 255 characters. Only that match's players, the backend and the operator are shown it.
+
+    In CreateMatch, with open it reserves the seat. Without, the seat is that player's at once,
+    which only the backend or that player may ask.
+    """
+    pseudonym: _builtins.str
+    """What the log holds in place of that player's ID and name, in lower-case hex. It differs in each
+    match, and is empty if the seat is no player's. CreateMatch ignores this.
+    """
     def __init__(
         self,
         *,
@@ -410,10 +469,12 @@ class Seat(_message.Message):
         reserved: _builtins.bool = ...,
         left: _builtins.bool = ...,
         forfeited: _builtins.bool = ...,
+        player_id: _builtins.str = ...,
+        pseudonym: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "forfeited", b"forfeited", "left", b"left", "name", b"name", "open", b"open", "reserved", b"reserved"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "forfeited", b"forfeited", "left", b"left", "name", b"name", "open", b"open", "player_id", b"player_id", "pseudonym", b"pseudonym", "reserved", b"reserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from turnfold.v1 import event_pb2 as _event_pb2
 from turnfold.v1 import game_pb2 as _game_pb2
 from turnfold.v1 import match_pb2 as _match_pb2
@@ -20,6 +21,46 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _EventKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EVENT_KIND_UNSPECIFIED: _EventKind.ValueType  # 0
+    """Only in a heartbeat."""
+    EVENT_KIND_CREATED: _EventKind.ValueType  # 1
+    """It was created, or imported."""
+    EVENT_KIND_SEATS_CHANGED: _EventKind.ValueType  # 2
+    """A seat was reserved, taken or freed, or went to the AI."""
+    EVENT_KIND_STARTED: _EventKind.ValueType  # 3
+    """It started, and to_move has the first turn."""
+    EVENT_KIND_TURN_CHANGED: _EventKind.ValueType  # 4
+    """Another seat is to move."""
+    EVENT_KIND_ENDED: _EventKind.ValueType  # 5
+    """It ended, in any way."""
+    EVENT_KIND_DELETED: _EventKind.ValueType  # 6
+    """The operator deleted it. Its summary has no names, players or labels."""
+
+class EventKind(_EventKind, metaclass=_EventKindEnumTypeWrapper):
+    """What happened to a match. Later releases add kinds: skip one that you do not know."""
+
+EVENT_KIND_UNSPECIFIED: EventKind.ValueType  # 0
+"""Only in a heartbeat."""
+EVENT_KIND_CREATED: EventKind.ValueType  # 1
+"""It was created, or imported."""
+EVENT_KIND_SEATS_CHANGED: EventKind.ValueType  # 2
+"""A seat was reserved, taken or freed, or went to the AI."""
+EVENT_KIND_STARTED: EventKind.ValueType  # 3
+"""It started, and to_move has the first turn."""
+EVENT_KIND_TURN_CHANGED: EventKind.ValueType  # 4
+"""Another seat is to move."""
+EVENT_KIND_ENDED: EventKind.ValueType  # 5
+"""It ended, in any way."""
+EVENT_KIND_DELETED: EventKind.ValueType  # 6
+"""The operator deleted it. Its summary has no names, players or labels."""
+Global___EventKind: _TypeAlias = EventKind  # noqa: Y015
 
 @_typing.final
 class ListGamesRequest(_message.Message):
@@ -63,6 +104,49 @@ class ListGamesResponse(_message.Message):
 Global___ListGamesResponse: _TypeAlias = ListGamesResponse  # noqa: Y015
 
 @_typing.final
+class CreateGuestRequest(_message.Message):
+    """Takes nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateGuestRequest: _TypeAlias = CreateGuestRequest  # noqa: Y015
+
+@_typing.final
+class CreateGuestResponse(_message.Message):
+    """The new player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """It begins "guest:"."""
+    token: _builtins.str
+    """It does not expire, and works from any device."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateGuestResponse: _TypeAlias = CreateGuestResponse  # noqa: Y015
+
+@_typing.final
 class CreateMatchRequest(_message.Message):
     """A match to create."""
 
@@ -88,6 +172,26 @@ class CreateMatchRequest(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     GAME_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
@@ -95,6 +199,8 @@ class CreateMatchRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    API_KEY_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames."""
     private: _builtins.bool
@@ -105,6 +211,8 @@ class CreateMatchRequest(_message.Message):
     """
     hints: _builtins.bool
     """Lets every seat call Analyze. The log records it."""
+    api_key: _builtins.str
+    """The service's API key, for when a player's token fills the header."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Seat]:
         """In playing order."""
@@ -119,6 +227,12 @@ class CreateMatchRequest(_message.Message):
         operator sets, by default seven days without an event.
         """
 
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The backend's own notes, which only it and the operator are shown. At most 16, with keys of 1 to
+        64 characters and values of up to 256, and no control characters.
+        """
+
     def __init__(
         self,
         *,
@@ -129,10 +243,12 @@ class CreateMatchRequest(_message.Message):
         request_id: _builtins.str = ...,
         hints: _builtins.bool = ...,
         clock: _match_pb2.Clock | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        api_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "game", b"game", "hints", b"hints", "options", b"options", "private", b"private", "request_id", b"request_id", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "game", b"game", "hints", b"hints", "labels", b"labels", "options", b"options", "private", b"private", "request_id", b"request_id", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -154,11 +270,11 @@ class CreateMatchResponse(_message.Message):
     """If a seat is open, a token with which to cancel the match or to watch it as a spectator."""
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
-        """A spectator's view."""
+        """A spectator's view, unless the caller is a player with a seat in it."""
 
     @_builtins.property
     def seat_tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """By seat. Empty for an AI's seat or an open one."""
+        """By seat. Empty for an AI's seat, a player's or an open one."""
 
     def __init__(
         self,
@@ -186,6 +302,10 @@ class ListMatchesRequest(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    MY_TURN_FIELD_NUMBER: _builtins.int
+    SINCE_MS_FIELD_NUMBER: _builtins.int
+    UNTIL_MS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames. Empty for every game."""
     status: _match_pb2.MatchStatus.ValueType
@@ -194,6 +314,16 @@ class ListMatchesRequest(_message.Message):
     """Up to 100. 0 gives 20."""
     page_token: _builtins.str
     """Empty for the first page, and then the last reply's next_page_token."""
+    player_id: _builtins.str
+    """Only the matches in which this player has a seat, or has one reserved. A player may name only
+    themselves; the backend and the operator may name anybody.
+    """
+    my_turn: _builtins.bool
+    """Only those in which it is that player's turn. A player's own token needs no player_id beside it."""
+    since_ms: _builtins.int
+    """Only those created at or after this time, in milliseconds since 1970."""
+    until_ms: _builtins.int
+    """Only those created before this time. 0 is no limit."""
     def __init__(
         self,
         *,
@@ -201,10 +331,14 @@ class ListMatchesRequest(_message.Message):
         status: _match_pb2.MatchStatus.ValueType = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        my_turn: _builtins.bool = ...,
+        since_ms: _builtins.int = ...,
+        until_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_size", b"page_size", "page_token", b"page_token", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "my_turn", b"my_turn", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "since_ms", b"since_ms", "status", b"status", "until_ms", b"until_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -239,6 +373,142 @@ class ListMatchesResponse(_message.Message):
 Global___ListMatchesResponse: _TypeAlias = ListMatchesResponse  # noqa: Y015
 
 @_typing.final
+class FindMatchRequest(_message.Message):
+    """The match that a player would like."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class OptionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    GAME_FIELD_NUMBER: _builtins.int
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    API_KEY_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """A name from ListGames."""
+    players: _builtins.int
+    """How many seats. 0 gives the fewest that the game takes."""
+    api_key: _builtins.str
+    """The service's API key, if it has one."""
+    @_builtins.property
+    def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As CreateMatchRequest.options."""
+
+    @_builtins.property
+    def clock(self) -> _match_pb2.Clock:
+        """As CreateMatchRequest.clock."""
+
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        players: _builtins.int = ...,
+        options: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        clock: _match_pb2.Clock | None = ...,
+        api_key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "game", b"game", "options", b"options", "players", b"players"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindMatchRequest: _TypeAlias = FindMatchRequest  # noqa: Y015
+
+@_typing.final
+class FindMatchResponse(_message.Message):
+    """The seat that is reserved for the caller, or that they have taken already."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat's number."""
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The caller's view. Check that its commitment is the same after joining."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindMatchResponse: _TypeAlias = FindMatchResponse  # noqa: Y015
+
+@_typing.final
+class LeaveMatchRequest(_message.Message):
+    """A match to leave."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Its ID."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeaveMatchRequest: _TypeAlias = LeaveMatchRequest  # noqa: Y015
+
+@_typing.final
+class LeaveMatchResponse(_message.Message):
+    """The seat is free."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """A spectator's view, just after the caller left."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeaveMatchResponse: _TypeAlias = LeaveMatchResponse  # noqa: Y015
+
+@_typing.final
 class JoinMatchRequest(_message.Message):
     """A request for a seat."""
 
@@ -250,6 +520,7 @@ class JoinMatchRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to join."""
     name: _builtins.str
@@ -266,6 +537,8 @@ class JoinMatchRequest(_message.Message):
     """Asks for a receipt with the view."""
     seat: _builtins.int
     """The seat to take. Unset takes the first that is open."""
+    invitation: _builtins.str
+    """A private match's invitation, for when a player's token fills the header."""
     def __init__(
         self,
         *,
@@ -275,10 +548,11 @@ class JoinMatchRequest(_message.Message):
         request_id: _builtins.str = ...,
         with_receipt: _builtins.bool = ...,
         seat: _builtins.int | None = ...,
+        invitation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "entropy", b"entropy", "match_id", b"match_id", "name", b"name", "request_id", b"request_id", "seat", b"seat", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "entropy", b"entropy", "invitation", b"invitation", "match_id", b"match_id", "name", b"name", "request_id", b"request_id", "seat", b"seat", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
@@ -334,6 +608,7 @@ class GetMatchRequest(_message.Message):
     AT_SEQ_FIELD_NUMBER: _builtins.int
     WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     AS_SEAT_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
     at_seq: _builtins.int
@@ -342,6 +617,8 @@ class GetMatchRequest(_message.Message):
     """Asks for a receipt with the view."""
     as_seat: _builtins.int
     """Once the match is over, gives what this seat saw."""
+    invitation: _builtins.str
+    """A private match's invitation, for when a player's token fills the header."""
     def __init__(
         self,
         *,
@@ -349,10 +626,11 @@ class GetMatchRequest(_message.Message):
         at_seq: _builtins.int | None = ...,
         with_receipt: _builtins.bool = ...,
         as_seat: _builtins.int | None = ...,
+        invitation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "_at_seq", b"_at_seq", "as_seat", b"as_seat", "at_seq", b"at_seq"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "_at_seq", b"_at_seq", "as_seat", b"as_seat", "at_seq", b"at_seq", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "_at_seq", b"_at_seq", "as_seat", b"as_seat", "at_seq", b"at_seq", "invitation", b"invitation", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_seat: _TypeAlias = _typing.Literal["as_seat"]  # noqa: Y015
     _WhichOneofArgType__as_seat: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat"]  # noqa: Y015
@@ -483,6 +761,7 @@ class WatchMatchRequest(_message.Message):
     LATEST_ONLY_FIELD_NUMBER: _builtins.int
     WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     AS_SEAT_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to watch."""
     after_seq: _builtins.int
@@ -495,6 +774,8 @@ class WatchMatchRequest(_message.Message):
     """Asks for a receipt with each view."""
     as_seat: _builtins.int
     """Once the match is over, gives what this seat saw."""
+    invitation: _builtins.str
+    """A private match's invitation, for when a player's token fills the header."""
     def __init__(
         self,
         *,
@@ -504,10 +785,11 @@ class WatchMatchRequest(_message.Message):
         latest_only: _builtins.bool = ...,
         with_receipt: _builtins.bool = ...,
         as_seat: _builtins.int | None = ...,
+        invitation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "as_seat", b"as_seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "after_hash", b"after_hash", "after_seq", b"after_seq", "as_seat", b"as_seat", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "after_hash", b"after_hash", "after_seq", b"after_seq", "as_seat", b"as_seat", "invitation", b"invitation", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_seat: _TypeAlias = _typing.Literal["as_seat"]  # noqa: Y015
     _WhichOneofArgType__as_seat: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat"]  # noqa: Y015
@@ -918,16 +1200,20 @@ class ExportMatchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
+    invitation: _builtins.str
+    """A private match's invitation, for when a player's token fills the header."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        invitation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitation", b"invitation", "match_id", b"match_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -962,16 +1248,20 @@ class AuditMatchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
+    invitation: _builtins.str
+    """A private match's invitation, for when a player's token fills the header."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        invitation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitation", b"invitation", "match_id", b"match_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -996,7 +1286,7 @@ class AuditMatchResponse(_message.Message):
     events: _builtins.int
     """How many events were checked."""
     deal_protected: _builtins.bool
-    """A player added entropy, so the service cannot have chosen the deal."""
+    """A person who stayed in the match added entropy, so the service cannot have chosen the deal."""
     signed_by: _builtins.str
     """The key that signs the record, in lower-case hex. Empty if there is none."""
     fallback_moves: _builtins.int
@@ -1018,6 +1308,64 @@ class AuditMatchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AuditMatchResponse: _TypeAlias = AuditMatchResponse  # noqa: Y015
+
+@_typing.final
+class WatchEventsRequest(_message.Message):
+    """Where to follow the feed from."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURSOR_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """From an earlier message of the same feed. Empty starts from the oldest event that is kept."""
+    def __init__(
+        self,
+        *,
+        cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchEventsRequest: _TypeAlias = WatchEventsRequest  # noqa: Y015
+
+@_typing.final
+class WatchEventsResponse(_message.Message):
+    """One event, or a heartbeat. A heartbeat has only a cursor. One comes as soon as the stream has caught
+    up, and then every 15 seconds.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURSOR_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Resumes after this message. It is at most 200 characters."""
+    kind: Global___EventKind.ValueType
+    """What happened."""
+    @_builtins.property
+    def summary(self) -> _match_pb2.MatchSummary:
+        """The match just after it. Its match_id and seq, with the kind, tell a repeat from a new event.
+        Names, players' IDs and labels are as they stand when the message is sent.
+        """
+
+    def __init__(
+        self,
+        *,
+        cursor: _builtins.str = ...,
+        kind: Global___EventKind.ValueType = ...,
+        summary: _match_pb2.MatchSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["summary", b"summary"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "kind", b"kind", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchEventsResponse: _TypeAlias = WatchEventsResponse  # noqa: Y015
 
 @_typing.final
 class ListKeysRequest(_message.Message):

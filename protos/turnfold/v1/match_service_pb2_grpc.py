@@ -28,14 +28,19 @@ if _version_not_supported:
 class MatchServiceStub:
     """Creates, plays and watches matches.
 
-    A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match rejects a wrong token, even where it needs none.
+    A token goes in the metadata, as "authorization: Bearer TOKEN". Behind a proxy that uses that
+    header itself, send "turnfold-token: TOKEN", which wins. Without a token the caller is a spectator.
+    A call about a match rejects a wrong token, even where it needs none. A player's token works
+    wherever the token of their seat does. docs/clients.md says who may do what.
 
     Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
     status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
+    UNAUTHENTICATED      TOKEN_EXPIRED      get a new JWT, and send the same request again
+    UNAVAILABLE          JWKS_UNAVAILABLE   the identity provider's keys cannot be fetched; retry
+    UNAVAILABLE          ARCHIVE_UNAVAILABLE  the match is archived, and the archive is away; retry
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
     UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
     UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
@@ -60,6 +65,11 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.ListGamesRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListGamesResponse.FromString,
                 _registered_method=True)
+        self.CreateGuest = channel.unary_unary(
+                '/turnfold.v1.MatchService/CreateGuest',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestResponse.FromString,
+                _registered_method=True)
         self.CreateMatch = channel.unary_unary(
                 '/turnfold.v1.MatchService/CreateMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchRequest.SerializeToString,
@@ -70,10 +80,20 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesResponse.FromString,
                 _registered_method=True)
+        self.FindMatch = channel.unary_unary(
+                '/turnfold.v1.MatchService/FindMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.FindMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.FindMatchResponse.FromString,
+                _registered_method=True)
         self.JoinMatch = channel.unary_unary(
                 '/turnfold.v1.MatchService/JoinMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.JoinMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.JoinMatchResponse.FromString,
+                _registered_method=True)
+        self.LeaveMatch = channel.unary_unary(
+                '/turnfold.v1.MatchService/LeaveMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.LeaveMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.LeaveMatchResponse.FromString,
                 _registered_method=True)
         self.GetMatch = channel.unary_unary(
                 '/turnfold.v1.MatchService/GetMatch',
@@ -130,6 +150,11 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchResponse.FromString,
                 _registered_method=True)
+        self.WatchEvents = channel.unary_stream(
+                '/turnfold.v1.MatchService/WatchEvents',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.WatchEventsRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.WatchEventsResponse.FromString,
+                _registered_method=True)
         self.ListKeys = channel.unary_unary(
                 '/turnfold.v1.MatchService/ListKeys',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.ListKeysRequest.SerializeToString,
@@ -140,14 +165,19 @@ class MatchServiceStub:
 class MatchServiceServicer:
     """Creates, plays and watches matches.
 
-    A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match rejects a wrong token, even where it needs none.
+    A token goes in the metadata, as "authorization: Bearer TOKEN". Behind a proxy that uses that
+    header itself, send "turnfold-token: TOKEN", which wins. Without a token the caller is a spectator.
+    A call about a match rejects a wrong token, even where it needs none. A player's token works
+    wherever the token of their seat does. docs/clients.md says who may do what.
 
     Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
     status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
+    UNAUTHENTICATED      TOKEN_EXPIRED      get a new JWT, and send the same request again
+    UNAVAILABLE          JWKS_UNAVAILABLE   the identity provider's keys cannot be fetched; retry
+    UNAVAILABLE          ARCHIVE_UNAVAILABLE  the match is archived, and the archive is away; retry
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
     UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
     UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
@@ -168,45 +198,99 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateGuest(self, request, context):
+        """Makes a new player, with no account. Keep the token: it is the only way to be that player.
+
+        FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateMatch(self, request, context):
         """Creates a match. With no open seat, it also starts.
 
         For a deal that the service cannot choose, make the people's seats open and join them with
         entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-        UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+        UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it
         UNAUTHENTICATED     WRONG_TOKEN
         INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
         INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
         INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+        PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+        FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
         ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
-        RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+        RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListMatches(self, request, context):
-        """Lists the public matches, newest first. With the operator's token, the private ones too.
+        """Lists the public matches, newest first, or one player's. The backend and the operator are shown
+        the private ones too.
 
-        INVALID_ARGUMENT  UNKNOWN_GAME
+        A player's list shows their own creating, joining and leaving by the time that call returns.
+        Anything else may take a moment to show.
+
+        INVALID_ARGUMENT   UNKNOWN_GAME
+        UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set
+        UNAUTHENTICATED    WRONG_TOKEN
+        PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindMatch(self, request, context):
+        """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
+        same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
+
+        Until that match starts or the player leaves it, calling again gives the same seat.
+
+        UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
+        UNAUTHENTICATED     WRONG_TOKEN
+        INVALID_ARGUMENT    UNKNOWN_GAME
+        INVALID_ARGUMENT    BAD_OPTION
+        INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
+        RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def JoinMatch(self, request, context):
-        """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
-        seat in the match before.
+        """Takes an open seat. Taking the last one starts the match. With a player's token the seat becomes
+        that player's, and one that is reserved for them comes first. In a rematch, send that token or the
+        token of your seat in the match before.
 
         Repeating a request_id within ten minutes gives the first reply again.
 
         NOT_FOUND            MATCH_NOT_FOUND
-        UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation as the token
+        UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation
         UNAUTHENTICATED      WRONG_TOKEN
         ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+        FAILED_PRECONDITION  ALREADY_SEATED   this player has a seat in the match
         FAILED_PRECONDITION  NO_OPEN_SEAT
         FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
+        RESOURCE_EXHAUSTED   TOO_MANY_MATCHES  this player has too many unfinished matches
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LeaveMatch(self, request, context):
+        """Frees the caller's seat before the start, or declines one that is reserved for them. The seat is
+        then open to anybody who may join, and its token is void. Leaving again succeeds, and changes
+        nothing.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+        RESOURCE_EXHAUSTED   TOO_MANY_CHANGES  the match's seats have been freed 100 times; cancel it
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -322,7 +406,9 @@ class MatchServiceServicer:
         NOT_FOUND            MATCH_NOT_FOUND
         UNAUTHENTICATED      TOKEN_REQUIRED
         UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  REMATCH_NOT_ALLOWED  the operator has switched rematches off
         FAILED_PRECONDITION  MATCH_NOT_OVER
+        FAILED_PRECONDITION  PLAYER_ERASED
         RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -368,6 +454,23 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchEvents(self, request, context):
+        """Follows every match, for the backend or the operator. With a player's token it follows that
+        player's matches. It never ends by itself.
+
+        Each event comes at least once, and those of one match come in order. Store a message's cursor
+        once you have dealt with it, and call again with that, on any server.
+
+        UNAUTHENTICATED     TOKEN_REQUIRED
+        UNAUTHENTICATED     WRONG_TOKEN
+        RESOURCE_EXHAUSTED  TOO_MANY_WATCHERS
+        OUT_OF_RANGE        CURSOR_EXPIRED     events after it may be gone; list the matches, and start anew
+        DATA_LOSS           HISTORY_LOST       a failover lost an event that you saw; do the same
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListKeys(self, request, context):
         """Publishes the keys that sign records and receipts.
         """
@@ -383,6 +486,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListGamesRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.ListGamesResponse.SerializeToString,
             ),
+            'CreateGuest': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateGuest,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestResponse.SerializeToString,
+            ),
             'CreateMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchRequest.FromString,
@@ -393,10 +501,20 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.ListMatchesResponse.SerializeToString,
             ),
+            'FindMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.FindMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.FindMatchResponse.SerializeToString,
+            ),
             'JoinMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.JoinMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.JoinMatchResponse.SerializeToString,
+            ),
+            'LeaveMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.LeaveMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.LeaveMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.LeaveMatchResponse.SerializeToString,
             ),
             'GetMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.GetMatch,
@@ -453,6 +571,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.AuditMatchResponse.SerializeToString,
             ),
+            'WatchEvents': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchEvents,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.WatchEventsRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.WatchEventsResponse.SerializeToString,
+            ),
             'ListKeys': grpc.unary_unary_rpc_method_handler(
                     servicer.ListKeys,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ListKeysRequest.FromString,
@@ -469,14 +592,19 @@ def add_MatchServiceServicer_to_server(servicer, server):
 class MatchService:
     """Creates, plays and watches matches.
 
-    A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match rejects a wrong token, even where it needs none.
+    A token goes in the metadata, as "authorization: Bearer TOKEN". Behind a proxy that uses that
+    header itself, send "turnfold-token: TOKEN", which wins. Without a token the caller is a spectator.
+    A call about a match rejects a wrong token, even where it needs none. A player's token works
+    wherever the token of their seat does. docs/clients.md says who may do what.
 
     Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
     status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
     INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
+    UNAUTHENTICATED      TOKEN_EXPIRED      get a new JWT, and send the same request again
+    UNAVAILABLE          JWKS_UNAVAILABLE   the identity provider's keys cannot be fetched; retry
+    UNAVAILABLE          ARCHIVE_UNAVAILABLE  the match is archived, and the archive is away; retry
     UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
     UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
     UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
@@ -507,6 +635,33 @@ class MatchService:
             '/turnfold.v1.MatchService/ListGames',
             turnfold_dot_v1_dot_match__service__pb2.ListGamesRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.ListGamesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateGuest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/CreateGuest',
+            turnfold_dot_v1_dot_match__service__pb2.CreateGuestRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.CreateGuestResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -572,6 +727,33 @@ class MatchService:
             _registered_method=True)
 
     @staticmethod
+    def FindMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/FindMatch',
+            turnfold_dot_v1_dot_match__service__pb2.FindMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.FindMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def JoinMatch(request,
             target,
             options=(),
@@ -588,6 +770,33 @@ class MatchService:
             '/turnfold.v1.MatchService/JoinMatch',
             turnfold_dot_v1_dot_match__service__pb2.JoinMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.JoinMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LeaveMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/LeaveMatch',
+            turnfold_dot_v1_dot_match__service__pb2.LeaveMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.LeaveMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -885,6 +1094,33 @@ class MatchService:
             '/turnfold.v1.MatchService/AuditMatch',
             turnfold_dot_v1_dot_match__service__pb2.AuditMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.AuditMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/turnfold.v1.MatchService/WatchEvents',
+            turnfold_dot_v1_dot_match__service__pb2.WatchEventsRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.WatchEventsResponse.FromString,
             options,
             channel_credentials,
             insecure,

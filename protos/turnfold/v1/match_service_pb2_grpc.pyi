@@ -29,14 +29,19 @@ GRPC_VERSION: str
 class MatchServiceStub:
     """Creates, plays and watches matches.
 
-    A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match rejects a wrong token, even where it needs none.
+    A token goes in the metadata, as "authorization: Bearer TOKEN". Behind a proxy that uses that
+    header itself, send "turnfold-token: TOKEN", which wins. Without a token the caller is a spectator.
+    A call about a match rejects a wrong token, even where it needs none. A player's token works
+    wherever the token of their seat does. docs/clients.md says who may do what.
 
     Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
     status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
+      UNAUTHENTICATED      TOKEN_EXPIRED      get a new JWT, and send the same request again
+      UNAVAILABLE          JWKS_UNAVAILABLE   the identity provider's keys cannot be fetched; retry
+      UNAVAILABLE          ARCHIVE_UNAVAILABLE  the match is archived, and the archive is away; retry
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
       UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
       UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
@@ -56,37 +61,79 @@ class MatchServiceStub:
     def __new__(cls, channel: _aio.Channel) -> MatchServiceAsyncStub: ...
     ListGames: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListGamesRequest, _match_service_pb2.ListGamesResponse]
     """Lists the games that can be played here."""
+    CreateGuest: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CreateGuestRequest, _match_service_pb2.CreateGuestResponse]
+    """Makes a new player, with no account. Keep the token: it is the only way to be that player.
+
+      FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+    """
     CreateMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]
     """Creates a match. With no open seat, it also starts.
 
     For a deal that the service cannot choose, make the people's seats open and join them with
     entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-      UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+      UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+      PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+      FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
-      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
     """
     ListMatches: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]
-    """Lists the public matches, newest first. With the operator's token, the private ones too.
+    """Lists the public matches, newest first, or one player's. The backend and the operator are shown
+    the private ones too.
 
-      INVALID_ARGUMENT  UNKNOWN_GAME
+    A player's list shows their own creating, joining and leaving by the time that call returns.
+    Anything else may take a moment to show.
+
+      INVALID_ARGUMENT   UNKNOWN_GAME
+      UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set
+      UNAUTHENTICATED    WRONG_TOKEN
+      PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+    """
+    FindMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.FindMatchRequest, _match_service_pb2.FindMatchResponse]
+    """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
+    same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
+
+    Until that match starts or the player leaves it, calling again gives the same seat.
+
+      UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
+      UNAUTHENTICATED     WRONG_TOKEN
+      INVALID_ARGUMENT    UNKNOWN_GAME
+      INVALID_ARGUMENT    BAD_OPTION
+      INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
+      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
     """
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]
-    """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
-    seat in the match before.
+    """Takes an open seat. Taking the last one starts the match. With a player's token the seat becomes
+    that player's, and one that is reserved for them comes first. In a rematch, send that token or the
+    token of your seat in the match before.
 
     Repeating a request_id within ten minutes gives the first reply again.
 
       NOT_FOUND            MATCH_NOT_FOUND
-      UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation as the token
+      UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation
       UNAUTHENTICATED      WRONG_TOKEN
       ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+      FAILED_PRECONDITION  ALREADY_SEATED   this player has a seat in the match
       FAILED_PRECONDITION  NO_OPEN_SEAT
       FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
+      RESOURCE_EXHAUSTED   TOO_MANY_MATCHES  this player has too many unfinished matches
+    """
+    LeaveMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]
+    """Frees the caller's seat before the start, or declines one that is reserved for them. The seat is
+    then open to anybody who may join, and its token is void. Leaving again succeeds, and changes
+    nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+      RESOURCE_EXHAUSTED   TOO_MANY_CHANGES  the match's seats have been freed 100 times; cancel it
     """
     GetMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]
     """Gives the match as it stands or once stood, as the token's seat may know it.
@@ -170,7 +217,9 @@ class MatchServiceStub:
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED
       UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  REMATCH_NOT_ALLOWED  the operator has switched rematches off
       FAILED_PRECONDITION  MATCH_NOT_OVER
+      FAILED_PRECONDITION  PLAYER_ERASED
       RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
     """
     Analyze: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AnalyzeRequest, _match_service_pb2.AnalyzeResponse]
@@ -200,6 +249,19 @@ class MatchServiceStub:
     """Audits a finished match's record, and is rejected as ExportMatch is. This is the service's word
     on its own work: for proof, audit the exported record elsewhere.
     """
+    WatchEvents: _grpc.UnaryStreamMultiCallable[_match_service_pb2.WatchEventsRequest, _match_service_pb2.WatchEventsResponse]
+    """Follows every match, for the backend or the operator. With a player's token it follows that
+    player's matches. It never ends by itself.
+
+    Each event comes at least once, and those of one match come in order. Store a message's cursor
+    once you have dealt with it, and call again with that, on any server.
+
+      UNAUTHENTICATED     TOKEN_REQUIRED
+      UNAUTHENTICATED     WRONG_TOKEN
+      RESOURCE_EXHAUSTED  TOO_MANY_WATCHERS
+      OUT_OF_RANGE        CURSOR_EXPIRED     events after it may be gone; list the matches, and start anew
+      DATA_LOSS           HISTORY_LOST       a failover lost an event that you saw; do the same
+    """
     ListKeys: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]
     """Publishes the keys that sign records and receipts."""
 
@@ -207,14 +269,19 @@ class MatchServiceStub:
 class MatchServiceAsyncStub(MatchServiceStub):
     """Creates, plays and watches matches.
 
-    A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match rejects a wrong token, even where it needs none.
+    A token goes in the metadata, as "authorization: Bearer TOKEN". Behind a proxy that uses that
+    header itself, send "turnfold-token: TOKEN", which wins. Without a token the caller is a spectator.
+    A call about a match rejects a wrong token, even where it needs none. A player's token works
+    wherever the token of their seat does. docs/clients.md says who may do what.
 
     Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
     status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
+      UNAUTHENTICATED      TOKEN_EXPIRED      get a new JWT, and send the same request again
+      UNAVAILABLE          JWKS_UNAVAILABLE   the identity provider's keys cannot be fetched; retry
+      UNAVAILABLE          ARCHIVE_UNAVAILABLE  the match is archived, and the archive is away; retry
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
       UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
       UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
@@ -231,37 +298,79 @@ class MatchServiceAsyncStub(MatchServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListGames: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListGamesRequest, _match_service_pb2.ListGamesResponse]  # type: ignore[assignment]
     """Lists the games that can be played here."""
+    CreateGuest: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CreateGuestRequest, _match_service_pb2.CreateGuestResponse]  # type: ignore[assignment]
+    """Makes a new player, with no account. Keep the token: it is the only way to be that player.
+
+      FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+    """
     CreateMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]  # type: ignore[assignment]
     """Creates a match. With no open seat, it also starts.
 
     For a deal that the service cannot choose, make the people's seats open and join them with
     entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-      UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+      UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+      PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+      FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
-      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
     """
     ListMatches: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]  # type: ignore[assignment]
-    """Lists the public matches, newest first. With the operator's token, the private ones too.
+    """Lists the public matches, newest first, or one player's. The backend and the operator are shown
+    the private ones too.
 
-      INVALID_ARGUMENT  UNKNOWN_GAME
+    A player's list shows their own creating, joining and leaving by the time that call returns.
+    Anything else may take a moment to show.
+
+      INVALID_ARGUMENT   UNKNOWN_GAME
+      UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set
+      UNAUTHENTICATED    WRONG_TOKEN
+      PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+    """
+    FindMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.FindMatchRequest, _match_service_pb2.FindMatchResponse]  # type: ignore[assignment]
+    """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
+    same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
+
+    Until that match starts or the player leaves it, calling again gives the same seat.
+
+      UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
+      UNAUTHENTICATED     WRONG_TOKEN
+      INVALID_ARGUMENT    UNKNOWN_GAME
+      INVALID_ARGUMENT    BAD_OPTION
+      INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
+      RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
     """
     JoinMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]  # type: ignore[assignment]
-    """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
-    seat in the match before.
+    """Takes an open seat. Taking the last one starts the match. With a player's token the seat becomes
+    that player's, and one that is reserved for them comes first. In a rematch, send that token or the
+    token of your seat in the match before.
 
     Repeating a request_id within ten minutes gives the first reply again.
 
       NOT_FOUND            MATCH_NOT_FOUND
-      UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation as the token
+      UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation
       UNAUTHENTICATED      WRONG_TOKEN
       ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+      FAILED_PRECONDITION  ALREADY_SEATED   this player has a seat in the match
       FAILED_PRECONDITION  NO_OPEN_SEAT
       FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
+      RESOURCE_EXHAUSTED   TOO_MANY_MATCHES  this player has too many unfinished matches
+    """
+    LeaveMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]  # type: ignore[assignment]
+    """Frees the caller's seat before the start, or declines one that is reserved for them. The seat is
+    then open to anybody who may join, and its token is void. Leaving again succeeds, and changes
+    nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+      RESOURCE_EXHAUSTED   TOO_MANY_CHANGES  the match's seats have been freed 100 times; cancel it
     """
     GetMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Gives the match as it stands or once stood, as the token's seat may know it.
@@ -345,7 +454,9 @@ class MatchServiceAsyncStub(MatchServiceStub):
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED
       UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  REMATCH_NOT_ALLOWED  the operator has switched rematches off
       FAILED_PRECONDITION  MATCH_NOT_OVER
+      FAILED_PRECONDITION  PLAYER_ERASED
       RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
     """
     Analyze: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AnalyzeRequest, _match_service_pb2.AnalyzeResponse]  # type: ignore[assignment]
@@ -375,20 +486,38 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Audits a finished match's record, and is rejected as ExportMatch is. This is the service's word
     on its own work: for proof, audit the exported record elsewhere.
     """
+    WatchEvents: _aio.UnaryStreamMultiCallable[_match_service_pb2.WatchEventsRequest, _match_service_pb2.WatchEventsResponse]  # type: ignore[assignment]
+    """Follows every match, for the backend or the operator. With a player's token it follows that
+    player's matches. It never ends by itself.
+
+    Each event comes at least once, and those of one match come in order. Store a message's cursor
+    once you have dealt with it, and call again with that, on any server.
+
+      UNAUTHENTICATED     TOKEN_REQUIRED
+      UNAUTHENTICATED     WRONG_TOKEN
+      RESOURCE_EXHAUSTED  TOO_MANY_WATCHERS
+      OUT_OF_RANGE        CURSOR_EXPIRED     events after it may be gone; list the matches, and start anew
+      DATA_LOSS           HISTORY_LOST       a failover lost an event that you saw; do the same
+    """
     ListKeys: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListKeysRequest, _match_service_pb2.ListKeysResponse]  # type: ignore[assignment]
     """Publishes the keys that sign records and receipts."""
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Creates, plays and watches matches.
 
-    A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
-    spectator. A call about a match rejects a wrong token, even where it needs none.
+    A token goes in the metadata, as "authorization: Bearer TOKEN". Behind a proxy that uses that
+    header itself, send "turnfold-token: TOKEN", which wins. Without a token the caller is a spectator.
+    A call about a match rejects a wrong token, even where it needs none. A player's token works
+    wherever the token of their seat does. docs/clients.md says who may do what.
 
     Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
     status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
     call changes nothing. Beside its own, any call may give:
 
       INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
+      UNAUTHENTICATED      TOKEN_EXPIRED      get a new JWT, and send the same request again
+      UNAVAILABLE          JWKS_UNAVAILABLE   the identity provider's keys cannot be fetched; retry
+      UNAVAILABLE          ARCHIVE_UNAVAILABLE  the match is archived, and the archive is away; retry
       UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
       UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
       UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
@@ -411,6 +540,17 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Lists the games that can be played here."""
 
     @_abc_1.abstractmethod
+    def CreateGuest(
+        self,
+        request: _match_service_pb2.CreateGuestRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.CreateGuestResponse, _abc.Awaitable[_match_service_pb2.CreateGuestResponse]]:
+        """Makes a new player, with no account. Keep the token: it is the only way to be that player.
+
+          FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+        """
+
+    @_abc_1.abstractmethod
     def CreateMatch(
         self,
         request: _match_service_pb2.CreateMatchRequest,
@@ -421,13 +561,15 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         For a deal that the service cannot choose, make the people's seats open and join them with
         entropy. Repeating a request_id within ten minutes gives the first reply again.
 
-          UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+          UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it
           UNAUTHENTICATED     WRONG_TOKEN
           INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
           INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
           INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+          PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+          FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
           ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
-          RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+          RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
         """
 
     @_abc_1.abstractmethod
@@ -436,9 +578,35 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.ListMatchesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.ListMatchesResponse, _abc.Awaitable[_match_service_pb2.ListMatchesResponse]]:
-        """Lists the public matches, newest first. With the operator's token, the private ones too.
+        """Lists the public matches, newest first, or one player's. The backend and the operator are shown
+        the private ones too.
 
-          INVALID_ARGUMENT  UNKNOWN_GAME
+        A player's list shows their own creating, joining and leaving by the time that call returns.
+        Anything else may take a moment to show.
+
+          INVALID_ARGUMENT   UNKNOWN_GAME
+          UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set
+          UNAUTHENTICATED    WRONG_TOKEN
+          PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+        """
+
+    @_abc_1.abstractmethod
+    def FindMatch(
+        self,
+        request: _match_service_pb2.FindMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.FindMatchResponse, _abc.Awaitable[_match_service_pb2.FindMatchResponse]]:
+        """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
+        same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
+
+        Until that match starts or the player leaves it, calling again gives the same seat.
+
+          UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
+          UNAUTHENTICATED     WRONG_TOKEN
+          INVALID_ARGUMENT    UNKNOWN_GAME
+          INVALID_ARGUMENT    BAD_OPTION
+          INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
+          RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
         """
 
     @_abc_1.abstractmethod
@@ -447,17 +615,38 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.JoinMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.JoinMatchResponse, _abc.Awaitable[_match_service_pb2.JoinMatchResponse]]:
-        """Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
-        seat in the match before.
+        """Takes an open seat. Taking the last one starts the match. With a player's token the seat becomes
+        that player's, and one that is reserved for them comes first. In a rematch, send that token or the
+        token of your seat in the match before.
 
         Repeating a request_id within ten minutes gives the first reply again.
 
           NOT_FOUND            MATCH_NOT_FOUND
-          UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation as the token
+          UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation
           UNAUTHENTICATED      WRONG_TOKEN
           ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+          FAILED_PRECONDITION  ALREADY_SEATED   this player has a seat in the match
           FAILED_PRECONDITION  NO_OPEN_SEAT
           FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
+          RESOURCE_EXHAUSTED   TOO_MANY_MATCHES  this player has too many unfinished matches
+        """
+
+    @_abc_1.abstractmethod
+    def LeaveMatch(
+        self,
+        request: _match_service_pb2.LeaveMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.LeaveMatchResponse, _abc.Awaitable[_match_service_pb2.LeaveMatchResponse]]:
+        """Frees the caller's seat before the start, or declines one that is reserved for them. The seat is
+        then open to anybody who may join, and its token is void. Leaving again succeeds, and changes
+        nothing.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+          RESOURCE_EXHAUSTED   TOO_MANY_CHANGES  the match's seats have been freed 100 times; cancel it
         """
 
     @_abc_1.abstractmethod
@@ -589,7 +778,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           NOT_FOUND            MATCH_NOT_FOUND
           UNAUTHENTICATED      TOKEN_REQUIRED
           UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  REMATCH_NOT_ALLOWED  the operator has switched rematches off
           FAILED_PRECONDITION  MATCH_NOT_OVER
+          FAILED_PRECONDITION  PLAYER_ERASED
           RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
         """
 
@@ -636,6 +827,25 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_match_service_pb2.AuditMatchResponse, _abc.Awaitable[_match_service_pb2.AuditMatchResponse]]:
         """Audits a finished match's record, and is rejected as ExportMatch is. This is the service's word
         on its own work: for proof, audit the exported record elsewhere.
+        """
+
+    @_abc_1.abstractmethod
+    def WatchEvents(
+        self,
+        request: _match_service_pb2.WatchEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_match_service_pb2.WatchEventsResponse], _abc.AsyncIterator[_match_service_pb2.WatchEventsResponse]]:
+        """Follows every match, for the backend or the operator. With a player's token it follows that
+        player's matches. It never ends by itself.
+
+        Each event comes at least once, and those of one match come in order. Store a message's cursor
+        once you have dealt with it, and call again with that, on any server.
+
+          UNAUTHENTICATED     TOKEN_REQUIRED
+          UNAUTHENTICATED     WRONG_TOKEN
+          RESOURCE_EXHAUSTED  TOO_MANY_WATCHERS
+          OUT_OF_RANGE        CURSOR_EXPIRED     events after it may be gone; list the matches, and start anew
+          DATA_LOSS           HISTORY_LOST       a failover lost an event that you saw; do the same
         """
 
     @_abc_1.abstractmethod

@@ -59,6 +59,11 @@ class OperatorServiceStub:
                 request_serializer=turnfold_dot_v1_dot_operator__service__pb2.DeleteMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_operator__service__pb2.DeleteMatchResponse.FromString,
                 _registered_method=True)
+        self.ErasePlayer = channel.unary_unary(
+                '/turnfold.v1.OperatorService/ErasePlayer',
+                request_serializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerResponse.FromString,
+                _registered_method=True)
 
 
 class OperatorServiceServicer:
@@ -98,10 +103,19 @@ class OperatorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteMatch(self, request, context):
-        """Removes a match from Redis, with its players' names, even if it is unfinished or damaged. Its
+        """Removes a match from Redis and the archive, with its players' names, even if it is unfinished or damaged. Its
         watchers get NOT_FOUND. A rematch is another match.
 
         NOT_FOUND  MATCH_NOT_FOUND
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ErasePlayer(self, request, context):
+        """Removes a player's ID and names from every match, list and feed, and rejects their tokens for
+        good. They leave the matches that have not started, and resign those in play. Their opponents keep
+        their history, and every record still passes its audit. It is safe to call again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -129,6 +143,11 @@ def add_OperatorServiceServicer_to_server(servicer, server):
                     servicer.DeleteMatch,
                     request_deserializer=turnfold_dot_v1_dot_operator__service__pb2.DeleteMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_operator__service__pb2.DeleteMatchResponse.SerializeToString,
+            ),
+            'ErasePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ErasePlayer,
+                    request_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -244,6 +263,33 @@ class OperatorService:
             '/turnfold.v1.OperatorService/DeleteMatch',
             turnfold_dot_v1_dot_operator__service__pb2.DeleteMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_operator__service__pb2.DeleteMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ErasePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.OperatorService/ErasePlayer',
+            turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerRequest.SerializeToString,
+            turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -54,10 +54,15 @@ class OperatorServiceStub:
       INVALID_ARGUMENT     BAD_SEATS        no person holds that seat
     """
     DeleteMatch: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.DeleteMatchRequest, _operator_service_pb2.DeleteMatchResponse]
-    """Removes a match from Redis, with its players' names, even if it is unfinished or damaged. Its
+    """Removes a match from Redis and the archive, with its players' names, even if it is unfinished or damaged. Its
     watchers get NOT_FOUND. A rematch is another match.
 
       NOT_FOUND  MATCH_NOT_FOUND
+    """
+    ErasePlayer: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.ErasePlayerRequest, _operator_service_pb2.ErasePlayerResponse]
+    """Removes a player's ID and names from every match, list and feed, and rejects their tokens for
+    good. They leave the matches that have not started, and resign those in play. Their opponents keep
+    their history, and every record still passes its audit. It is safe to call again.
     """
 
 @_typing.type_check_only
@@ -86,10 +91,15 @@ class OperatorServiceAsyncStub(OperatorServiceStub):
       INVALID_ARGUMENT     BAD_SEATS        no person holds that seat
     """
     DeleteMatch: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.DeleteMatchRequest, _operator_service_pb2.DeleteMatchResponse]  # type: ignore[assignment]
-    """Removes a match from Redis, with its players' names, even if it is unfinished or damaged. Its
+    """Removes a match from Redis and the archive, with its players' names, even if it is unfinished or damaged. Its
     watchers get NOT_FOUND. A rematch is another match.
 
       NOT_FOUND  MATCH_NOT_FOUND
+    """
+    ErasePlayer: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.ErasePlayerRequest, _operator_service_pb2.ErasePlayerResponse]  # type: ignore[assignment]
+    """Removes a player's ID and names from every match, list and feed, and rejects their tokens for
+    good. They leave the matches that have not started, and resign those in play. Their opponents keep
+    their history, and every record still passes its audit. It is safe to call again.
     """
 
 class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -139,10 +149,21 @@ class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _operator_service_pb2.DeleteMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_operator_service_pb2.DeleteMatchResponse, _abc.Awaitable[_operator_service_pb2.DeleteMatchResponse]]:
-        """Removes a match from Redis, with its players' names, even if it is unfinished or damaged. Its
+        """Removes a match from Redis and the archive, with its players' names, even if it is unfinished or damaged. Its
         watchers get NOT_FOUND. A rematch is another match.
 
           NOT_FOUND  MATCH_NOT_FOUND
+        """
+
+    @_abc_1.abstractmethod
+    def ErasePlayer(
+        self,
+        request: _operator_service_pb2.ErasePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_operator_service_pb2.ErasePlayerResponse, _abc.Awaitable[_operator_service_pb2.ErasePlayerResponse]]:
+        """Removes a player's ID and names from every match, list and feed, and rejects their tokens for
+        good. They leave the matches that have not started, and resign those in play. Their opponents keep
+        their history, and every record still passes its audit. It is safe to call again.
         """
 
 def add_OperatorServiceServicer_to_server(servicer: OperatorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -51,4 +51,4 @@ async def _archive_one(
         write_atomically(file, b"".join(record_lines(history, key)))
     if problem := problem_with(file):
         raise DamagedLog(f"{file} fails its audit: {problem}")
-    return await store.inventory.delete(match_id, last_hash)
+    return await store.archive.retire(history[-1], needs_stub=False)

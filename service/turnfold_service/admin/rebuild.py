@@ -1,10 +1,18 @@
-"""Makes all that derives from the streams agree with them: jobs, deadlines and listings."""
+"""Makes all that derives from the streams agree with them: jobs, deadlines and all lists."""
 
+from turnfold.v1.match_pb2 import MatchSummary
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.admin.report import Report
 from turnfold_service.errors import MatchNotFound
+from turnfold_service.settings import MAX_FEED_KEEP_S
+from turnfold_service.store.feed import Retention
+from turnfold_service.store.listings import POSITION_LENGTH
+from turnfold_service.store.projector import Projector
 from turnfold_service.store.queues import awaits, queue_of
 from turnfold_service.store.store import Store
+
+# Only a server knows how long the feed is to be kept, and it will trim it.
+LONGEST_RETENTION = Retention(1000 * MAX_FEED_KEEP_S)
 
 
 async def rebuild(store: Store, report: Report) -> None:
@@ -17,11 +25,14 @@ async def rebuild(store: Store, report: Report) -> None:
             match = await store.log.load(match_id)
             if queue := queue_of(match):
                 report.counts["jobs_restored"] += await store.queues.enqueue(match, queue)
-            await store.log.restore_derived(match)
+            await store.appender.restore_derived(match)
             report.counts["matches"] += 1
     async for match_id, index, member in store.inventory.listings():
-        if not await store.log.exists(match_id):
+        if await store.archive.stub_of(match_id):
+            await store.inventory.relist_archived(MatchSummary.FromString(member[POSITION_LENGTH:]))
+        elif not await store.log.exists(match_id):
             await store.inventory.unlist(index, member)
+    await Projector(store, LONGEST_RETENTION).project_all()
 
 
 async def _is_awaited(store: Store, match_id: str, seq: int, queue: str) -> bool:

@@ -1,31 +1,52 @@
 """Brings a record back into Redis, for `turnfold import`."""
 
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
+from turnfold_engine.records.record import Record
 from turnfold_engine.rules.errors import StaleSeq
 from turnfold_service.admin.report import Report
 from turnfold_service.errors import HistoryLost, MalformedRequest
+from turnfold_service.store.appender import Appended
 from turnfold_service.store.keys import MATCH_ID
-from turnfold_service.store.log import Appended, Log
 from turnfold_service.store.store import Store
 
 
-async def restore(store: Store, history: list[Match], report: Report) -> None:
+async def restore(store: Store, record: Record, report: Report) -> None:
     """Store an audited match, or whatever of it is missing. Nothing stored is ever replaced."""
-    with report.attempting(history[-1].id):
-        was_missing = await _append_missing(store.log, history)
+    with report.attempting(record.history[-1].id):
+        was_missing = await _append_missing(
+            store, record.history, await _people_to_keep(store, record)
+        )
         report.counts["imported" if was_missing else "present"] += 1
 
 
-async def _append_missing(log: Log, history: list[Match]) -> bool:
+async def _people_to_keep(store: Store, record: Record) -> People:
+    """Not one who has been erased, nor one known only by name, who never could be."""
+    return NOBODY.plus(
+        [
+            person
+            for person in record.people.by_pseudonym.values()
+            if person.player_id
+            and not await store.players.is_erased(store.people.digest_of(person.player_id))
+        ]
+    )
+
+
+async def _append_missing(store: Store, history: list[Match], people: People) -> bool:
     match_id = history[-1].id
     if not MATCH_ID.fullmatch(match_id):
         raise MalformedRequest("its ID is not one that a service makes")
-    if await log.append(None, history) is Appended.NOW:
+    # An archived match's people have stayed in Redis.
+    before = await store.people.read(match_id)
+    people = before.plus(people.by_pseudonym.values())
+    if await store.appender.append(None, history, before, people) is Appended.NOW:
         return True
-    stored = [match async for match in log.read(match_id)]
+    stored = [match async for match in store.log.read(match_id)]
     shared = min(len(stored), len(history))
     if stored[shared - 1].hash != history[shared - 1].hash:
         raise HistoryLost("the store has another history under this ID")
-    if shared < len(history) and not await log.append(stored[-1], history[shared:]):
+    if shared < len(history) and not await store.appender.append(
+        stored[-1], history[shared:], before, people
+    ):
         raise StaleSeq("the stored match has just moved on")
     return shared < len(history)

@@ -1,13 +1,15 @@
-"""Makes tokens, and says who holds one."""
+"""Makes tokens, and says what each caller may do. docs/clients.md has the same as a table."""
 
-import hashlib
 import hmac
-from collections.abc import Iterable
 
-from turnfold_engine.match.events import Seat
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
+from turnfold_service.caller import Caller, Player, hash_token
 from turnfold_service.errors import MalformedRequest, MatchNotOver, TokenRequired, WrongToken
+from turnfold_service.live.encoding import Viewer
 from turnfold_service.store.keys import MATCH_ID_LENGTH
+
+TOKEN_HEADER = "turnfold-token"
 
 
 class Secrets:
@@ -32,84 +34,77 @@ def rematch_id(key: bytes, match_id: str) -> str:
     return Secrets(key, "rematch", match_id).match_id()
 
 
-def hash_token(token: str) -> str:
-    """Unsalted, which is enough for 128 random bits. No token has no hash."""
-    return hashlib.sha256(token.encode()).hexdigest() if token else ""
-
-
 def is_same_token(given: str, expected: str) -> bool:
     return bool(expected) and hmac.compare_digest(hash_token(given), hash_token(expected))
 
 
-def seat_of(match: Match, token: str) -> int | None:
-    token_hash = hash_token(token)
-    for number, seat in enumerate(match.seats):
-        if seat.token_hash and hmac.compare_digest(seat.token_hash, token_hash):
-            return number
-    return None
-
-
-def bearer(authorization: str) -> str:
-    """The token in a header."""
+def token_in(authorization: str, own_header: str) -> str:
+    """Our own header wins, since a proxy may have put its login in the other."""
+    if own_header := own_header.strip():
+        return own_header
     scheme, _, token = authorization.strip().partition(" ")
     if scheme and scheme.lower() != "bearer":
-        raise WrongToken("authorization must be 'Bearer TOKEN'")
+        raise WrongToken(f"authorization must be 'Bearer TOKEN'; or send '{TOKEN_HEADER}: TOKEN'")
     return token.strip()
 
 
-def authorise_viewer(match: Match, token: str, as_seat: int | None = None) -> int | None:
-    """The seat whose view the caller gets, or None for a spectator who may watch."""
-    if not token and match.created.private:
-        message = "this match is private; send a seat's token or the invitation"
-        raise TokenRequired(message)
-    seat = seat_of(match, token)
-    if (
-        token
-        and seat is None
-        and not _is_among(token, match.created.invitation_hash, *_hosts(match, match.created.seats))
-    ):
-        raise WrongToken("the token is not one of this match's")
-    if as_seat is None:
-        return seat
-    if not match.is_over:
+def authorise_viewer(
+    caller: Caller, match: Match, people: People, as_seat: int | None = None
+) -> Viewer:
+    """With the seat whose view the caller gets, or None for a spectator who may watch."""
+    seat = caller.seat_in(match, people)
+    if seat is None and caller.role != "backend" and caller.reservation_in(match, people) is None:
+        _check_spectator(caller, match)
+    if as_seat is not None and not match.is_over:
         raise MatchNotOver("as_seat is for a match that is over")
-    if as_seat >= len(match.seats):
-        message = f"as_seat is from 0 to {len(match.seats) - 1}, not {as_seat}"
-        raise MalformedRequest(message)
-    return as_seat
+    if as_seat is not None and as_seat >= len(match.seats):
+        raise MalformedRequest(f"as_seat is from 0 to {len(match.seats) - 1}, not {as_seat}")
+    return Viewer(seat if as_seat is None else as_seat, people, caller.sees_ids_in(match, people))
 
 
-def authorise_canceller(match: Match, token: str) -> int | None:
-    return None if _is_among(token, *_hosts(match, match.seats)) else authorise_seat(match, token)
+def authorise_canceller(caller: Caller, match: Match, people: People) -> int | None:
+    is_creator = caller.token and caller.token_hash == match.created.creator_hash
+    if is_creator or (
+        match.created.rematch_of and caller.reservation_in(match, people) is not None
+    ):
+        return None
+    return authorise_seat(caller, match, people)
 
 
-def authorise_seat(match: Match, token: str) -> int:
-    if not token:
+def authorise_seat(caller: Caller, match: Match, people: People) -> int:
+    if not caller.token_hash:
         message = "send the seat's token in the metadata, as 'authorization: Bearer TOKEN'"
         raise TokenRequired(message)
-    seat = seat_of(match, token)
-    if seat is None:
+    caller.check_still_valid()
+    if (seat := caller.seat_in(match, people)) is None:
         raise WrongToken("the token is not that of a seat in this match")
     return seat
 
 
-def authorise_creator(token: str, api_key: str) -> None:
-    if api_key and not token:
-        message = "creating a match here needs the API key, as 'authorization: Bearer KEY'"
-        raise TokenRequired(message)
-    if api_key and not is_same_token(token, api_key):
-        raise WrongToken("the token is not the service's API key")
+def authorise_creator(caller: Caller, given_key: str, api_key: str) -> None:
+    if not api_key or caller.role == "backend":
+        return
+    if not (given := given_key.strip() or caller.token):
+        raise TokenRequired("creating a match here needs the API key, as the token or in api_key")
+    if not is_same_token(given, api_key):
+        raise WrongToken(f"the {'api_key' if given_key else 'token'} is not the service's API key")
 
 
-def authorise_role(role: str, token: str, expected: str) -> None:
+def authorise_player(caller: Caller, purpose: str) -> Player:
+    if caller.player:
+        return caller.player
+    error = WrongToken if caller.token else TokenRequired
+    raise error(f"{purpose} needs a player's token: a JWT, or one from CreateGuest")
+
+
+def authorise_role(role: str, caller: Caller, expected: str) -> None:
     """For the worker's token and the operator's."""
-    if not token:
+    if not caller.token_hash:
         raise TokenRequired(f"send the {role} token")
     if not expected:
         variable = f"TURNFOLD_{role.upper()}_TOKEN"
-        message = f"the service was started without {variable}, so it takes no {role}"
-        raise WrongToken(message)
-    if not is_same_token(token, expected):
+        raise WrongToken(f"the service was started without {variable}, so it takes no {role}")
+    if not is_same_token(caller.token, expected):
         raise WrongToken(f"the token is not the service's {role} token")
 
 
@@ -118,12 +113,12 @@ def bot_token(worker_token: str, bot: str) -> str:
     return f"{bot}:{hmac.digest(worker_token.encode(), bot.encode(), 'sha256').hex()[:32]}"
 
 
-def authorise_worker(token: str, worker_token: str) -> str:
+def authorise_worker(caller: Caller, worker_token: str) -> str:
     """Gives the bot if the token is only a bot's, and otherwise ""."""
-    bot = token.rpartition(":")[0]
-    if worker_token and is_same_token(token, bot_token(worker_token, bot)):
+    bot = caller.token.rpartition(":")[0]
+    if worker_token and is_same_token(caller.token, bot_token(worker_token, bot)):
         return bot
-    authorise_role("worker", token, worker_token)
+    authorise_role("worker", caller, worker_token)
     return ""
 
 
@@ -132,10 +127,13 @@ def check_bot_plays(bot: str, *ais: str) -> None:
         raise WrongToken(f"this token plays only {bot}")
 
 
-def _hosts(match: Match, seats: Iterable[Seat]) -> list[str]:
-    """The hashes of those who brought the match about: its creator, or the last match's players."""
-    return [match.created.creator_hash, *(seat.reserved_hash for seat in seats)]
-
-
-def _is_among(token: str, *hashes: str) -> bool:
-    return bool(token) and any(hmac.compare_digest(hash_token(token), one) for one in hashes)
+def _check_spectator(caller: Caller, match: Match) -> None:
+    """Any token but a player's must be one of the match's, even where none is needed."""
+    shown = [one for one in (caller.token and caller.token_hash, caller.invitation_hash) if one]
+    if not shown and match.created.private:
+        error = WrongToken if caller.player else TokenRequired
+        raise error("this match is private; send a seat's token or the invitation")
+    declined = {departure.seat.reserved_hash for departure in match.departures}
+    hosts = {seat.reserved_hash for seat in match.created.seats} - declined
+    if not {match.created.invitation_hash, match.created.creator_hash, *hosts}.issuperset(shown):
+        raise WrongToken("the token is not one of this match's")

@@ -7,6 +7,7 @@ from turnfold.v1.worker_service_pb2 import AnswerAnalysisRequest, AnswerAnalysis
 from turnfold_engine.match import decide
 from turnfold_engine.rules.errors import MoveRejected, StaleSeq
 from turnfold_engine.views.match_view import match_view
+from turnfold_service.caller import Caller
 from turnfold_service.errors import (
     HintsNotAllowed,
     MalformedRequest,
@@ -26,15 +27,15 @@ class Hints:
         self._notices = notices
         self._settings = settings
 
-    async def analyze(self, request: AnalyzeRequest, token: str) -> AnalyzeResponse:
-        match = await self._store.log.load(validation.match_id(request.match_id))
-        seat = auth.authorise_seat(match, token)
+    async def analyze(self, request: AnalyzeRequest, caller: Caller) -> AnalyzeResponse:
+        match = await self._store.log.load(validation.match_id(request.match_id), caller)
+        seat = auth.authorise_seat(caller, match, await self._store.people.of(match))
         if not match.created.hints:
             raise HintsNotAllowed("this match was created without hints")
         decide.check_turn(match, seat, match.seq, is_person=True)
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._settings.analysis_wait_ms / 1000
-        with self._notices.waiting_for_match(match.id) as wakeup:
+        with self._notices.waiting_for(match.id) as wakeup:
             # The answer is kept, so however often a seat asks, a position costs one search.
             while not (stored := await self._store.hints.get(match)):
                 if clock() >= deadline:
@@ -47,9 +48,9 @@ class Hints:
         return AnalyzeResponse.FromString(stored)
 
     async def answer_analysis(
-        self, request: AnswerAnalysisRequest, token: str
+        self, request: AnswerAnalysisRequest, caller: Caller
     ) -> AnswerAnalysisResponse:
-        auth.authorise_role("worker", token, self._settings.worker_token)
+        auth.authorise_role("worker", caller, self._settings.worker_token)
         if not 1 <= len(request.moves) <= validation.MAX_RATED_MOVES:
             raise MalformedRequest(f"give from 1 to {validation.MAX_RATED_MOVES} moves")
         if not all(0 <= rated.chance_to_win <= 1 for rated in request.moves):

@@ -11,10 +11,12 @@ from turnfold.v1.operator_service_pb2 import FailedJob
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import Event
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
 from turnfold_engine.rules.errors import NotYourTurn, RequestError
 from turnfold_engine.rules.registry import GAME_NAME
 from turnfold_engine.rules.text import normalise
 from turnfold_engine.views.match_view import match_view
+from turnfold_service.caller import Caller
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import (
     MalformedRequest,
@@ -26,8 +28,8 @@ from turnfold_service.errors import (
 from turnfold_service.handlers import auth, validation
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
-from turnfold_service.store.keys import ANALYSIS, ability_for, queue_name
-from turnfold_service.store.log import Lease
+from turnfold_service.store.appender import Lease
+from turnfold_service.store.keys import ANALYSIS, ability_for, in_each_format, queue_name
 from turnfold_service.store.notices import NoticeSubscriber
 from turnfold_service.store.queues import MAX_TRIES, Claim, awaits, queue_of
 from turnfold_service.store.store import Store
@@ -53,8 +55,8 @@ class Jobs:
         for wakeup in self._notices.idle_workers:
             wakeup.set()
 
-    async def claim_job(self, request: pb.ClaimJobRequest, token: str) -> pb.ClaimJobResponse:
-        bot = self._authorise(token)
+    async def claim_job(self, request: pb.ClaimJobRequest, caller: Caller) -> pb.ClaimJobResponse:
+        bot = self._authorise(caller)
         with_people, unattended = _queues(request, True), _queues(request, False)
         plays = sorted(set(map(ability_for, with_people)))
         name = validation.name(request.worker_name, validation.MAX_WORKER_NAME_LENGTH) or _unnamed(
@@ -66,6 +68,7 @@ class Jobs:
         clock = asyncio.get_running_loop().time
         deadline = clock() + min(request.wait_ms, validation.MAX_CLAIM_WAIT_MS) / 1000
         lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
+        with_people, unattended = in_each_format(with_people), in_each_format(unattended)
         with self._notices.waiting_for_job({*with_people, *unattended}) as wakeup:
             while not self._is_closing:
                 await self._store.roster.announce(name, plays)
@@ -77,8 +80,10 @@ class Jobs:
                 await wakeup.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
         raise ShuttingDown("this server is stopping; call again")
 
-    async def answer_job(self, request: pb.AnswerJobRequest, token: str) -> pb.AnswerJobResponse:
-        bot = self._authorise(token)
+    async def answer_job(
+        self, request: pb.AnswerJobRequest, caller: Caller
+    ) -> pb.AnswerJobResponse:
+        bot = self._authorise(caller)
         text, seat = validation.move(request.move), request.seat
         request_id = validation.request_id(request.request_id)
         match_id = validation.match_id(request.match_id)
@@ -87,7 +92,7 @@ class Jobs:
         # Named after the answered job, so that a retry of this call gets the same lease.
         lease = Lease(seat, f"after-{request.expected_seq}", lease_ms) if time_left_ms else None
 
-        def authorise(match: Match) -> int:
+        def authorise(match: Match, people: People) -> int:
             if seat >= len(match.seats) or not match.seats[seat].ai:
                 raise NotYourTurn(f"seat {seat} is not an AI's")
             auth.check_bot_plays(bot, match.seats[seat].ai)
@@ -104,20 +109,22 @@ class Jobs:
                 request=digest,
             )
 
-        outcome = await self._writer.change_once(match_id, request_id, authorise, play, lease)
+        outcome = await self._writer.change_once(match_id, None, request_id, authorise, play, lease)
         if lease and outcome.step.after.to_move == seat and not outcome.is_superseded:
             return pb.AnswerJobResponse(next_job=_job(outcome.step.after, lease.name, time_left_ms))
         return pb.AnswerJobResponse()
 
-    async def return_job(self, request: pb.ReturnJobRequest, token: str) -> pb.ReturnJobResponse:
-        bot = self._authorise(token)
+    async def return_job(
+        self, request: pb.ReturnJobRequest, caller: Caller
+    ) -> pb.ReturnJobResponse:
+        bot = self._authorise(caller)
         match = await self._store.log.load(validation.match_id(request.match_id))
         if bot in ("", match.awaited_ai):
             await self._store.queues.release(match, request.lease, failed=request.failed)
         return pb.ReturnJobResponse()
 
-    def _authorise(self, token: str) -> str:
-        return auth.authorise_worker(token, self._settings.worker_token)
+    def _authorise(self, caller: Caller) -> str:
+        return auth.authorise_worker(caller, self._settings.worker_token)
 
     async def _job_for(self, claim: Claim) -> pb.Job | None:
         """The claimed job, unless it is stale, out of tries, or of a match that cannot be read."""
@@ -149,7 +156,7 @@ class Jobs:
         seat = stuck.to_move
         assert seat is not None
 
-        def play_any(match: Match) -> Change:
+        def play_any(match: Match, people: People) -> Change:
             if match.hash != stuck.hash:
                 return Change()
             text = secrets.choice(match_view(match, seat, is_worker=True).legal_moves)
@@ -158,7 +165,7 @@ class Jobs:
             )
             return Change(events, seat)
 
-        if (await self._writer.change(stuck.id, play_any)).seq:
+        if (await self._writer.change(stuck.id, None, play_any)).seq:
             about = {"match_id": stuck.id, "seat": seat}
             logger.warning("match %s: seat %d got a fallback move", stuck.id, seat, extra=about)
             failed = FailedJob(match_id=stuck.id, seq=stuck.seq, game=stuck.game.name)

@@ -7,6 +7,8 @@ from turnfold.v1 import match_service_pb2 as pb
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import Event
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
+from turnfold_service.caller import Caller
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import MalformedRequest
 from turnfold_service.handlers import auth, validation
@@ -22,10 +24,11 @@ class Moves:
         self._writer = writer
         self._signing_key = settings.signing_key
 
-    async def get_match(self, request: pb.GetMatchRequest, token: str) -> bytes:
-        match = head = await self._store.log.load(validation.match_id(request.match_id))
+    async def get_match(self, request: pb.GetMatchRequest, caller: Caller) -> bytes:
+        caller = caller.invited_by(request.invitation)
+        match = head = await self._store.log.load(validation.match_id(request.match_id), caller)
         as_seat = request.as_seat if request.HasField("as_seat") else None
-        viewer = auth.authorise_viewer(head, token, as_seat)
+        viewer = auth.authorise_viewer(caller, head, await self._store.people.of(head), as_seat)
         if request.HasField("at_seq"):
             if not 1 <= request.at_seq <= head.seq:
                 raise MalformedRequest(f"at_seq is from 1 to {head.seq}, not {request.at_seq}")
@@ -38,12 +41,12 @@ class Moves:
         receipt = step.receipt(self._signing_key) if request.with_receipt else None
         return encode(response, view=step.view(viewer), receipt=receipt)
 
-    async def submit_move(self, request: pb.SubmitMoveRequest, token: str) -> bytes:
-        outcome = await self.move(validation.match_id(request.match_id), request, token)
+    async def submit_move(self, request: pb.SubmitMoveRequest, caller: Caller) -> bytes:
+        outcome = await self.move(validation.match_id(request.match_id), request, caller)
         receipt = outcome.step.receipt(self._signing_key) if request.with_receipt else None
         return encode(pb.SubmitMoveResponse(), view=outcome.view, receipt=receipt)
 
-    async def move(self, match_id: str, request: pb.SubmitMoveRequest, token: str) -> Outcome:
+    async def move(self, match_id: str, request: pb.SubmitMoveRequest, caller: Caller) -> Outcome:
         text = validation.move(request.move)
         request_id = validation.request_id(request.request_id)
 
@@ -58,28 +61,28 @@ class Moves:
                 request=digest,
             )
 
-        authorise = partial(auth.authorise_seat, token=token)
-        return await self._writer.change_once(match_id, request_id, authorise, play)
+        authorise = partial(auth.authorise_seat, caller)
+        return await self._writer.change_once(match_id, caller, request_id, authorise, play)
 
-    async def undo_move(self, request: pb.UndoMoveRequest, token: str) -> bytes:
+    async def undo_move(self, request: pb.UndoMoveRequest, caller: Caller) -> bytes:
         request_id = validation.request_id(request.request_id)
         match_id, seq = validation.match_id(request.match_id), request.expected_seq
 
         def undo(match: Match, seat: int, digest: str) -> Sequence[Event]:
             return decide.undo(match, seat=seat, expected_seq=seq, time_ms=now_ms(), request=digest)
 
-        authorise = partial(auth.authorise_seat, token=token)
-        outcome = await self._writer.change_once(match_id, request_id, authorise, undo)
+        authorise = partial(auth.authorise_seat, caller)
+        outcome = await self._writer.change_once(match_id, caller, request_id, authorise, undo)
         return encode(pb.UndoMoveResponse(), view=outcome.view)
 
-    async def resign_match(self, request: pb.ResignMatchRequest, token: str) -> bytes:
-        def resign(match: Match) -> Change:
-            seat = auth.authorise_seat(match, token)
+    async def resign_match(self, request: pb.ResignMatchRequest, caller: Caller) -> bytes:
+        def resign(match: Match, people: People) -> Change:
+            seat = auth.authorise_seat(caller, match, people)
             if seat in match.forfeited:
                 return Change((), seat)
             return Change(decide.resign(match, seat=seat, time_ms=now_ms()), seat)
 
-        outcome = await self._writer.change(validation.match_id(request.match_id), resign)
+        outcome = await self._writer.change(validation.match_id(request.match_id), caller, resign)
         return encode(pb.ResignMatchResponse(), view=outcome.view)
 
     async def _rematch_of(self, match: Match) -> str:

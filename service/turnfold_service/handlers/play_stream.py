@@ -11,6 +11,7 @@ from turnfold.v1.match_service_pb2 import (
     SubmitMoveRequest,
 )
 from turnfold_engine.rules.errors import RequestError
+from turnfold_service.caller import Caller
 from turnfold_service.errors import (
     MalformedRequest,
 )
@@ -34,13 +35,13 @@ class PlayStreams:
         self._reject_move = reject_move
 
     async def play_match(
-        self, requests: AsyncIterator[PlayMatchRequest], token: str
+        self, requests: AsyncIterator[PlayMatchRequest], caller: Caller
     ) -> AsyncGenerator[bytes]:
         first = await anext(requests, None)
         if first is None or not first.HasField("watch"):
             raise MalformedRequest("the first message must set watch")
-        async with self._watches.open(first.watch, token) as watcher:
-            mover = Mover(self._moves, self._reject_move, watcher, token)
+        async with self._watches.open(first.watch, caller) as watcher:
+            mover = Mover(self._moves, self._reject_move, watcher, caller)
             reader = asyncio.create_task(mover.read_moves(first, requests))
             try:
                 # The move that ended the match may still be waiting for Redis's reply.
@@ -58,11 +59,13 @@ class PlayStreams:
 
 
 class Mover:
-    def __init__(self, moves: Moves, reject_move: RejectMove, watcher: Watcher, token: str) -> None:
+    def __init__(
+        self, moves: Moves, reject_move: RejectMove, watcher: Watcher, caller: Caller
+    ) -> None:
         self._moves = moves
         self._reject_move = reject_move
         self._watcher = watcher
-        self._token = token
+        self._caller = caller
         self._outcomes: deque[MoveOutcome] = deque()
         self._outcome_sent = WakeupEvent()
         # The first message may hold a move.
@@ -101,7 +104,7 @@ class Mover:
                 and validation.match_id(move.match_id) != match_id
             ):
                 raise MalformedRequest("a move's match_id must be that of the watch, or empty")
-            outcome = MoveOutcome(seq=(await self._moves.move(match_id, move, self._token)).seq)
+            outcome = MoveOutcome(seq=(await self._moves.move(match_id, move, self._caller)).seq)
         except RequestError as error:
             outcome = self._reject_move(error)
         outcome.request_id = move.request_id

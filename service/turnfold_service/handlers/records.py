@@ -4,8 +4,10 @@ from collections.abc import AsyncIterator
 
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold_engine.records.audit import audit
+from turnfold_engine.records.disclosures import disclosures_of
 from turnfold_engine.records.record import record_lines
 from turnfold_engine.records.signatures import public_key_of
+from turnfold_service.caller import Caller
 from turnfold_service.errors import (
     MatchNotOver,
     StoreUnavailable,
@@ -23,15 +25,17 @@ class Records:
         self._settings = settings
 
     async def export_match(
-        self, request: pb.ExportMatchRequest, token: str
+        self, request: pb.ExportMatchRequest, caller: Caller
     ) -> AsyncIterator[pb.ExportMatchResponse]:
-        lines = await self._lines(request.match_id, token)
+        lines = await self._lines(request, caller)
         for start in range(0, len(lines), LINES_PER_EXPORT_MESSAGE):
             text = b"".join(lines[start : start + LINES_PER_EXPORT_MESSAGE]).decode()
             yield pb.ExportMatchResponse(text=text)
 
-    async def audit_match(self, request: pb.AuditMatchRequest, token: str) -> pb.AuditMatchResponse:
-        found = audit(self._store.games, b"".join(await self._lines(request.match_id, token)))
+    async def audit_match(
+        self, request: pb.AuditMatchRequest, caller: Caller
+    ) -> pb.AuditMatchResponse:
+        found = audit(self._store.games, b"".join(await self._lines(request, caller)))
         return pb.AuditMatchResponse(
             sound=found.verdict == "sound",
             problem="the match has not ended" if found.verdict == "unfinished" else found.problem,
@@ -41,23 +45,31 @@ class Records:
             fallback_moves=sum(len(seat.fallback_events) for seat in found.seats),
         )
 
-    async def list_keys(self, request: pb.ListKeysRequest, token: str) -> pb.ListKeysResponse:
+    async def list_keys(self, request: pb.ListKeysRequest, caller: Caller) -> pb.ListKeysResponse:
         key = self._settings.signing_key
         current = [public_key_of(key)] if key else []
         keys = dict.fromkeys([*current, *self._settings.retired_keys])
         listed = [pb.SigningKey(public_key=key, current=key in current) for key in keys]
         return pb.ListKeysResponse(keys=listed)
 
-    async def _lines(self, given_id: str, token: str) -> list[bytes]:
-        match_id = validation.match_id(given_id)
-        is_operator = auth.is_same_token(token, self._settings.operator_token)
+    async def _lines(
+        self, request: pb.ExportMatchRequest | pb.AuditMatchRequest, caller: Caller
+    ) -> list[bytes]:
+        match_id, caller = (
+            validation.match_id(request.match_id),
+            caller.invited_by(request.invitation),
+        )
+        is_operator = caller.role == "operator"
         if not is_operator:
-            auth.authorise_viewer(head := await self._store.log.load(match_id), token)
+            head = await self._store.log.load(match_id, caller)
+            auth.authorise_viewer(caller, head, await self._store.people.of(head))
             if not head.is_over:
                 message = "the record shows every card, so until the end only the operator gets it"
                 raise MatchNotOver(f"the match is not over: {message}")
         history = [match async for match in self._store.log.read(match_id)]
         # A failover since the check could have taken the end away again.
-        if not (history[-1].is_over or is_operator):
+        if not ((last := history[-1]).is_over or is_operator):
             raise StoreUnavailable("the store has just failed over; retry")
-        return list(record_lines(history, self._settings.signing_key))
+        people = await self._store.people.of(last)
+        disclosures = disclosures_of(last, people, with_ids=caller.sees_ids_in(last, people))
+        return list(record_lines(history, self._settings.signing_key, disclosures))

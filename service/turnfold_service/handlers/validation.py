@@ -2,12 +2,18 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from turnfold.v1 import match_pb2
 from turnfold_engine.match.events import MAX_TURN_S, Clock
 from turnfold_engine.rules.errors import BadSeats
-from turnfold_engine.rules.text import MAX_MOVE_LENGTH, MAX_NAME_LENGTH, as_name, normalise
+from turnfold_engine.rules.text import (
+    MAX_MOVE_LENGTH,
+    MAX_NAME_LENGTH,
+    as_name,
+    is_control,
+    normalise,
+)
 from turnfold_service.errors import MalformedRequest, MatchNotFound
 from turnfold_service.store.keys import MATCH_ID, MATCH_ID_LENGTH
 from turnfold_service.store.listings import POSITION, STATUSES
@@ -23,6 +29,13 @@ MAX_ABILITIES = 256
 MAX_CLAIM_WAIT_MS = 30_000
 DEFAULT_PAGE_SIZE = 20
 MAX_PAGE_SIZE = 100
+MAX_PLAYER_ID_LENGTH = 255
+PLAYER_ID_RULE = f"1 to {MAX_PLAYER_ID_LENGTH} characters, with no control characters"
+MAX_LABELS = 16
+MAX_LABEL_KEY_LENGTH = 64
+MAX_LABEL_VALUE_LENGTH = 256
+MAX_CURSOR_LENGTH = 200
+MAX_TIME_MS = 2**53
 
 AI = re.compile(r"easy|medium|hard|bot:[a-z0-9_-]{1,32}")
 HASH = re.compile(r"[0-9a-f]{64}")
@@ -44,6 +57,39 @@ def name(text: str, limit: int = MAX_NAME_LENGTH) -> str:
         return as_name(text, limit)
     except ValueError as error:
         raise MalformedRequest(str(error)) from None
+
+
+def is_player_id(text: str) -> bool:
+    is_short = 0 < len(text) <= MAX_PLAYER_ID_LENGTH
+    return is_short and text == text.strip() and not any(map(is_control, text))
+
+
+def player_id(text: str) -> str:
+    """It is the identity provider's, so its letter case counts. Empty stays empty."""
+    if (text := text.replace("\ufeff", "").strip()) and not is_player_id(text):
+        raise MalformedRequest(f"a player's ID is {PLAYER_ID_RULE}")
+    return text
+
+
+def labels(given: Mapping[str, str]) -> dict[str, str]:
+    if len(given) > MAX_LABELS:
+        raise MalformedRequest(f"a match has at most {MAX_LABELS} labels, not {len(given)}")
+    for key, value in given.items():
+        _at_most(MAX_LABEL_KEY_LENGTH, key, "a label's key")
+        _at_most(MAX_LABEL_VALUE_LENGTH, value, "a label's value")
+        if not key or any(map(is_control, key + value)):
+            raise MalformedRequest("a label needs a key, and may not hold control characters")
+    return dict(given)
+
+
+def cursor(text: str) -> str:
+    return normalise(_at_most(MAX_CURSOR_LENGTH, text.strip(), "cursor"))
+
+
+def time_ms(given: int, what: str) -> int:
+    if not 0 <= given <= MAX_TIME_MS:
+        raise MalformedRequest(f"{what} is in milliseconds since 1970, and cannot be {given}")
+    return given
 
 
 def ai(text: str) -> str:

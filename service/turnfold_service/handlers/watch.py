@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnfold.v1.match_service_pb2 import WatchMatchRequest, WatchMatchResponse
-from turnfold_engine.match.events import Reissued
+from turnfold_engine.match.events import Joined, Reissued, Reserved, Vacated
 from turnfold_engine.match.match import Match
 from turnfold_engine.rules.errors import RequestError
+from turnfold_service.caller import Caller
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import (
     MalformedRequest,
@@ -17,26 +19,36 @@ from turnfold_service.errors import (
     WrongToken,
 )
 from turnfold_service.handlers import auth, validation
-from turnfold_service.live.encoding import Step
+from turnfold_service.live.encoding import Step, Viewer
 from turnfold_service.live.fanout import Fanout
 from turnfold_service.live.subscription import Subscription
 from turnfold_service.settings import Settings
 from turnfold_service.store.log import history_lost
+from turnfold_service.store.people import PeopleStore
 from turnfold_service.store.store import Store
 
 TICK_S = 1.0
 # A worker that restarts is back within this time, and its players need not be told.
 NO_WORKER_AFTER_MS = 2_000
+SEAT_CHANGES = (Joined, Reserved, Vacated, Reissued)
+
+
+class Admission(NamedTuple):
+    viewer: Viewer
+    seq: int
+    """Of the head by which the caller was authorised."""
 
 
 class Watcher:
     """Turns a subscription's steps into one caller's updates, with heartbeats between them."""
 
     __slots__ = (
+        "_admitted_at",
         "_key",
         "_latest_only",
-        "_token",
+        "_people",
         "_viewer",
+        "caller",
         "is_closing",
         "is_heartbeat_due",
         "no_worker",
@@ -48,13 +60,15 @@ class Watcher:
     def __init__(
         self,
         subscription: Subscription,
-        viewer: int | None,
-        token: str,
+        people: PeopleStore,
+        caller: Caller,
+        admission: Admission,
         receipt_key: Ed25519PrivateKey | None,
         latest_only: bool,
     ) -> None:
-        self._viewer = viewer
-        self._token = token
+        self._people = people
+        self._viewer, self._admitted_at = admission
+        self.caller = caller
         self._key = receipt_key
         self._latest_only = latest_only
         self.subscription = subscription
@@ -77,6 +91,7 @@ class Watcher:
             return None
         if self.is_closing:
             raise ShuttingDown("this server is stopping; call again")
+        self.caller.check_still_valid()
         if step := await self._next_step():
             self.no_worker = False
             update = step.update(self._viewer, self._key)
@@ -95,16 +110,28 @@ class Watcher:
     async def _next_step(self) -> Step | None:
         latest = None
         while step := await self.subscription.next_step():
-            self._check_token(latest := step)
+            await self._update_viewer((latest := step).after)
             if not self._latest_only:
                 break
         return latest
 
-    def _check_token(self, step: Step) -> None:
-        if isinstance(event := step.after.event, Reissued) and step.before:
-            held = auth.seat_of(step.before, self._token)
-            if held == event.seat and auth.seat_of(step.after, self._token) is None:
-                raise WrongToken("the operator has replaced this seat's token")
+    async def _update_viewer(self, match: Match) -> None:
+        viewer = self._viewer
+        if match.pseudonyms and (people := await self._people.of(match)) is not viewer.people:
+            viewer = viewer._replace(people=people)
+        if match.seq > self._admitted_at and isinstance(match.event, SEAT_CHANGES):
+            caller, people = self.caller, viewer.people
+            seat = caller.seat_in(match, people)
+            # Or a watch would keep its seat, and show the next occupant's hand.
+            if viewer.seat is not None and seat != viewer.seat:
+                if isinstance(match.event, Reissued):
+                    raise WrongToken("the operator has replaced this seat's token")
+                raise WrongToken("this token's seat has been freed")
+            if isinstance(match.event, Vacated):
+                # One who has declined a private match may no longer see it.
+                auth.authorise_viewer(caller, match, people)
+            viewer = Viewer(seat, people, caller.sees_ids_in(match, people))
+        self._viewer = viewer
 
 
 class Watches:
@@ -116,8 +143,10 @@ class Watches:
         self._is_closing = False
         self.watchers: set[Watcher] = set()
 
-    async def watch_match(self, request: WatchMatchRequest, token: str) -> AsyncGenerator[bytes]:
-        async with self.open(request, token) as watcher:
+    async def watch_match(
+        self, request: WatchMatchRequest, caller: Caller
+    ) -> AsyncGenerator[bytes]:
+        async with self.open(request, caller) as watcher:
             while not watcher.has_ended:
                 if update := await watcher.next_update():
                     yield update
@@ -125,14 +154,17 @@ class Watches:
                     await watcher.wakeup.wait()
 
     @asynccontextmanager
-    async def open(self, request: WatchMatchRequest, token: str) -> AsyncIterator[Watcher]:
+    async def open(self, request: WatchMatchRequest, caller: Caller) -> AsyncIterator[Watcher]:
         match_id = validation.match_id(request.match_id)
-        viewer, start = await self._viewer_and_start(match_id, request, token)
+        caller = caller.invited_by(request.invitation)
+        admission, start = await self._admit(match_id, request, caller)
         key = self._signing_key if request.with_receipt else None
         with self._fanout.subscribe(match_id, start) as subscription:
             # Most watches last long, and must not keep the position that they began at.
             del start
-            watcher = Watcher(subscription, viewer, token, key, request.latest_only)
+            watcher = Watcher(
+                subscription, self._store.people, caller, admission, key, request.latest_only
+            )
             watcher.is_closing = self._is_closing
             self.watchers.add(watcher)
             try:
@@ -148,7 +180,7 @@ class Watches:
             kept_waiting, since_ms = [], now_ms() - NO_WORKER_AFTER_MS
             for watcher in self.watchers:
                 watcher.quiet_s += tick_s
-                if watcher.quiet_s >= self._heartbeat_s:
+                if watcher.quiet_s >= self._heartbeat_s or not watcher.caller.is_still_valid:
                     watcher.send_heartbeat()
                 seen = watcher.subscription.seen
                 if seen and seen.event.time_ms < since_ms and seen.awaited_ai:
@@ -163,22 +195,21 @@ class Watches:
             watcher.is_closing = True
             watcher.wakeup.set()
 
-    async def _viewer_and_start(
-        self, match_id: str, request: WatchMatchRequest, token: str
-    ) -> tuple[int | None, Match | None]:
+    async def _admit(
+        self, match_id: str, request: WatchMatchRequest, caller: Caller
+    ) -> tuple[Admission, Match | None]:
+        """With the match from which the watch goes on."""
         after_seq = request.after_seq
         after_hash = validation.after_hash(request.after_hash, after_seq)
-        head = await self._store.log.load(match_id)
+        head = await self._store.log.load(match_id, caller)
         as_seat = request.as_seat if request.HasField("as_seat") else None
-        viewer = auth.authorise_viewer(head, token, as_seat)
-        if after_seq == 0:
-            return viewer, None
+        viewer = auth.authorise_viewer(caller, head, await self._store.people.of(head), as_seat)
         if after_seq > head.seq and not after_hash:
             raise MalformedRequest(f"after_seq is {after_seq}, but the last event is {head.seq}")
-        start = await self._store.log.earlier(head, after_seq)
-        if after_hash not in ("", start.hash.hex()):
+        start = await self._store.log.earlier(head, after_seq) if after_seq else None
+        if start and after_hash not in ("", start.hash.hex()):
             raise history_lost(after_seq)
-        return viewer, start
+        return Admission(viewer, head.seq), start
 
     async def _report_missing_workers(self, kept_waiting: list[tuple[Watcher, Match]]) -> None:
         for watcher, seen in kept_waiting:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
@@ -10,11 +11,20 @@ from google.protobuf.message import Message
 from turnfold.v1.match_pb2 import Receipt
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
 from turnfold_engine.records.signatures import receipt_for
 from turnfold_engine.views.event_view import fill_event_view
 from turnfold_engine.views.match_view import own_part, shared_part
 
 LENGTH_DELIMITED = 2
+
+
+class Viewer(NamedTuple):
+    """All that a view depends on, beside the match."""
+
+    seat: int | None
+    people: People
+    sees_ids: bool
 
 
 class Step:
@@ -25,15 +35,20 @@ class Step:
     def __init__(self, before: Match | None, after: Match) -> None:
         self.before = before
         self.after = after
-        self._views: dict[int | None, bytes] = {}
-        self._updates: dict[int | None, bytes] = {}
-        self._shared = self._receipt = b""
+        self._views: dict[Viewer, bytes] = {}
+        self._updates: dict[Viewer, bytes] = {}
+        self._shared: dict[tuple[People, bool], bytes] = {}
+        self._receipt = b""
 
-    def view(self, viewer: int | None) -> bytes:
+    def view(self, viewer: Viewer) -> bytes:
         """A MatchView."""
         if (view := self._views.get(viewer)) is None:
-            self._shared = self._shared or shared_part(self.after)
-            view = self._views[viewer] = self._shared + own_part(self.after, viewer)
+            seat, people, sees_ids = viewer
+            if (shared := self._shared.get((people, sees_ids))) is None:
+                shared = self._shared[people, sees_ids] = shared_part(
+                    self.after, people, with_ids=sees_ids
+                )
+            view = self._views[viewer] = shared + own_part(self.after, seat)
         return view
 
     def receipt(self, key: Ed25519PrivateKey | None) -> bytes | None:
@@ -51,11 +66,13 @@ class Step:
             ).SerializeToString()
         return self._receipt
 
-    def update(self, viewer: int | None, key: Ed25519PrivateKey | None = None) -> bytes:
+    def update(self, viewer: Viewer, key: Ed25519PrivateKey | None = None) -> bytes:
         """A WatchMatchResponse, with a receipt if there is a key."""
         if (update := self._updates.get(viewer)) is None:
-            response = WatchMatchResponse(seq=self.after.seq)
-            fill_event_view(response.event, self.before, self.after, viewer)
+            response, (seat, people, sees_ids) = WatchMatchResponse(seq=self.after.seq), viewer
+            fill_event_view(
+                response.event, self.before, self.after, seat, people, with_ids=sees_ids
+            )
             update = self._updates[viewer] = encode(response, view=self.view(viewer))
         return update + encode(WatchMatchResponse(), receipt=self.receipt(key)) if key else update
 

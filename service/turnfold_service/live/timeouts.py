@@ -1,4 +1,4 @@
-"""Times out seats and ends abandoned matches.
+"""Times out seats, frees those whose reservation has run out, and ends abandoned matches.
 
 Every server looks, and the append lets only one of them write the event.
 """
@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from turnfold_engine.match import decide
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import MatchNotFound, StoreError, log_game_fault
@@ -27,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 class Timeouts:
     def __init__(self, store: Store, writer: Writer, settings: Settings) -> None:
-        self._log = store.log
+        self._appender = store.appender
         self._writer = writer
         self._timers = store.timers
         self._abandon_ms = settings.abandon_ms
@@ -51,9 +52,9 @@ class Timeouts:
 
     async def _settle(self, match_id: str) -> bool:
         try:
-            outcome = await self._writer.change(match_id, self._what_is_due)
+            outcome = await self._writer.change(match_id, None, self._what_is_due)
             if not outcome.seq:
-                await self._log.restore_derived(outcome.step.after)
+                await self._appender.restore_derived(outcome.step.after)
             return bool(outcome.seq)
         except MatchNotFound:
             await self._timers.forget(match_id)
@@ -66,10 +67,13 @@ class Timeouts:
             self._passed_over[match_id] = time.monotonic() + PASS_OVER_S
         return False
 
-    def _what_is_due(self, match: Match) -> Change:
+    def _what_is_due(self, match: Match, _: People) -> Change:
         now = now_ms()
         if deadline_ms := match.deadline_ms:
             return Change(decide.time_out(match, time_ms=now) if now >= deadline_ms else ())
+        if match.next_lapse_ms:
+            lapsed = [one.seat for one in match.reservations if one.until_ms <= now]
+            return Change(decide.evict(match, seat=lapsed[0], time_ms=now) if lapsed else ())
         if match.is_over or now - match.event.time_ms < self._abandon_ms:
             return Change()
         return Change(decide.stop(match, cause="abandoned", time_ms=now))

@@ -4,31 +4,37 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from turnfold_engine.match import fairness
-from turnfold_engine.match.events import Event
+from turnfold_engine.match.events import Event, Vacated
 from turnfold_engine.match.fold import begin_new, fold_new
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.errors import RequestError
-from turnfold_engine.rules.registry import Registry
-from turnfold_service.live.encoding import Step, steps_from
+from turnfold_service.caller import Caller
+from turnfold_service.live.encoding import Step, Viewer, steps_from
 from turnfold_service.live.fanout import Fanout
+from turnfold_service.live.projection import Projection
 from turnfold_service.metrics import Metrics
+from turnfold_service.store.appender import Appended, Lease
 from turnfold_service.store.head import Head
-from turnfold_service.store.log import Appended, Lease, Log
+from turnfold_service.store.store import Store
 
 
 class Change(NamedTuple):
     """What a handler makes of a match. With no events, the match is left as it is."""
 
     events: Sequence[Event] = ()
-    viewer: int | None = None
+    seat: int | None = None
+    """Whose view the caller gets."""
     made_at: int = 0
     """For a repeated request, the seq of the event that its first try appended."""
+    people: People | None = None
+    """If they change with the events."""
 
 
 class Outcome(NamedTuple):
     step: Step
     """The last that the change brought. Only its view and its receipt may be asked for."""
-    viewer: int | None
+    viewer: Viewer
     seq: int
     """Of the first event that it brought, or 0 if it brought none."""
     is_superseded: bool = False
@@ -40,28 +46,45 @@ class Outcome(NamedTuple):
 
 
 class Writer:
-    def __init__(self, log: Log, games: Registry, fanout: Fanout, metrics: Metrics) -> None:
-        self._log = log
-        self._games = games
+    """A caller of None is the service itself."""
+
+    def __init__(
+        self, store: Store, fanout: Fanout, projection: Projection, metrics: Metrics
+    ) -> None:
+        self._store = store
+        self._log = store.log
         self._fanout = fanout
+        self._projection = projection
         self._metrics = metrics
 
-    async def create(self, events: Sequence[Event], seed: bytes) -> Outcome:
+    async def create(
+        self, caller: Caller, events: Sequence[Event], seed: bytes, people: People = NOBODY
+    ) -> Outcome:
         """The match as its creation left it. If it was there before, as that one did."""
-        matches = begin_new(self._games, events, seed)
-        if step := await self._append(None, matches, None, None):
-            return Outcome(step, None, 1)
-        return Outcome(Step(None, await self._log.outcome_of(matches[0].id, 1)), None, 0)
+        matches = begin_new(self._store.games, events, seed)
+        viewer = _viewer(caller, matches[-1], people, caller.seat_in(matches[-1], people))
+        if step := await self._append(None, matches, NOBODY, people, viewer, None):
+            return Outcome(step, viewer, 1)
+        match = await self._log.outcome_of(matches[0].id, 1)
+        people = await self._store.people.of(match)
+        return Outcome(
+            Step(None, match), _viewer(caller, match, people, caller.seat_in(match, people)), 0
+        )
 
-    async def change(self, match_id: str, decide: Callable[[Match], Change]) -> Outcome:
+    async def change(
+        self, match_id: str, caller: Caller | None, decide: Callable[[Match, People], Change]
+    ) -> Outcome:
         """`decide` is called again if another change came first."""
-        return await self._commit(match_id, lambda head: decide(head.match), None)
+        return await self._commit(
+            match_id, caller, lambda head, people: decide(head.match, people), None
+        )
 
     async def change_once(
         self,
         match_id: str,
+        caller: Caller | None,
         request_id: str,
-        authorise: Callable[[Match], int],
+        authorise: Callable[[Match, People], int],
         decide: Callable[[Match, int, str], Sequence[Event]],
         lease: Lease | None = None,
     ) -> Outcome:
@@ -70,56 +93,86 @@ class Writer:
         `authorise` gives the seat. `decide` takes that, and the digest to put in its event.
         """
 
-        def decide_unless_repeated(head: Head) -> Change:
-            seat = authorise(head.match)
+        def decide_unless_repeated(head: Head, people: People) -> Change:
+            seat = authorise(head.match, people)
             digest = fairness.request_digest(seat, request_id)
             # A retry looks stale, so recognise it before deciding.
             if made_at := head.seq_of_request(digest):
                 return Change((), seat, made_at)
             return Change(decide(head.match, seat, digest), seat)
 
-        return await self._commit(match_id, decide_unless_repeated, lease)
+        return await self._commit(match_id, caller, decide_unless_repeated, lease)
+
+    async def wait_for_lists(self, match: Match) -> None:
+        """Return once its players' lists show all that has been appended to it."""
+        if match.pseudonyms:
+            await self._projection.flush(match.id)
 
     async def _commit(
-        self, match_id: str, decide: Callable[[Head], Change], lease: Lease | None
+        self,
+        match_id: str,
+        caller: Caller | None,
+        decide: Callable[[Head, People], Change],
+        lease: Lease | None,
     ) -> Outcome:
         # Going by the cache makes a move one round trip. The append checks what it was built on,
         # and any other answer is given only from a match that has just been read.
         cached = self._log.cache.get(match_id)
         while True:
-            head = cached or await self._log.load_head(match_id)
+            head = cached or await self._log.load_head(match_id, caller)
             match, is_fresh, cached = head.match, cached is None, None
+            before = await self._store.people.of(match)
             try:
-                events, viewer, made_at = decide(head)
+                events, seat, made_at, people = decide(head, before)
             except RequestError:
                 if is_fresh:
                     raise
                 continue
             if events:
-                if step := await self._append(match, fold_new(match, events), viewer, lease):
+                matches, people = fold_new(match, events), people or before
+                viewer = _viewer(caller, matches[-1], people, seat)
+                if step := await self._append(match, matches, before, people, viewer, lease):
                     return Outcome(step, viewer, match.seq + 1)
             elif is_fresh:
+                viewer = _viewer(caller, match, before, seat)
                 if is_superseded := made_at not in (0, match.seq):
                     match = await self._log.outcome_of(match_id, made_at)
                 return Outcome(Step(None, match), viewer, made_at, is_superseded)
 
     async def _append(
-        self, head: Match | None, matches: Sequence[Match], viewer: int | None, lease: Lease | None
+        self,
+        head: Match | None,
+        matches: Sequence[Match],
+        people_before: People,
+        people: People,
+        viewer: Viewer,
+        lease: Lease | None,
     ) -> Step | None:
         """The last step, or None if another append came first."""
-        steps = steps_from(head, matches)
+        steps, last = steps_from(head, matches), matches[-1]
         # Before the append, so that a game that raises has changed nothing.
         steps[-1].view(viewer)
         try:
-            appended = await self._log.append(head, matches, lease)
+            appended = await self._store.appender.append(
+                head, matches, people_before, people, lease
+            )
         except BaseException:
             # Redis may have stored it even so, and we do not act on our own notices.
-            self._fanout.refresh(matches[0].id)
+            self._fanout.refresh(last.id)
             raise
         if not appended:
             return None
         self._fanout.publish(steps)
+        self._projection.soon(last.id)
         if appended is Appended.NOW:
             for match in matches:
                 self._metrics.count_event(match.event)
+        if isinstance(last.event, Vacated):
+            await self._store.pools.offer_free_seats(last)
         return steps[-1]
+
+
+def _viewer(caller: Caller | None, match: Match, people: People, seat: int | None) -> Viewer:
+    if caller is None or not match.pseudonyms:
+        return Viewer(seat, people, False)
+    return Viewer(seat, people, seat is not None or caller.sees_ids_in(match, people))

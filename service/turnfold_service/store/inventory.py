@@ -3,14 +3,28 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from turnfold.v1.match_pb2 import MatchSummary
+from turnfold.v1.match_service_pb2 import EVENT_KIND_DELETED
 from turnfold_engine.match.events import Created, Ended, Event, decode_event
 from turnfold_engine.records.record import event_line, seal_line
 from turnfold_engine.records.signatures import Seal
 from turnfold_service.errors import DamagedLog
-from turnfold_service.store.keys import Keys, in_any_partition
-from turnfold_service.store.listings import POSITION_LENGTH, TIME_DIGITS, indexes_of, position_of
+from turnfold_service.store import outbox
+from turnfold_service.store.archive import Archive
+from turnfold_service.store.keys import FORMAT_2, Keys, in_any_partition
+from turnfold_service.store.listings import (
+    POSITION_LENGTH,
+    TIME_DIGITS,
+    Listed,
+    Listings,
+    Place,
+    indexes_of,
+    place_of,
+    position_of,
+)
 from turnfold_service.store.log import fields_of, not_found
 from turnfold_service.store.notices import notice
+from turnfold_service.store.people import PeopleStore
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
 
@@ -22,7 +36,17 @@ NO_HEAD = bytes(32)
 class Inventory:
     """A scan may give an item twice, and misses none that exists from its start to its end."""
 
-    def __init__(self, connection: Connection, keys: Keys) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        keys: Keys,
+        listings: Listings,
+        archive: Archive,
+        people: PeopleStore,
+    ) -> None:
+        self._listings = listings
+        self._archive = archive
+        self._people = people
         self._connection = connection
         self._keys = keys
 
@@ -32,10 +56,11 @@ class Inventory:
 
     async def jobs(self) -> AsyncIterator[tuple[str, int, str]]:
         """The match, the seq and the queue of each."""
-        async for key in self._connection.scan(in_any_partition("jobs:*")):
-            for name in await self._connection.call("ZRANGE", key, 0, -1):
-                match_id, _, seq = name.decode().partition(":")
-                yield match_id, int(seq), key.partition(":jobs:")[2]
+        for kind, prefix in (("jobs", ""), ("jobs2", FORMAT_2)):
+            async for key in self._connection.scan(in_any_partition(f"{kind}:*")):
+                for name in await self._connection.call("ZRANGE", key, 0, -1):
+                    match_id, _, seq = name.decode().partition(":")
+                    yield match_id, int(seq), prefix + key.partition(f":{kind}:")[2]
 
     async def listings(self) -> AsyncIterator[tuple[str, str, bytes]]:
         """The match, the index and the member of each."""
@@ -68,25 +93,59 @@ class Inventory:
         seal = Seal(match_id, len(stored), stored[-1][1].hex(), seed)
         return b"".join([*(event_line(*entry) for entry in stored), seal_line(seal)])
 
-    async def delete(self, match_id: str, last_hash: bytes = b"") -> bool:
-        """Whether it was there, and ended in that hash if one is given."""
-        if not (first := await self._entries("XRANGE", match_id, "-", "+", "COUNT", 1)):
+    async def relist_archived(self, summary: MatchSummary) -> None:
+        """Put an archived match in its players' lists again. It has no stream to append to."""
+        people, seated = (
+            await self._people.read(summary.match_id),
+            [seat.pseudonym for seat in summary.seats],
+        )
+        players = outbox.players_of(seated, people.by_pseudonym, people, self._people.digest_of)
+        entry = outbox.Entry(b"", outbox.without_names(summary), players, b"1")
+        fields = [part for field in zip("kspr", entry, strict=True) for part in field]
+        await self._connection.call("XADD", self._keys.of(summary.match_id).outbox, "*", *fields)
+
+    async def delete(self, match_id: str) -> bool:
+        """Whether it was there. It may be damaged."""
+        partition, place = self._keys.of(match_id), await self._place_of(match_id)
+        if place is None:
             return False
-        partition, position = self._keys.of(match_id), ""
-        keys = [partition.stream(match_id), partition.clocks, partition.activity]
-        created = _readable(first[0].get(b"event", b""))
-        if isinstance(created, Created) and created.match_id == match_id:
-            keys, position = keys + indexes_of(partition, created), position_of(created)
-        else:
-            async for listed, index, member in self.listings():
-                if listed == match_id:
-                    await self.unlist(index, member)
-        arguments, news = (match_id, last_hash, position), notice(match_id, NO_HEAD)
+        summary, people = await self._listings.describe(place)
+        summary = summary or MatchSummary(
+            match_id=match_id, game=place.game, created_ms=place.time_ms
+        )
+        del summary.seats[:]
+        players = outbox.players_of((), people.by_pseudonym, people, self._people.digest_of)
+        keys = [
+            partition.stream(match_id),
+            partition.people(match_id),
+            partition.outbox,
+            partition.stubs,
+        ]
+        keys += [
+            partition.clocks,
+            partition.activity,
+            partition.finished,
+            *indexes_of(partition, place),
+        ]
+        entry = bytes([EVENT_KIND_DELETED]), summary.SerializeToString(), players
+        arguments, news = (match_id, position_of(place), *entry), notice(match_id, NO_HEAD)
         return bool(
             await self._connection.run(
                 DELETE, keys, arguments, touch_key=partition.touch, notice=news
             )
         )
+
+    async def _place_of(self, match_id: str) -> Listed | None:
+        if not (first := await self._entries("XRANGE", match_id, "-", "+", "COUNT", 1)):
+            stub = await self._archive.stub_of(match_id)
+            return Place(match_id, stub.game, bool(stub.readers), stub.time_ms) if stub else None
+        created = _readable(first[0].get(b"event", b""))
+        if isinstance(created, Created) and created.match_id == match_id:
+            return created
+        async for listed, _, member in self.listings():
+            if listed == match_id:
+                return place_of(MatchSummary.FromString(member[POSITION_LENGTH:]))
+        return Place(match_id, "", False, 0)
 
     async def _entries(self, name: str, match_id: str, *bounds: Any) -> list[dict[bytes, bytes]]:
         stream = self._keys.of(match_id).stream(match_id)

@@ -1,6 +1,7 @@
 """Where things are kept. All that belongs to a match shares a partition, and so a cluster slot."""
 
 import re
+from typing import NamedTuple
 
 MATCH_ID_LENGTH = 20
 MATCH_ID = re.compile(f"[0-9a-f]{{{MATCH_ID_LENGTH}}}")
@@ -9,25 +10,73 @@ META = "tf:meta"
 WORKERS = "tf:workers"
 DEAD_LETTERS = "tf:failed"
 WAKE_CHANNEL = "tf:wake"
+# Only servers that write the outbox subscribe to it, so the others can be counted.
+PRESENCE_CHANNEL = "tf:wake:2"
+ERASURES = "tf:erasures"
+ALL_ANNOUNCED = "tf:announced"
+ANNOUNCER = "tf:announcer"
+# A cursor has a position for each, so they are few.
+FEED_SHARDS = 4
+# Begins the name of a queue of format 2 matches, whose jobs the first release would spoil.
+FORMAT_2 = "2/"
 # Stands for the AI in the name of a queue of hints.
 ANALYSIS = "analysis"
 
 
+class PlayerKeys(NamedTuple):
+    """In the order that player_lists.lua takes them. The first three are by MatchStatus."""
+
+    open: str
+    playing: str
+    finished: str
+    turn: str
+    versions: str
+    feed: str
+
+
+class FeedShard:
+    def __init__(self, number: int) -> None:
+        self.stream = f"tf:{{f{number}}}:feed"
+        self.checkpoints = f"tf:{{f{number}}}:checkpoints"
+        self.touch = f"tf:{{f{number}}}:touch"
+
+
 class Partition:
     def __init__(self, number: int) -> None:
+        self.number = number
         self._prefix = prefix = f"tf:{{p{number}}}"
+        self.outbox = f"{prefix}:outbox"
+        self.stubs = f"{prefix}:archived"
+        self.erased = f"{prefix}:erased"
         self.leases = f"{prefix}:leases"
-        self.queue_names = f"{prefix}:queues"
+        self.queue_names = f"{prefix}:queues", f"{prefix}:queues2"
         self.touch = f"{prefix}:touch"
         # Each unfinished match is in one of these two: by its deadline, or by its last event.
         self.clocks = f"{prefix}:clocks"
         self.activity = f"{prefix}:activity"
+        self.finished = f"{prefix}:finished"
 
     def stream(self, match_id: str) -> str:
         return f"{self._prefix}:match:{match_id}"
 
+    def people(self, match_id: str) -> str:
+        return f"{self._prefix}:people:{match_id}"
+
     def jobs(self, queue: str) -> str:
+        if queue.startswith(FORMAT_2):
+            return f"{self._prefix}:jobs2:{queue.removeprefix(FORMAT_2)}"
         return f"{self._prefix}:jobs:{queue}"
+
+    def names_of(self, queue: str) -> str:
+        """The set that holds the queue's name while it may have a job."""
+        return self.queue_names[queue.startswith(FORMAT_2)]
+
+    def player(self, digest: str) -> "PlayerKeys":
+        prefix = f"{self._prefix}:player:{digest}"
+        return PlayerKeys(*[f"{prefix}:{name}" for name in PlayerKeys._fields])
+
+    def pool(self, digest: str) -> str:
+        return f"{self._prefix}:pool:{digest}"
 
     def analysis(self, head_hash: bytes) -> str:
         return f"{self._prefix}:analysis:{head_hash.hex()}"
@@ -39,9 +88,14 @@ class Partition:
 class Keys:
     def __init__(self, partitions: int) -> None:
         self.partitions = [Partition(number) for number in range(partitions)]
+        self.feed_shards = [FeedShard(number) for number in range(FEED_SHARDS)]
 
-    def of(self, match_id: str) -> Partition:
-        return self.partitions[int(match_id[:8], 16) % len(self.partitions)]
+    def of(self, name: str) -> Partition:
+        """For a match's ID, or a player's or a pool's digest."""
+        return self.partitions[int(name[:8], 16) % len(self.partitions)]
+
+    def feed_shard_of(self, partition: Partition) -> FeedShard:
+        return self.feed_shards[partition.number % FEED_SHARDS]
 
 
 def in_any_partition(pattern: str) -> str:
@@ -58,7 +112,11 @@ def ability_for(queue: str) -> str:
 
 
 def queues_for(ability: str) -> list[str]:
-    return [f"people:{ability}", f"unattended:{ability}"]
+    return in_each_format([f"people:{ability}", f"unattended:{ability}"])
+
+
+def in_each_format(queues: list[str]) -> list[str]:
+    return [*queues, *[FORMAT_2 + queue for queue in queues]]
 
 
 def job_name(match_id: str, seq: int) -> str:

@@ -7,13 +7,13 @@ import asyncio
 import logging
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import RedisError
+from redis.exceptions import NoPermissionError, RedisError
 
-from turnfold_service.store.keys import META, WAKE_CHANNEL
+from turnfold_service.store.keys import META, PRESENCE_CHANNEL, WAKE_CHANNEL
 from turnfold_service.store.redis.address import TIMEOUT_S, Node
 from turnfold_service.store.redis.pipe import Notice
 from turnfold_service.store.redis.routing import Routes
@@ -21,6 +21,8 @@ from turnfold_service.wakeup import WakeupEvent
 
 RESUBSCRIBE_S = 0.5
 CHECK_PRIMARY_S = 0.5
+# A notice's first word is a match's ID, a player's digest or this.
+FEED_TOPIC = "feed"
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +51,7 @@ class NoticeSubscriber:
         self._listener = listener
         self._poll_s = poll_ms / 1000
         self._heard_at = 0.0
-        self._match_waiters: dict[str, set[WakeupEvent]] = {}
+        self._waiters: dict[str, set[WakeupEvent]] = {}
         self.idle_workers: dict[WakeupEvent, Collection[str]] = {}
 
     @contextmanager
@@ -62,16 +64,16 @@ class NoticeSubscriber:
             del self.idle_workers[wakeup]
 
     @contextmanager
-    def waiting_for_match(self, match_id: str) -> Iterator[WakeupEvent]:
-        """For an event, or a hint."""
-        wakeup, waiters = WakeupEvent(), self._match_waiters.setdefault(match_id, set())
+    def waiting_for(self, topic: str) -> Iterator[WakeupEvent]:
+        """For a match's event or hint, or for news in a player's feed or the backend's."""
+        wakeup, waiters = WakeupEvent(), self._waiters.setdefault(topic, set())
         waiters.add(wakeup)
         try:
             yield wakeup
         finally:
             waiters.remove(wakeup)
             if not waiters:
-                del self._match_waiters[match_id]
+                del self._waiters[topic]
 
     async def stay_subscribed(self) -> None:
         while True:
@@ -88,6 +90,10 @@ class NoticeSubscriber:
         connection = self._routes.own_connection(node)
         try:
             async with asyncio.timeout(TIMEOUT_S):
+                # First, so that this server is never counted as one of the first release.
+                with suppress(NoPermissionError):
+                    await connection.send_command("SUBSCRIBE", PRESENCE_CHANNEL)
+                    await connection.read_response()
                 await connection.send_command("SUBSCRIBE", WAKE_CHANNEL)
                 await connection.read_response()
             await self._listener.poll()
@@ -124,7 +130,7 @@ class NoticeSubscriber:
         # Our own writer tells the listener itself, and the notice may overtake its reply.
         if head and origin != self._origin:
             self._listener.notice(match_id, head)
-        for wakeup in self._match_waiters.get(match_id, ()):
+        for wakeup in self._waiters.get(match_id, ()):
             wakeup.set()
         # One job needs one worker.
         for wakeup, queues in self.idle_workers.items() if queue else ():

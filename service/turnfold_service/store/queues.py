@@ -11,6 +11,7 @@ from turnfold_service.errors import StoreFull
 from turnfold_service.store.keys import (
     ANALYSIS,
     DEAD_LETTERS,
+    FORMAT_2,
     Keys,
     Partition,
     job_name,
@@ -50,11 +51,16 @@ def queue_of(match: Match) -> str:
     if not (ai := match.awaited_ai):
         return ""
     has_people = not all(seat.ai for seat in match.seats)
-    return queue_name(match.game.name, match.game.rules_version, ai, has_people=has_people)
+    return _queue(match, ai, has_people=has_people)
 
 
 def hint_queue_of(match: Match) -> str:
-    return queue_name(match.game.name, match.game.rules_version, ANALYSIS, has_people=True)
+    return _queue(match, ANALYSIS, has_people=True)
+
+
+def _queue(match: Match, ai: str, *, has_people: bool) -> str:
+    name = queue_name(match.game.name, match.game.rules_version, ai, has_people=has_people)
+    return name if match.format == 1 else FORMAT_2 + name
 
 
 def awaits(match: Match, seq: int, queue: str) -> bool:
@@ -122,7 +128,7 @@ class Queues:
     async def enqueue(self, match: Match, queue: str) -> bool:
         """Whether the job was missing."""
         partition, job = self._keys.of(match.id), job_name(match.id, match.seq)
-        keys = [partition.jobs(queue), partition.queue_names]
+        keys = [partition.jobs(queue), partition.names_of(queue)]
         return bool(
             await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice(queue=queue))
         )
@@ -132,22 +138,24 @@ class Queues:
         depths: dict[str, Depth] = {}
 
         async def measure(partition: Partition, name: str) -> None:
-            keys = [partition.jobs(name), partition.queue_names]
+            keys = [partition.jobs(name), partition.names_of(name)]
             waiting, leased, oldest_ms = await self._connection.run(MEASURE, keys, (name,))
             if waiting or leased:
-                depth = depths.setdefault(name, Depth())
+                depth = depths.setdefault(name.removeprefix(FORMAT_2), Depth())
                 depth.waiting += waiting
                 depth.leased += leased
                 depth.oldest_ms = max(depth.oldest_ms, oldest_ms)
 
-        async def add(partition: Partition) -> None:
-            some = await self._connection.call("SRANDMEMBER", partition.queue_names, QUEUES_SAMPLED)
-            names = {name.decode() for name in some}.union(
-                served if len(some) == QUEUES_SAMPLED else ()
-            )
+        async def add(partition: Partition, queue_names: str) -> None:
+            some = await self._connection.call("SRANDMEMBER", queue_names, QUEUES_SAMPLED)
+            names = {name.decode() for name in some}
+            if len(some) == QUEUES_SAMPLED:
+                names.update(name for name in served if partition.names_of(name) == queue_names)
             await asyncio.gather(*(measure(partition, name) for name in names))
 
-        await asyncio.gather(*map(add, self._keys.partitions))
+        await asyncio.gather(
+            *(add(one, names) for one in self._keys.partitions for names in one.queue_names)
+        )
         return depths
 
     async def dead_letter(self, job: FailedJob) -> None:

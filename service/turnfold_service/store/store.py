@@ -7,17 +7,25 @@ from contextlib import asynccontextmanager
 from turnfold_common.errors import SetupError
 from turnfold_engine.rules.registry import Registry
 from turnfold_service.errors import StoreError
+from turnfold_service.store.appender import Appender
+from turnfold_service.store.archive import Archive
+from turnfold_service.store.buckets import Bucket
+from turnfold_service.store.head import HeadCache
 from turnfold_service.store.hints import HintStore
 from turnfold_service.store.inventory import Inventory
 from turnfold_service.store.keys import META, Keys
 from turnfold_service.store.listings import Listings
 from turnfold_service.store.log import Log
+from turnfold_service.store.people import PeopleStore
+from turnfold_service.store.players import Players
+from turnfold_service.store.pools import Pools
 from turnfold_service.store.queues import Queues
 from turnfold_service.store.redis.address import read_address
 from turnfold_service.store.redis.connection import Connection, connected, unusable
 from turnfold_service.store.redis.scripts import Script
 from turnfold_service.store.roster import Roster
 from turnfold_service.store.timers import Timers
+from turnfold_service.store.upgrade import UpgradeState
 
 STORE_FORMAT = 1
 PARTITIONS = 16
@@ -26,7 +34,13 @@ INITIALISE = Script("initialise")
 
 class Store:
     def __init__(
-        self, connection: Connection, keys: Keys, token_key: bytes, games: Registry, cache_size: int
+        self,
+        connection: Connection,
+        keys: Keys,
+        token_key: bytes,
+        games: Registry,
+        cache_size: int,
+        bucket: Bucket | None = None,
     ) -> None:
         self.connection = connection
         self.keys = keys
@@ -34,13 +48,20 @@ class Store:
         self.games = games
         self.origin = secrets.token_hex(6)
         """Marks the notices of this process's appends."""
-        self.log = Log(connection, keys, games, self.origin, cache_size)
+        cache = HeadCache(cache_size)
+        self.people = PeopleStore(connection, keys, token_key, cache_size)
+        self.archive = Archive(connection, keys, self.people, bucket)
+        self.log = Log(connection, keys, games, self.archive, cache)
+        self.appender = Appender(connection, keys, cache, self.people, self.origin)
         self.listings = Listings(connection, keys)
+        self.players = Players(connection, keys)
+        self.pools = Pools(connection, keys)
+        self.upgrade = UpgradeState(connection, self.origin)
         self.timers = Timers(connection, keys)
         self.queues = Queues(connection, keys)
         self.hints = HintStore(connection, keys, self.queues)
         self.roster = Roster(connection)
-        self.inventory = Inventory(connection, keys)
+        self.inventory = Inventory(connection, keys, self.listings, self.archive, self.people)
 
     async def is_up(self) -> bool:
         """With one of a cluster's primaries down, the rest may still serve."""
@@ -49,7 +70,12 @@ class Store:
 
 @asynccontextmanager
 async def open_store(
-    url: str, games: Registry, *, replica_acks: int = 0, cache_size: int = 1
+    url: str,
+    games: Registry,
+    *,
+    replica_acks: int = 0,
+    cache_size: int = 1,
+    bucket: Bucket | None = None,
 ) -> AsyncIterator[Store]:
     address = read_address(url)
     async with connected(address, replica_acks) as connection:
@@ -57,7 +83,7 @@ async def open_store(
             keys, token_key = await _read_meta(connection)
         except StoreError as error:
             raise unusable(address, error.__cause__) from None
-        yield Store(connection, keys, token_key, games, cache_size)
+        yield Store(connection, keys, token_key, games, cache_size, bucket)
 
 
 async def _read_meta(connection: Connection) -> tuple[Keys, bytes]:

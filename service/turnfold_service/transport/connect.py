@@ -119,10 +119,11 @@ def web_app(
 
 def _endpoint(method: Method, rate_limiter: RateLimiter) -> Any:
     def caller(context: RequestContext[Any, Any]) -> tuple[str, str]:
-        token = auth.bearer(context.request_headers.get("authorization", ""))
+        headers = context.request_headers
+        token = auth.token_in(headers.get("authorization", ""), headers.get(auth.TOKEN_HEADER, ""))
         if not rate_limiter.has_client_limits:
             return token, ""
-        forwarded = ",".join(context.request_headers.getall(rate_limiter.client_header))
+        forwarded = ",".join(headers.getall(rate_limiter.client_header))
         return token, rate_limiter.client(
             (context.client_address or "").rpartition(":")[0], forwarded, token
         )

@@ -63,12 +63,15 @@ def _streaming(method: Method, rate_limiter: RateLimiter) -> Callable[[Any, Any]
 
 def _caller(context: Context, rate_limiter: RateLimiter) -> tuple[str, str]:
     """Its token, and the client that it counts as."""
-    token = forwarded = ""
+    authorization = own_header = forwarded = ""
     for key, value in context.invocation_metadata() or ():
         if key == "authorization":
-            token = auth.bearer(str(value))
+            authorization = str(value)
+        elif key == auth.TOKEN_HEADER:
+            own_header = str(value)
         elif key == rate_limiter.client_header:
             forwarded = str(value)
+    token = auth.token_in(authorization, own_header)
     if not rate_limiter.has_client_limits:
         return token, ""
     return token, rate_limiter.client(unquote(context.peer()).partition(":")[2], forwarded, token)

@@ -12,14 +12,16 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
 from turnfold.v1.match_service_pb2 import MoveOutcome
 from turnfold_engine.rules.errors import RequestError
+from turnfold_service.caller import Caller
 from turnfold_service.errors import ServiceFault
+from turnfold_service.handlers.identity import Identities
 from turnfold_service.metrics import Metrics
 from turnfold_service.transport.decoding import Json, decoded
 from turnfold_service.transport.rate_limiter import WEIGHT_OF_AN_UPDATE, RateLimiter
 from turnfold_service.transport.statuses import STATUS_BY_ERROR, message_of
 
-# Takes a request and a token. It gives messages, or their bytes if it has them already.
-Handler: TypeAlias = Callable[[Any, str], Any]
+# Takes a request and its caller. It gives messages, or their bytes if it has them already.
+Handler: TypeAlias = Callable[[Any, Caller], Any]
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +31,7 @@ class Method:
         self,
         descriptor: MethodDescriptor,
         handler: Handler,
+        identities: Identities,
         rate_limiter: RateLimiter,
         metrics: Metrics,
     ) -> None:
@@ -38,6 +41,7 @@ class Method:
         self.request_type: Any = message_factory.GetMessageClass(descriptor.input_type)
         self.response_type: Any = message_factory.GetMessageClass(descriptor.output_type)
         self._handler = handler
+        self._identify = identities.identify
         self._rate_limiter = rate_limiter
         self._metrics = metrics
         self._durations = metrics.call_seconds.labels(self.name)
@@ -47,7 +51,8 @@ class Method:
         try:
             if client:
                 self._rate_limiter.admit(self.name, client)
-            return _encoded(await self._handler(decoded(sent, self.request_type), token))
+            request = decoded(sent, self.request_type)
+            return _encoded(await self._handler(request, await self._identify(token)))
         except Exception as error:
             raise self._as_request_error(error) from None
         finally:
@@ -64,7 +69,9 @@ class Method:
             else:
                 request = self._paced(sent, client)
             with self._rate_limiter.streaming(client):
-                async with aclosing(self._handler(request, token)) as responses:
+                async with aclosing(
+                    self._handler(request, await self._identify(token))
+                ) as responses:
                     async for response in responses:
                         yield _encoded(response)
                         del response
@@ -90,11 +97,16 @@ class Method:
 
 
 def methods_of(
-    service: ServiceDescriptor, rate_limiter: RateLimiter, metrics: Metrics, **handlers: Handler
+    identities: Identities,
+    rate_limiter: RateLimiter,
+    metrics: Metrics,
+    service: ServiceDescriptor,
+    **handlers: Handler,
 ) -> list[Method]:
     """Each of the service's methods, served by the handler given under its name."""
     return [
-        Method(method, handlers[method.name], rate_limiter, metrics) for method in service.methods
+        Method(method, handlers[method.name], identities, rate_limiter, metrics)
+        for method in service.methods
     ]
 
 

@@ -15,13 +15,14 @@ from turnfold_service.settings import Settings
 
 CLIENTS_REMEMBERED = 100_000
 CALL_BURST_S = 2
-CREATING = ("CreateMatch", "Rematch")
+CREATING = ("CreateMatch", "FindMatch", "Rematch")
 # Expensive calls count as several. These may fold a whole log, or read every partition.
 WEIGHTS = {
     "GetMatch": 2,
     "ListMatches": 5,
     "WatchMatch": 5,
     "PlayMatch": 5,
+    "WatchEvents": 5,
     "ExportMatch": 20,
     "AuditMatch": 20,
 }
@@ -62,7 +63,11 @@ class RateLimiter:
     def client(self, address: str, forwarded: str, token: str) -> str:
         """Whose allowance a call uses, or "" if no client's limit applies to it."""
         settings = self._settings
-        for trusted in (settings.worker_token, settings.operator_token) if token else ():
+        for trusted in (
+            (settings.worker_token, settings.operator_token, settings.backend_token)
+            if token
+            else ()
+        ):
             if auth.is_same_token(token, trusted):
                 return ""
         # The proxy adds the last entry. Those before it are the client's own word.

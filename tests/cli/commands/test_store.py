@@ -56,7 +56,7 @@ def test_archive_moves_only_finished_matches_and_import_brings_them_back(
 KILLER = """
 import os, sys
 from turnfold_cli.main import main
-from turnfold_service.store.inventory import Inventory
+from turnfold_service.store.archive import Archive
 left = int(sys.argv.pop(1))
 def mortal(function):
     def call(*arguments, **settings):
@@ -65,7 +65,7 @@ def mortal(function):
             os.kill(os.getpid(), 9)
         return function(*arguments, **settings)
     return call
-os.fsync, os.replace, Inventory.delete = map(mortal, (os.fsync, os.replace, Inventory.delete))
+os.fsync, os.replace, Archive.retire = map(mortal, (os.fsync, os.replace, Archive.retire))
 main()
 """
 

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from tests.support.processes import ROOT
-from turnfold_engine.match.events import Event
+from turnfold_engine.match.events import Event, Reserved, Vacated
 from turnfold_engine.records.record import read_record
 from turnfold_engine.rules.registry import installed_games
 
@@ -33,5 +33,16 @@ def test_a_released_record_with_every_kind_of_event_folds():
 
     history = read_record(GAMES, data).history
 
-    assert {type(match.event) for match in history} == set(get_args(Event))
+    assert {type(match.event) for match in history} == set(get_args(Event)) - {Reserved, Vacated}
     assert (history[-1].event.reason, history[-1].forfeited) == ("aborted", {2})
+
+
+def test_a_record_with_all_that_format_2_adds_folds():
+    record = read_record(
+        GAMES, (ROOT / "tests/records/every-event-of-format-two.jsonl").read_bytes()
+    )
+
+    last = record.history[-1]
+    assert {Reserved, Vacated} < {type(match.event) for match in record.history}
+    assert (last.format, last.created.matchmade, last.joins[-1].by_backend) == (2, True, True)
+    assert record.people.player_of(last.seats[0].pseudonym) == "player-1"

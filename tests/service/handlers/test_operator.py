@@ -66,7 +66,10 @@ def test_a_deleted_match_leaves_no_name_in_redis(api, start_server, redis, damag
 
     for key in redis.scan_iter():
         assert b"Zelda" not in redis.dump(key)
-        assert match.id.encode() not in key + redis.dump(key)
+        # The feed tells of the deletion, by its ID.
+        assert key.endswith((b":outbox", b":feed")) or match.id.encode() not in key + redis.dump(
+            key
+        )
     assert [one.match_id for one in api.call("ListMatches").matches] == [kept.id]
     with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         other.get(match.id)
@@ -77,7 +80,7 @@ def test_a_deleted_match_leaves_no_name_in_redis(api, start_server, redis, damag
         api.call("DeleteMatch", OPERATOR_TOKEN, match_id=match.id)
 
 
-def test_status_shows_the_workers_the_queues_and_a_job_that_was_set_aside(api, start_server):
+def test_status_shows_the_workers_the_queues_and_a_job_that_was_dead_lettered(api, start_server):
     failing, _ = api.create("easy", "person"), api.create("bot:absent", "hard")
     for _ in range(3):
         api.give_back(api.claim(), failed=True)

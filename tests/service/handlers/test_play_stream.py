@@ -1,5 +1,6 @@
 import queue
 import random
+from itertools import takewhile
 
 import pytest
 
@@ -110,10 +111,12 @@ def test_a_move_takes_one_round_trip_and_its_watchers_none(server, api, redis):
     view, _ = api.turn(match)
     streams = [Stream(api, match.id, token, after_seq=2) for token in [*match.tokens, ""]]
     until(lambda: server.live_watchers == 3)
-    redis.config_resetstat()
 
-    streams[0].send(view.legal_moves[0], 2)
+    with redis.monitor() as monitor:
+        streams[0].send(view.legal_moves[0], 2)
+        assert [next(stream.replies).update.seq for stream in streams] == [3, 3, 3]
+        redis.echo("done")
+        commands = list(takewhile(lambda one: one["command"] != "ECHO done", monitor.listen()))
 
-    assert [next(stream.replies).update.seq for stream in streams] == [3, 3, 3]
-    calls = redis.info("commandstats")
-    assert (calls["cmdstat_xadd"]["calls"], "cmdstat_xrange" in calls) == (1, False)
+    sent = [one["command"] for one in commands if one["client_type"] != "lua"]
+    assert [one.split()[0] for one in sent if f":match:{match.id}" in one] == ["EVALSHA"]

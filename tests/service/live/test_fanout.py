@@ -14,14 +14,15 @@ from tests.support.matches import seed_of
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import Seat
 from turnfold_engine.rules.registry import installed_games
+from turnfold_service.caller import ANONYMOUS
 from turnfold_service.errors import HistoryLost, StoreUnavailable
 from turnfold_service.live import subscription as subscription_module
 from turnfold_service.live.fanout import Fanout
+from turnfold_service.live.projection import Projection
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.metrics import Metrics
-from turnfold_service.store.log import Log
 from turnfold_service.store.notices import short_hash
-from turnfold_service.store.store import open_store
+from turnfold_service.store.store import Store, open_store
 
 MATCH_ID = "0" * 20
 MAX_QUEUED_STEPS = 3
@@ -67,9 +68,9 @@ class Network:
 class Server:
     def __init__(self, store):
         self.network = Network(store.connection)
-        self.log = Log(self.network, store.keys, store.games, "", cache_size=1)
-        self.fanout = Fanout(self.log, poll_ms=0)
-        self.writer = Writer(self.log, store.games, self.fanout, Metrics())
+        store = Store(self.network, store.keys, store.token_key, store.games, cache_size=1)
+        self.fanout = Fanout(store.log, poll_ms=0)
+        self.writer = Writer(store, self.fanout, Projection(store, projector=None), Metrics())
 
 
 class Watcher:
@@ -126,15 +127,15 @@ class LiveMatch:
             seed=seed_of(0),
             time_ms=0,
         )
-        self.start(self.there.writer.create(events, seed_of(0)))
+        self.start(self.there.writer.create(ANONYMOUS, events, seed_of(0)))
         self.subscribe(0, FAST)
         self.subscribe(0, 0)
 
     def append_here(self, events, reply="prompt"):
-        self.start(self.here.writer.change(MATCH_ID, self.some_change(events)), reply)
+        self.start(self.here.writer.change(MATCH_ID, None, self.some_change(events)), reply)
 
     def append_there(self, events, notice="prompt", reply="prompt"):
-        self.start(self.there.writer.change(MATCH_ID, self.some_change(events)))
+        self.start(self.there.writer.change(MATCH_ID, None, self.some_change(events)))
         if notice != "lost":
             self.notices.append(self.log[-1])
         if notice == "prompt":
@@ -228,7 +229,7 @@ class LiveMatch:
     def some_change(self, events):
         """Reissues, as any number may follow each other, and each has a time of its own."""
 
-        def reissue(match):
+        def reissue(match, people):
             (first,) = decide.reissue(match, seat=0, token_hash="0" * 64, time_ms=next(self.times))
             return Change([replace(first, seq=first.seq + n) for n in range(events)])
 

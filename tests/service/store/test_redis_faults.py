@@ -23,8 +23,8 @@ def test_the_stream_holds_canonical_events_by_seq_with_the_seed_outside_them(api
     assert [json.loads(fields[b"event"])["seq"] for _, fields in entries] == [1, 2, 3]
     assert entries[0][1][b"seed"].hex().encode() not in entries[0][1][b"event"]
     api.claim()
-    assert len(redis.keys("tf:{*")) == 6
-    assert len({key_slot(key) for key in redis.keys("tf:{*")}) == 1
+    assert len(redis.keys("tf:{p*")) == 7
+    assert len({key_slot(key) for key in redis.keys("tf:{p*")}) == 1
 
 
 @pytest.mark.slow
@@ -69,7 +69,7 @@ def test_a_full_redis_rejects_a_move_whole_and_takes_its_retry(api, redis, start
     view, token = api.turn(api.create("person", "easy"))
     api.create("easy", "easy")
     job = api.claim()
-    before = {key: redis.dump(key) for key in redis.keys("*")}
+    before = {key: redis.dump(key) for key in redis.keys("tf:{p*")}
     redis.config_set("maxmemory", 1)
 
     with rejected("RESOURCE_EXHAUSTED", "STORE_FULL"):
@@ -77,7 +77,7 @@ def test_a_full_redis_rejects_a_move_whole_and_takes_its_retry(api, redis, start
     with rejected("RESOURCE_EXHAUSTED", "STORE_FULL"):
         api.answer(job, request_id="r")
     assert start_server().api.get(view.match_id, token) == view
-    assert {key: redis.dump(key) for key in redis.keys("*")} == before
+    assert {key: redis.dump(key) for key in redis.keys("tf:{p*")} == before
 
     redis.config_set("maxmemory", 0)
     assert api.move(view, token, request_id="r").seq == 3

@@ -26,7 +26,9 @@ def settings_from(
 ) -> Settings:
     """`folder` is the data folder, if its Redis is the one in use."""
     worker_token, operator_token = secret("worker"), secret("operator")
+    backend_token = secret("backend")
     if folder:
+        backend_token = backend_token or folder.token("backend")
         worker_token = worker_token or folder.token("worker")
         operator_token = operator_token or folder.token("operator")
     elif workers:
@@ -37,6 +39,7 @@ def settings_from(
         has_local_clients=bool(folder or workers),
         worker_token=worker_token,
         operator_token=operator_token,
+        backend_token=backend_token,
         api_key=api_key(),
     )
     _check(settings, has_own_redis=folder is not None)
@@ -70,6 +73,11 @@ def _check(settings: Settings, *, has_own_redis: bool) -> None:
         raise CommandError("the worker token must differ from the operator's, which sees all")
     if settings.api_key and settings.api_key in (settings.worker_token, settings.operator_token):
         raise CommandError("the API key must differ from the worker's and the operator's tokens")
+    others = (settings.worker_token, settings.operator_token, settings.api_key)
+    if settings.backend_token and settings.backend_token in others:
+        raise CommandError("the backend's token must differ from the other tokens and the API key")
+    if len({bool(settings.jwt_keys), bool(settings.jwt_issuer), bool(settings.jwt_audience)}) > 1:
+        raise CommandError("--jwt-keys, --jwt-issuer and --jwt-audience go together")
     if bool(settings.tls_cert) != bool(settings.tls_key):
         raise CommandError("--tls-cert and --tls-key go together")
     if settings.replica_acks and has_own_redis:
@@ -83,7 +91,12 @@ def _warn_of(settings: Settings) -> None:
         logger.warning("with no --signing-key, records are not signed and no receipt is given")
     if settings.fixed_seed:
         logger.warning("with --fixed-seed, anybody can foresee every card; use it only for tests")
-    given = (settings.worker_token, settings.operator_token, settings.api_key)
+    given = (
+        settings.worker_token,
+        settings.operator_token,
+        settings.backend_token,
+        settings.api_key,
+    )
     if settings.calls_per_s and any(0 < len(token) < SAFE_TOKEN_LENGTH for token in given):
         logger.warning("a token is short enough to guess; make each with: openssl rand -hex 16")
     if not (settings.tls or settings.client_header or _is_loopback(settings.host)):

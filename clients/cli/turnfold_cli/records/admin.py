@@ -9,10 +9,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from turnfold_cli.output.audit_report import in_brief
 from turnfold_cli.output.errors import CommandError, complain
 from turnfold_cli.records.files import read_file
-from turnfold_engine.match.match import Match
 from turnfold_engine.records.audit import audit, audit_record
 from turnfold_engine.records.json_lines import BadRecord
-from turnfold_engine.records.record import read_record
+from turnfold_engine.records.record import Record, read_record
 from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.rules.registry import installed_games
 from turnfold_service.admin.archive import archive
@@ -37,11 +36,11 @@ async def run_import(url: str, files: Sequence[Path], keys: Sequence[str]) -> Co
     async with open_store(url, installed_games()) as store:
         for file in files:
             try:
-                history = _audited_history(file, keys)
+                record = _audited_record(file, keys)
             except CommandError as error:
                 report.fail(str(error))
             else:
-                await restore(store, history, report)
+                await restore(store, record, report)
     return report.counts
 
 
@@ -63,7 +62,7 @@ def print_counts(counts: Counts, meanings: Mapping[str, str], as_json: bool) -> 
     return 1 if shown["failed"] else 0
 
 
-def _audited_history(file: Path, keys: Sequence[str]) -> list[Match]:
+def _audited_record(file: Path, keys: Sequence[str]) -> Record:
     games, data = installed_games(), read_file(file)
     try:
         record = read_record(games, data)
@@ -72,4 +71,4 @@ def _audited_history(file: Path, keys: Sequence[str]) -> list[Match]:
         raise CommandError(in_brief(str(file), audit(games, data, keys))) from None
     if (found := audit_record(record, keys)).verdict == "unsound":
         raise CommandError(in_brief(str(file), found))
-    return record.history
+    return record

@@ -1,15 +1,17 @@
 #!lua flags=allow-oom
--- Deletes a match with its timers and its listing. Given a hash, only if that is still its head.
-local stream, match_id, head_hash, position = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
-if head_hash ~= '' then
-  local head = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
-  if not head or head[2][2] ~= head_hash then
-    return 0
-  end
+-- Deletes all that Redis holds of a match, and tells the feed. Returns 0 if it held nothing.
+local stream, people, outbox, stubs = unpack(KEYS, 1, 4)
+local TIMERS, INDEX = 5, 8 -- three sets of timers, then every index that may list it
+local match_id, position, kinds, summary, players = unpack(ARGV)
+if redis.call('UNLINK', stream) + redis.call('HDEL', stubs, match_id) == 0 then
+  return 0
 end
-redis.call('ZREM', KEYS[2], match_id)
-redis.call('ZREM', KEYS[3], match_id)
-for n = 4, #KEYS do
+redis.call('UNLINK', people)
+for n = TIMERS, INDEX - 1 do
+  redis.call('ZREM', KEYS[n], match_id)
+end
+for n = INDEX, #KEYS do
   redis.call('ZREMRANGEBYLEX', KEYS[n], '[' .. position, '(' .. position .. '\255')
 end
-return redis.call('UNLINK', stream)
+redis.call('XADD', outbox, '*', 'k', kinds, 's', summary, 'p', players, 'r', '1')
+return 1

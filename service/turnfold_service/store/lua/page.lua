@@ -1,9 +1,9 @@
 #!lua flags=no-writes
--- Returns the newest listings before a position, merged from some of one partition's indexes.
-local before, count, position_length = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+-- Returns the newest listings between two positions, merged from some of one partition's indexes.
+local before, since, count, position_length = ARGV[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
 
 local function next_in(index, bound)
-  local listing = redis.call('ZRANGE', index, bound, '-', 'BYLEX', 'REV', 'LIMIT', 0, 1)[1]
+  local listing = redis.call('ZRANGE', index, bound, since, 'BYLEX', 'REV', 'LIMIT', 0, 1)[1]
   return listing and {index = index, listing = listing, position = listing:sub(1, position_length)}
 end
 

@@ -66,6 +66,13 @@ class Connection:
         except RedisError as error:
             raise self._as_store_error(error) from error
 
+    async def ask_node_of(self, key: str, command: Command) -> Any:
+        """For a command that names no key."""
+        try:
+            return await self._send(key, command, "")
+        except RedisError as error:
+            raise self._as_store_error(error) from error
+
     async def scan(self, pattern: str) -> AsyncIterator[str]:
         """It may give a key twice, and misses none that stays on its node from start to end."""
         for pipe in self.routes.primaries().values():

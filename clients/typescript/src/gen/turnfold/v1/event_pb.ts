@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/event.proto.
  */
 export const file_turnfold_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("Chd0dXJuZm9sZC92MS9ldmVudC5wcm90bxILdHVybmZvbGQudjEi2wMKBUV2ZW50Eg8KB3RpbWVfbXMYASABKAMSJAoHZWZmZWN0cxgCIAMoCzITLnR1cm5mb2xkLnYxLkVmZmVjdBInCgdjcmVhdGVkGAMgASgLMhQudHVybmZvbGQudjEuQ3JlYXRlZEgAEiUKBmpvaW5lZBgEIAEoCzITLnR1cm5mb2xkLnYxLkpvaW5lZEgAEicKB3N0YXJ0ZWQYBSABKAsyFC50dXJuZm9sZC52MS5TdGFydGVkSAASIwoFbW92ZWQYBiABKAsyEi50dXJuZm9sZC52MS5Nb3ZlZEgAEiMKBWVuZGVkGAcgASgLMhIudHVybmZvbGQudjEuRW5kZWRIABIlCgZ1bmRvbmUYCCABKAsyEy50dXJuZm9sZC52MS5VbmRvbmVIABIpCghyZXNpZ25lZBgJIAEoCzIVLnR1cm5mb2xkLnYxLlJlc2lnbmVkSAASKgoJdGltZWRfb3V0GAogASgLMhUudHVybmZvbGQudjEuVGltZWRPdXRIABInCgdzdG9wcGVkGAsgASgLMhQudHVybmZvbGQudjEuU3RvcHBlZEgAEikKCHJlaXNzdWVkGAwgASgLMhUudHVybmZvbGQudjEuUmVpc3N1ZWRIAEIGCgRraW5kIj8KB0NyZWF0ZWQSIAoFc2VhdHMYASADKAsyES50dXJuZm9sZC52MS5TZWF0EhIKCmNvbW1pdG1lbnQYAiABKAkiNQoGSm9pbmVkEgwKBHNlYXQYASABKA0SDAoEbmFtZRgCIAEoCRIPCgdlbnRyb3B5GAMgASgMIgkKB1N0YXJ0ZWQiRQoFTW92ZWQSDAoEc2VhdBgBIAEoDRIMCgRtb3ZlGAIgASgJEiAKAmJ5GAMgASgOMhQudHVybmZvbGQudjEuQ2hvb3NlciIoCgZVbmRvbmUSDAoEc2VhdBgBIAEoDRIQCghtb3ZlX3NlcRgCIAEoDSIYCghSZXNpZ25lZBIMCgRzZWF0GAEgASgNIhgKCFRpbWVkT3V0EgwKBHNlYXQYASABKA0iGAoHU3RvcHBlZBINCgVjYXVzZRgBIAEoCSIYCghSZWlzc3VlZBIMCgRzZWF0GAEgASgNIkYKBUVuZGVkEg4KBnJlYXNvbhgBIAEoCRIOCgZzY29yZXMYAiADKBESDwoHd2lubmVycxgDIAMoDRIMCgRzZWVkGAQgASgJImgKBkVmZmVjdBIRCgRzZWF0GAEgASgNSACIAQESDAoEdGV4dBgCIAEoCRIOCgZwb2ludHMYAyABKBESJAoGZGV0YWlsGAQgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueUIHCgVfc2VhdCpcCgdDaG9vc2VyEhcKE0NIT09TRVJfVU5TUEVDSUZJRUQQABISCg5DSE9PU0VSX1BFUlNPThABEg4KCkNIT09TRVJfQUkQAhIUChBDSE9PU0VSX0ZBTExCQUNLEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any, file_turnfold_v1_match]);
+  fileDesc("Chd0dXJuZm9sZC92MS9ldmVudC5wcm90bxILdHVybmZvbGQudjEirwQKBUV2ZW50Eg8KB3RpbWVfbXMYASABKAMSJAoHZWZmZWN0cxgCIAMoCzITLnR1cm5mb2xkLnYxLkVmZmVjdBInCgdjcmVhdGVkGAMgASgLMhQudHVybmZvbGQudjEuQ3JlYXRlZEgAEiUKBmpvaW5lZBgEIAEoCzITLnR1cm5mb2xkLnYxLkpvaW5lZEgAEicKB3N0YXJ0ZWQYBSABKAsyFC50dXJuZm9sZC52MS5TdGFydGVkSAASIwoFbW92ZWQYBiABKAsyEi50dXJuZm9sZC52MS5Nb3ZlZEgAEiMKBWVuZGVkGAcgASgLMhIudHVybmZvbGQudjEuRW5kZWRIABIlCgZ1bmRvbmUYCCABKAsyEy50dXJuZm9sZC52MS5VbmRvbmVIABIpCghyZXNpZ25lZBgJIAEoCzIVLnR1cm5mb2xkLnYxLlJlc2lnbmVkSAASKgoJdGltZWRfb3V0GAogASgLMhUudHVybmZvbGQudjEuVGltZWRPdXRIABInCgdzdG9wcGVkGAsgASgLMhQudHVybmZvbGQudjEuU3RvcHBlZEgAEikKCHJlaXNzdWVkGAwgASgLMhUudHVybmZvbGQudjEuUmVpc3N1ZWRIABIpCghyZXNlcnZlZBgNIAEoCzIVLnR1cm5mb2xkLnYxLlJlc2VydmVkSAASJwoHdmFjYXRlZBgOIAEoCzIULnR1cm5mb2xkLnYxLlZhY2F0ZWRIAEIGCgRraW5kIj8KB0NyZWF0ZWQSIAoFc2VhdHMYASADKAsyES50dXJuZm9sZC52MS5TZWF0EhIKCmNvbW1pdG1lbnQYAiABKAkiNQoGSm9pbmVkEgwKBHNlYXQYASABKA0SDAoEbmFtZRgCIAEoCRIPCgdlbnRyb3B5GAMgASgMIhgKCFJlc2VydmVkEgwKBHNlYXQYASABKA0iFwoHVmFjYXRlZBIMCgRzZWF0GAEgASgNIgkKB1N0YXJ0ZWQiRQoFTW92ZWQSDAoEc2VhdBgBIAEoDRIMCgRtb3ZlGAIgASgJEiAKAmJ5GAMgASgOMhQudHVybmZvbGQudjEuQ2hvb3NlciIoCgZVbmRvbmUSDAoEc2VhdBgBIAEoDRIQCghtb3ZlX3NlcRgCIAEoDSIYCghSZXNpZ25lZBIMCgRzZWF0GAEgASgNIhgKCFRpbWVkT3V0EgwKBHNlYXQYASABKA0iGAoHU3RvcHBlZBINCgVjYXVzZRgBIAEoCSIYCghSZWlzc3VlZBIMCgRzZWF0GAEgASgNIkYKBUVuZGVkEg4KBnJlYXNvbhgBIAEoCRIOCgZzY29yZXMYAiADKBESDwoHd2lubmVycxgDIAMoDRIMCgRzZWVkGAQgASgJImgKBkVmZmVjdBIRCgRzZWF0GAEgASgNSACIAQESDAoEdGV4dBgCIAEoCRIOCgZwb2ludHMYAyABKBESJAoGZGV0YWlsGAQgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueUIHCgVfc2VhdCpcCgdDaG9vc2VyEhcKE0NIT09TRVJfVU5TUEVDSUZJRUQQABISCg5DSE9PU0VSX1BFUlNPThABEg4KCkNIT09TRVJfQUkQAhIUChBDSE9PU0VSX0ZBTExCQUNLEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any, file_turnfold_v1_match]);
 
 /**
  * One event of a match's log, filtered for one seat or for a spectator.
@@ -121,6 +121,22 @@ export type Event = Message<"turnfold.v1.Event"> & {
      */
     value: Reissued;
     case: "reissued";
+  } | {
+    /**
+     * FindMatch reserved an open seat for a player.
+     *
+     * @generated from field: turnfold.v1.Reserved reserved = 13;
+     */
+    value: Reserved;
+    case: "reserved";
+  } | {
+    /**
+     * A seat was freed before the start.
+     *
+     * @generated from field: turnfold.v1.Vacated vacated = 14;
+     */
+    value: Vacated;
+    case: "vacated";
   } | { case: undefined; value?: undefined };
 };
 
@@ -195,6 +211,48 @@ export const JoinedSchema: GenMessage<Joined> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_event, 2);
 
 /**
+ * FindMatch reserved an open seat for a player.
+ *
+ * @generated from message turnfold.v1.Reserved
+ */
+export type Reserved = Message<"turnfold.v1.Reserved"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+};
+
+/**
+ * Describes the message turnfold.v1.Reserved.
+ * Use `create(ReservedSchema)` to create a new message.
+ */
+export const ReservedSchema: GenMessage<Reserved> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 3);
+
+/**
+ * A seat was freed before the start: its person left or declined it, or its reservation ran out.
+ *
+ * @generated from message turnfold.v1.Vacated
+ */
+export type Vacated = Message<"turnfold.v1.Vacated"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+};
+
+/**
+ * Describes the message turnfold.v1.Vacated.
+ * Use `create(VacatedSchema)` to create a new message.
+ */
+export const VacatedSchema: GenMessage<Vacated> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 4);
+
+/**
  * No seat is open any more. The deal is in the event's effects.
  *
  * @generated from message turnfold.v1.Started
@@ -207,7 +265,7 @@ export type Started = Message<"turnfold.v1.Started"> & {
  * Use `create(StartedSchema)` to create a new message.
  */
 export const StartedSchema: GenMessage<Started> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 3);
+  messageDesc(file_turnfold_v1_event, 5);
 
 /**
  * A seat made one decision. A turn may take several.
@@ -242,7 +300,7 @@ export type Moved = Message<"turnfold.v1.Moved"> & {
  * Use `create(MovedSchema)` to create a new message.
  */
 export const MovedSchema: GenMessage<Moved> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 4);
+  messageDesc(file_turnfold_v1_event, 6);
 
 /**
  * A seat took back its last move that still stood.
@@ -270,7 +328,7 @@ export type Undone = Message<"turnfold.v1.Undone"> & {
  * Use `create(UndoneSchema)` to create a new message.
  */
 export const UndoneSchema: GenMessage<Undone> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 5);
+  messageDesc(file_turnfold_v1_event, 7);
 
 /**
  * A person gave up, and forfeits.
@@ -291,7 +349,7 @@ export type Resigned = Message<"turnfold.v1.Resigned"> & {
  * Use `create(ResignedSchema)` to create a new message.
  */
 export const ResignedSchema: GenMessage<Resigned> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 6);
+  messageDesc(file_turnfold_v1_event, 8);
 
 /**
  * A person's clock ran out. The view's seats say whether they forfeit.
@@ -312,7 +370,7 @@ export type TimedOut = Message<"turnfold.v1.TimedOut"> & {
  * Use `create(TimedOutSchema)` to create a new message.
  */
 export const TimedOutSchema: GenMessage<TimedOut> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 7);
+  messageDesc(file_turnfold_v1_event, 9);
 
 /**
  * The match was called off, with no winner.
@@ -334,7 +392,7 @@ export type Stopped = Message<"turnfold.v1.Stopped"> & {
  * Use `create(StoppedSchema)` to create a new message.
  */
 export const StoppedSchema: GenMessage<Stopped> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 8);
+  messageDesc(file_turnfold_v1_event, 10);
 
 /**
  * The operator replaced a seat's token. The old one no longer works.
@@ -355,7 +413,7 @@ export type Reissued = Message<"turnfold.v1.Reissued"> & {
  * Use `create(ReissuedSchema)` to create a new message.
  */
 export const ReissuedSchema: GenMessage<Reissued> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 9);
+  messageDesc(file_turnfold_v1_event, 11);
 
 /**
  * The match is over.
@@ -397,7 +455,7 @@ export type Ended = Message<"turnfold.v1.Ended"> & {
  * Use `create(EndedSchema)` to create a new message.
  */
 export const EndedSchema: GenMessage<Ended> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 10);
+  messageDesc(file_turnfold_v1_event, 12);
 
 /**
  * One consequence of a move or a draw.
@@ -440,7 +498,7 @@ export type Effect = Message<"turnfold.v1.Effect"> & {
  * Use `create(EffectSchema)` to create a new message.
  */
 export const EffectSchema: GenMessage<Effect> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 11);
+  messageDesc(file_turnfold_v1_event, 13);
 
 /**
  * Who chose a move.

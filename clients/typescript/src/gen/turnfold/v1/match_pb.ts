@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/match.proto.
  */
 export const file_turnfold_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEi6AQKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF9teV9zZWF0QgoKCF90b19tb3ZlIisKBUNsb2NrEg4KBnR1cm5fcxgBIAEoDRISCgpoYW5kX3RvX2FpGAIgASgIIvcBCgxNYXRjaFN1bW1hcnkSEAoIbWF0Y2hfaWQYASABKAkSDAoEZ2FtZRgCIAEoCRIoCgZzdGF0dXMYAyABKA4yGC50dXJuZm9sZC52MS5NYXRjaFN0YXR1cxIgCgVzZWF0cxgEIAMoCzIRLnR1cm5mb2xkLnYxLlNlYXQSEgoKY3JlYXRlZF9tcxgFIAEoAxIPCgdwcml2YXRlGAYgASgIEiEKBWNsb2NrGAcgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSDgoGc2NvcmVzGAggAygREg8KB3dpbm5lcnMYCSADKA0SEgoKZW5kX3JlYXNvbhgKIAEoCSJdCgdSZWNlaXB0EhAKCG1hdGNoX2lkGAEgASgJEgsKA3NlcRgCIAEoDRIMCgRoYXNoGAMgASgJEhIKCnB1YmxpY19rZXkYBCABKAkSEQoJc2lnbmF0dXJlGAUgASgJIjAKCVJhdGVkTW92ZRIMCgRtb3ZlGAEgASgJEhUKDWNoYW5jZV90b193aW4YAiABKAEiYQoEU2VhdBIMCgRuYW1lGAEgASgJEgoKAmFpGAIgASgJEgwKBG9wZW4YAyABKAgSEAoIcmVzZXJ2ZWQYBCABKAgSDAoEbGVmdBgFIAEoCBIRCglmb3JmZWl0ZWQYBiABKAgqdwoLTWF0Y2hTdGF0dXMSHAoYTUFUQ0hfU1RBVFVTX1VOU1BFQ0lGSUVEEAASFQoRTUFUQ0hfU1RBVFVTX09QRU4QARIYChRNQVRDSF9TVEFUVVNfUExBWUlORxACEhkKFU1BVENIX1NUQVRVU19GSU5JU0hFRBADQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z", [file_google_protobuf_any]);
+  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEi6AQKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF9teV9zZWF0QgoKCF90b19tb3ZlIisKBUNsb2NrEg4KBnR1cm5fcxgBIAEoDRISCgpoYW5kX3RvX2FpGAIgASgIIrMDCgxNYXRjaFN1bW1hcnkSEAoIbWF0Y2hfaWQYASABKAkSDAoEZ2FtZRgCIAEoCRIoCgZzdGF0dXMYAyABKA4yGC50dXJuZm9sZC52MS5NYXRjaFN0YXR1cxIgCgVzZWF0cxgEIAMoCzIRLnR1cm5mb2xkLnYxLlNlYXQSEgoKY3JlYXRlZF9tcxgFIAEoAxIPCgdwcml2YXRlGAYgASgIEiEKBWNsb2NrGAcgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSDgoGc2NvcmVzGAggAygREg8KB3dpbm5lcnMYCSADKA0SEgoKZW5kX3JlYXNvbhgKIAEoCRILCgNzZXEYCyABKA0SFAoHdG9fbW92ZRgMIAEoDUgAiAEBEhMKC2RlYWRsaW5lX21zGA0gASgDEhAKCGVuZGVkX21zGA4gASgDEjUKBmxhYmVscxgPIAMoCzIlLnR1cm5mb2xkLnYxLk1hdGNoU3VtbWFyeS5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF90b19tb3ZlIl0KB1JlY2VpcHQSEAoIbWF0Y2hfaWQYASABKAkSCwoDc2VxGAIgASgNEgwKBGhhc2gYAyABKAkSEgoKcHVibGljX2tleRgEIAEoCRIRCglzaWduYXR1cmUYBSABKAkiMAoJUmF0ZWRNb3ZlEgwKBG1vdmUYASABKAkSFQoNY2hhbmNlX3RvX3dpbhgCIAEoASKHAQoEU2VhdBIMCgRuYW1lGAEgASgJEgoKAmFpGAIgASgJEgwKBG9wZW4YAyABKAgSEAoIcmVzZXJ2ZWQYBCABKAgSDAoEbGVmdBgFIAEoCBIRCglmb3JmZWl0ZWQYBiABKAgSEQoJcGxheWVyX2lkGAcgASgJEhEKCXBzZXVkb255bRgIIAEoCSp3CgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIVChFNQVRDSF9TVEFUVVNfT1BFThABEhgKFE1BVENIX1NUQVRVU19QTEFZSU5HEAISGQoVTUFUQ0hfU1RBVFVTX0ZJTklTSEVEEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any]);
 
 /**
  * A match just after one event, as one seat or a spectator may know it.
@@ -266,7 +266,7 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
   createdMs: bigint;
 
   /**
-   * Only the operator is shown private matches.
+   * Only its players, the backend and the operator are shown a private match.
    *
    * @generated from field: bool private = 6;
    */
@@ -299,6 +299,41 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
    * @generated from field: string end_reason = 10;
    */
   endReason: string;
+
+  /**
+   * As MatchView.seq.
+   *
+   * @generated from field: uint32 seq = 11;
+   */
+  seq: number;
+
+  /**
+   * As MatchView.to_move.
+   *
+   * @generated from field: optional uint32 to_move = 12;
+   */
+  toMove?: number | undefined;
+
+  /**
+   * As MatchView.deadline_ms.
+   *
+   * @generated from field: int64 deadline_ms = 13;
+   */
+  deadlineMs: bigint;
+
+  /**
+   * When it ended, in milliseconds since 1970. 0 until then.
+   *
+   * @generated from field: int64 ended_ms = 14;
+   */
+  endedMs: bigint;
+
+  /**
+   * As the backend set them. Only it and the operator are shown them.
+   *
+   * @generated from field: map<string, string> labels = 15;
+   */
+  labels: { [key: string]: string };
 };
 
 /**
@@ -416,7 +451,8 @@ export type Seat = Message<"turnfold.v1.Seat"> & {
   open: boolean;
 
   /**
-   * The seat is open only to whoever held it before a rematch. CreateMatch ignores this.
+   * The seat is open only to one player, or to whoever held it before a rematch. CreateMatch
+   * ignores this.
    *
    * @generated from field: bool reserved = 4;
    */
@@ -436,6 +472,25 @@ export type Seat = Message<"turnfold.v1.Seat"> & {
    * @generated from field: bool forfeited = 6;
    */
   forfeited: boolean;
+
+  /**
+   * The player whose seat it is, or for whom it is reserved: the "sub" of their JWT, or a guest's ID.
+   * At most 255 characters. Only that match's players, the backend and the operator are shown it.
+   *
+   * In CreateMatch, with open it reserves the seat. Without, the seat is that player's at once,
+   * which only the backend or that player may ask.
+   *
+   * @generated from field: string player_id = 7;
+   */
+  playerId: string;
+
+  /**
+   * What the log holds in place of that player's ID and name, in lower-case hex. It differs in each
+   * match, and is empty if the seat is no player's. CreateMatch ignores this.
+   *
+   * @generated from field: string pseudonym = 8;
+   */
+  pseudonym: string;
 };
 
 /**

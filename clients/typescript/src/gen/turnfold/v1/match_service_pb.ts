@@ -2,8 +2,8 @@
 // @generated from file turnfold/v1/match_service.proto (package turnfold.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Event } from "./event_pb.js";
 import { file_turnfold_v1_event } from "./event_pb.js";
 import type { GameInfo } from "./game_pb.js";
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/match_service.proto.
  */
 export const file_turnfold_v1_match_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch90dXJuZm9sZC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBMaXN0R2FtZXNSZXF1ZXN0IjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUudHVybmZvbGQudjEuR2FtZUluZm8iigIKEkNyZWF0ZU1hdGNoUmVxdWVzdBIMCgRnYW1lGAEgASgJEiAKBXNlYXRzGAIgAygLMhEudHVybmZvbGQudjEuU2VhdBI9CgdvcHRpb25zGAMgAygLMiwudHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXF1ZXN0Lk9wdGlvbnNFbnRyeRIPCgdwcml2YXRlGAQgASgIEhIKCnJlcXVlc3RfaWQYBSABKAkSDQoFaGludHMYBiABKAgSIQoFY2xvY2sYByABKAsyEi50dXJuZm9sZC52MS5DbG9jaxouCgxPcHRpb25zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJ7ChNDcmVhdGVNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSEwoLc2VhdF90b2tlbnMYAiADKAkSEgoKaW52aXRhdGlvbhgDIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAQgASgJInMKEkxpc3RNYXRjaGVzUmVxdWVzdBIMCgRnYW1lGAEgASgJEigKBnN0YXR1cxgCIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEhEKCXBhZ2Vfc2l6ZRgDIAEoDRISCgpwYWdlX3Rva2VuGAQgASgJIloKE0xpc3RNYXRjaGVzUmVzcG9uc2USKgoHbWF0Y2hlcxgBIAMoCzIZLnR1cm5mb2xkLnYxLk1hdGNoU3VtbWFyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiiQEKEEpvaW5NYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdlbnRyb3B5GAMgASgMEhIKCnJlcXVlc3RfaWQYBCABKAkSFAoMd2l0aF9yZWNlaXB0GAUgASgIEhEKBHNlYXQYBiABKA1IAIgBAUIHCgVfc2VhdCKCAQoRSm9pbk1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIMCgRzZWF0GAIgASgNEhIKCnNlYXRfdG9rZW4YAyABKAkSJQoHcmVjZWlwdBgEIAEoCzIULnR1cm5mb2xkLnYxLlJlY2VpcHQiewoPR2V0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhMKBmF0X3NlcRgCIAEoDUgAiAEBEhQKDHdpdGhfcmVjZWlwdBgDIAEoCBIUCgdhc19zZWF0GAQgASgNSAGIAQFCCQoHX2F0X3NlcUIKCghfYXNfc2VhdCKGAQoQR2V0TWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EiUKB3JlY2VpcHQYAiABKAsyFC50dXJuZm9sZC52MS5SZWNlaXB0EhEKCW5vX3dvcmtlchgDIAEoCBISCgpyZW1hdGNoX2lkGAQgASgJInMKEVN1Ym1pdE1vdmVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEgwKBG1vdmUYAiABKAkSFAoMZXhwZWN0ZWRfc2VxGAMgASgNEhIKCnJlcXVlc3RfaWQYBCABKAkSFAoMd2l0aF9yZWNlaXB0GAUgASgIImEKElN1Ym1pdE1vdmVSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EiUKB3JlY2VpcHQYAiABKAsyFC50dXJuZm9sZC52MS5SZWNlaXB0IpkBChFXYXRjaE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIRCglhZnRlcl9zZXEYAiABKA0SEgoKYWZ0ZXJfaGFzaBgDIAEoCRITCgtsYXRlc3Rfb25seRgEIAEoCBIUCgx3aXRoX3JlY2VpcHQYBSABKAgSFAoHYXNfc2VhdBgGIAEoDUgAiAEBQgoKCF9hc19zZWF0IrQBChJXYXRjaE1hdGNoUmVzcG9uc2USCwoDc2VxGAEgASgNEiEKBWV2ZW50GAIgASgLMhIudHVybmZvbGQudjEuRXZlbnQSJAoEdmlldxgDIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAQgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdBIRCglub193b3JrZXIYBSABKAgSDgoGbm93X21zGAYgASgDIm8KEFBsYXlNYXRjaFJlcXVlc3QSLQoFd2F0Y2gYASABKAsyHi50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVxdWVzdBIsCgRtb3ZlGAIgASgLMh4udHVybmZvbGQudjEuU3VibWl0TW92ZVJlcXVlc3QibwoRUGxheU1hdGNoUmVzcG9uc2USLwoGdXBkYXRlGAEgASgLMh8udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlc3BvbnNlEikKB291dGNvbWUYAiABKAsyGC50dXJuZm9sZC52MS5Nb3ZlT3V0Y29tZSJdCgtNb3ZlT3V0Y29tZRISCgpyZXF1ZXN0X2lkGAEgASgJEgsKA3NlcRgCIAEoDRIMCgRjb2RlGAMgASgNEg4KBnJlYXNvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJIk0KD1VuZG9Nb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIUCgxleHBlY3RlZF9zZXEYAiABKA0SEgoKcmVxdWVzdF9pZBgDIAEoCSI4ChBVbmRvTW92ZVJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciJgoSUmVzaWduTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIjsKE1Jlc2lnbk1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyImChJDYW5jZWxNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiOwoTQ2FuY2VsTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3IiIKDlJlbWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIkUKD1JlbWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EgwKBHNlYXQYAiABKA0iIgoOQW5hbHl6ZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiRQoPQW5hbHl6ZVJlc3BvbnNlEgsKA3NlcRgBIAEoDRIlCgVtb3ZlcxgCIAMoCzIWLnR1cm5mb2xkLnYxLlJhdGVkTW92ZSImChJFeHBvcnRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiIwoTRXhwb3J0TWF0Y2hSZXNwb25zZRIMCgR0ZXh0GAEgASgJIiUKEUF1ZGl0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIocBChJBdWRpdE1hdGNoUmVzcG9uc2USDQoFc291bmQYASABKAgSDwoHcHJvYmxlbRgCIAEoCRIOCgZldmVudHMYAyABKA0SFgoOZGVhbF9wcm90ZWN0ZWQYBCABKAgSEQoJc2lnbmVkX2J5GAUgASgJEhYKDmZhbGxiYWNrX21vdmVzGAYgASgNIhEKD0xpc3RLZXlzUmVxdWVzdCI5ChBMaXN0S2V5c1Jlc3BvbnNlEiUKBGtleXMYASADKAsyFy50dXJuZm9sZC52MS5TaWduaW5nS2V5IjEKClNpZ25pbmdLZXkSEgoKcHVibGljX2tleRgBIAEoCRIPCgdjdXJyZW50GAIgASgIMugJCgxNYXRjaFNlcnZpY2USSgoJTGlzdEdhbWVzEh0udHVybmZvbGQudjEuTGlzdEdhbWVzUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkxpc3RHYW1lc1Jlc3BvbnNlElAKC0NyZWF0ZU1hdGNoEh8udHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXNwb25zZRJQCgtMaXN0TWF0Y2hlcxIfLnR1cm5mb2xkLnYxLkxpc3RNYXRjaGVzUmVxdWVzdBogLnR1cm5mb2xkLnYxLkxpc3RNYXRjaGVzUmVzcG9uc2USSgoJSm9pbk1hdGNoEh0udHVybmZvbGQudjEuSm9pbk1hdGNoUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkpvaW5NYXRjaFJlc3BvbnNlEkcKCEdldE1hdGNoEhwudHVybmZvbGQudjEuR2V0TWF0Y2hSZXF1ZXN0Gh0udHVybmZvbGQudjEuR2V0TWF0Y2hSZXNwb25zZRJNCgpTdWJtaXRNb3ZlEh4udHVybmZvbGQudjEuU3VibWl0TW92ZVJlcXVlc3QaHy50dXJuZm9sZC52MS5TdWJtaXRNb3ZlUmVzcG9uc2USTwoKV2F0Y2hNYXRjaBIeLnR1cm5mb2xkLnYxLldhdGNoTWF0Y2hSZXF1ZXN0Gh8udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlc3BvbnNlMAESTgoJUGxheU1hdGNoEh0udHVybmZvbGQudjEuUGxheU1hdGNoUmVxdWVzdBoeLnR1cm5mb2xkLnYxLlBsYXlNYXRjaFJlc3BvbnNlKAEwARJHCghVbmRvTW92ZRIcLnR1cm5mb2xkLnYxLlVuZG9Nb3ZlUmVxdWVzdBodLnR1cm5mb2xkLnYxLlVuZG9Nb3ZlUmVzcG9uc2USUAoLUmVzaWduTWF0Y2gSHy50dXJuZm9sZC52MS5SZXNpZ25NYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5SZXNpZ25NYXRjaFJlc3BvbnNlElAKC0NhbmNlbE1hdGNoEh8udHVybmZvbGQudjEuQ2FuY2VsTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuQ2FuY2VsTWF0Y2hSZXNwb25zZRJECgdSZW1hdGNoEhsudHVybmZvbGQudjEuUmVtYXRjaFJlcXVlc3QaHC50dXJuZm9sZC52MS5SZW1hdGNoUmVzcG9uc2USRAoHQW5hbHl6ZRIbLnR1cm5mb2xkLnYxLkFuYWx5emVSZXF1ZXN0GhwudHVybmZvbGQudjEuQW5hbHl6ZVJlc3BvbnNlElIKC0V4cG9ydE1hdGNoEh8udHVybmZvbGQudjEuRXhwb3J0TWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuRXhwb3J0TWF0Y2hSZXNwb25zZTABEk0KCkF1ZGl0TWF0Y2gSHi50dXJuZm9sZC52MS5BdWRpdE1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLkF1ZGl0TWF0Y2hSZXNwb25zZRJHCghMaXN0S2V5cxIcLnR1cm5mb2xkLnYxLkxpc3RLZXlzUmVxdWVzdBodLnR1cm5mb2xkLnYxLkxpc3RLZXlzUmVzcG9uc2VCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_turnfold_v1_event, file_turnfold_v1_game, file_turnfold_v1_match]);
+  fileDesc("Ch90dXJuZm9sZC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBMaXN0R2FtZXNSZXF1ZXN0IjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUudHVybmZvbGQudjEuR2FtZUluZm8iFAoSQ3JlYXRlR3Vlc3RSZXF1ZXN0IjcKE0NyZWF0ZUd1ZXN0UmVzcG9uc2USEQoJcGxheWVyX2lkGAEgASgJEg0KBXRva2VuGAIgASgJIocDChJDcmVhdGVNYXRjaFJlcXVlc3QSDAoEZ2FtZRgBIAEoCRIgCgVzZWF0cxgCIAMoCzIRLnR1cm5mb2xkLnYxLlNlYXQSPQoHb3B0aW9ucxgDIAMoCzIsLnR1cm5mb2xkLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdC5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgEIAEoCBISCgpyZXF1ZXN0X2lkGAUgASgJEg0KBWhpbnRzGAYgASgIEiEKBWNsb2NrGAcgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSOwoGbGFiZWxzGAggAygLMisudHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXF1ZXN0LkxhYmVsc0VudHJ5Eg8KB2FwaV9rZXkYCSABKAkaLgoMT3B0aW9uc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJ7ChNDcmVhdGVNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSEwoLc2VhdF90b2tlbnMYAiADKAkSEgoKaW52aXRhdGlvbhgDIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAQgASgJIrsBChJMaXN0TWF0Y2hlc1JlcXVlc3QSDAoEZ2FtZRgBIAEoCRIoCgZzdGF0dXMYAiABKA4yGC50dXJuZm9sZC52MS5NYXRjaFN0YXR1cxIRCglwYWdlX3NpemUYAyABKA0SEgoKcGFnZV90b2tlbhgEIAEoCRIRCglwbGF5ZXJfaWQYBSABKAkSDwoHbXlfdHVybhgGIAEoCBIQCghzaW5jZV9tcxgHIAEoAxIQCgh1bnRpbF9tcxgIIAEoAyJaChNMaXN0TWF0Y2hlc1Jlc3BvbnNlEioKB21hdGNoZXMYASADKAsyGS50dXJuZm9sZC52MS5NYXRjaFN1bW1hcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJItIBChBGaW5kTWF0Y2hSZXF1ZXN0EgwKBGdhbWUYASABKAkSDwoHcGxheWVycxgCIAEoDRI7CgdvcHRpb25zGAMgAygLMioudHVybmZvbGQudjEuRmluZE1hdGNoUmVxdWVzdC5PcHRpb25zRW50cnkSIQoFY2xvY2sYBCABKAsyEi50dXJuZm9sZC52MS5DbG9jaxIPCgdhcGlfa2V5GAUgASgJGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIkcKEUZpbmRNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSDAoEc2VhdBgCIAEoDSIlChFMZWF2ZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSI6ChJMZWF2ZU1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyKdAQoQSm9pbk1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB2VudHJvcHkYAyABKAwSEgoKcmVxdWVzdF9pZBgEIAEoCRIUCgx3aXRoX3JlY2VpcHQYBSABKAgSEQoEc2VhdBgGIAEoDUgAiAEBEhIKCmludml0YXRpb24YByABKAlCBwoFX3NlYXQiggEKEUpvaW5NYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSDAoEc2VhdBgCIAEoDRISCgpzZWF0X3Rva2VuGAMgASgJEiUKB3JlY2VpcHQYBCABKAsyFC50dXJuZm9sZC52MS5SZWNlaXB0Io8BCg9HZXRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEwoGYXRfc2VxGAIgASgNSACIAQESFAoMd2l0aF9yZWNlaXB0GAMgASgIEhQKB2FzX3NlYXQYBCABKA1IAYgBARISCgppbnZpdGF0aW9uGAUgASgJQgkKB19hdF9zZXFCCgoIX2FzX3NlYXQihgEKEEdldE1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAIgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdBIRCglub193b3JrZXIYAyABKAgSEgoKcmVtYXRjaF9pZBgEIAEoCSJzChFTdWJtaXRNb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIMCgRtb3ZlGAIgASgJEhQKDGV4cGVjdGVkX3NlcRgDIAEoDRISCgpyZXF1ZXN0X2lkGAQgASgJEhQKDHdpdGhfcmVjZWlwdBgFIAEoCCJhChJTdWJtaXRNb3ZlUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAIgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdCKtAQoRV2F0Y2hNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEQoJYWZ0ZXJfc2VxGAIgASgNEhIKCmFmdGVyX2hhc2gYAyABKAkSEwoLbGF0ZXN0X29ubHkYBCABKAgSFAoMd2l0aF9yZWNlaXB0GAUgASgIEhQKB2FzX3NlYXQYBiABKA1IAIgBARISCgppbnZpdGF0aW9uGAcgASgJQgoKCF9hc19zZWF0IrQBChJXYXRjaE1hdGNoUmVzcG9uc2USCwoDc2VxGAEgASgNEiEKBWV2ZW50GAIgASgLMhIudHVybmZvbGQudjEuRXZlbnQSJAoEdmlldxgDIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAQgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdBIRCglub193b3JrZXIYBSABKAgSDgoGbm93X21zGAYgASgDIm8KEFBsYXlNYXRjaFJlcXVlc3QSLQoFd2F0Y2gYASABKAsyHi50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVxdWVzdBIsCgRtb3ZlGAIgASgLMh4udHVybmZvbGQudjEuU3VibWl0TW92ZVJlcXVlc3QibwoRUGxheU1hdGNoUmVzcG9uc2USLwoGdXBkYXRlGAEgASgLMh8udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlc3BvbnNlEikKB291dGNvbWUYAiABKAsyGC50dXJuZm9sZC52MS5Nb3ZlT3V0Y29tZSJdCgtNb3ZlT3V0Y29tZRISCgpyZXF1ZXN0X2lkGAEgASgJEgsKA3NlcRgCIAEoDRIMCgRjb2RlGAMgASgNEg4KBnJlYXNvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJIk0KD1VuZG9Nb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIUCgxleHBlY3RlZF9zZXEYAiABKA0SEgoKcmVxdWVzdF9pZBgDIAEoCSI4ChBVbmRvTW92ZVJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciJgoSUmVzaWduTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIjsKE1Jlc2lnbk1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyImChJDYW5jZWxNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiOwoTQ2FuY2VsTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3IiIKDlJlbWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIkUKD1JlbWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EgwKBHNlYXQYAiABKA0iIgoOQW5hbHl6ZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiRQoPQW5hbHl6ZVJlc3BvbnNlEgsKA3NlcRgBIAEoDRIlCgVtb3ZlcxgCIAMoCzIWLnR1cm5mb2xkLnYxLlJhdGVkTW92ZSI6ChJFeHBvcnRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEgoKaW52aXRhdGlvbhgCIAEoCSIjChNFeHBvcnRNYXRjaFJlc3BvbnNlEgwKBHRleHQYASABKAkiOQoRQXVkaXRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEgoKaW52aXRhdGlvbhgCIAEoCSKHAQoSQXVkaXRNYXRjaFJlc3BvbnNlEg0KBXNvdW5kGAEgASgIEg8KB3Byb2JsZW0YAiABKAkSDgoGZXZlbnRzGAMgASgNEhYKDmRlYWxfcHJvdGVjdGVkGAQgASgIEhEKCXNpZ25lZF9ieRgFIAEoCRIWCg5mYWxsYmFja19tb3ZlcxgGIAEoDSIkChJXYXRjaEV2ZW50c1JlcXVlc3QSDgoGY3Vyc29yGAEgASgJIncKE1dhdGNoRXZlbnRzUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEiQKBGtpbmQYAiABKA4yFi50dXJuZm9sZC52MS5FdmVudEtpbmQSKgoHc3VtbWFyeRgDIAEoCzIZLnR1cm5mb2xkLnYxLk1hdGNoU3VtbWFyeSIRCg9MaXN0S2V5c1JlcXVlc3QiOQoQTGlzdEtleXNSZXNwb25zZRIlCgRrZXlzGAEgAygLMhcudHVybmZvbGQudjEuU2lnbmluZ0tleSIxCgpTaWduaW5nS2V5EhIKCnB1YmxpY19rZXkYASABKAkSDwoHY3VycmVudBgCIAEoCCrAAQoJRXZlbnRLaW5kEhoKFkVWRU5UX0tJTkRfVU5TUEVDSUZJRUQQABIWChJFVkVOVF9LSU5EX0NSRUFURUQQARIcChhFVkVOVF9LSU5EX1NFQVRTX0NIQU5HRUQQAhIWChJFVkVOVF9LSU5EX1NUQVJURUQQAxIbChdFVkVOVF9LSU5EX1RVUk5fQ0hBTkdFRBAEEhQKEEVWRU5UX0tJTkRfRU5ERUQQBRIWChJFVkVOVF9LSU5EX0RFTEVURUQQBjKpDAoMTWF0Y2hTZXJ2aWNlEkoKCUxpc3RHYW1lcxIdLnR1cm5mb2xkLnYxLkxpc3RHYW1lc1JlcXVlc3QaHi50dXJuZm9sZC52MS5MaXN0R2FtZXNSZXNwb25zZRJQCgtDcmVhdGVHdWVzdBIfLnR1cm5mb2xkLnYxLkNyZWF0ZUd1ZXN0UmVxdWVzdBogLnR1cm5mb2xkLnYxLkNyZWF0ZUd1ZXN0UmVzcG9uc2USUAoLQ3JlYXRlTWF0Y2gSHy50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlc3BvbnNlElAKC0xpc3RNYXRjaGVzEh8udHVybmZvbGQudjEuTGlzdE1hdGNoZXNSZXF1ZXN0GiAudHVybmZvbGQudjEuTGlzdE1hdGNoZXNSZXNwb25zZRJKCglGaW5kTWF0Y2gSHS50dXJuZm9sZC52MS5GaW5kTWF0Y2hSZXF1ZXN0Gh4udHVybmZvbGQudjEuRmluZE1hdGNoUmVzcG9uc2USSgoJSm9pbk1hdGNoEh0udHVybmZvbGQudjEuSm9pbk1hdGNoUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkpvaW5NYXRjaFJlc3BvbnNlEk0KCkxlYXZlTWF0Y2gSHi50dXJuZm9sZC52MS5MZWF2ZU1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLkxlYXZlTWF0Y2hSZXNwb25zZRJHCghHZXRNYXRjaBIcLnR1cm5mb2xkLnYxLkdldE1hdGNoUmVxdWVzdBodLnR1cm5mb2xkLnYxLkdldE1hdGNoUmVzcG9uc2USTQoKU3VibWl0TW92ZRIeLnR1cm5mb2xkLnYxLlN1Ym1pdE1vdmVSZXF1ZXN0Gh8udHVybmZvbGQudjEuU3VibWl0TW92ZVJlc3BvbnNlEk8KCldhdGNoTWF0Y2gSHi50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLldhdGNoTWF0Y2hSZXNwb25zZTABEk4KCVBsYXlNYXRjaBIdLnR1cm5mb2xkLnYxLlBsYXlNYXRjaFJlcXVlc3QaHi50dXJuZm9sZC52MS5QbGF5TWF0Y2hSZXNwb25zZSgBMAESRwoIVW5kb01vdmUSHC50dXJuZm9sZC52MS5VbmRvTW92ZVJlcXVlc3QaHS50dXJuZm9sZC52MS5VbmRvTW92ZVJlc3BvbnNlElAKC1Jlc2lnbk1hdGNoEh8udHVybmZvbGQudjEuUmVzaWduTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuUmVzaWduTWF0Y2hSZXNwb25zZRJQCgtDYW5jZWxNYXRjaBIfLnR1cm5mb2xkLnYxLkNhbmNlbE1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLkNhbmNlbE1hdGNoUmVzcG9uc2USRAoHUmVtYXRjaBIbLnR1cm5mb2xkLnYxLlJlbWF0Y2hSZXF1ZXN0GhwudHVybmZvbGQudjEuUmVtYXRjaFJlc3BvbnNlEkQKB0FuYWx5emUSGy50dXJuZm9sZC52MS5BbmFseXplUmVxdWVzdBocLnR1cm5mb2xkLnYxLkFuYWx5emVSZXNwb25zZRJSCgtFeHBvcnRNYXRjaBIfLnR1cm5mb2xkLnYxLkV4cG9ydE1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLkV4cG9ydE1hdGNoUmVzcG9uc2UwARJNCgpBdWRpdE1hdGNoEh4udHVybmZvbGQudjEuQXVkaXRNYXRjaFJlcXVlc3QaHy50dXJuZm9sZC52MS5BdWRpdE1hdGNoUmVzcG9uc2USUgoLV2F0Y2hFdmVudHMSHy50dXJuZm9sZC52MS5XYXRjaEV2ZW50c1JlcXVlc3QaIC50dXJuZm9sZC52MS5XYXRjaEV2ZW50c1Jlc3BvbnNlMAESRwoITGlzdEtleXMSHC50dXJuZm9sZC52MS5MaXN0S2V5c1JlcXVlc3QaHS50dXJuZm9sZC52MS5MaXN0S2V5c1Jlc3BvbnNlQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z", [file_turnfold_v1_event, file_turnfold_v1_game, file_turnfold_v1_match]);
 
 /**
  * Takes nothing.
@@ -53,6 +53,49 @@ export type ListGamesResponse = Message<"turnfold.v1.ListGamesResponse"> & {
  */
 export const ListGamesResponseSchema: GenMessage<ListGamesResponse> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match_service, 1);
+
+/**
+ * Takes nothing.
+ *
+ * @generated from message turnfold.v1.CreateGuestRequest
+ */
+export type CreateGuestRequest = Message<"turnfold.v1.CreateGuestRequest"> & {
+};
+
+/**
+ * Describes the message turnfold.v1.CreateGuestRequest.
+ * Use `create(CreateGuestRequestSchema)` to create a new message.
+ */
+export const CreateGuestRequestSchema: GenMessage<CreateGuestRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 2);
+
+/**
+ * The new player.
+ *
+ * @generated from message turnfold.v1.CreateGuestResponse
+ */
+export type CreateGuestResponse = Message<"turnfold.v1.CreateGuestResponse"> & {
+  /**
+   * It begins "guest:".
+   *
+   * @generated from field: string player_id = 1;
+   */
+  playerId: string;
+
+  /**
+   * It does not expire, and works from any device.
+   *
+   * @generated from field: string token = 2;
+   */
+  token: string;
+};
+
+/**
+ * Describes the message turnfold.v1.CreateGuestResponse.
+ * Use `create(CreateGuestResponseSchema)` to create a new message.
+ */
+export const CreateGuestResponseSchema: GenMessage<CreateGuestResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 3);
 
 /**
  * A match to create.
@@ -110,6 +153,21 @@ export type CreateMatchRequest = Message<"turnfold.v1.CreateMatchRequest"> & {
    * @generated from field: turnfold.v1.Clock clock = 7;
    */
   clock?: Clock | undefined;
+
+  /**
+   * The backend's own notes, which only it and the operator are shown. At most 16, with keys of 1 to
+   * 64 characters and values of up to 256, and no control characters.
+   *
+   * @generated from field: map<string, string> labels = 8;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * The service's API key, for when a player's token fills the header.
+   *
+   * @generated from field: string api_key = 9;
+   */
+  apiKey: string;
 };
 
 /**
@@ -117,7 +175,7 @@ export type CreateMatchRequest = Message<"turnfold.v1.CreateMatchRequest"> & {
  * Use `create(CreateMatchRequestSchema)` to create a new message.
  */
 export const CreateMatchRequestSchema: GenMessage<CreateMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 2);
+  messageDesc(file_turnfold_v1_match_service, 4);
 
 /**
  * The new match, and its secrets. The service keeps only their hashes.
@@ -126,14 +184,14 @@ export const CreateMatchRequestSchema: GenMessage<CreateMatchRequest> = /*@__PUR
  */
 export type CreateMatchResponse = Message<"turnfold.v1.CreateMatchResponse"> & {
   /**
-   * A spectator's view.
+   * A spectator's view, unless the caller is a player with a seat in it.
    *
    * @generated from field: turnfold.v1.MatchView view = 1;
    */
   view?: MatchView | undefined;
 
   /**
-   * By seat. Empty for an AI's seat or an open one.
+   * By seat. Empty for an AI's seat, a player's or an open one.
    *
    * @generated from field: repeated string seat_tokens = 2;
    */
@@ -159,7 +217,7 @@ export type CreateMatchResponse = Message<"turnfold.v1.CreateMatchResponse"> & {
  * Use `create(CreateMatchResponseSchema)` to create a new message.
  */
 export const CreateMatchResponseSchema: GenMessage<CreateMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 3);
+  messageDesc(file_turnfold_v1_match_service, 5);
 
 /**
  * Which matches to list.
@@ -194,6 +252,35 @@ export type ListMatchesRequest = Message<"turnfold.v1.ListMatchesRequest"> & {
    * @generated from field: string page_token = 4;
    */
   pageToken: string;
+
+  /**
+   * Only the matches in which this player has a seat, or has one reserved. A player may name only
+   * themselves; the backend and the operator may name anybody.
+   *
+   * @generated from field: string player_id = 5;
+   */
+  playerId: string;
+
+  /**
+   * Only those in which it is that player's turn. A player's own token needs no player_id beside it.
+   *
+   * @generated from field: bool my_turn = 6;
+   */
+  myTurn: boolean;
+
+  /**
+   * Only those created at or after this time, in milliseconds since 1970.
+   *
+   * @generated from field: int64 since_ms = 7;
+   */
+  sinceMs: bigint;
+
+  /**
+   * Only those created before this time. 0 is no limit.
+   *
+   * @generated from field: int64 until_ms = 8;
+   */
+  untilMs: bigint;
 };
 
 /**
@@ -201,7 +288,7 @@ export type ListMatchesRequest = Message<"turnfold.v1.ListMatchesRequest"> & {
  * Use `create(ListMatchesRequestSchema)` to create a new message.
  */
 export const ListMatchesRequestSchema: GenMessage<ListMatchesRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 4);
+  messageDesc(file_turnfold_v1_match_service, 6);
 
 /**
  * One page. Matches created meanwhile do not shift later pages.
@@ -229,7 +316,126 @@ export type ListMatchesResponse = Message<"turnfold.v1.ListMatchesResponse"> & {
  * Use `create(ListMatchesResponseSchema)` to create a new message.
  */
 export const ListMatchesResponseSchema: GenMessage<ListMatchesResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 5);
+  messageDesc(file_turnfold_v1_match_service, 7);
+
+/**
+ * The match that a player would like.
+ *
+ * @generated from message turnfold.v1.FindMatchRequest
+ */
+export type FindMatchRequest = Message<"turnfold.v1.FindMatchRequest"> & {
+  /**
+   * A name from ListGames.
+   *
+   * @generated from field: string game = 1;
+   */
+  game: string;
+
+  /**
+   * How many seats. 0 gives the fewest that the game takes.
+   *
+   * @generated from field: uint32 players = 2;
+   */
+  players: number;
+
+  /**
+   * As CreateMatchRequest.options.
+   *
+   * @generated from field: map<string, string> options = 3;
+   */
+  options: { [key: string]: string };
+
+  /**
+   * As CreateMatchRequest.clock.
+   *
+   * @generated from field: turnfold.v1.Clock clock = 4;
+   */
+  clock?: Clock | undefined;
+
+  /**
+   * The service's API key, if it has one.
+   *
+   * @generated from field: string api_key = 5;
+   */
+  apiKey: string;
+};
+
+/**
+ * Describes the message turnfold.v1.FindMatchRequest.
+ * Use `create(FindMatchRequestSchema)` to create a new message.
+ */
+export const FindMatchRequestSchema: GenMessage<FindMatchRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 8);
+
+/**
+ * The seat that is reserved for the caller, or that they have taken already.
+ *
+ * @generated from message turnfold.v1.FindMatchResponse
+ */
+export type FindMatchResponse = Message<"turnfold.v1.FindMatchResponse"> & {
+  /**
+   * The caller's view. Check that its commitment is the same after joining.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+
+  /**
+   * The seat's number.
+   *
+   * @generated from field: uint32 seat = 2;
+   */
+  seat: number;
+};
+
+/**
+ * Describes the message turnfold.v1.FindMatchResponse.
+ * Use `create(FindMatchResponseSchema)` to create a new message.
+ */
+export const FindMatchResponseSchema: GenMessage<FindMatchResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 9);
+
+/**
+ * A match to leave.
+ *
+ * @generated from message turnfold.v1.LeaveMatchRequest
+ */
+export type LeaveMatchRequest = Message<"turnfold.v1.LeaveMatchRequest"> & {
+  /**
+   * Its ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.LeaveMatchRequest.
+ * Use `create(LeaveMatchRequestSchema)` to create a new message.
+ */
+export const LeaveMatchRequestSchema: GenMessage<LeaveMatchRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 10);
+
+/**
+ * The seat is free.
+ *
+ * @generated from message turnfold.v1.LeaveMatchResponse
+ */
+export type LeaveMatchResponse = Message<"turnfold.v1.LeaveMatchResponse"> & {
+  /**
+   * A spectator's view, just after the caller left.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.LeaveMatchResponse.
+ * Use `create(LeaveMatchResponseSchema)` to create a new message.
+ */
+export const LeaveMatchResponseSchema: GenMessage<LeaveMatchResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 11);
 
 /**
  * A request for a seat.
@@ -280,6 +486,13 @@ export type JoinMatchRequest = Message<"turnfold.v1.JoinMatchRequest"> & {
    * @generated from field: optional uint32 seat = 6;
    */
   seat?: number | undefined;
+
+  /**
+   * A private match's invitation, for when a player's token fills the header.
+   *
+   * @generated from field: string invitation = 7;
+   */
+  invitation: string;
 };
 
 /**
@@ -287,7 +500,7 @@ export type JoinMatchRequest = Message<"turnfold.v1.JoinMatchRequest"> & {
  * Use `create(JoinMatchRequestSchema)` to create a new message.
  */
 export const JoinMatchRequestSchema: GenMessage<JoinMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 6);
+  messageDesc(file_turnfold_v1_match_service, 12);
 
 /**
  * The seat taken.
@@ -329,7 +542,7 @@ export type JoinMatchResponse = Message<"turnfold.v1.JoinMatchResponse"> & {
  * Use `create(JoinMatchResponseSchema)` to create a new message.
  */
 export const JoinMatchResponseSchema: GenMessage<JoinMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 7);
+  messageDesc(file_turnfold_v1_match_service, 13);
 
 /**
  * A match to read.
@@ -364,6 +577,13 @@ export type GetMatchRequest = Message<"turnfold.v1.GetMatchRequest"> & {
    * @generated from field: optional uint32 as_seat = 4;
    */
   asSeat?: number | undefined;
+
+  /**
+   * A private match's invitation, for when a player's token fills the header.
+   *
+   * @generated from field: string invitation = 5;
+   */
+  invitation: string;
 };
 
 /**
@@ -371,7 +591,7 @@ export type GetMatchRequest = Message<"turnfold.v1.GetMatchRequest"> & {
  * Use `create(GetMatchRequestSchema)` to create a new message.
  */
 export const GetMatchRequestSchema: GenMessage<GetMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 8);
+  messageDesc(file_turnfold_v1_match_service, 14);
 
 /**
  * The match, now or at at_seq.
@@ -413,7 +633,7 @@ export type GetMatchResponse = Message<"turnfold.v1.GetMatchResponse"> & {
  * Use `create(GetMatchResponseSchema)` to create a new message.
  */
 export const GetMatchResponseSchema: GenMessage<GetMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 9);
+  messageDesc(file_turnfold_v1_match_service, 15);
 
 /**
  * One move.
@@ -462,7 +682,7 @@ export type SubmitMoveRequest = Message<"turnfold.v1.SubmitMoveRequest"> & {
  * Use `create(SubmitMoveRequestSchema)` to create a new message.
  */
 export const SubmitMoveRequestSchema: GenMessage<SubmitMoveRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 10);
+  messageDesc(file_turnfold_v1_match_service, 16);
 
 /**
  * The move was accepted.
@@ -490,7 +710,7 @@ export type SubmitMoveResponse = Message<"turnfold.v1.SubmitMoveResponse"> & {
  * Use `create(SubmitMoveResponseSchema)` to create a new message.
  */
 export const SubmitMoveResponseSchema: GenMessage<SubmitMoveResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 11);
+  messageDesc(file_turnfold_v1_match_service, 17);
 
 /**
  * Where to watch from.
@@ -539,6 +759,13 @@ export type WatchMatchRequest = Message<"turnfold.v1.WatchMatchRequest"> & {
    * @generated from field: optional uint32 as_seat = 6;
    */
   asSeat?: number | undefined;
+
+  /**
+   * A private match's invitation, for when a player's token fills the header.
+   *
+   * @generated from field: string invitation = 7;
+   */
+  invitation: string;
 };
 
 /**
@@ -546,7 +773,7 @@ export type WatchMatchRequest = Message<"turnfold.v1.WatchMatchRequest"> & {
  * Use `create(WatchMatchRequestSchema)` to create a new message.
  */
 export const WatchMatchRequestSchema: GenMessage<WatchMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 12);
+  messageDesc(file_turnfold_v1_match_service, 18);
 
 /**
  * One event, or a heartbeat. A heartbeat has no event and no view. One comes after 15 quiet seconds,
@@ -603,7 +830,7 @@ export type WatchMatchResponse = Message<"turnfold.v1.WatchMatchResponse"> & {
  * Use `create(WatchMatchResponseSchema)` to create a new message.
  */
 export const WatchMatchResponseSchema: GenMessage<WatchMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 13);
+  messageDesc(file_turnfold_v1_match_service, 19);
 
 /**
  * The first message opens the watch, and each message may carry a move.
@@ -631,7 +858,7 @@ export type PlayMatchRequest = Message<"turnfold.v1.PlayMatchRequest"> & {
  * Use `create(PlayMatchRequestSchema)` to create a new message.
  */
 export const PlayMatchRequestSchema: GenMessage<PlayMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 14);
+  messageDesc(file_turnfold_v1_match_service, 20);
 
 /**
  * An update, an outcome, or both.
@@ -659,7 +886,7 @@ export type PlayMatchResponse = Message<"turnfold.v1.PlayMatchResponse"> & {
  * Use `create(PlayMatchResponseSchema)` to create a new message.
  */
 export const PlayMatchResponseSchema: GenMessage<PlayMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 15);
+  messageDesc(file_turnfold_v1_match_service, 21);
 
 /**
  * What became of a move sent over PlayMatch.
@@ -708,7 +935,7 @@ export type MoveOutcome = Message<"turnfold.v1.MoveOutcome"> & {
  * Use `create(MoveOutcomeSchema)` to create a new message.
  */
 export const MoveOutcomeSchema: GenMessage<MoveOutcome> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 16);
+  messageDesc(file_turnfold_v1_match_service, 22);
 
 /**
  * A move to take back.
@@ -743,7 +970,7 @@ export type UndoMoveRequest = Message<"turnfold.v1.UndoMoveRequest"> & {
  * Use `create(UndoMoveRequestSchema)` to create a new message.
  */
 export const UndoMoveRequestSchema: GenMessage<UndoMoveRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 17);
+  messageDesc(file_turnfold_v1_match_service, 23);
 
 /**
  * The move was taken back.
@@ -764,7 +991,7 @@ export type UndoMoveResponse = Message<"turnfold.v1.UndoMoveResponse"> & {
  * Use `create(UndoMoveResponseSchema)` to create a new message.
  */
 export const UndoMoveResponseSchema: GenMessage<UndoMoveResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 18);
+  messageDesc(file_turnfold_v1_match_service, 24);
 
 /**
  * A match to give up.
@@ -785,7 +1012,7 @@ export type ResignMatchRequest = Message<"turnfold.v1.ResignMatchRequest"> & {
  * Use `create(ResignMatchRequestSchema)` to create a new message.
  */
 export const ResignMatchRequestSchema: GenMessage<ResignMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 19);
+  messageDesc(file_turnfold_v1_match_service, 25);
 
 /**
  * The seat has forfeited.
@@ -806,7 +1033,7 @@ export type ResignMatchResponse = Message<"turnfold.v1.ResignMatchResponse"> & {
  * Use `create(ResignMatchResponseSchema)` to create a new message.
  */
 export const ResignMatchResponseSchema: GenMessage<ResignMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 20);
+  messageDesc(file_turnfold_v1_match_service, 26);
 
 /**
  * A match to call off.
@@ -827,7 +1054,7 @@ export type CancelMatchRequest = Message<"turnfold.v1.CancelMatchRequest"> & {
  * Use `create(CancelMatchRequestSchema)` to create a new message.
  */
 export const CancelMatchRequestSchema: GenMessage<CancelMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 21);
+  messageDesc(file_turnfold_v1_match_service, 27);
 
 /**
  * The match has ended.
@@ -848,7 +1075,7 @@ export type CancelMatchResponse = Message<"turnfold.v1.CancelMatchResponse"> & {
  * Use `create(CancelMatchResponseSchema)` to create a new message.
  */
 export const CancelMatchResponseSchema: GenMessage<CancelMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 22);
+  messageDesc(file_turnfold_v1_match_service, 28);
 
 /**
  * A finished match to play again.
@@ -869,7 +1096,7 @@ export type RematchRequest = Message<"turnfold.v1.RematchRequest"> & {
  * Use `create(RematchRequestSchema)` to create a new message.
  */
 export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 23);
+  messageDesc(file_turnfold_v1_match_service, 29);
 
 /**
  * The rematch.
@@ -897,7 +1124,7 @@ export type RematchResponse = Message<"turnfold.v1.RematchResponse"> & {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 24);
+  messageDesc(file_turnfold_v1_match_service, 30);
 
 /**
  * A match in which to advise.
@@ -918,7 +1145,7 @@ export type AnalyzeRequest = Message<"turnfold.v1.AnalyzeRequest"> & {
  * Use `create(AnalyzeRequestSchema)` to create a new message.
  */
 export const AnalyzeRequestSchema: GenMessage<AnalyzeRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 25);
+  messageDesc(file_turnfold_v1_match_service, 31);
 
 /**
  * The advice.
@@ -947,7 +1174,7 @@ export type AnalyzeResponse = Message<"turnfold.v1.AnalyzeResponse"> & {
  * Use `create(AnalyzeResponseSchema)` to create a new message.
  */
 export const AnalyzeResponseSchema: GenMessage<AnalyzeResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 26);
+  messageDesc(file_turnfold_v1_match_service, 32);
 
 /**
  * A match to export.
@@ -961,6 +1188,13 @@ export type ExportMatchRequest = Message<"turnfold.v1.ExportMatchRequest"> & {
    * @generated from field: string match_id = 1;
    */
   matchId: string;
+
+  /**
+   * A private match's invitation, for when a player's token fills the header.
+   *
+   * @generated from field: string invitation = 2;
+   */
+  invitation: string;
 };
 
 /**
@@ -968,7 +1202,7 @@ export type ExportMatchRequest = Message<"turnfold.v1.ExportMatchRequest"> & {
  * Use `create(ExportMatchRequestSchema)` to create a new message.
  */
 export const ExportMatchRequestSchema: GenMessage<ExportMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 27);
+  messageDesc(file_turnfold_v1_match_service, 33);
 
 /**
  * A part of a record. Joined in order, the parts are a JSON Lines file.
@@ -989,7 +1223,7 @@ export type ExportMatchResponse = Message<"turnfold.v1.ExportMatchResponse"> & {
  * Use `create(ExportMatchResponseSchema)` to create a new message.
  */
 export const ExportMatchResponseSchema: GenMessage<ExportMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 28);
+  messageDesc(file_turnfold_v1_match_service, 34);
 
 /**
  * A match to audit.
@@ -1003,6 +1237,13 @@ export type AuditMatchRequest = Message<"turnfold.v1.AuditMatchRequest"> & {
    * @generated from field: string match_id = 1;
    */
   matchId: string;
+
+  /**
+   * A private match's invitation, for when a player's token fills the header.
+   *
+   * @generated from field: string invitation = 2;
+   */
+  invitation: string;
 };
 
 /**
@@ -1010,7 +1251,7 @@ export type AuditMatchRequest = Message<"turnfold.v1.AuditMatchRequest"> & {
  * Use `create(AuditMatchRequestSchema)` to create a new message.
  */
 export const AuditMatchRequestSchema: GenMessage<AuditMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 29);
+  messageDesc(file_turnfold_v1_match_service, 35);
 
 /**
  * What the audit found. docs/auditing.md says what that proves.
@@ -1040,7 +1281,7 @@ export type AuditMatchResponse = Message<"turnfold.v1.AuditMatchResponse"> & {
   events: number;
 
   /**
-   * A player added entropy, so the service cannot have chosen the deal.
+   * A person who stayed in the match added entropy, so the service cannot have chosen the deal.
    *
    * @generated from field: bool deal_protected = 4;
    */
@@ -1066,7 +1307,65 @@ export type AuditMatchResponse = Message<"turnfold.v1.AuditMatchResponse"> & {
  * Use `create(AuditMatchResponseSchema)` to create a new message.
  */
 export const AuditMatchResponseSchema: GenMessage<AuditMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 30);
+  messageDesc(file_turnfold_v1_match_service, 36);
+
+/**
+ * Where to follow the feed from.
+ *
+ * @generated from message turnfold.v1.WatchEventsRequest
+ */
+export type WatchEventsRequest = Message<"turnfold.v1.WatchEventsRequest"> & {
+  /**
+   * From an earlier message of the same feed. Empty starts from the oldest event that is kept.
+   *
+   * @generated from field: string cursor = 1;
+   */
+  cursor: string;
+};
+
+/**
+ * Describes the message turnfold.v1.WatchEventsRequest.
+ * Use `create(WatchEventsRequestSchema)` to create a new message.
+ */
+export const WatchEventsRequestSchema: GenMessage<WatchEventsRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 37);
+
+/**
+ * One event, or a heartbeat. A heartbeat has only a cursor. One comes as soon as the stream has caught
+ * up, and then every 15 seconds.
+ *
+ * @generated from message turnfold.v1.WatchEventsResponse
+ */
+export type WatchEventsResponse = Message<"turnfold.v1.WatchEventsResponse"> & {
+  /**
+   * Resumes after this message. It is at most 200 characters.
+   *
+   * @generated from field: string cursor = 1;
+   */
+  cursor: string;
+
+  /**
+   * What happened.
+   *
+   * @generated from field: turnfold.v1.EventKind kind = 2;
+   */
+  kind: EventKind;
+
+  /**
+   * The match just after it. Its match_id and seq, with the kind, tell a repeat from a new event.
+   * Names, players' IDs and labels are as they stand when the message is sent.
+   *
+   * @generated from field: turnfold.v1.MatchSummary summary = 3;
+   */
+  summary?: MatchSummary | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.WatchEventsResponse.
+ * Use `create(WatchEventsResponseSchema)` to create a new message.
+ */
+export const WatchEventsResponseSchema: GenMessage<WatchEventsResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 38);
 
 /**
  * Takes nothing.
@@ -1081,7 +1380,7 @@ export type ListKeysRequest = Message<"turnfold.v1.ListKeysRequest"> & {
  * Use `create(ListKeysRequestSchema)` to create a new message.
  */
 export const ListKeysRequestSchema: GenMessage<ListKeysRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 31);
+  messageDesc(file_turnfold_v1_match_service, 39);
 
 /**
  * The service's public keys.
@@ -1102,7 +1401,7 @@ export type ListKeysResponse = Message<"turnfold.v1.ListKeysResponse"> & {
  * Use `create(ListKeysResponseSchema)` to create a new message.
  */
 export const ListKeysResponseSchema: GenMessage<ListKeysResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 32);
+  messageDesc(file_turnfold_v1_match_service, 40);
 
 /**
  * A key that signs, or once did.
@@ -1130,19 +1429,86 @@ export type SigningKey = Message<"turnfold.v1.SigningKey"> & {
  * Use `create(SigningKeySchema)` to create a new message.
  */
 export const SigningKeySchema: GenMessage<SigningKey> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 33);
+  messageDesc(file_turnfold_v1_match_service, 41);
+
+/**
+ * What happened to a match. Later releases add kinds: skip one that you do not know.
+ *
+ * @generated from enum turnfold.v1.EventKind
+ */
+export enum EventKind {
+  /**
+   * Only in a heartbeat.
+   *
+   * @generated from enum value: EVENT_KIND_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * It was created, or imported.
+   *
+   * @generated from enum value: EVENT_KIND_CREATED = 1;
+   */
+  CREATED = 1,
+
+  /**
+   * A seat was reserved, taken or freed, or went to the AI.
+   *
+   * @generated from enum value: EVENT_KIND_SEATS_CHANGED = 2;
+   */
+  SEATS_CHANGED = 2,
+
+  /**
+   * It started, and to_move has the first turn.
+   *
+   * @generated from enum value: EVENT_KIND_STARTED = 3;
+   */
+  STARTED = 3,
+
+  /**
+   * Another seat is to move.
+   *
+   * @generated from enum value: EVENT_KIND_TURN_CHANGED = 4;
+   */
+  TURN_CHANGED = 4,
+
+  /**
+   * It ended, in any way.
+   *
+   * @generated from enum value: EVENT_KIND_ENDED = 5;
+   */
+  ENDED = 5,
+
+  /**
+   * The operator deleted it. Its summary has no names, players or labels.
+   *
+   * @generated from enum value: EVENT_KIND_DELETED = 6;
+   */
+  DELETED = 6,
+}
+
+/**
+ * Describes the enum turnfold.v1.EventKind.
+ */
+export const EventKindSchema: GenEnum<EventKind> = /*@__PURE__*/
+  enumDesc(file_turnfold_v1_match_service, 0);
 
 /**
  * Creates, plays and watches matches.
  *
- * A token goes in the metadata, as "authorization: Bearer TOKEN". Without one the caller is a
- * spectator. A call about a match rejects a wrong token, even where it needs none.
+ * A token goes in the metadata, as "authorization: Bearer TOKEN". Behind a proxy that uses that
+ * header itself, send "turnfold-token: TOKEN", which wins. Without a token the caller is a spectator.
+ * A call about a match rejects a wrong token, even where it needs none. A player's token works
+ * wherever the token of their seat does. docs/clients.md says who may do what.
  *
  * Each error carries a google.rpc.ErrorInfo in the domain "turnfold". The lists below give the
  * status, then the reason in that ErrorInfo, in the order in which they are checked. A rejected
  * call changes nothing. Beside its own, any call may give:
  *
  *   INVALID_ARGUMENT     MALFORMED_REQUEST  a field is missing or too long; the message names it
+ *   UNAUTHENTICATED      TOKEN_EXPIRED      get a new JWT, and send the same request again
+ *   UNAVAILABLE          JWKS_UNAVAILABLE   the identity provider's keys cannot be fetched; retry
+ *   UNAVAILABLE          ARCHIVE_UNAVAILABLE  the match is archived, and the archive is away; retry
  *   UNAVAILABLE          STORE_UNAVAILABLE  outcome unknown; retry with the same request_id
  *   UNAVAILABLE          SHUTTING_DOWN      this server is stopping; call again
  *   UNAVAILABLE          NEWER_RELEASE      this server is yet to be upgraded; call again
@@ -1169,18 +1535,32 @@ export const MatchService: GenService<{
     output: typeof ListGamesResponseSchema;
   },
   /**
+   * Makes a new player, with no account. Keep the token: it is the only way to be that player.
+   *
+   *   FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+   *
+   * @generated from rpc turnfold.v1.MatchService.CreateGuest
+   */
+  createGuest: {
+    methodKind: "unary";
+    input: typeof CreateGuestRequestSchema;
+    output: typeof CreateGuestResponseSchema;
+  },
+  /**
    * Creates a match. With no open seat, it also starts.
    *
    * For a deal that the service cannot choose, make the people's seats open and join them with
    * entropy. Repeating a request_id within ten minutes gives the first reply again.
    *
-   *   UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it as the token
+   *   UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key; send it
    *   UNAUTHENTICATED     WRONG_TOKEN
    *   INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
    *   INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
    *   INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
+   *   PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+   *   FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
    *   ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
-   *   RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service has its limit of unfinished matches
+   *   RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
    *
    * @generated from rpc turnfold.v1.MatchService.CreateMatch
    */
@@ -1190,9 +1570,16 @@ export const MatchService: GenService<{
     output: typeof CreateMatchResponseSchema;
   },
   /**
-   * Lists the public matches, newest first. With the operator's token, the private ones too.
+   * Lists the public matches, newest first, or one player's. The backend and the operator are shown
+   * the private ones too.
    *
-   *   INVALID_ARGUMENT  UNKNOWN_GAME
+   * A player's list shows their own creating, joining and leaving by the time that call returns.
+   * Anything else may take a moment to show.
+   *
+   *   INVALID_ARGUMENT   UNKNOWN_GAME
+   *   UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set
+   *   UNAUTHENTICATED    WRONG_TOKEN
+   *   PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
    *
    * @generated from rpc turnfold.v1.MatchService.ListMatches
    */
@@ -1202,17 +1589,40 @@ export const MatchService: GenService<{
     output: typeof ListMatchesResponseSchema;
   },
   /**
-   * Takes an open seat. Taking the last one starts the match. In a rematch, send the token of your
-   * seat in the match before.
+   * Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
+   * same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
+   *
+   * Until that match starts or the player leaves it, calling again gives the same seat.
+   *
+   *   UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
+   *   UNAUTHENTICATED     WRONG_TOKEN
+   *   INVALID_ARGUMENT    UNKNOWN_GAME
+   *   INVALID_ARGUMENT    BAD_OPTION
+   *   INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
+   *   RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
+   *
+   * @generated from rpc turnfold.v1.MatchService.FindMatch
+   */
+  findMatch: {
+    methodKind: "unary";
+    input: typeof FindMatchRequestSchema;
+    output: typeof FindMatchResponseSchema;
+  },
+  /**
+   * Takes an open seat. Taking the last one starts the match. With a player's token the seat becomes
+   * that player's, and one that is reserved for them comes first. In a rematch, send that token or the
+   * token of your seat in the match before.
    *
    * Repeating a request_id within ten minutes gives the first reply again.
    *
    *   NOT_FOUND            MATCH_NOT_FOUND
-   *   UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation as the token
+   *   UNAUTHENTICATED      TOKEN_REQUIRED   the match is private; send its invitation
    *   UNAUTHENTICATED      WRONG_TOKEN
    *   ALREADY_EXISTS       REQUEST_EXPIRED  this request_id was used more than ten minutes ago
+   *   FAILED_PRECONDITION  ALREADY_SEATED   this player has a seat in the match
    *   FAILED_PRECONDITION  NO_OPEN_SEAT
    *   FAILED_PRECONDITION  MATCH_OVER       it was called off before it started
+   *   RESOURCE_EXHAUSTED   TOO_MANY_MATCHES  this player has too many unfinished matches
    *
    * @generated from rpc turnfold.v1.MatchService.JoinMatch
    */
@@ -1220,6 +1630,25 @@ export const MatchService: GenService<{
     methodKind: "unary";
     input: typeof JoinMatchRequestSchema;
     output: typeof JoinMatchResponseSchema;
+  },
+  /**
+   * Frees the caller's seat before the start, or declines one that is reserved for them. The seat is
+   * then open to anybody who may join, and its token is void. Leaving again succeeds, and changes
+   * nothing.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
+   *   RESOURCE_EXHAUSTED   TOO_MANY_CHANGES  the match's seats have been freed 100 times; cancel it
+   *
+   * @generated from rpc turnfold.v1.MatchService.LeaveMatch
+   */
+  leaveMatch: {
+    methodKind: "unary";
+    input: typeof LeaveMatchRequestSchema;
+    output: typeof LeaveMatchResponseSchema;
   },
   /**
    * Gives the match as it stands or once stood, as the token's seat may know it.
@@ -1352,7 +1781,9 @@ export const MatchService: GenService<{
    *   NOT_FOUND            MATCH_NOT_FOUND
    *   UNAUTHENTICATED      TOKEN_REQUIRED
    *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  REMATCH_NOT_ALLOWED  the operator has switched rematches off
    *   FAILED_PRECONDITION  MATCH_NOT_OVER
+   *   FAILED_PRECONDITION  PLAYER_ERASED
    *   RESOURCE_EXHAUSTED   TOO_MANY_MATCHES
    *
    * @generated from rpc turnfold.v1.MatchService.Rematch
@@ -1409,6 +1840,26 @@ export const MatchService: GenService<{
     methodKind: "unary";
     input: typeof AuditMatchRequestSchema;
     output: typeof AuditMatchResponseSchema;
+  },
+  /**
+   * Follows every match, for the backend or the operator. With a player's token it follows that
+   * player's matches. It never ends by itself.
+   *
+   * Each event comes at least once, and those of one match come in order. Store a message's cursor
+   * once you have dealt with it, and call again with that, on any server.
+   *
+   *   UNAUTHENTICATED     TOKEN_REQUIRED
+   *   UNAUTHENTICATED     WRONG_TOKEN
+   *   RESOURCE_EXHAUSTED  TOO_MANY_WATCHERS
+   *   OUT_OF_RANGE        CURSOR_EXPIRED     events after it may be gone; list the matches, and start anew
+   *   DATA_LOSS           HISTORY_LOST       a failover lost an event that you saw; do the same
+   *
+   * @generated from rpc turnfold.v1.MatchService.WatchEvents
+   */
+  watchEvents: {
+    methodKind: "server_streaming";
+    input: typeof WatchEventsRequestSchema;
+    output: typeof WatchEventsResponseSchema;
   },
   /**
    * Publishes the keys that sign records and receipts.

@@ -1,0 +1,69 @@
+"""A match's personal data. It lies beside the log, which holds only a pseudonym for each player.
+
+A pseudonym is a salted commitment to an ID and a name. With the salt, an auditor can check both.
+Once the salt is erased it says nothing, and the log's hashes still hold.
+"""
+
+import hashlib
+import hmac
+from collections.abc import Iterable, Mapping
+
+from turnfold_engine.match.events import Stored
+from turnfold_engine.match.match import Match
+
+SALT_BYTES = 16
+
+
+class Person(Stored, frozen=True):
+    player_id: str
+    name: str
+    salt: bytes
+
+    @property
+    def id_digest(self) -> bytes:
+        return hmac.digest(self.salt, self.player_id.encode(), "sha256")
+
+    @property
+    def name_salt(self) -> bytes:
+        """Enough to check the name, and no help in guessing the ID."""
+        return hashlib.sha256(self.salt).digest()
+
+    @property
+    def pseudonym(self) -> str:
+        return pseudonym_of(self.name_salt, self.id_digest, self.name)
+
+
+def pseudonym_of(name_salt: bytes, id_digest: bytes, name: str) -> str:
+    return hmac.digest(name_salt, id_digest + name.encode(), "sha256")[:16].hex()
+
+
+class People:
+    """Never changed. A pseudonym that it lacks has been erased, or was never disclosed."""
+
+    __slots__ = ("by_pseudonym", "labels")
+
+    def __init__(self, by_pseudonym: Mapping[str, Person], labels: Mapping[str, str]) -> None:
+        self.by_pseudonym = by_pseudonym
+        self.labels = labels
+
+    def plus(self, persons: Iterable[Person], labels: Mapping[str, str] | None = None) -> "People":
+        added = {person.pseudonym: person for person in persons}
+        return People({**self.by_pseudonym, **added}, labels or self.labels)
+
+    def player_of(self, pseudonym: str) -> str:
+        person = self.by_pseudonym.get(pseudonym)
+        return person.player_id if person else ""
+
+    def name_of(self, pseudonym: str, logged_name: str) -> str:
+        person = self.by_pseudonym.get(pseudonym)
+        return (person and person.name) or logged_name
+
+    def seat_of(self, match: Match, player_id: str) -> int | None:
+        """The one that the player has, or that is reserved for them."""
+        for number, seat in enumerate(match.seats) if player_id else ():
+            if self.player_of(seat.pseudonym) == player_id:
+                return number
+        return None
+
+
+NOBODY = People({}, {})

@@ -1,0 +1,82 @@
+"""What CreateMatch, FindMatch and Rematch share: the seed, and the limits on new matches."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Sequence
+
+from turnfold_engine.match import fairness
+from turnfold_engine.match.events import Event
+from turnfold_engine.match.people import SALT_BYTES, People, Person
+from turnfold_service.caller import Caller
+from turnfold_service.clock import now_ms
+from turnfold_service.errors import PlayerErased, TooManyMatches
+from turnfold_service.live.writer import Outcome, Writer
+from turnfold_service.settings import Settings
+from turnfold_service.store.store import Store
+
+MAX_UNFINISHED_OF_A_PLAYER = 1_000
+# Lower, so that strangers' invitations cannot keep a player from playing.
+MAX_WAITING_OF_AN_INVITED_PLAYER = 200
+
+
+def new_person(player_id: str, name: str) -> Person:
+    return Person(player_id, name, secrets.token_bytes(SALT_BYTES))
+
+
+class MatchFactory:
+    def __init__(self, store: Store, writer: Writer, settings: Settings) -> None:
+        self._store = store
+        self._writer = writer
+        self._settings = settings
+
+    async def create(
+        self,
+        caller: Caller,
+        match_id: str,
+        people: People,
+        decide_on: Callable[..., Sequence[Event]],
+    ) -> Outcome:
+        """`decide_on` is `decide.create`, with all that describes the match filled in."""
+        fixed = self._settings.fixed_seed
+        seed = (
+            hashlib.sha256(fixed.encode()).digest()
+            if fixed
+            else secrets.token_bytes(fairness.SEED_BYTES)
+        )
+        events = decide_on(
+            self._store.games,
+            match_id=match_id,
+            seed=seed,
+            time_ms=now_ms(),
+            fixed_deal=bool(fixed),
+        )
+        try:
+            if not await self._store.timers.has_room(limit := self._settings.max_matches):
+                raise TooManyMatches(
+                    f"the service has its limit of {limit:,} unfinished matches; try again later"
+                )
+            for person in people.by_pseudonym.values():
+                await self.check_room(caller, person.player_id)
+        except TooManyMatches:
+            # A retry must get its first reply, though that took the last place.
+            if not await self._store.log.exists(match_id):
+                raise
+        outcome = await self._writer.create(caller, events, seed, people)
+        await self._writer.wait_for_lists(outcome.step.after)
+        return outcome
+
+    async def check_room(self, caller: Caller, player_id: str) -> None:
+        """For one more match in the player's lists."""
+        standing = await self._store.players.standing(self._store.people.digest_of(player_id))
+        is_invited = caller.role != "backend" and not (
+            caller.player and caller.player.id == player_id
+        )
+        if standing.is_erased:
+            raise PlayerErased("a seat is for a player who has been erased")
+        if standing.waiting + standing.playing >= MAX_UNFINISHED_OF_A_PLAYER:
+            raise TooManyMatches(
+                f"a player may have {MAX_UNFINISHED_OF_A_PLAYER:,} unfinished matches"
+            )
+        if is_invited and standing.waiting >= MAX_WAITING_OF_AN_INVITED_PLAYER:
+            waiting = MAX_WAITING_OF_AN_INVITED_PLAYER
+            raise TooManyMatches(f"a player with {waiting} matches waiting cannot be invited")

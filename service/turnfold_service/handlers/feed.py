@@ -1,0 +1,103 @@
+"""WatchEvents: the backend's feed of all matches, or a player's feed of their own."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold_service.caller import Caller
+from turnfold_service.errors import (
+    ShuttingDown,
+)
+from turnfold_service.handlers import auth, validation
+from turnfold_service.handlers.lists import disclosed
+from turnfold_service.settings import Settings
+from turnfold_service.store.feed import FeedEvent, FeedReader, Retention
+from turnfold_service.store.listings import place_of
+from turnfold_service.store.notices import FEED_TOPIC, NoticeSubscriber
+from turnfold_service.store.store import Store
+from turnfold_service.wakeup import WakeupEvent
+
+# A token that expires, or whose player is erased, ends its stream within this time.
+CHECK_TOKEN_EVERY_S = 1.0
+
+
+class Feeds:
+    def __init__(
+        self, store: Store, notices: NoticeSubscriber, retention: Retention, settings: Settings
+    ) -> None:
+        self._store = store
+        self._notices = notices
+        self._retention = retention
+        self._heartbeat_s = settings.heartbeat_ms / 1000
+        self._poll_s = min(settings.poll_ms, retention.margin_ms) / 1000
+        self._is_closing = False
+        self._streams: dict[WakeupEvent, Caller] = {}
+
+    async def watch_events(
+        self, request: pb.WatchEventsRequest, caller: Caller
+    ) -> AsyncGenerator[pb.WatchEventsResponse]:
+        digest = (
+            ""
+            if caller.role
+            else auth.authorise_player(caller, "without the backend's token, WatchEvents").digest
+        )
+        reader = FeedReader(
+            self._store.connection,
+            self._store.keys,
+            self._retention,
+            digest,
+            validation.cursor(request.cursor),
+        )
+        clock = asyncio.get_running_loop().time
+        heartbeat_at = clock()
+        with self._notices.waiting_for(digest or FEED_TOPIC) as wakeup:
+            self._streams[wakeup] = caller
+            try:
+                while True:
+                    self._check(caller)
+                    for response in await self._responses(await reader.read(), caller):
+                        self._check(caller)
+                        yield response
+                    if reader.is_caught_up:
+                        if clock() >= heartbeat_at:
+                            yield pb.WatchEventsResponse(cursor=reader.cursor)
+                            heartbeat_at = clock() + self._heartbeat_s
+                        await wakeup.wait_at_most(min(heartbeat_at - clock(), self._poll_s))
+            finally:
+                del self._streams[wakeup]
+
+    async def keep_checking_tokens(self) -> None:
+        while True:
+            await asyncio.sleep(CHECK_TOKEN_EVERY_S)
+            for wakeup, caller in self._streams.items():
+                if not caller.is_still_valid:
+                    wakeup.set()
+
+    def close(self) -> None:
+        self._is_closing = True
+        for wakeup in self._streams:
+            wakeup.set()
+
+    def _check(self, caller: Caller) -> None:
+        if self._is_closing:
+            raise ShuttingDown("this server is stopping; call again")
+        caller.check_still_valid()
+
+    async def _responses(
+        self, events: Sequence[FeedEvent], caller: Caller
+    ) -> list[pb.WatchEventsResponse]:
+        """The feed holds no names, so they come from each match's listing and people."""
+        places = {event.summary.match_id: place_of(event.summary) for event in events}
+        found = await asyncio.gather(*map(self._store.listings.describe, places.values()))
+        described, responses = dict(zip(places, found, strict=True)), []
+        for kind, summary, cursor in events:
+            listed, people = described[summary.match_id]
+            for seat, now in zip(summary.seats, listed.seats if listed else (), strict=False):
+                if (seat.open, seat.pseudonym) == (now.open, now.pseudonym):
+                    seat.name = now.name
+            responses.append(
+                pb.WatchEventsResponse(
+                    cursor=cursor, kind=kind, summary=disclosed(summary, people, caller)
+                )
+            )
+        return responses

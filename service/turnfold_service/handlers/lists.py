@@ -1,0 +1,94 @@
+"""ListGames and ListMatches."""
+
+import asyncio
+
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold.v1.match_pb2 import MatchSummary
+from turnfold_engine.match.people import NOBODY, People
+from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.views.game_info import game_info
+from turnfold_engine.views.match_view import disclose
+from turnfold_service.caller import Caller
+from turnfold_service.errors import (
+    MalformedRequest,
+    NotAllowed,
+    log_game_fault,
+)
+from turnfold_service.handlers import auth, validation
+from turnfold_service.store.listings import Span
+from turnfold_service.store.store import Store
+
+
+class Lists:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def list_games(
+        self, request: pb.ListGamesRequest, caller: Caller
+    ) -> pb.ListGamesResponse:
+        response = pb.ListGamesResponse()
+        for game in self._store.games.newest_versions():
+            try:
+                response.games.append(game_info(game))
+            except RequestError as fault:
+                # One broken plug-in must not hide the other games.
+                log_game_fault(fault)
+        return response
+
+    async def list_matches(
+        self, request: pb.ListMatchesRequest, caller: Caller
+    ) -> pb.ListMatchesResponse:
+        game = self._store.games.newest(request.game).name if request.game.strip() else ""
+        statuses, size = (
+            validation.statuses(request.status),
+            validation.page_size(request.page_size),
+        )
+        span = Span(
+            validation.page_token(request.page_token),
+            validation.time_ms(request.since_ms, "since_ms"),
+            validation.time_ms(request.until_ms, "until_ms"),
+        )
+        if (named := validation.player_id(request.player_id)) or request.my_turn:
+            digest = self._store.people.digest_of(_listed_player(caller, named))
+            places, last = await self._store.players.page(
+                digest, game, statuses, my_turn=request.my_turn, span=span, size=size
+            )
+            described = await asyncio.gather(*map(self._store.listings.describe, places))
+            # The list may lag, and the listing does not.
+            found = [(one, people) for one, people in described if one and one.status in statuses]
+        else:
+            games = [game] if game else [one.name for one in self._store.games.newest_versions()]
+            summaries, last = await self._store.listings.page(
+                games, statuses, with_private=bool(caller.role), span=span, size=size
+            )
+            everyone = await asyncio.gather(*(self._people_of(one, caller) for one in summaries))
+            found = list(zip(summaries, everyone, strict=True))
+        matches = [disclosed(summary, people, caller) for summary, people in found]
+        return pb.ListMatchesResponse(matches=matches, next_page_token=last)
+
+    async def _people_of(self, summary: MatchSummary, caller: Caller) -> People:
+        if caller.role or any(seat.pseudonym for seat in summary.seats):
+            return await self._store.people.read(summary.match_id)
+        return NOBODY
+
+
+def disclosed(summary: MatchSummary, people: People, caller: Caller) -> MatchSummary:
+    """The same summary, with as much of its personal data as the caller may know."""
+    is_in_it = caller.player and any(
+        people.player_of(seat.pseudonym) == caller.player.id for seat in summary.seats
+    )
+    disclose(summary.seats, people, with_ids=bool(caller.role or is_in_it))
+    if caller.role:
+        summary.labels.update(people.labels)
+    return summary
+
+
+def _listed_player(caller: Caller, named: str) -> str:
+    if caller.role:
+        if not named:
+            raise MalformedRequest("my_turn needs a player_id")
+        return named
+    player = auth.authorise_player(caller, "listing a player's matches")
+    if named not in ("", player.id):
+        raise NotAllowed("a player may list only their own matches")
+    return player.id

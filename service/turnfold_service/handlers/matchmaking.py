@@ -1,0 +1,99 @@
+"""FindMatch: a ticket from the pool, and then that seat's reservation in the match's own log."""
+
+import secrets
+from functools import partial
+
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold_engine.match import decide
+from turnfold_engine.match.events import Seat
+from turnfold_engine.match.fold import is_free
+from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
+from turnfold_engine.rules.registry import check_player_count, resolve_options
+from turnfold_service.caller import Caller, Player
+from turnfold_service.clock import now_ms
+from turnfold_service.errors import StoreUnavailable
+from turnfold_service.handlers import auth, validation
+from turnfold_service.handlers.factory import MatchFactory, new_person
+from turnfold_service.live.encoding import encode
+from turnfold_service.live.writer import Change, Outcome, Writer
+from turnfold_service.settings import Settings
+from turnfold_service.store.keys import MATCH_ID_LENGTH
+from turnfold_service.store.pools import Pool, Ticket
+from turnfold_service.store.store import Store
+
+# Each that is turned down leaves the pool, so a retry of the call gets further.
+MAX_TICKETS = 50
+
+
+class Matchmaking:
+    def __init__(
+        self, store: Store, writer: Writer, factory: MatchFactory, settings: Settings
+    ) -> None:
+        self._store = store
+        self._writer = writer
+        self._factory = factory
+        self._settings = settings
+
+    async def find_match(self, request: pb.FindMatchRequest, caller: Caller) -> bytes:
+        clock = validation.clock(request.clock) if request.HasField("clock") else None
+        player = auth.authorise_player(caller, "FindMatch")
+        auth.authorise_creator(caller, request.api_key, self._settings.api_key)
+        game = self._store.games.newest(request.game)
+        options, seats = resolve_options(game, request.options), request.players or game.min_players
+        check_player_count(game, seats)
+        await self._factory.check_room(caller, player.id)
+        pool, pools, ticket = (
+            Pool(game.name, game.rules_version, seats, options, clock),
+            self._store.pools,
+            None,
+        )
+        for _ in range(MAX_TICKETS):
+            ticket = await pools.ticket(
+                pool, player.digest, secrets.token_hex(MATCH_ID_LENGTH // 2), ticket
+            )
+            outcome = await self._reserve(caller, player, pool, ticket)
+            match = outcome.step.after
+            await pools.settle(
+                pool,
+                player.digest,
+                ticket,
+                is_gone=match.is_over or not is_free(match, ticket.seat),
+            )
+            seat = outcome.viewer.people.seat_of(match, player.id)
+            if seat is not None and match.state is None and not match.is_over:
+                if not outcome.seq:
+                    # In case a server died between freeing a seat and offering it.
+                    await pools.offer_free_seats(match)
+                await self._writer.wait_for_lists(match)
+                return encode(pb.FindMatchResponse(seat=seat), view=outcome.view)
+        raise StoreUnavailable("the waiting matches have all just filled; call again")
+
+    async def _reserve(self, caller: Caller, player: Player, pool: Pool, ticket: Ticket) -> Outcome:
+        """It leaves the match as it is if the seat is gone, or the player is in it already."""
+
+        def reserve(match: Match, people: People) -> Change:
+            if (
+                match.is_over
+                or not is_free(match, ticket.seat)
+                or people.seat_of(match, player.id) is not None
+            ):
+                return Change((), caller.seat_in(match, people))
+            person, for_ms = new_person(player.id, ""), self._settings.reservation_ms
+            events = decide.reserve(
+                match, seat=ticket.seat, pseudonym=person.pseudonym, for_ms=for_ms, time_ms=now_ms()
+            )
+            return Change(events, people=people.plus([person]))
+
+        if not await self._store.log.exists(ticket.match_id):
+            # Whichever holder of a ticket comes first creates it.
+            decide_on = partial(
+                decide.create,
+                game_name=pool.game,
+                options=pool.options,
+                seats=[Seat()] * pool.seats,
+                clock=pool.clock,
+                matchmade=True,
+            )
+            await self._factory.create(caller, ticket.match_id, NOBODY, decide_on)
+        return await self._writer.change(ticket.match_id, caller, reserve)

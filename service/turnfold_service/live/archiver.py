@@ -1,0 +1,75 @@
+"""Moves finished matches to the archive. Every server takes a share of them."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from turnfold_engine.records.record import record_lines
+from turnfold_engine.rules.errors import RequestError
+from turnfold_service.errors import (
+    ArchiveUnavailable,
+    MatchNotFound,
+    StoreError,
+)
+from turnfold_service.live.upgrade import Upgrade
+from turnfold_service.settings import Settings
+from turnfold_service.store.keys import Partition
+from turnfold_service.store.store import Store
+
+SWEEP_EVERY_S = 1.0
+MATCHES_PER_CLAIM = 8
+# After this, a match that was claimed and is still in Redis is claimed again.
+RETRY_AFTER_MS = 30_000
+
+logger = logging.getLogger(__name__)
+
+
+class Archiver:
+    def __init__(self, store: Store, upgrade: Upgrade, settings: Settings) -> None:
+        self._store = store
+        self._upgrade = upgrade
+        self._after_ms = 1000 * settings.archive_after_s
+        self._key = settings.signing_key
+
+    async def keep_archiving(self) -> None:
+        while True:
+            has_more = False
+            with suppress(ArchiveUnavailable):
+                for partition in self._store.keys.partitions:
+                    with suppress(StoreError):
+                        has_more |= await self._archive_some(partition)
+            if not has_more:
+                await asyncio.sleep(SWEEP_EVERY_S)
+
+    async def _archive_some(self, partition: Partition) -> bool:
+        """Whether there may be more."""
+        # An old server would tell a player that an archived match does not exist.
+        if self._upgrade.has_old_servers:
+            return False
+        due = await self._store.archive.claim_finished(
+            partition, self._after_ms, RETRY_AFTER_MS, MATCHES_PER_CLAIM
+        )
+        for failure in await asyncio.gather(*map(self._archive, due), return_exceptions=True):
+            if failure:
+                raise failure
+        return len(due) == MATCHES_PER_CLAIM
+
+    async def _archive(self, match_id: str) -> None:
+        log, archive = self._store.log, self._store.archive
+        try:
+            history = [match async for match in log.read(match_id)]
+            # A failover may have taken its end away.
+            if not history[-1].is_over:
+                raise MatchNotFound(match_id)
+            await archive.copy(history, b"".join(record_lines(history, self._key)))
+            if not await archive.retire(history[-1]) and not await log.exists(match_id):
+                # It was deleted meanwhile, and its copy must not outlive it.
+                await archive.delete_copy(match_id)
+        except MatchNotFound:
+            await archive.unclaim(match_id)
+        except (ArchiveUnavailable, StoreError):
+            raise
+        except RequestError as error:
+            logger.error(
+                "match %s stays in Redis: %s", match_id, error, extra={"match_id": match_id}
+            )

@@ -1,0 +1,82 @@
+"""Says when this server runs the projector: soon after its own appends, and slowly over all.
+
+The slow round covers a server that died between an append and its projection.
+"""
+
+import asyncio
+from contextlib import suppress
+from itertools import cycle, islice
+
+from turnfold_service.errors import (
+    StoreError,
+    StoreUnavailable,
+)
+from turnfold_service.store.keys import Partition
+from turnfold_service.store.projector import Projector
+from turnfold_service.store.store import Store
+from turnfold_service.wakeup import WakeupEvent
+
+# Appends gather for this long, since a round costs about the same for one as for fifty.
+GATHER_S = 0.05
+SWEEP_EVERY_S = 1.0
+PARTITIONS_PER_SWEEP = 16
+
+
+class Projection:
+    def __init__(self, store: Store, projector: Projector) -> None:
+        self._keys = store.keys
+        self._projector = projector
+        self._pending: set[Partition] = set()
+        self._flushes: list[tuple[Partition, asyncio.Future[None]]] = []
+        self._has_work = WakeupEvent()
+        self._is_urgent = WakeupEvent()
+
+    def soon(self, match_id: str) -> None:
+        self._pending.add(self._keys.of(match_id))
+        self._has_work.set()
+
+    async def flush(self, match_id: str) -> None:
+        """Return once all that its partition's outbox has now is in the lists."""
+        done = asyncio.get_running_loop().create_future()
+        self._flushes.append((self._keys.of(match_id), done))
+        self.soon(match_id)
+        self._is_urgent.set()
+        await done
+
+    async def keep_projecting(self) -> None:
+        while True:
+            await self._has_work.wait()
+            await self._is_urgent.wait_at_most(GATHER_S)
+            pending, flushes, self._pending, self._flushes = self._pending, self._flushes, set(), []
+            try:
+                batches = {one.partition: one for one in await self._projector.project(pending)}
+            except BaseException:
+                for _, done in flushes:
+                    _settle(done, StoreUnavailable("the lists could not be written; retry"))
+                raise
+            for partition, done in flushes:
+                if (batch := batches[partition]).has_more and not batch.error:
+                    self._flushes.append((partition, done))
+                else:
+                    _settle(done, batch.error)
+            # One that failed waits for the sweep, or an outage would make this a busy loop.
+            if unfinished := [
+                one.partition for one in batches.values() if one.has_more and not one.error
+            ]:
+                self._pending.update(unfinished)
+                self._has_work.set()
+                self._is_urgent.set()
+
+    async def keep_sweeping(self) -> None:
+        partitions = cycle(self._keys.partitions)
+        for to_trim in cycle(self._keys.partitions):
+            self._pending.update(islice(partitions, PARTITIONS_PER_SWEEP))
+            self._has_work.set()
+            await asyncio.sleep(SWEEP_EVERY_S)
+            with suppress(StoreError, TimeoutError):
+                await asyncio.wait_for(self._projector.trim(to_trim), SWEEP_EVERY_S)
+
+
+def _settle(done: asyncio.Future[None], error: StoreError | None) -> None:
+    if not done.done():
+        done.set_exception(error) if error else done.set_result(None)

@@ -1,0 +1,144 @@
+"""The only write to a match. It tells append.lua all that must change with the events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
+from turnfold_engine.views.match_view import match_summary, status_of
+from turnfold_service.store import outbox
+from turnfold_service.store.head import HeadCache
+from turnfold_service.store.keys import Keys, job_name
+from turnfold_service.store.listings import indexes_of, position_of
+from turnfold_service.store.notices import notice
+from turnfold_service.store.people import PeopleStore, encode_people
+from turnfold_service.store.queues import queue_of
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
+
+APPEND = Script("append")
+
+
+class Appended(IntEnum):
+    """True if the events are in the log."""
+
+    NO = 0
+    NOW = 1
+    BEFORE = 2
+
+
+@dataclass(frozen=True)
+class Lease:
+    """Hands the next job to the worker that answered this one, if it is for the same seat."""
+
+    seat: int
+    name: str
+    duration_ms: int
+
+
+class Appender:
+    def __init__(
+        self, connection: Connection, keys: Keys, cache: HeadCache, people: PeopleStore, origin: str
+    ) -> None:
+        self._connection = connection
+        self._keys = keys
+        self._cache = cache
+        self._people = people
+        self._origin = origin
+
+    async def append(
+        self,
+        head: Match | None,
+        matches: Sequence[Match],
+        people_before: People = NOBODY,
+        people: People = NOBODY,
+        lease: Lease | None = None,
+    ) -> Appended:
+        """Store each match's event and any change of people, unless the stream has left `head`."""
+        kinds = outbox.kinds_of(head, matches)
+        appended = await self._write(head, matches, kinds, people_before, people, lease)
+        if appended:
+            self._cache.advance(head, matches)
+        return appended
+
+    async def restore_derived(self, head: Match, *, announce: bool = False) -> None:
+        """Put its job, timer, listing and players' lists right, unless the match has moved on."""
+        people = await self._people.of(head)
+        await self._write(head, (), outbox.kind_of_head(head) if announce else b"", people, people)
+
+    async def _write(
+        self,
+        head: Match | None,
+        matches: Sequence[Match],
+        kinds: bytes,
+        people_before: People,
+        people: People,
+        lease: Lease | None = None,
+    ) -> Appended:
+        last = matches[-1] if matches else head
+        assert last is not None
+        match_id, status, partition = last.id, status_of(last), self._keys.of(last.id)
+        old_queue, new_queue = queue_of(head) if head and matches else "", queue_of(last)
+        lease = lease if lease and lease.seat == last.to_move else None
+        if due_ms := last.deadline_ms or last.next_lapse_ms:
+            timers = partition.clocks, partition.activity
+        else:
+            timers = partition.activity, partition.clocks
+        indexes = indexes_of(partition, last.created, first=status)
+        stays_in_index = head and matches and status_of(head) == status
+        keys = (
+            partition.stream(match_id),
+            partition.people(match_id),
+            partition.outbox,
+            partition.stubs,
+            partition.finished,
+            *timers,
+            partition.leases,
+            partition.names_of(new_queue),
+            partition.jobs(old_queue),
+            partition.jobs(new_queue),
+            *(indexes[:1] if stays_in_index else indexes),
+        )
+        summary = match_summary(last)
+        listing = position_of(last.created), summary.SerializeToString()
+        players = self._players(head if matches else None, last, people)
+        arguments = (
+            *((head.seq, head.hash, b"") if head else (0, b"", last.seed)),
+            len(matches),
+            match_id,
+            "" if last.is_over else due_ms or last.event.time_ms,
+            job_name(match_id, head.seq) if head and old_queue else "",
+            job_name(match_id, last.seq) if new_queue else "",
+            new_queue,
+            *((lease.name, lease.duration_ms) if lease else ("", 0)),
+            *listing,
+            *outbox.Entry(kinds, outbox.without_names(summary), players, b"" if matches else b"1"),
+            *[field for match in matches for field in (match.event_json, match.hash)],
+            *(() if people is people_before else _changed_fields(people_before, people)),
+        )
+        news = notice(match_id, last.hash, "" if lease else new_queue, self._origin)
+        return Appended(
+            await self._connection.run(
+                APPEND, keys, arguments, touch_key=partition.touch, notice=news
+            )
+        )
+
+    def _players(self, head: Match | None, last: Match, people: People) -> bytes:
+        """Those in it now, and those who have left since `head`."""
+        if not last.pseudonyms:
+            return b""
+        departures = last.departures[len(head.departures) if head else 0 :]
+        seated, former = (
+            [seat.pseudonym for seat in last.seats],
+            [d.seat.pseudonym for d in departures],
+        )
+        return outbox.players_of(seated, former, people, self._people.digest_of)
+
+
+def _changed_fields(before: People, after: People) -> list[bytes]:
+    """Each with "+" and its value, or nothing if it goes. The rest may be erased by now."""
+    old, new = encode_people(before), encode_people(after)
+    changes = {field: b"+" + new[field] for field in new.keys() - old.keys()}
+    changes |= dict.fromkeys(old.keys() - new.keys(), b"")
+    return [part for change in changes.items() for part in change]

@@ -1,0 +1,173 @@
+"""Finished matches that have left Redis: a record in a bucket, and a stub in their place."""
+
+import logging
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import msgspec
+
+from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED
+from turnfold_engine.match.events import Ended, decode_event
+from turnfold_engine.match.match import Match
+from turnfold_service.caller import Caller
+from turnfold_service.errors import ArchiveUnavailable, DamagedLog, TokenRequired, WrongToken
+from turnfold_service.store.buckets import Bucket
+from turnfold_service.store.keys import Keys, Partition
+from turnfold_service.store.listings import indexes_of, position_of
+from turnfold_service.store.people import PeopleStore
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
+
+# A replay reads its match again for each step.
+CACHED_RECORDS = 256
+READER_BYTES = 8
+RETIRE, CLAIM_FINISHED = Script("retire"), Script("claim_finished")
+
+Entries = Sequence[dict[bytes, bytes]]
+
+logger = logging.getLogger(__name__)
+
+
+class Stub(msgspec.Struct, array_like=True, frozen=True):
+    hash: bytes
+    """Of the last event, which vouches for the whole record."""
+    time_ms: int
+    game: str
+    readers: list[bytes]
+    """For a private match, the start of the hash of each token that may read it."""
+
+
+class StoredLine(msgspec.Struct):
+    event: msgspec.Raw = msgspec.Raw()
+    hash: str = ""
+
+
+class Archive:
+    def __init__(
+        self, connection: Connection, keys: Keys, people: PeopleStore, bucket: Bucket | None
+    ) -> None:
+        self._connection = connection
+        self._keys = keys
+        self._people = people
+        self._bucket = bucket
+        self._cache: OrderedDict[bytes, Entries] = OrderedDict()
+
+    async def stub_of(self, match_id: str) -> Stub | None:
+        stored = await self._connection.call("HGET", self._keys.of(match_id).stubs, match_id)
+        return stored and msgspec.msgpack.decode(stored, type=Stub)
+
+    async def entries_of(self, match_id: str, stub: Stub, caller: Caller | None) -> Entries:
+        """As its stream held them. The fold checks each against its hash."""
+        if (entries := self._cache.get(stub.hash)) is None:
+            if caller and stub.readers:
+                await self._check_reader(match_id, stub, caller)
+            with self._reaching() as bucket:
+                if (data := await bucket.get(_name(match_id))) is None:
+                    raise OSError(f"it has no {_name(match_id)}")
+            entries = self._cache[stub.hash] = _entries(match_id, data, stub.hash)
+            if len(self._cache) > CACHED_RECORDS:
+                self._cache.popitem(last=False)
+        return entries
+
+    async def claim_finished(
+        self, partition: Partition, after_ms: int, retry_ms: int, limit: int
+    ) -> list[str]:
+        found = await self._connection.run(
+            CLAIM_FINISHED, [partition.finished], (after_ms, retry_ms, limit)
+        )
+        return [match_id.decode() for match_id in found]
+
+    async def unclaim(self, match_id: str) -> None:
+        """For a match that turns out not to be finished, or not to be there."""
+        await self._connection.call("ZREM", self._keys.of(match_id).finished, match_id)
+
+    async def copy(self, history: Sequence[Match], record: bytes) -> None:
+        """Return once the bucket has given every event back. It never replaces a file."""
+        last = history[-1]
+        with self._reaching() as bucket:
+            if (stored := await bucket.get(_name(last.id))) is None:
+                await bucket.put(_name(last.id), record)
+                stored = await bucket.get(_name(last.id))
+        found = [
+            (one[b"event"], one[b"hash"]) for one in _entries(last.id, stored or b"", last.hash)
+        ]
+        if found != [(match.event_json, match.hash) for match in history]:
+            raise _damaged(last.id)
+
+    async def retire(self, last: Match, *, needs_stub: bool = True) -> bool:
+        """Remove a match's stream, once there is a copy. False if it was gone, or had changed."""
+        created, partition = last.created, self._keys.of(last.id)
+        hashes = [
+            created.invitation_hash,
+            created.creator_hash,
+            *(seat.token_hash for seat in last.seats),
+        ]
+        hashes += [seat.reserved_hash for seat in created.seats]
+        readers = [_reader(one) for one in hashes if one and created.private]
+        stub = msgspec.msgpack.encode(Stub(last.hash, created.time_ms, created.game, readers))
+        keys = [
+            partition.stream(last.id),
+            partition.people(last.id),
+            partition.stubs,
+            partition.finished,
+        ]
+        keys += indexes_of(partition, created, first=MATCH_STATUS_FINISHED)[:1]
+        is_optional = int(not (needs_stub or last.pseudonyms))
+        arguments = (last.id, last.hash, stub, is_optional, position_of(created))
+        return bool(await self._connection.run(RETIRE, keys, arguments, touch_key=partition.touch))
+
+    async def delete_copy(self, match_id: str) -> None:
+        if self._bucket:
+            with self._reaching() as bucket:
+                await bucket.delete(_name(match_id))
+
+    async def _check_reader(self, match_id: str, stub: Stub, caller: Caller) -> None:
+        """Only a first sieve. The handler authorises as it does for any match."""
+        hashes = caller.token_hash, caller.invitation_hash
+        if caller.role or any(_reader(one) in stub.readers for one in hashes):
+            return
+        if not any(hashes):
+            raise TokenRequired("this match is private; send a seat's token or the invitation")
+        persons = (await self._people.read(match_id)).by_pseudonym.values()
+        if not (caller.player and any(one.player_id == caller.player.id for one in persons)):
+            raise WrongToken("the token is not one of this match's")
+
+    @contextmanager
+    def _reaching(self) -> Iterator[Bucket]:
+        if self._bucket is None:
+            raise ArchiveUnavailable("the match is archived, and this server has no --archive")
+        try:
+            yield self._bucket
+        except OSError as error:
+            logger.warning("the archive failed: %s", error)
+            raise ArchiveUnavailable("the archive is away; try again later") from None
+
+
+def _name(match_id: str) -> str:
+    return f"{match_id}.jsonl"
+
+
+def _reader(token_hash: str) -> bytes:
+    return bytes.fromhex(token_hash)[:READER_BYTES]
+
+
+def _entries(match_id: str, record: bytes, last_hash: bytes) -> Entries:
+    try:
+        lines = msgspec.json.Decoder(StoredLine).decode_lines(record)
+        entries = [
+            {b"event": bytes(line.event), b"hash": bytes.fromhex(line.hash)}
+            for line in lines
+            if line.hash
+        ]
+        ended = decode_event(entries[-1][b"event"])
+    except (ValueError, IndexError):
+        raise _damaged(match_id) from None
+    if entries[-1][b"hash"] != last_hash or not isinstance(ended, Ended):
+        raise _damaged(match_id)
+    entries[0][b"seed"] = bytes.fromhex(ended.seed)
+    return entries
+
+
+def _damaged(match_id: str) -> DamagedLog:
+    return DamagedLog(f"the archive's {_name(match_id)} is damaged, or is not this match's record")

@@ -1,0 +1,130 @@
+"""Reads the backend's feed, which is a few shards, or a player's, which is one stream."""
+
+import asyncio
+import struct
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from turnfold.v1.match_pb2 import MatchSummary
+from turnfold.v1.match_service_pb2 import EventKind
+from turnfold_service.errors import CursorExpired, HistoryLost, MalformedRequest
+from turnfold_service.store.keys import Keys
+from turnfold_service.store.outbox import checksum, parse_id
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.scripts import Script
+
+READ = Script("feed_read")
+ENTRIES_PER_READ = 200
+# How far back a failover can reach, and two Redis nodes' clocks differ.
+SETTLED_AFTER_MS = 60_000
+PLAYER_FEED_LENGTH = 100
+PLAYER_FEED_KEEP_MS = 3_600_000
+POSITION = struct.Struct(">QII")
+
+
+class Retention(NamedTuple):
+    promised_ms: int
+    max_length: int = 0
+
+    @property
+    def margin_ms(self) -> int:
+        """A position may lie this far behind the time at which it was given."""
+        return min(SETTLED_AFTER_MS, self.promised_ms // 2)
+
+    @property
+    def keep_ms(self) -> int:
+        return self.promised_ms + self.margin_ms
+
+    def for_a_player(self) -> "Retention":
+        return Retention(min(self.promised_ms, PLAYER_FEED_KEEP_MS), PLAYER_FEED_LENGTH)
+
+
+class Position(NamedTuple):
+    """Just after an entry. With no checksum, just before a time: an idle feed's must not age."""
+
+    time_ms: int
+    number: int = 0
+    checksum: int = 0
+
+
+class FeedEvent(NamedTuple):
+    kind: EventKind.ValueType
+    summary: MatchSummary
+    cursor: str
+
+
+class FeedReader:
+    def __init__(
+        self, connection: Connection, keys: Keys, retention: Retention, digest: str, cursor: str
+    ) -> None:
+        """`digest` is a player's, or empty for the backend's feed."""
+        if digest:
+            self._sources = [(keys.of(digest).player(digest).feed, keys.of(digest).touch)]
+        else:
+            self._sources = [(shard.stream, shard.touch) for shard in keys.feed_shards]
+        self._connection = connection
+        self._retention = retention.for_a_player() if digest else retention
+        self._tag = f"{zlib.crc32(self._sources[0][0].encode()):08x}"
+        self._positions: list[Position] = self._parse(cursor) if cursor else []
+        self.is_caught_up = False
+
+    @property
+    def cursor(self) -> str:
+        return self._tag + b"".join([POSITION.pack(*one) for one in self._positions]).hex()
+
+    async def read(self) -> list[FeedEvent]:
+        """The next events, oldest first. `cursor` is then past them all."""
+        pages = await asyncio.gather(*map(self._read_source, range(len(self._sources))))
+        if not self._positions:
+            self._positions = [
+                Position(now_ms - self._retention.promised_ms) for now_ms, _ in pages
+            ]
+        events = []
+        for entry_id, source, stored in sorted(
+            (parse_id(stored[0]), source, stored)
+            for source, (_, page) in enumerate(pages)
+            for stored in page
+        ):
+            self._positions[source] = Position(*entry_id, checksum(stored))
+            _, kind, _, summary = stored[1]
+            events.append(FeedEvent(kind[0], MatchSummary.FromString(summary), self.cursor))
+        self.is_caught_up = True
+        for source, (now_ms, page) in enumerate(pages):
+            if len(page) < ENTRIES_PER_READ - 1:
+                self._positions[source] = max(
+                    self._positions[source], Position(now_ms - self._retention.margin_ms)
+                )
+            else:
+                self.is_caught_up = False
+        return events
+
+    async def _read_source(self, source: int) -> tuple[int, Sequence[Any]]:
+        (stream, touch), retention = self._sources[source], self._retention
+        position = self._positions[source] if self._positions else None
+        start = f"{position.time_ms}-{position.number}" if position else ""
+        now_ms, length, first_id, page = await self._connection.run(
+            READ, [stream], (start, retention.promised_ms, ENTRIES_PER_READ), touch_key=touch
+        )
+        if position is None:
+            return now_ms, page
+        if page and position == (*parse_id(page[0][0]), checksum(page[0])):
+            return now_ms, page[1:]
+        is_crowded_out = 0 < retention.max_length <= length and parse_id(first_id) > position[:2]
+        if is_crowded_out or position.time_ms < now_ms - retention.keep_ms:
+            raise CursorExpired("the feed no longer holds all that follows the cursor; start anew")
+        if position.checksum:
+            raise HistoryLost("the feed has lost the cursor's event in a failover; start anew")
+        return now_ms, page
+
+    def _parse(self, cursor: str) -> list[Position]:
+        try:
+            positions = [
+                Position(*one)
+                for one in POSITION.iter_unpack(bytes.fromhex(cursor[len(self._tag) :]))
+            ]
+        except (ValueError, struct.error):
+            positions = []
+        if not cursor.startswith(self._tag) or len(positions) != len(self._sources):
+            raise MalformedRequest("cursor is not one that this feed gave")
+        return positions

@@ -1,0 +1,54 @@
+#!lua
+-- Applies outbox entries to the lists and feeds of one partition's players. It is safe to repeat:
+-- a player's `versions` hash says which entry each of their unfinished or left matches is at.
+-- Returns the number of each update, from 0, whose player has been erased.
+local erased, feed_length, feed_keep_ms = KEYS[1], ARGV[1], ARGV[2]
+local OPEN, FINISHED, TURN, VERSIONS, FEED = 1, 3, 4, 5, 6 -- a player's keys
+local FIELDS, VERSION_LENGTH, DELETED = 8, 20, 9
+
+local of_erased = {}
+for at = 3, #ARGV, FIELDS do
+  local digest, first_key, member, version, status, is_turn, kinds, summary = unpack(ARGV, at, at + FIELDS - 1)
+  -- A repair's status comes negated. 0 is for a player who has left.
+  local is_repair, status = status:sub(1, 1) == '-', math.abs(status)
+  local function key(offset)
+    return KEYS[first_key + offset]
+  end
+  if redis.call('SISMEMBER', erased, digest) == 1 then
+    of_erased[#of_erased + 1] = (at - 3) / FIELDS
+  else
+    local known = redis.call('HGET', key(VERSIONS), member)
+    local is_new
+    if known then
+      is_new = version > known:sub(1, VERSION_LENGTH)
+    else
+      is_new = is_repair or not redis.call('ZSCORE', key(FINISHED), member)
+    end
+    if is_new then
+      if is_repair or not known or tonumber(known:sub(-1)) ~= status then
+        for list = OPEN, FINISHED do
+          if list == status then
+            redis.call('ZADD', key(list), 0, member)
+          else
+            redis.call('ZREM', key(list), member)
+          end
+        end
+      end
+      if is_turn == '1' then
+        redis.call('ZADD', key(TURN), 0, member)
+      else
+        redis.call('ZREM', key(TURN), member)
+      end
+      if status == FINISHED or status == DELETED then
+        redis.call('HDEL', key(VERSIONS), member)
+      else
+        redis.call('HSET', key(VERSIONS), member, version .. status)
+      end
+      for n = 1, #kinds do
+        redis.call('XADD', key(FEED), 'MAXLEN', feed_length, '*', 'k', kinds:sub(n, n), 's', summary)
+        redis.call('PEXPIRE', key(FEED), feed_keep_ms)
+      end
+    end
+  end
+end
+return of_erased

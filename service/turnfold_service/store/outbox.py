@@ -1,0 +1,104 @@
+"""A partition's outbox: one entry for each append, written by the same script.
+
+An entry holds no personal data. The projector applies it to the feed and the players' lists.
+"""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold.v1.match_pb2 import MatchSummary
+from turnfold_engine.match.events import (
+    Created,
+    Ended,
+    Joined,
+    Reserved,
+    Resigned,
+    Started,
+    TimedOut,
+    Vacated,
+)
+from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
+
+NO_SEAT = "-"
+KIND_OF_EVENT = {
+    Created: pb.EVENT_KIND_CREATED,
+    Joined: pb.EVENT_KIND_SEATS_CHANGED,
+    Reserved: pb.EVENT_KIND_SEATS_CHANGED,
+    Vacated: pb.EVENT_KIND_SEATS_CHANGED,
+    Started: pb.EVENT_KIND_STARTED,
+    Ended: pb.EVENT_KIND_ENDED,
+}
+
+
+class Entry(NamedTuple):
+    """In the order of its fields in Redis."""
+
+    kinds: bytes
+    """An EventKind in each byte. A move within a turn has none, and changes only the lists."""
+    summary: bytes
+    players: bytes
+    """DIGEST=SEAT for each whose lists it concerns, with NO_SEAT for one who is not in it now."""
+    is_repair: bytes
+    """If not empty, it comes from reading the head again, and overrides what the lists say."""
+
+    @property
+    def seats_by_player(self) -> dict[str, int | None]:
+        pairs = (pair.partition("=") for pair in self.players.decode().split())
+        return {digest: None if seat == NO_SEAT else int(seat) for digest, _, seat in pairs}
+
+
+def read_entry(stored: Any) -> Entry:
+    return Entry(*stored[1][1::2])
+
+
+def checksum(stored: Any) -> int:
+    """Of a stream's entry, never 0. After a failover, its ID may name another."""
+    return zlib.crc32(b"".join(stored[1])) or 1
+
+
+def parse_id(entry_id: bytes) -> tuple[int, int]:
+    time_ms, _, number = entry_id.partition(b"-")
+    return int(time_ms), int(number)
+
+
+def kinds_of(head: Match | None, matches: Sequence[Match]) -> bytes:
+    kinds = {KIND_OF_EVENT.get(type(match.event), 0) for match in matches}
+    last = matches[-1]
+    if head and head.to_move is not None and last.to_move is not None:
+        if isinstance(last.event, (Resigned, TimedOut)):
+            kinds.add(pb.EVENT_KIND_SEATS_CHANGED)
+        if head.to_move != last.to_move:
+            kinds.add(pb.EVENT_KIND_TURN_CHANGED)
+    return bytes(sorted(kinds - {0}))
+
+
+def kind_of_head(match: Match) -> bytes:
+    """What to tell the feed of a head whose events it missed."""
+    if match.to_move is not None:
+        return bytes([pb.EVENT_KIND_TURN_CHANGED])
+    return bytes([KIND_OF_EVENT.get(type(match.event), pb.EVENT_KIND_SEATS_CHANGED)])
+
+
+def players_of(
+    seat_pseudonyms: Sequence[str],
+    former: Iterable[str],
+    people: People,
+    digest_of: Callable[[str], str],
+) -> bytes:
+    """One who left and came back is in both, and their seat is what counts."""
+    seats = [
+        *((pseudonym, NO_SEAT) for pseudonym in former),
+        *((p, str(n)) for n, p in enumerate(seat_pseudonyms)),
+    ]
+    players = {player: seat for pseudonym, seat in seats if (player := people.player_of(pseudonym))}
+    return " ".join([f"{digest_of(player)}={seat}" for player, seat in players.items()]).encode()
+
+
+def without_names(summary: MatchSummary) -> bytes:
+    """It changes the summary. A reader gets the names from the listing, which `delete` removes."""
+    for seat in summary.seats:
+        seat.name = ""
+    return summary.SerializeToString()

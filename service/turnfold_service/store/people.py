@@ -1,0 +1,105 @@
+"""Each match's personal data: the only place in Redis with a player's ID, name or labels."""
+
+import asyncio
+import hmac
+import re
+from collections import OrderedDict
+from collections.abc import Sequence
+from functools import lru_cache, partial
+
+from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, SALT_BYTES, People, Person
+from turnfold_service.store.keys import Keys
+from turnfold_service.store.redis.connection import Connection
+
+# A field's first byte. A player has two, as Redis packs a hash only while its values are short.
+ID, SALT_AND_NAME, LABEL = b"i", b"n", b"l"
+
+
+class PeopleStore:
+    def __init__(
+        self, connection: Connection, keys: Keys, token_key: bytes, cache_size: int
+    ) -> None:
+        self._connection = connection
+        self._keys = keys
+        self._cache_size = cache_size
+        self._cache: OrderedDict[str, tuple[tuple[str, ...], asyncio.Task[People]]] = OrderedDict()
+        self.digest_of = lru_cache(2 * cache_size)(partial(_digest, token_key))
+
+    async def of(self, match: Match) -> People:
+        """From the cache if that knows of all its pseudonyms. Only the players can be relied on."""
+        if not (wanted := match.pseudonyms):
+            return NOBODY
+        known, reading = self._cache.get(match.id) or ((), None)
+        if reading is None or known[: len(wanted)] != wanted or _has_failed(reading):
+            # The read itself is cached, so that all of a match's watchers share it.
+            reading = asyncio.create_task(self.read(match.id))
+            reading.add_done_callback(_has_failed)
+            self._cache[match.id] = wanted, reading
+            if len(self._cache) > self._cache_size:
+                self._cache.popitem(last=False)
+        self._cache.move_to_end(match.id)
+        return reading.result() if reading.done() else await asyncio.shield(reading)
+
+    async def read(self, match_id: str) -> People:
+        return decode_people(await self._connection.call("HGETALL", self._key(match_id)))
+
+    async def erase(self, match_id: str, digest: str) -> bool:
+        """Remove one player, and any label that names them. Whether they were there."""
+        people = await self.read(match_id)
+        gone = [
+            one for one in people.by_pseudonym.values() if self.digest_of(one.player_id) == digest
+        ]
+        labels = {key: value for key, value in people.labels.items() if _names(key, value, gone)}
+        if gone:
+            fields, touch = encode_people(NOBODY.plus(gone, labels)), self._keys.of(match_id).touch
+            await self._connection.call("HDEL", self._key(match_id), *fields, touch_key=touch)
+        self.forget(match_id)
+        return bool(gone)
+
+    def forget(self, match_id: str) -> None:
+        self._cache.pop(match_id, None)
+
+    def forget_all(self) -> None:
+        self._cache.clear()
+        self.digest_of.cache_clear()
+
+    def _key(self, match_id: str) -> str:
+        return self._keys.of(match_id).people(match_id)
+
+
+def encode_people(people: People) -> dict[bytes, bytes]:
+    fields = {LABEL + key.encode(): value.encode() for key, value in people.labels.items()}
+    for pseudonym, person in people.by_pseudonym.items():
+        fields[ID + bytes.fromhex(pseudonym)] = person.player_id.encode()
+        fields[SALT_AND_NAME + bytes.fromhex(pseudonym)] = person.salt + person.name.encode()
+    return fields
+
+
+def decode_people(stored: Sequence[bytes]) -> People:
+    fields, persons, labels = dict(zip(stored[::2], stored[1::2], strict=True)), {}, {}
+    for field, value in fields.items():
+        if field.startswith(LABEL):
+            labels[field[1:].decode()] = value.decode()
+        elif field.startswith(SALT_AND_NAME):
+            player_id, name = fields[ID + field[1:]].decode(), value[SALT_BYTES:].decode()
+            persons[field[1:].hex()] = Person(player_id, name, value[:SALT_BYTES])
+    return People(persons, labels)
+
+
+def _digest(key: bytes, player_id: str) -> str:
+    return hmac.digest(key, b"player\0" + player_id.encode(), "sha256")[:16].hex()
+
+
+def _names(key: str, value: str, persons: Sequence[Person]) -> bool:
+    """As a whole word, or the player 42 would take the label "round-142" with them."""
+    return any(
+        needle and re.search(rf"(?<![^\W_]){re.escape(needle)}(?![^\W_])", text, re.IGNORECASE)
+        for person in persons
+        for needle in (person.player_id, person.name)
+        for text in (key, value)
+    )
+
+
+def _has_failed(reading: asyncio.Task[People]) -> bool:
+    return reading.done() and (reading.cancelled() or reading.exception() is not None)

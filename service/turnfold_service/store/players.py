@@ -1,0 +1,187 @@
+"""What is kept for each player: lists of their matches, a short feed, and whether they are erased.
+
+Its keys are named by the player's digest, and it holds neither their ID nor their name.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from typing import NamedTuple
+
+from turnfold.v1.match_pb2 import MatchSummary
+from turnfold.v1.match_service_pb2 import EVENT_KIND_DELETED
+from turnfold_service.store.feed import Retention
+from turnfold_service.store.keys import ERASURES, WAKE_CHANNEL, Keys, Partition, PlayerKeys
+from turnfold_service.store.listings import (
+    PAGE,
+    POSITION_LENGTH,
+    TIME_DIGITS,
+    Place,
+    Span,
+    place_of,
+    position_of,
+)
+from turnfold_service.store.outbox import Entry
+from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.pipe import Notice
+from turnfold_service.store.redis.scripts import Script
+
+APPLY = Script("player_lists")
+LEFT, DELETED = 0, 9
+# A page that filters by game looks at no more than this, and may so come back short.
+MAX_SCANNED = 2_000
+ERASURES_KEPT = 10_000
+
+
+class Standing(NamedTuple):
+    is_erased: bool
+    waiting: int
+    """Matches that have not started, those with a seat only reserved included."""
+    playing: int
+
+
+class Update(NamedTuple):
+    """One outbox entry, for one of its players."""
+
+    digest: str
+    seat: int | None
+    entry_id: tuple[int, int]
+    entry: Entry
+    summary: MatchSummary
+
+
+class Erasure(NamedTuple):
+    entry_id: bytes
+    digest: str
+    match_ids: list[str]
+
+
+class Players:
+    def __init__(self, connection: Connection, keys: Keys) -> None:
+        self._connection = connection
+        self._keys = keys
+
+    async def is_erased(self, digest: str) -> bool:
+        return bool(await self._connection.call("SISMEMBER", self._keys.of(digest).erased, digest))
+
+    async def standing(self, digest: str) -> Standing:
+        keys, call = self._keys.of(digest).player(digest), self._connection.call
+        return Standing(
+            *await asyncio.gather(
+                self.is_erased(digest), call("ZCARD", keys.open), call("ZCARD", keys.playing)
+            )
+        )
+
+    async def page(
+        self,
+        digest: str,
+        game: str,
+        statuses: Sequence[int],
+        *,
+        my_turn: bool,
+        span: Span,
+        size: int,
+    ) -> tuple[list[Place], str]:
+        """The newest of the player's matches in the span, and the position to go on from."""
+        keys = self._keys.of(digest).player(digest)
+        lists = [keys.turn] if my_turn else [keys[status - 1] for status in statuses]
+        found: list[Place] = []
+        before, count = "", size + 1
+        for _ in range(0, MAX_SCANNED, count):
+            members = await self._connection.run(
+                PAGE, lists, (*span.bounds(before), count, POSITION_LENGTH)
+            )
+            found += [place for place in map(_place, members) if game in ("", place.game)]
+            if len(found) > size:
+                return found[:size], position_of(found[size - 1])
+            if len(members) < count:
+                return found, ""
+            before = members[-1][:POSITION_LENGTH].decode()
+        return found, before
+
+    async def apply(
+        self, partition: Partition, updates: Sequence[Update], retention: Retention
+    ) -> list[Update]:
+        """For players of one partition, in order. Gives those whose player is erased."""
+        keys, first_keys = [partition.erased], dict[str, int]()
+        arguments: list[str | bytes | int] = [retention.max_length, retention.keep_ms]
+        for digest, seat, (time_ms, number), entry, summary in updates:
+            if digest not in first_keys:
+                first_keys[digest] = len(keys)
+                keys += partition.player(digest)
+            status = (
+                summary.status
+                if seat is not None
+                else DELETED
+                if EVENT_KIND_DELETED in entry.kinds
+                else LEFT
+            )
+            is_turn = (
+                summary.HasField("to_move")
+                and summary.to_move == seat
+                and not summary.seats[summary.to_move].left
+            )
+            arguments += (
+                digest,
+                first_keys[digest],
+                _member(place_of(summary)),
+                f"{time_ms:014}{number:06}",
+                f"-{status}" if entry.is_repair else status,
+                int(is_turn),
+                entry.kinds,
+                entry.summary,
+            )
+        woken = {update.digest for update in updates if update.entry.kinds}
+        news = Notice(WAKE_CHANNEL, "\n".join(woken)) if woken else None
+        of_erased = await self._connection.run(
+            APPLY, keys, tuple(arguments), touch_key=partition.touch, notice=news
+        )
+        return [updates[number] for number in of_erased]
+
+    async def mark_erased(self, digest: str) -> None:
+        partition = self._keys.of(digest)
+        await self._connection.call("SADD", partition.erased, digest, touch_key=partition.touch)
+
+    async def match_ids(self, digest: str) -> AsyncIterator[list[str]]:
+        """In batches: every match that they are or were in."""
+        keys = self._keys.of(digest).player(digest)
+        for command, key in (("HSCAN", keys.versions), ("ZSCAN", keys.finished)):
+            cursor: bytes | None = None
+            while cursor != b"0":
+                cursor, found = await self._connection.call(command, key, cursor or 0, "COUNT", 100)
+                yield [_place(member).match_id for member in found[::2]]
+
+    async def delete_lists(self, digest: str) -> None:
+        partition = self._keys.of(digest)
+        keys: PlayerKeys = partition.player(digest)
+        await self._connection.call("UNLINK", *keys, touch_key=partition.touch)
+
+    async def announce_erasure(self, digest: str, match_ids: Sequence[str]) -> None:
+        """For the other servers, whose caches no change of a head would tell."""
+        fields = "player", digest, "matches", " ".join(match_ids)
+        await self._connection.call("XADD", ERASURES, "MAXLEN", ERASURES_KEPT, "*", *fields)
+
+    async def erasures_since(self, entry_id: bytes | None) -> list[Erasure]:
+        """With that entry first if it is still there. With no ID, only the newest."""
+        bounds = (
+            ("XRANGE", ERASURES, entry_id, "+")
+            if entry_id
+            else ("XREVRANGE", ERASURES, "+", "-", "COUNT", 1)
+        )
+        found = await self._connection.call(*bounds)
+        return [
+            Erasure(one, fields[1].decode(), fields[3].decode().split()) for one, fields in found
+        ]
+
+
+def _member(place: Place) -> str:
+    return f"{position_of(place)}{int(place.private)}{place.game}"
+
+
+def _place(member: bytes) -> Place:
+    text = member.decode()
+    position, private, game = (
+        text[:POSITION_LENGTH],
+        text[POSITION_LENGTH],
+        text[POSITION_LENGTH + 1 :],
+    )
+    return Place(position[TIME_DIGITS:], game, private == "1", int(position[:TIME_DIGITS], 16))
