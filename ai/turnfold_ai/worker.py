@@ -23,7 +23,8 @@ from turnfold_client.blocking import run
 from turnfold_client.connection import Connection
 from turnfold_client.grpc_transport import BlockingGrpcTransport
 from turnfold_client.retries import RetryBudget
-from turnfold_client.transport import ResponseT, checked_token
+from turnfold_client.tokens import checked_token
+from turnfold_client.transport import ResponseT
 from turnfold_engine import Rng, State
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import Registry

@@ -11,14 +11,14 @@ from tests.support.processes import ROOT, is_gone, turnfold
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.event_pb2 import CHOOSER_AI
-from turnfold_client.operator import OperatorClient
+from turnfold_client import Client
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def status(server):
-    with OperatorClient(server.address) as client:
+    with Client(server.address) as client:
         yield lambda: client.get_status(OPERATOR_TOKEN)
 
 

@@ -81,6 +81,20 @@ def test_ctrl_c_interrupts_a_quiet_stream_which_then_goes_on(start_server, ctrl_
         assert next(play).seq == view.seq + 1
 
 
+@pytest.mark.parametrize("name", ["list_matches", "watch_match", "watch_events"])
+def test_a_wrong_argument_to_a_generator_raises_at_the_call(client, name):
+    with pytest.raises(TypeError, match="misspelt"):
+        getattr(client, name)("", misspelt=True)
+
+
+def test_a_coroutine_function_for_a_token_is_rejected(client):
+    async def token():
+        return "never asked for"
+
+    with pytest.raises(TypeError, match="only AsyncClient"):
+        client.get_status(token)
+
+
 def test_a_coroutine_that_suspends_is_an_error():
     with pytest.raises(RuntimeError, match="other than a blocking transport"):
         run(asyncio.sleep(0))

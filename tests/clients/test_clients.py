@@ -191,3 +191,47 @@ def test_a_watcher_that_asks_for_heartbeats_learns_that_no_worker_is_there(
     watch = client.watch_match(view.match_id, after=view, heartbeats=True)
 
     assert any(update.no_worker for update in islice(watch, 500))
+
+
+def test_a_callers_request_id_makes_a_repeat_from_another_client_land_once(connect, server):
+    clients = [connect(server.address) for _ in "ab"]
+    ids = {name: {"request_id": f"{name}, as the caller stored it"} for name in "CJMUR"}
+
+    first, again = (c.create_match("cinque-terre", ["open", "open"], **ids["C"]) for c in clients)
+    assert first.creator_token == again.creator_token
+    match_id = first.view.match_id
+    (token,) = {client.join_match(match_id, **ids["J"]).seat_token for client in clients}
+    tokens = [token, clients[0].join_match(match_id).seat_token]
+    for _ in range(2):
+        move(clients[0], match_id, tokens)
+
+    view = clients[0].get_match(match_id, token)
+    first, again = (c.submit_move(view, "move 1", token, **ids["M"]) for c in clients)
+    assert first.seq == again.seq == view.seq + 1
+    assert {c.undo_move(first, token, **ids["U"]).seq for c in clients} == {view.seq + 2}
+    with clients[1].play_match(match_id, token) as play:
+        play.submit_move(view, "move 1", **ids["M"])
+    assert clients[0].resign_match(match_id, token).seq == view.seq + 4
+    assert len({c.rematch(match_id, token, **ids["R"]).seat_token for c in clients}) == 1
+
+
+def test_a_finished_match_is_audited_and_names_its_rematch(connect, server):
+    client = connect(server.address)
+    match_id, tokens = seated(client)
+    client.resign_match(match_id, tokens[0])
+
+    rematch = client.rematch(match_id, tokens[0])
+
+    assert client.audit_match(match_id).sound
+    assert client.get_match_details(match_id).rematch_id == rematch.view.match_id
+
+
+def test_the_operators_calls(connect, server):
+    operator = connect(server.address, token=OPERATOR_TOKEN)
+    match_id, _ = seated(connect(server.address))
+
+    assert operator.get_status().unfinished_matches == 1
+    assert operator.get_match(match_id, operator.reissue_token(match_id, 1)).my_seat == 1
+    assert operator.abort_match(match_id).end_reason == "aborted"
+    operator.delete_match(match_id)
+    assert list(operator.list_matches()) == []

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold_client import Client
-from turnfold_client.operator import OperatorClient
 
 pytestmark = pytest.mark.slow
 
@@ -218,7 +217,7 @@ def test_a_hidden_tab_holds_no_connection_and_catches_up(server, url, client, vi
 
 def test_a_reissued_token_leads_back_to_the_seat_and_no_link_keeps_it(server, url, visit):
     def reissue():
-        with OperatorClient(server.address) as operator:
+        with Client(server.address) as operator:
             return operator.reissue_token(match_id, 0, OPERATOR_TOKEN)
 
     visitor = visit(url, expects_failed_calls=True)

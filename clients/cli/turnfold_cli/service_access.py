@@ -9,8 +9,7 @@ from turnfold_cli.environment import secret
 from turnfold_cli.output.errors import CommandError
 from turnfold_cli.table.saved_seats import SavedSeats
 from turnfold_cli.targets import Service
-from turnfold_client import tls
-from turnfold_client.operator import OperatorClient
+from turnfold_client import Client, tls
 from turnfold_local.data_folder import data_folder
 from turnfold_local.service import local_service
 
@@ -25,14 +24,14 @@ def credentials(service: Service) -> grpc.ChannelCredentials | None:
 @contextmanager
 def connected_client(
     service: Service, *, workers: int = 0, retry_s: float = 10
-) -> Iterator[OperatorClient]:
+) -> Iterator[Client]:
     if credentials(service) and not service.server:
         raise CommandError("TLS needs --server; the data folder's service is reached without it")
     with (
         nullcontext(service.server)
         if service.server
         else local_service(data_folder(service.data), workers=workers) as address,
-        OperatorClient(address, retry_s=retry_s, tls=service.tls, tls_ca=service.tls_ca) as client,
+        Client(address, retry_s=retry_s, tls=service.tls, tls_ca=service.tls_ca) as client,
     ):
         yield client
 
@@ -49,7 +48,7 @@ def operator_tokens(service: Service) -> list[str]:
 
 
 @contextmanager
-def as_operator(service: Service) -> Iterator[tuple[OperatorClient, str]]:
+def as_operator(service: Service) -> Iterator[tuple[Client, str]]:
     with connected_client(service) as client:
         if not (tokens := operator_tokens(service)):
             raise CommandError("set TURNFOLD_OPERATOR_TOKEN to the service's operator token")

@@ -6,12 +6,14 @@ from typing import Self
 from turnfold_client.connection import Connection
 from turnfold_client.grpc_transport import AsyncGrpcTransport
 from turnfold_client.match_calls import MatchCalls
+from turnfold_client.operator_calls import OperatorCalls
 from turnfold_client.retries import CONNECT_S, RETRY_S, RetryBudget
 from turnfold_client.tls import credentials
+from turnfold_client.tokens import Token, TokenHeader
 from turnfold_client.transport import DEFAULT_ADDRESS
 
 
-class AsyncClient(MatchCalls):
+class AsyncClient(MatchCalls, OperatorCalls):
     """Client, for asyncio. Create it inside the event loop that will use it."""
 
     def __init__(
@@ -22,9 +24,11 @@ class AsyncClient(MatchCalls):
         retry_s: float = RETRY_S,
         tls: bool = False,
         tls_ca: str | PathLike[str] | None = None,
+        token: Token = "",
+        token_header: TokenHeader = "authorization",
     ) -> None:
-        transport = AsyncGrpcTransport(address, credentials(tls, tls_ca))
-        super().__init__(Connection(transport, RetryBudget(connect_s, retry_s)))
+        transport = AsyncGrpcTransport(address, credentials(tls, tls_ca), token_header)
+        super().__init__(Connection(transport, RetryBudget(connect_s, retry_s), token))
         self.address = address.strip()
 
     async def __aenter__(self) -> Self:

@@ -4,8 +4,7 @@ import inspect
 import sys
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from functools import wraps
-from types import GenericAlias
-from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,25 +43,16 @@ def blocking(
     return call
 
 
-def blocking_generator(
-    method: Callable[Concatenate[Any, P], AsyncGenerator[T, None]],
-) -> Callable[Concatenate[Facade, P], Generator[T, None, None]]:
-    @wraps(method)
-    def iterate(self: Facade, /, *args: P.args, **kwargs: P.kwargs) -> Generator[T, None, None]:
-        items = method(self._inner, *args, **kwargs)
-        step = _first_step(items)
-        try:
-            while True:
-                yield run(step)
-                step = items.__anext__()
-        except StopAsyncIteration:
-            return
-        finally:
-            run(items.aclose())
-
-    item_type = get_args(method.__annotations__["return"])[0]
-    _declare_result(iterate, GenericAlias(Generator, (item_type, None, None)))
-    return iterate
+def iterate(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
+    step = _first_step(items)
+    try:
+        while True:
+            yield run(step)
+            step = items.__anext__()
+    except StopAsyncIteration:
+        return
+    finally:
+        run(items.aclose())
 
 
 def wrapped_in(

@@ -5,13 +5,14 @@ import time
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, Generic
+from typing import Any, Generic, get_args
 
 import grpc
 from google.protobuf.message import Message
 
 from turnfold_client.errors import from_grpc
-from turnfold_client.transport import ResponseT, Stream, checked_token
+from turnfold_client.tokens import TokenHeader
+from turnfold_client.transport import ResponseT, Stream
 
 CHANNEL_OPTIONS = {
     # gRPC's own backoff grows to two minutes, and would keep us away long after a restart.
@@ -29,8 +30,16 @@ class _Channel:
     """A channel of `grpc` or of `grpc.aio`, which are opened and called alike."""
 
     def __init__(
-        self, library: Any, address: str, credentials: grpc.ChannelCredentials | None
+        self,
+        library: Any,
+        address: str,
+        credentials: grpc.ChannelCredentials | None,
+        token_header: TokenHeader,
     ) -> None:
+        if token_header not in get_args(TokenHeader):
+            raise ValueError('token_header is "authorization" or "turnfold-token"')
+        self._token_header = token_header
+        self._token_prefix = "Bearer " if token_header == "authorization" else ""
         self.address, options = address.strip(), list(CHANNEL_OPTIONS.items())
         if credentials is None:
             self._channel = library.insecure_channel(self.address, options)
@@ -51,7 +60,8 @@ class _Channel:
                 type(request).SerializeToString,
                 response_type.FromString,
             )
-        return partial(self._stubs[type(request)], metadata=_bearer(token), timeout=timeout_s)
+        metadata = ((self._token_header, self._token_prefix + token),) if token else ()
+        return partial(self._stubs[type(request)], metadata=metadata, timeout=timeout_s)
 
     def close(self) -> Any:
         return self._channel.close()
@@ -102,8 +112,15 @@ class _AsyncStream(Generic[ResponseT]):
 
 
 class BlockingGrpcTransport:
-    def __init__(self, address: str, credentials: grpc.ChannelCredentials | None) -> None:
-        self._channel = _Channel(grpc, address, credentials)
+    can_await = False
+
+    def __init__(
+        self,
+        address: str,
+        credentials: grpc.ChannelCredentials | None,
+        token_header: TokenHeader = "authorization",
+    ) -> None:
+        self._channel = _Channel(grpc, address, credentials, token_header)
 
     async def call(
         self, request: Message, response_type: type[ResponseT], token: str, timeout_s: float
@@ -133,8 +150,15 @@ class BlockingGrpcTransport:
 
 
 class AsyncGrpcTransport:
-    def __init__(self, address: str, credentials: grpc.ChannelCredentials | None) -> None:
-        self._channel = _Channel(grpc.aio, address, credentials)
+    can_await = True
+
+    def __init__(
+        self,
+        address: str,
+        credentials: grpc.ChannelCredentials | None,
+        token_header: TokenHeader = "authorization",
+    ) -> None:
+        self._channel = _Channel(grpc.aio, address, credentials, token_header)
 
     async def call(
         self, request: Message, response_type: type[ResponseT], token: str, timeout_s: float
@@ -177,8 +201,3 @@ def _sends_stream(request: Message) -> bool:
 async def _until_none(outbox: asyncio.Queue[Message | None]) -> AsyncIterator[Message]:
     while (request := await outbox.get()) is not None:
         yield request
-
-
-def _bearer(token: str) -> tuple[tuple[str, str], ...]:
-    token = checked_token(token)
-    return (("authorization", f"Bearer {token}"),) if token else ()

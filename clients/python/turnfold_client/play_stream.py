@@ -12,7 +12,8 @@ from turnfold_client import requests
 from turnfold_client.connection import Connection
 from turnfold_client.errors import TurnfoldError, from_outcome
 from turnfold_client.retries import RETRYABLE_CODES, Backoff
-from turnfold_client.transport import Stream, checked_token
+from turnfold_client.tokens import Token, checked_token
+from turnfold_client.transport import Stream
 from turnfold_client.watch import Watch
 
 # An asyncio write that meets a closing stream fails as INTERNAL, whatever closed it.
@@ -26,22 +27,22 @@ class AsyncPlayStream:
         self,
         connection: Connection,
         watch: Watch,
-        token: str,
-        submit_alone: Callable[[pb.SubmitMoveRequest, str], Awaitable[object]],
+        token: Token,
+        submit_alone: Callable[[pb.SubmitMoveRequest, Token], Awaitable[object]],
     ) -> None:
         self._transport = connection.transport
         self._budget = connection.budget
         self._watch = watch
-        self._token = checked_token(token)
+        self._token = token if callable(token) else checked_token(token)
         self._submit_alone = submit_alone
         self._stream: Stream[pb.PlayMatchResponse] | None = None
-        self._stream_backoff = Backoff(self._budget, RETRYABLE_STREAM_CODES)
+        self._attempts = connection.attempts(self._token, RETRYABLE_STREAM_CODES)
         self._unread: deque[pb.WatchMatchResponse] = deque()
         self._has_ended = False
 
-    async def submit_move(self, view: MatchView, move: str) -> None:
+    async def submit_move(self, view: MatchView, move: str, *, request_id: str = "") -> None:
         """Return once the move is in the log. Its update comes in turn with the others."""
-        request, backoff = requests.move(view, move), Backoff(self._budget)
+        request, backoff = requests.move(view, move, request_id), Backoff(self._budget)
         while outcome := await self._outcome_of(request):
             if not outcome.code:
                 return
@@ -83,12 +84,16 @@ class AsyncPlayStream:
         """Take one response, keep its update and return its outcome."""
         if self._stream is None:
             opening = pb.PlayMatchRequest(watch=self._watch.request, move=unanswered)
-            self._stream = self._transport.open_stream(opening, pb.PlayMatchResponse, self._token)
+            token = await self._attempts.begin()
+            self._stream = self._transport.open_stream(opening, pb.PlayMatchResponse, token)
         try:
             response = await self._stream.read()
+            if response is not None and response.outcome.reason == "TOKEN_EXPIRED":
+                # Only a new stream can carry a new token.
+                raise from_outcome(response.outcome)
         except TurnfoldError as error:
             self._disconnect()
-            await self._transport.sleep(self._stream_backoff.pause_after(error))
+            await self._attempts.failed(error)
             return None
         except BaseException:
             # A caller's timeout cancels the RPC too, so the next read opens another.
@@ -97,7 +102,7 @@ class AsyncPlayStream:
         if response is None:
             await self.close()
             return None
-        self._stream_backoff.succeeded()
+        self._attempts.succeeded()
         if response.HasField("update") and self._watch.receive(response.update):
             self._unread.append(response.update)
         return response.outcome

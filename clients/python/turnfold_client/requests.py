@@ -1,7 +1,7 @@
 """Builds each request once, so that every retry sends the same request_id."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import grpc
 
@@ -12,56 +12,53 @@ from turnfold_client.errors import TurnfoldError
 PAGE_SIZE = 100
 
 
-def create(
-    game: str,
-    seats: Sequence[str],
-    options: Mapping[str, str] | None,
-    private: bool,
-    hints: bool,
-    turn_s: int | None,
-    hand_to_ai: bool,
-) -> pb.CreateMatchRequest:
-    if isinstance(seats, str):
+def secret_id() -> str:
+    """For a create or a join, whose request_id gives its tokens to whoever repeats it."""
+    return secrets.token_hex(16)
+
+
+def seats(asked: Sequence[str | Seat]) -> list[Seat]:
+    if isinstance(asked, str):
         raise TypeError('seats is a list, such as ["open", "hard"]')
+    return [seat if isinstance(seat, Seat) else _named_seat(seat) for seat in asked]
+
+
+def _named_seat(word: str) -> Seat:
+    return Seat(open=True) if word.strip().lower() == "open" else Seat(ai=word or "?")
+
+
+def clock(turn_s: int | None, hand_to_ai: bool) -> Clock | None:
     has_clock = turn_s is not None or hand_to_ai
-    return pb.CreateMatchRequest(
-        game=game,
-        seats=[
-            Seat(open=True) if seat.strip().lower() == "open" else Seat(ai=seat or "?")
-            for seat in seats
-        ],
-        options=options,
-        private=private,
-        hints=hints,
-        clock=Clock(turn_s=turn_s or 0, hand_to_ai=hand_to_ai) if has_clock else None,
-        request_id=secrets.token_hex(16),
-    )
+    return Clock(turn_s=turn_s or 0, hand_to_ai=hand_to_ai) if has_clock else None
 
 
-def join(match_id: str, name: str, seat: int | None) -> pb.JoinMatchRequest:
+def join(
+    match_id: str, name: str, seat: int | None, invitation: str, request_id: str
+) -> pb.JoinMatchRequest:
     return pb.JoinMatchRequest(
         match_id=match_id,
         name=name,
         seat=seat,
         entropy=secrets.token_bytes(16),
         with_receipt=True,
-        request_id=secrets.token_hex(16),
+        invitation=invitation,
+        request_id=request_id or secret_id(),
     )
 
 
-def move(view: MatchView, text: str) -> pb.SubmitMoveRequest:
+def move(view: MatchView, text: str, request_id: str) -> pb.SubmitMoveRequest:
     return pb.SubmitMoveRequest(
         match_id=view.match_id,
         move=text,
         expected_seq=view.seq,
-        request_id=secrets.token_hex(8),
+        request_id=request_id or secrets.token_hex(8),
         with_receipt=True,
     )
 
 
-def undo(view: MatchView) -> pb.UndoMoveRequest:
+def undo(view: MatchView, request_id: str) -> pb.UndoMoveRequest:
     return pb.UndoMoveRequest(
-        match_id=view.match_id, expected_seq=view.seq, request_id=secrets.token_hex(8)
+        match_id=view.match_id, expected_seq=view.seq, request_id=request_id or secrets.token_hex(8)
     )
 
 

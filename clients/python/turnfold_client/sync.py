@@ -1,16 +1,20 @@
 """The blocking client: the asyncio client's code, over a transport that blocks."""
 
+from collections.abc import Generator
 from os import PathLike
 from typing import Self
 
-from turnfold.v1.match_service_pb2 import WatchMatchResponse
-from turnfold_client.blocking import Facade, blocking, blocking_generator, run, wrapped_in
+from turnfold.v1.match_pb2 import MATCH_STATUS_UNSPECIFIED, MatchStatus, MatchSummary, MatchView
+from turnfold.v1.match_service_pb2 import WatchEventsResponse, WatchMatchResponse
+from turnfold_client.blocking import Facade, blocking, iterate, run, wrapped_in
 from turnfold_client.connection import Connection
 from turnfold_client.grpc_transport import BlockingGrpcTransport
 from turnfold_client.match_calls import MatchCalls
+from turnfold_client.operator_calls import OperatorCalls
 from turnfold_client.play_stream import AsyncPlayStream
 from turnfold_client.retries import CONNECT_S, RETRY_S, RetryBudget
 from turnfold_client.tls import credentials
+from turnfold_client.tokens import Token, TokenHeader
 from turnfold_client.transport import DEFAULT_ADDRESS
 
 
@@ -39,6 +43,10 @@ class PlayStream(Facade):
         self.close()
 
 
+class _Calls(MatchCalls, OperatorCalls):
+    pass
+
+
 class Client(Facade):
     """Calls one Turnfold service, from any number of threads.
 
@@ -55,29 +63,100 @@ class Client(Facade):
         retry_s: float = RETRY_S,
         tls: bool = False,
         tls_ca: str | PathLike[str] | None = None,
+        token: Token = "",
+        token_header: TokenHeader = "authorization",
     ) -> None:
-        """`tls` trusts the system's authorities, and `tls_ca` only those in that PEM file."""
-        transport = BlockingGrpcTransport(address, credentials(tls, tls_ca))
-        self._connection = Connection(transport, RetryBudget(connect_s, retry_s))
-        self._inner: MatchCalls = MatchCalls(self._connection)
+        """`tls` trusts the system's authorities, and `tls_ca` only those in that PEM file.
+
+        `token` is for the calls that are given none. Any token may be a function that returns one.
+        """
+        transport = BlockingGrpcTransport(address, credentials(tls, tls_ca), token_header)
+        connection = Connection(transport, RetryBudget(connect_s, retry_s), token)
+        self._inner: _Calls = _Calls(connection)
         self.address = address.strip()
 
     list_games = blocking(MatchCalls.list_games)
+    create_guest = blocking(MatchCalls.create_guest)
     create_match = blocking(MatchCalls.create_match)
-    list_matches = blocking_generator(MatchCalls.list_matches)
+    find_match = blocking(MatchCalls.find_match)
     join_match = blocking(MatchCalls.join_match)
+    leave_match = blocking(MatchCalls.leave_match)
     get_match = blocking(MatchCalls.get_match)
+    get_match_details = blocking(MatchCalls.get_match_details)
     submit_move = blocking(MatchCalls.submit_move)
     undo_move = blocking(MatchCalls.undo_move)
     resign_match = blocking(MatchCalls.resign_match)
     cancel_match = blocking(MatchCalls.cancel_match)
     rematch = blocking(MatchCalls.rematch)
-    watch_match = blocking_generator(MatchCalls.watch_match)
     play_match = wrapped_in(PlayStream, MatchCalls.play_match)
     analyze = blocking(MatchCalls.analyze)
     export_match = blocking(MatchCalls.export_match)
+    audit_match = blocking(MatchCalls.audit_match)
     list_keys = blocking(MatchCalls.list_keys)
     close = blocking(MatchCalls.close)
+
+    get_status = blocking(OperatorCalls.get_status)
+    abort_match = blocking(OperatorCalls.abort_match)
+    reissue_token = blocking(OperatorCalls.reissue_token)
+    delete_match = blocking(OperatorCalls.delete_match)
+    erase_player = blocking(OperatorCalls.erase_player)
+
+    # The generators are written out: one that took *args would accept a wrong argument at the call,
+    # and raise only at the first next().
+
+    def list_matches(
+        self,
+        game: str = "",
+        status: MatchStatus.ValueType = MATCH_STATUS_UNSPECIFIED,
+        token: Token = "",
+        *,
+        player_id: str = "",
+        my_turn: bool = False,
+        since_ms: int = 0,
+        until_ms: int = 0,
+    ) -> Generator[MatchSummary, None, None]:
+        """The public matches or one player's, newest first, a page at a time."""
+        yield from iterate(
+            self._inner.list_matches(
+                game,
+                status,
+                token,
+                player_id=player_id,
+                my_turn=my_turn,
+                since_ms=since_ms,
+                until_ms=until_ms,
+            )
+        )
+
+    def watch_match(
+        self,
+        match_id: str,
+        token: Token = "",
+        *,
+        after: MatchView | None = None,
+        latest_only: bool = False,
+        as_seat: int | None = None,
+        heartbeats: bool = False,
+        invitation: str = "",
+    ) -> Generator[WatchMatchResponse, None, None]:
+        """Each event after the view `after`, or from the first, until the match ends."""
+        yield from iterate(
+            self._inner.watch_match(
+                match_id,
+                token,
+                after=after,
+                latest_only=latest_only,
+                as_seat=as_seat,
+                heartbeats=heartbeats,
+                invitation=invitation,
+            )
+        )
+
+    def watch_events(
+        self, token: Token = "", *, cursor: str = "", heartbeats: bool = False
+    ) -> Generator[WatchEventsResponse, None, None]:
+        """The feed after `cursor`, or from its oldest event, without end."""
+        yield from iterate(self._inner.watch_events(token, cursor=cursor, heartbeats=heartbeats))
 
     def latest_receipt(self, match_id: str) -> str | None:
         """The newest that a join, a move or a watch has brought, as `audit --receipt` reads it."""

@@ -26,6 +26,9 @@ class Transport(Protocol):
     A blocking transport has the same coroutines, but they block and never suspend.
     """
 
+    can_await: bool
+    """Whether an event loop runs its coroutines, so that they may await others."""
+
     async def call(
         self, request: Message, response_type: type[ResponseT], token: str, timeout_s: float
     ) -> ResponseT: ...
@@ -41,10 +44,3 @@ class Transport(Protocol):
     async def sleep(self, seconds: float) -> None: ...
 
     async def close(self) -> None: ...
-
-
-def checked_token(token: str) -> str:
-    token = token.strip()
-    if not (token.isascii() and token.isprintable()):
-        raise ValueError("a token holds only printable ASCII characters")
-    return token

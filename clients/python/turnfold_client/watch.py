@@ -14,9 +14,14 @@ class Watch:
         latest_only: bool,
         heartbeats: bool,
         as_seat: int | None = None,
+        invitation: str = "",
     ) -> None:
         self.request = pb.WatchMatchRequest(
-            match_id=match_id, latest_only=latest_only, as_seat=as_seat, with_receipt=True
+            match_id=match_id,
+            latest_only=latest_only,
+            as_seat=as_seat,
+            with_receipt=True,
+            invitation=invitation,
         )
         """Always asks for what follows the last event received."""
         if after is not None:

@@ -11,7 +11,6 @@ from tests.support.waiting import until
 from turnfold.v1.match_pb2 import Clock
 from turnfold_cli.table.clock import in_figures
 from turnfold_client import Client
-from turnfold_client.operator import OperatorClient
 
 
 @pytest.fixture
@@ -111,7 +110,7 @@ def test_a_reissued_token_replaces_the_saved_one(play, server):
     first = play("oregon", "Ada", "bot:absent")
     match_id = match_id_on(first)
     first.type("quit")
-    with OperatorClient(server.address) as client:
+    with Client(server.address) as client:
         token = client.reissue_token(match_id, 0, OPERATOR_TOKEN)
 
     assert "Ada (R) gets a new token" in play("--match", match_id, "--token", token).type("quit")
@@ -137,7 +136,7 @@ def test_replay_tells_of_an_undo_and_of_a_match_that_never_started(server, tmp_p
 @pytest.mark.slow
 def test_replay_tells_of_a_seat_that_left_and_of_an_abort(server, tmp_path):
     match, record = server.api.create("person", "person", "person"), tmp_path / "match.jsonl"
-    with OperatorClient(server.address) as client:
+    with Client(server.address) as client:
         ai = client.resign_match(match.id, match.tokens[0]).seats[0].ai
         server.api.answer(server.api.claim(ai))
         client.abort_match(match.id, OPERATOR_TOKEN)
