@@ -18,7 +18,7 @@ from turnfold_common import parsers
 @command("export")
 @positional("match_id", "MATCH", "the match's ID")
 @flag("-o --output", "FILE", "where to write it (default: standard output)", Path)
-@flag("--token", "TOKEN", "a seat's token, or the operator's", parsers.token, "")
+@flag("--token", "TOKEN", "a seat's token, a player's, or the operator's", parsers.token, "")
 @service_flags
 def export(match_id: str, output: Path | None, token: str, service: Service) -> None:
     """Write a match's record, as JSON Lines."""
@@ -35,17 +35,24 @@ def export(match_id: str, output: Path | None, token: str, service: Service) -> 
 
 def _fetch_record(service: Service, match_id: str, given_token: str) -> str:
     from turnfold_cli.service_access import connected_client, operator_tokens, saved_seats
+    from turnfold_cli.table.saved_guest import SavedGuest
     from turnfold_client import TurnfoldError
 
     with connected_client(service) as client:
         if given_token:
             return client.export_match(match_id, given_token)
-        saved = saved_seats(service).find(match_id)
+        seats = saved_seats(service)
+        saved, guest = seats.find(match_id), SavedGuest(seats, client).accepted()
+        tokens = [
+            *operator_tokens(service),
+            *([guest.token] if guest else ()),
+            *(saved.tokens.values() if saved else ()),
+        ]
         # A token that the user did not ask for must not stand between them and a public match.
-        for token in [*operator_tokens(service), *(saved.tokens.values() if saved else ())]:
+        for token in tokens:
             try:
                 return client.export_match(match_id, token)
             except TurnfoldError as error:
-                if error.reason != "WRONG_TOKEN":
+                if error.reason not in ("WRONG_TOKEN", "TOKEN_REQUIRED"):
                     raise
         return client.export_match(match_id)

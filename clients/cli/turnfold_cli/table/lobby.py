@@ -4,22 +4,21 @@ import getpass
 from difflib import get_close_matches
 
 import grpc
-from msgspec.structs import replace
 
 from turnfold.v1.game_pb2 import GameInfo
-from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchView
+from turnfold.v1.match_pb2 import MatchView, Seat
 from turnfold_ai.arena.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
 from turnfold_cli.environment import api_key
 from turnfold_cli.output.errors import CommandError
 from turnfold_cli.table.choices import Choices
 from turnfold_cli.table.saved_seats import SavedMatch, SavedSeats
+from turnfold_cli.table.seating import HeldSeat, Seating
 from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
 from turnfold_engine.rules.text import MAX_NAME_LENGTH, as_game_name, as_name, normalise
 
 DEFAULT_OPPONENT = "medium"
-MATCHES_OFFERED = 5
 
 
 class Lobby:
@@ -30,6 +29,7 @@ class Lobby:
         self._client = client
         self._terminal = terminal
         self._saved_seats = saved_seats
+        self._seating = Seating(client, saved_seats)
 
     def enter(self, games: list[GameInfo]) -> SavedMatch:
         if self._choices.match:
@@ -45,13 +45,7 @@ class Lobby:
         answer = self._terminal.ask("Type rematch to play again, or Enter to leave> ")
         if not (answer in ("y", "yes") or (answer and "rematch".startswith(answer))):
             return None
-        rematch = SavedMatch("", finished.game, finished.server, {})
-        for token in finished.tokens.values():
-            joined = self._client.rematch(finished.match_id, token)
-            rematch.match_id = joined.view.match_id
-            rematch.tokens[joined.seat] = joined.seat_token
-            self._saved_seats.save(rematch)
-        return rematch
+        return self._seating.rematch(finished)
 
     def _pick_game(self, games: list[GameInfo]) -> GameInfo:
         wanted = as_game_name(self._choices.game or "")
@@ -67,9 +61,10 @@ class Lobby:
 
     def _enter_named_match(self, match_id: str) -> SavedMatch:
         choices = self._choices
-        saved = None if choices.watch or choices.join else self._saved_seats.find(match_id)
-        if saved and not choices.token:
-            return replace(saved, finished=False)
+        may_resume = not (choices.watch or choices.join)
+        if may_resume and not choices.token and (resumed := self._resume(match_id)):
+            return resumed
+        saved = self._saved_seats.find(match_id) if may_resume else None
         view = self._client.get_match(match_id, choices.token)
         # A token that was typed may be a reissued one, in place of the one saved.
         tokens = saved.tokens if saved else {}
@@ -92,23 +87,16 @@ class Lobby:
         return match
 
     def _offer_to_resume(self, game: GameInfo) -> SavedMatch | None:
-        unfinished: list[tuple[SavedMatch, MatchView]] = []
-        for saved in self._saved_seats.newest_first():
-            if saved.game == game.name and not saved.finished and len(unfinished) < MATCHES_OFFERED:
-                try:
-                    view = self._client.get_match(saved.match_id, next(iter(saved.tokens.values())))
-                except TurnfoldError as error:
-                    if error.code is grpc.StatusCode.UNAVAILABLE:
-                        raise
-                else:
-                    if view.status != MATCH_STATUS_FINISHED:
-                        unfinished.append((saved, view))
+        unfinished = self._seating.unfinished(game.name)
         if not unfinished:
             return None
-        labels = [f"Resume {_summary(view)}" for _, view in unfinished]
+        labels = [_offer(held) for held in unfinished]
         question = f"You have an unfinished match of {game.title}."
         choice = self._terminal.pick(question, [*labels, "Start a new match"])
-        return unfinished[choice][0] if choice < len(unfinished) else None
+        return self._resume(unfinished[choice].view.match_id) if choice < len(unfinished) else None
+
+    def _resume(self, match_id: str) -> SavedMatch | None:
+        return self._seating.resume(match_id, _login_name())
 
     def _create(self, game: GameInfo) -> SavedMatch:
         seats = [seat.strip() for word in self._choices.seats for seat in word.split(",")]
@@ -155,9 +143,7 @@ class Lobby:
 
     def _join(self, match: SavedMatch, name: str, seat: int | None) -> None:
         name = _login_name() if normalise(name) == "me" else name
-        joined = self._client.join_match(match.match_id, name, self._choices.token, seat=seat)
-        match.tokens[joined.seat] = joined.seat_token
-        self._saved_seats.save(match)
+        self._seating.join(match, name, seat, self._choices.token)
 
 
 def _is_person(seat: str) -> bool:
@@ -191,10 +177,18 @@ def _player_range(game: GameInfo) -> str:
     return " to ".join(map(str, sorted({game.min_players, game.max_players})))
 
 
-def _summary(view: MatchView) -> str:
-    names = [seat.name or "an open seat" for seat in view.seats]
-    names[view.my_seat] += " (you)"
+def _offer(held: HeldSeat) -> str:
+    view = held.view
+    names = [seat.name or _nameless(seat) for seat in view.seats]
+    if view.seats[held.seat].open:
+        others = ", ".join(name for number, name in enumerate(names) if number != held.seat)
+        return f"{'Accept the rematch' if view.rematch_of else 'Take your seat'} against {others}"
+    names[held.seat] += " (you)"
     if not view.scores:
-        return f"{', '.join(names)}, not started"
+        return f"Resume {', '.join(names)}, not started"
     scores = ", ".join(f"{name} {score}" for name, score in zip(names, view.scores, strict=True))
-    return f"at event {view.seq}: {scores}"
+    return f"Resume at event {view.seq}: {scores}"
+
+
+def _nameless(seat: Seat) -> str:
+    return "a reserved seat" if seat.reserved else "an open seat"

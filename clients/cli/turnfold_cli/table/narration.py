@@ -32,6 +32,10 @@ def tell(renderer: Renderer, event: Event, view: MatchView, *, in_full: bool = F
             heading += " (chosen by the AI)"
     elif event.HasField("joined"):
         heading = renderer.label(view, event.joined.seat) + " sits down."
+    elif event.HasField("reserved"):
+        heading = _seat_news(renderer, event.reserved.seat, "is reserved for a player")
+    elif event.HasField("vacated"):
+        heading = _seat_news(renderer, event.vacated.seat, "is free again")
     elif event.HasField("created"):
         heading = Text(printable(f"{renderer.game.title}, match {view.match_id}"), "bold")
     elif event.HasField("started"):
@@ -51,6 +55,10 @@ def tell(renderer: Renderer, event: Event, view: MatchView, *, in_full: bool = F
     else:
         return []
     return [heading, *(Text("  ") + line for line in effect_lines(renderer, effects, view))]
+
+
+def _seat_news(renderer: Renderer, seat: int, news: str) -> Text:
+    return Text.assemble((f"Seat {renderer.mark(seat)}", renderer.style(seat)), f" {news}.")
 
 
 def _clock_rule(view: MatchView) -> str:

@@ -68,7 +68,8 @@ class Renderer:
         return f"bold {self.colours[seat % len(self.colours)][1]}"
 
     def label(self, view: MatchView, seat: int) -> Text:
-        name = printable(view.seats[seat].name).replace("\n", " ") or "open seat"
+        nameless = "reserved seat" if view.seats[seat].reserved else "open seat"
+        name = printable(view.seats[seat].name).replace("\n", " ") or nameless
         return Text.assemble((f"{name} ({self.mark(seat)})", self.style(seat)))
 
     def column_label(self, view: MatchView, seat: int, width: int) -> Text:

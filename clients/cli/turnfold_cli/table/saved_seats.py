@@ -53,12 +53,29 @@ class SavedSeats:
         return replace(found[0], tokens=tokens) if found else None
 
     def save(self, saved: SavedMatch) -> None:
+        self.make_folder(self._folder.name)
+        write_atomically(self._file(saved), msgspec.json.encode(saved), mode=0o600)
+
+    def forget(self, match_id: str, seat: int) -> None:
+        """After leaving the seat, whose token is then void."""
+        holding = [s for s in self.newest_first() if s.match_id == match_id and seat in s.tokens]
+        for saved in holding:
+            self._file(saved).unlink(missing_ok=True)
+        for saved in reversed(holding):
+            del saved.tokens[seat]
+            if saved.tokens:
+                self.save(saved)
+
+    def make_folder(self, name: str) -> Path:
+        """One in the data folder, which only its owner may read."""
         try:
-            for folder in (self.data_folder, self._folder):
+            for folder in (self.data_folder, self.data_folder / name):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             message = f"cannot use {self.data_folder} as a data folder: {error.strerror}"
             raise SetupError(message) from None
+        return self.data_folder / name
+
+    def _file(self, saved: SavedMatch) -> Path:
         # Two tables on one folder may hold different seats of one match.
-        name = f"{file_stem(saved.match_id)}-{min(saved.tokens)}"
-        write_atomically(self._folder / f"{name}.json", msgspec.json.encode(saved))
+        return self._folder / f"{file_stem(saved.match_id)}-{min(saved.tokens)}.json"

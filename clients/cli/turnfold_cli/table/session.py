@@ -1,9 +1,11 @@
 """One match at one keyboard, from wherever it stands to its end."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
+
+import grpc
 
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, MatchView
@@ -18,6 +20,13 @@ from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_client import Client, TurnfoldError
 
 EVENTS_RECALLED = 12
+
+
+class GaveUpSeat(Exception):
+    """A person at this keyboard has left the match before its start."""
+
+    def __init__(self, seat: int) -> None:
+        self.seat = seat
 
 
 class Session:
@@ -141,9 +150,11 @@ class Session:
         awaited = [number for number, seat in enumerate(view.seats) if seat.open]
         if not awaited:
             return
-        if view.rematch_of:
+        if view.rematch_of and all(view.seats[seat].reserved for seat in awaited):
             names = " and ".join(self._renderer.label(view, seat).plain for seat in awaited)
             self._terminal.show(f"Waiting for {names} to accept the rematch.")
+        elif all(view.seats[seat].reserved for seat in awaited):
+            self._terminal.show("Waiting for the reserved seats to be taken.")
         else:
             where = "on this machine" if self._client.address.startswith("127.") else "anywhere"
             introduction = f"Waiting for the open seats. To take one, {where}:"
@@ -158,13 +169,16 @@ class Session:
         view = max(self._seen.values(), key=lambda seen: seen.seq, default=None)
         if view is None or not self._terminal.is_interactive:
             raise Leave
-        endings = {}
+        endings: dict[str, Callable[[], object]] = {}
         for seat, token in tokens.items():
+            label = self._renderer.label(view, seat).plain
             if view.status == MATCH_STATUS_OPEN:
                 endings["Cancel the match"] = partial(self._client.cancel_match, match_id, token)
+                endings[f"Give up the seat of {label}, for somebody else"] = partial(
+                    self._give_up, seat
+                )
             elif not view.seats[seat].left:
-                label = f"Resign as {self._renderer.label(view, seat).plain}"
-                endings[label] = partial(self._client.resign_match, match_id, token)
+                endings[f"Resign as {label}"] = partial(self._client.resign_match, match_id, token)
         if not endings:
             raise Leave
         labels = ["Leave; the match is saved", "Go on waiting", *endings]
@@ -175,9 +189,16 @@ class Session:
             if ending := endings.get(labels[choice]):
                 ending()
         except TurnfoldError as error:
-            if error.reason not in ("MATCH_STARTED", "MATCH_OVER"):
+            if error.code is grpc.StatusCode.UNIMPLEMENTED:
+                self._terminal.warn("this service is too old to free a seat.")
+            elif error.reason in ("MATCH_STARTED", "MATCH_OVER"):
+                self._terminal.warn("the match has moved on, so that was not done.")
+            else:
                 raise
-            self._terminal.warn("the match has moved on, so that was not done.")
+
+    def _give_up(self, seat: int) -> None:
+        self._client.leave_match(self._match.match_id, self._match.tokens[seat])
+        raise GaveUpSeat(seat)
 
     def _hand_over(self, view: MatchView) -> int:
         """Hide one person's cards before showing the next one's."""

@@ -12,7 +12,7 @@ from turnfold_cli.table.choices import Choices
 from turnfold_cli.table.lobby import Lobby
 from turnfold_cli.table.saved_receipts import SavedReceipt
 from turnfold_cli.table.saved_seats import SavedMatch, SavedSeats
-from turnfold_cli.table.session import Session
+from turnfold_cli.table.session import GaveUpSeat, Session
 from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_cli.targets import Service
 from turnfold_client import Client, TurnfoldError
@@ -45,12 +45,24 @@ class Visit:
         lobby = Lobby(self._choices, client, self._terminal, self._saved_seats)
         self._match = self._match or lobby.enter(games)
         while not (match := self._match).finished:
-            last = self._session(client, games, match).play()
+            try:
+                last = self._session(client, games, match).play()
+            except GaveUpSeat as gave_up:
+                self._forget_seat(match, gave_up.seat)
+                continue
             match.finished = True
             if match.tokens:
                 self._saved_seats.save(match)
             if match.tokens and self._terminal.is_interactive and last.HasField("state"):
                 self._match = lobby.offer_rematch(match) or match
+
+    def _forget_seat(self, match: SavedMatch, seat: int) -> None:
+        self._saved_seats.forget(match.match_id, seat)
+        del match.tokens[seat]
+        if not match.tokens:
+            self._terminal.show("You have left the match, and your seat is free.")
+            self._match = None
+            raise Leave
 
     def _session(self, client: Client, games: list[GameInfo], match: SavedMatch) -> Session:
         receipt = SavedReceipt(self._saved_seats.data_folder, match.match_id, client)
