@@ -2,7 +2,6 @@ version: v2
 inputs:
   - directory: protos
     exclude_paths:
-      - protos/turnfold/v1/operator_service.proto
       - protos/turnfold/v1/worker_service.proto
 plugins:
   - local: node_modules/.bin/protoc-gen-es

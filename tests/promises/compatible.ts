@@ -22,10 +22,13 @@ type Members<T> = {
   [K in keyof T]: T[K] extends (...parameters: infer P) => infer R ? (...parameters: P) => R : T[K];
 };
 
+/** keyof a union gives only what all its members share, so widening would look like a loss. */
+type KeysOfAny<T> = T extends unknown ? keyof T : never;
+
 /** A function that drops a parameter or an option stays assignable, but its callers break. */
 type LostParameters<Old, New> = {
   [I in keyof Old & `${number}`]: I extends keyof New
-    ? Exclude<keyof NonNullable<Old[I]>, keyof NonNullable<New[I]>>
+    ? Exclude<KeysOfAny<Old[I]>, KeysOfAny<New[I]>>
     : `parameter ${I}`;
 }[keyof Old & `${number}`];
 

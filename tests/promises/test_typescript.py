@@ -7,7 +7,7 @@ from tests.support.processes import ROOT
 pytestmark = pytest.mark.slow
 
 CLIENT = "typescript/src/client.ts"
-RESIGN = "resignMatch(matchId: string, token: string"
+RESIGN = "resignMatch(matchId: string, token?: Token"
 
 
 @pytest.fixture
@@ -35,9 +35,9 @@ def test_code_written_against_a_release_still_compiles(release, tmp_path):
     [
         ("typescript/src/index.ts", "type ClientOptions, ", "", "ClientOptions"),
         ("typescript/src/gen/turnfold/v1/match_pb.ts", "ClockSchema", "TimerSchema", "ClockSchema"),
-        (CLIENT, RESIGN, f"{RESIGN}, why: string", "resignMatch"),
-        (CLIENT, RESIGN, 'resignMatch(matchId: "a", token: string', "resignMatch"),
-        (CLIENT, "pageSize?: number; ", "", "pageSize"),
+        (CLIENT, RESIGN, "resignMatch(matchId: string, token: Token, why: string", "resignMatch"),
+        (CLIENT, RESIGN, 'resignMatch(matchId: "a", token?: Token', "resignMatch"),
+        (CLIENT, "pageSize?: number;", "", "pageSize"),
         ("web/src/board/controls.tsx", "export function Spot", "export function Place", "Spot"),
     ],
     ids=["type", "generated name", "new parameter", "narrowed parameter", "option", "control"],
@@ -49,7 +49,7 @@ def test_the_check_finds_a_break(errors_after, path, old, new, named):
 def test_the_check_allows_additions(errors_after):
     errors = errors_after(
         (CLIENT, RESIGN, f"{RESIGN}, why?: string"),
-        (CLIENT, "pageSize?: number; ", "pageSize?: number; newest?: boolean; "),
+        (CLIENT, "pageSize?: number;", "pageSize?: number; newest?: boolean;"),
         ("typescript/src/gen/turnfold/v1/match_pb.ts", "canUndo:", "added: 1; canUndo:"),
         ("web/src/board/table.ts", "hinted: string;", "hinted: string; added: boolean;"),
     )

@@ -6,8 +6,9 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.servers import OPERATOR_TOKEN
+from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN
 from tests.support.waiting import until
+from turnfold.v1.match_pb2 import Seat
 from turnfold_client import Client
 
 pytestmark = pytest.mark.slow
@@ -283,3 +284,17 @@ def test_a_rate_limit_only_slows_the_table(start_server, visit):
     visitor.press("Resign", "Yes, resign")
 
     visitor.sees("audit passes")
+
+
+def test_a_reserved_seat_is_shown_and_can_be_taken_once_it_is_declined(url, visit, client):
+    ada, bo = client.create_guest(), client.create_guest()
+    seats = [Seat(player_id=ada.player_id, name="Ada"), Seat(player_id=bo.player_id, open=True)]
+    match_id = client.create_match("oregon", seats, token=BACKEND_TOKEN).view.match_id
+    visitor = visit(f"{url}/#/match/{match_id}")
+    visitor.sees("Reserved for a player")
+    expect(visitor.button("Take a seat")).to_have_count(0)
+
+    client.leave_match(match_id, bo.token)
+    visitor.take_seat("Cy")
+
+    expect(visitor.page.get_by_role("log")).to_have_text("The match starts.")

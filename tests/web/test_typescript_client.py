@@ -1,12 +1,16 @@
 """The TypeScript client as a user gets it: packed, and installed in a project of their own."""
 
+import json
 import os
 import re
 import subprocess
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from tests.support.processes import ROOT
+from tests.support.identity_provider import IdentityProvider
+from tests.support.processes import ROOT, turnfold
+from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN
 
 pytestmark = pytest.mark.slow
 
@@ -31,15 +35,48 @@ def project(tmp_path_factory):
     return folder
 
 
+def count_passing(project, name, **variables):
+    source = ROOT / f"clients/typescript/test/{name}.test.ts"
+    flags = ["--bundle", "--format=esm", "--platform=node", "--packages=external"]
+    run(TOOLS / "esbuild", source, *flags, f"--outfile={name}.test.js", cwd=project)
+    report = run("node", "--test-reporter=tap", f"{name}.test.js", cwd=project, **variables)
+    return int(re.search(r"^# pass (\d+)", report, re.M)[1])
+
+
 def test_the_clients_own_tests_pass(project, start_server):
     url = start_server(http_port=0, heartbeat_ms=50).inside.http_url
-    source = ROOT / "clients/typescript/test/client.test.ts"
-    flags = ["--bundle", "--format=esm", "--platform=node", "--packages=external"]
-    run(TOOLS / "esbuild", source, *flags, "--outfile=client.test.js", cwd=project)
 
-    report = run("node", "--test-reporter=tap", "client.test.js", cwd=project, SERVICE_URL=url)
+    assert count_passing(project, "client", SERVICE_URL=url) > 10
 
-    assert int(re.search(r"^# pass (\d+)", report, re.M)[1]) > 10
+
+def test_its_tests_of_players_pass_and_its_receipt_is_one_that_audit_reads(
+    project, start_server, tmp_path
+):
+    provider, api_key = IdentityProvider(tmp_path), "api-key-for-tests"
+    server = start_server(
+        http_port=0,
+        heartbeat_ms=50,
+        guests=True,
+        api_key=api_key,
+        signing_key=Ed25519PrivateKey.generate(),
+        **provider.settings,
+    )
+
+    passed = count_passing(
+        project,
+        "players",
+        SERVICE_URL=server.inside.http_url,
+        API_KEY=api_key,
+        BACKEND_TOKEN=BACKEND_TOKEN,
+        OPERATOR_TOKEN=OPERATOR_TOKEN,
+        JWT_KEY=provider.pem,
+        JWT_CLAIMS=json.dumps(provider.claims),
+    )
+    flags = ["--receipt", "receipt.json", "--key", "key.txt", "--json"]
+    audited = turnfold("audit", "match.jsonl", *flags, cwd=project)
+
+    assert passed > 8
+    assert (audited.returncode, json.loads(audited.stdout)["receipts"]) == (0, 1)
 
 
 def test_the_manuals_example_is_well_typed_and_plays_a_match(project, start_server, start_worker):

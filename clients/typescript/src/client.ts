@@ -1,12 +1,26 @@
-import { type CallOptions, Code, createClient, type Client as Stub } from "@connectrpc/connect";
+import {
+  type CallOptions,
+  Code,
+  ConnectError,
+  createClient,
+  type Client as Stub,
+} from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
+import { Connection } from "./connection.js";
 import { TurnfoldError } from "./errors.js";
 import type { Event } from "./gen/turnfold/v1/event_pb.js";
 import type { GameInfo } from "./gen/turnfold/v1/game_pb.js";
 import type { MatchStatus, MatchView } from "./gen/turnfold/v1/match_pb.js";
 import * as pb from "./gen/turnfold/v1/match_service_pb.js";
-import { Backoff, RetryBudget } from "./retries.js";
-import { unlessSilent } from "./silence.js";
+import * as operatorPb from "./gen/turnfold/v1/operator_service_pb.js";
+import { Receipts } from "./receipts.js";
+import { type AskedSeat, basedOn, newRequestId, randomBytes, seatsOf } from "./requests.js";
+import { RetryBudget } from "./retries.js";
+import type { Token, TokenHeader } from "./tokens.js";
+
+const FIND_TRIES = 5;
+/** What JoinMatch says once a reserved seat, or its match, has gone. */
+const RESERVATION_LAPSED = ["NO_OPEN_SEAT", "MATCH_OVER", "MATCH_NOT_FOUND"];
 
 export interface ClientOptions {
   /** How long to retry a service that has never answered. */
@@ -17,6 +31,10 @@ export interface ClientOptions {
   silenceMs?: number;
   /** Told when the service goes out of reach, and when it is back. */
   onConnection?: (isConnected: boolean) => void;
+  /** For the calls that are given none. */
+  token?: Token;
+  /** "turnfold-token" is for a proxy that uses "authorization" itself. */
+  tokenHeader?: TokenHeader;
 }
 
 /** One event, and the match just after it. */
@@ -25,97 +43,182 @@ export interface Update {
   view: MatchView;
 }
 
+/** Who reads a match. A private match's invitation may go beside a player's token. */
+interface Reader {
+  token?: Token;
+  invitation?: string;
+}
+
 /**
  * Calls one Turnfold service. While the service is away, or limits its rate, each call is retried
  * safely. Once the retry budget is spent, and for any other error, TurnfoldError is thrown.
  */
 export class Client {
   readonly #stub: Stub<typeof pb.MatchService>;
-  readonly #budget: RetryBudget;
-  readonly #silenceMs: number;
+  readonly #operator: Stub<typeof operatorPb.OperatorService>;
+  readonly #connection: Connection;
+  readonly #receipts = new Receipts();
 
   constructor(url = "http://127.0.0.1:8080", options: ClientOptions = {}) {
     if (!/^https?:\/\/[^/\s]/i.test(url)) {
       throw new TypeError(`expected the service's HTTP address, such as http://127.0.0.1:8080`);
     }
     const { connectMs = 3000, retryMs = 300_000, silenceMs = 35_000, onConnection } = options;
+    const { token = "", tokenHeader = "authorization" } = options;
+    if (tokenHeader !== "authorization" && tokenHeader !== "turnfold-token") {
+      throw new TypeError('tokenHeader is "authorization" or "turnfold-token"');
+    }
     const transport = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
+    const budget = new RetryBudget(url, connectMs, retryMs, onConnection);
     this.#stub = createClient(pb.MatchService, transport);
-    this.#budget = new RetryBudget(url, connectMs, retryMs, onConnection);
-    this.#silenceMs = silenceMs;
+    this.#operator = createClient(operatorPb.OperatorService, transport);
+    this.#connection = new Connection(budget, silenceMs, token, tokenHeader);
   }
 
   async listGames(): Promise<GameInfo[]> {
-    return (await this.#call(this.#stub.listGames, {})).games;
+    return (await this.#connection.call(this.#stub.listGames, {}, null)).games;
   }
 
-  listMatches(
-    filter: { game?: string; status?: MatchStatus; pageSize?: number; pageToken?: string } = {},
+  /** A new player, with no account. Keep the token: it is the only way to be that player. */
+  createGuest(): Promise<pb.CreateGuestResponse> {
+    return this.#connection.call(this.#stub.createGuest, {}, null);
+  }
+
+  /** One page of the public matches, or of one player's, newest first. */
+  async listMatches(
+    filter: {
+      game?: string;
+      status?: MatchStatus;
+      pageSize?: number;
+      pageToken?: string;
+      playerId?: string;
+      myTurn?: boolean;
+      sinceMs?: number | bigint;
+      untilMs?: number | bigint;
+      token?: Token;
+    } = {},
   ): Promise<pb.ListMatchesResponse> {
-    return this.#call(this.#stub.listMatches, filter);
+    const { token, sinceMs = 0, untilMs = 0, ...rest } = filter;
+    const request = { ...rest, sinceMs: BigInt(sinceMs), untilMs: BigInt(untilMs) };
+    return this.#connection.call(this.#stub.listMatches, request, token);
   }
 
-  /** Each seat is "open", for a person to join, or an AI: a level or "bot:NAME". */
+  /** Each seat is "open", an AI (a level or "bot:NAME"), or an object that may name a player. */
   async createMatch(
     game: string,
-    seats: readonly string[],
+    seats: readonly AskedSeat[],
     {
       apiKey,
+      token,
+      requestId,
       ...settings
     }: {
       options?: Record<string, string>;
       private?: boolean;
       hints?: boolean;
       clock?: { turnS: number; handToAi?: boolean };
+      labels?: Record<string, string>;
       apiKey?: string;
+      token?: Token;
+      requestId?: string;
     } = {},
   ): Promise<pb.CreateMatchResponse & { view: MatchView }> {
-    if (!Array.isArray(seats)) throw new TypeError('seats is an array, such as ["open", "hard"]');
-    // An empty ai would ask for a person's seat that nobody joins, so have it rejected.
-    const asked = seats.map((seat) => (seat === "open" ? { open: true } : { ai: seat || "?" }));
-    const request = { ...settings, game, seats: asked, requestId: newRequestId() };
-    return withView(await this.#call(this.#stub.createMatch, request, apiKey));
+    const caller = token || this.#connection.token;
+    const request = {
+      ...settings,
+      game,
+      seats: seatsOf(seats),
+      // An older server reads the key only from the header.
+      apiKey: caller ? apiKey?.trim() : "",
+      requestId: requestId || newRequestId(),
+    };
+    return withView(await this.#connection.call(this.#stub.createMatch, request, caller || apiKey));
+  }
+
+  /** Seats a player in the oldest waiting match with these settings, or in a new one. */
+  async findMatch(
+    game: string,
+    {
+      name,
+      token,
+      ...settings
+    }: {
+      name?: string;
+      token?: Token;
+      players?: number;
+      options?: Record<string, string>;
+      clock?: { turnS: number; handToAi?: boolean };
+      apiKey?: string;
+    } = {},
+  ): Promise<{ view: MatchView; seat: number }> {
+    const request = { ...settings, game, apiKey: settings.apiKey?.trim() };
+    for (let tries = 1; ; tries++) {
+      const found = await this.#connection.call(this.#stub.findMatch, request, token);
+      const { view, seat } = withView(found);
+      if (!view.seats[seat]?.open) return { view, seat };
+      try {
+        return { view: (await this.#join(view, { name, seat }, token)).view, seat };
+      } catch (error) {
+        const reason = error instanceof TurnfoldError ? error.reason : "";
+        // The player's other device joined first. Finding again might begin a second match.
+        if (reason === "ALREADY_SEATED") {
+          const now = (await this.getMatch(view.matchId, { token })).view;
+          return { view: now, seat: now.mySeat ?? seat };
+        }
+        if (!RESERVATION_LAPSED.includes(reason) || tries === FIND_TRIES) throw error;
+      }
+    }
   }
 
   /** Takes an open seat, adding entropy to the deal. A private match needs its invitation. */
   async joinMatch(
     matchId: string,
-    { name, seat, token }: { name?: string; seat?: number; token?: string } = {},
+    options: Reader & { name?: string; seat?: number; requestId?: string } = {},
   ): Promise<pb.JoinMatchResponse & { view: MatchView }> {
-    const before = await this.getMatch(matchId, { token });
-    const request = { matchId, name, seat, entropy: randomBytes(), requestId: newRequestId() };
-    const joined = withView(await this.#call(this.#stub.joinMatch, request, token));
-    // Entropy protects a deal only if the seed was fixed before the service received it.
-    if (joined.view.commitment !== before.view.commitment) {
-      const message =
-        "the service changed its seed during the join, so it may have picked the deal";
-      throw new TurnfoldError(message, Code.DataLoss, "HISTORY_LOST");
-    }
-    return joined;
+    const { name, seat, token, invitation, requestId } = options;
+    const before = await this.getMatch(matchId, { token, invitation });
+    return this.#join(before.view, { name, seat, invitation, requestId }, token);
+  }
+
+  /** Frees one's seat before the start, or declines a reserved one. */
+  async leaveMatch(matchId: string, token?: Token): Promise<MatchView> {
+    return withView(await this.#connection.call(this.#stub.leaveMatch, { matchId }, token)).view;
   }
 
   async getMatch(
     matchId: string,
-    { token, atSeq, asSeat }: { token?: string; atSeq?: number; asSeat?: number } = {},
+    { token, invitation, atSeq, asSeat }: Reader & { atSeq?: number; asSeat?: number } = {},
   ): Promise<pb.GetMatchResponse & { view: MatchView }> {
-    return withView(await this.#call(this.#stub.getMatch, { matchId, atSeq, asSeat }, token));
+    const request = { matchId, invitation, atSeq, asSeat };
+    return withView(await this.#connection.call(this.#stub.getMatch, request, token));
   }
 
   /** Plays a move that was chosen from `view`, and gives the view after it. */
-  async submitMove(view: MatchView, move: string, token: string): Promise<MatchView> {
-    const request = { ...basedOn(view), move };
-    return withView(await this.#call(this.#stub.submitMove, request, token)).view;
+  async submitMove(
+    view: MatchView,
+    move: string,
+    token?: Token,
+    { requestId }: { requestId?: string } = {},
+  ): Promise<MatchView> {
+    const request = { ...basedOn(view, requestId), move, withReceipt: true };
+    const accepted = await this.#connection.call(this.#stub.submitMove, request, token);
+    this.#receipts.keep(accepted.receipt);
+    return withView(accepted).view;
   }
 
-  async undoMove(view: MatchView, token: string): Promise<MatchView> {
-    return withView(await this.#call(this.#stub.undoMove, basedOn(view), token)).view;
+  async undoMove(
+    view: MatchView,
+    token?: Token,
+    { requestId }: { requestId?: string } = {},
+  ): Promise<MatchView> {
+    const request = basedOn(view, requestId);
+    return withView(await this.#connection.call(this.#stub.undoMove, request, token)).view;
   }
 
   /** Each event after the view `after`, or from the first, until the end or until `signal`. */
   async *watchMatch(
     matchId: string,
-    options: {
-      token?: string;
+    options: Reader & {
       after?: MatchView;
       latestOnly?: boolean;
       asSeat?: number;
@@ -123,106 +226,137 @@ export class Client {
       onHeartbeat?: (heartbeat: { noWorker: boolean; nowMs: number }) => void;
     } = {},
   ): AsyncGenerator<Update, void> {
-    const { token, latestOnly, asSeat, signal, onHeartbeat } = options;
-    const headers = bearer(token);
-    const backoff = new Backoff(this.#budget);
+    const { token, invitation, latestOnly, asSeat, signal, onHeartbeat } = options;
+    const request = { matchId, invitation, latestOnly, asSeat, withReceipt: true };
     let last = options.after;
-    const open = (signal: AbortSignal) => {
-      const request = { matchId, latestOnly, asSeat, afterSeq: last?.seq, afterHash: last?.hash };
-      return this.#stub.watchMatch(request, { headers, signal });
-    };
-    for (let isResuming = false; !signal?.aborted; isResuming = true) {
-      try {
-        if (isResuming) {
-          // A quiet watch sends nothing, not even headers, so it cannot show that we are back.
-          await this.#stub.getMatch({ matchId }, { headers, signal, timeoutMs: this.#silenceMs });
-          this.#budget.setAway(false);
-        }
-        for await (const { event, view, ...beat } of unlessSilent(open, this.#silenceMs, signal)) {
-          backoff.succeeded();
-          if (event && view) {
-            last = view;
-            yield { event, view };
-          } else {
-            onHeartbeat?.({ noWorker: beat.noWorker, nowMs: Number(beat.nowMs) });
-          }
-        }
-        return;
-      } catch (failure) {
-        if (!signal?.aborted) await backoff.pauseAfter(failure);
+    const open = (call: CallOptions) =>
+      this.#stub.watchMatch({ ...request, afterSeq: last?.seq, afterHash: last?.hash }, call);
+    const probe = (call: CallOptions) => this.#stub.getMatch({ matchId, invitation }, call);
+    for await (const update of this.#connection.follow(open, { token, signal, probe })) {
+      const { event, view } = update;
+      if (event && view) {
+        last = view;
+        this.#receipts.keep(update.receipt);
+        yield { event, view };
+      } else {
+        onHeartbeat?.({ noWorker: update.noWorker, nowMs: Number(update.nowMs) });
       }
     }
   }
 
-  async resignMatch(matchId: string, token: string): Promise<MatchView> {
-    return withView(await this.#call(this.#stub.resignMatch, { matchId }, token)).view;
+  /** The feed after `cursor`, or from its oldest event, until `signal`. */
+  async *watchEvents(
+    options: { token?: Token; cursor?: string; heartbeats?: boolean; signal?: AbortSignal } = {},
+  ): AsyncGenerator<pb.WatchEventsResponse, void> {
+    const { token, heartbeats, signal } = options;
+    let { cursor } = options;
+    const open = (call: CallOptions) => endless(this.#stub.watchEvents({ cursor }, call));
+    for await (const message of this.#connection.follow(open, { token, signal })) {
+      cursor = message.cursor;
+      if (heartbeats || message.summary) yield message;
+    }
   }
 
-  async cancelMatch(matchId: string, token: string): Promise<MatchView> {
-    return withView(await this.#call(this.#stub.cancelMatch, { matchId }, token)).view;
+  async resignMatch(matchId: string, token?: Token): Promise<MatchView> {
+    return withView(await this.#connection.call(this.#stub.resignMatch, { matchId }, token)).view;
+  }
+
+  async cancelMatch(matchId: string, token?: Token): Promise<MatchView> {
+    return withView(await this.#connection.call(this.#stub.cancelMatch, { matchId }, token)).view;
   }
 
   /** Gives the rematch, and your seat in it. Accept it with joinMatch and the same token. */
-  async rematch(matchId: string, token: string): Promise<pb.RematchResponse & { view: MatchView }> {
-    return withView(await this.#call(this.#stub.rematch, { matchId }, token));
+  async rematch(matchId: string, token?: Token): Promise<pb.RematchResponse & { view: MatchView }> {
+    return withView(await this.#connection.call(this.#stub.rematch, { matchId }, token));
   }
 
   /** The best moves for the seat, which must be to move in a match with hints. */
-  analyze(matchId: string, token: string): Promise<pb.AnalyzeResponse> {
-    return this.#call(this.#stub.analyze, { matchId }, token);
+  analyze(matchId: string, token?: Token): Promise<pb.AnalyzeResponse> {
+    return this.#connection.call(this.#stub.analyze, { matchId }, token);
   }
 
   /** The record of a finished match, as JSON Lines. */
-  exportMatch(matchId: string, { token }: { token?: string } = {}): Promise<string> {
-    const readAll = async (request: { matchId: string }, options: CallOptions) => {
+  exportMatch(matchId: string, { token, invitation }: Reader = {}): Promise<string> {
+    const readAll = async (
+      request: { matchId: string; invitation?: string },
+      call: CallOptions,
+    ) => {
       let record = "";
-      for await (const part of this.#stub.exportMatch(request, options)) record += part.text;
+      for await (const part of this.#stub.exportMatch(request, call)) record += part.text;
       return record;
     };
-    return this.#call(readAll, { matchId }, token);
+    return this.#connection.call(readAll, { matchId, invitation }, token);
   }
 
-  auditMatch(matchId: string, { token }: { token?: string } = {}): Promise<pb.AuditMatchResponse> {
-    return this.#call(this.#stub.auditMatch, { matchId }, token);
+  auditMatch(matchId: string, { token, invitation }: Reader = {}): Promise<pb.AuditMatchResponse> {
+    return this.#connection.call(this.#stub.auditMatch, { matchId, invitation }, token);
   }
 
-  /** The request is built once, so that every retry sends the same request_id. */
-  async #call<Request, Response>(
-    method: (request: Request, options: CallOptions) => Promise<Response>,
-    request: NoInfer<Request>,
-    token?: string,
-  ): Promise<Response> {
-    const options = { headers: bearer(token), timeoutMs: this.#silenceMs };
-    const backoff = new Backoff(this.#budget);
-    while (true) {
-      try {
-        const response = await method(request, options);
-        backoff.succeeded();
-        return response;
-      } catch (failure) {
-        await backoff.pauseAfter(failure);
-      }
+  /** The public keys that sign records and receipts, the current one first. */
+  async listKeys(): Promise<pb.SigningKey[]> {
+    return (await this.#connection.call(this.#stub.listKeys, {}, null)).keys;
+  }
+
+  /** The newest that a join, a move or a watch has brought, as `audit --receipt` reads it. */
+  latestReceipt(matchId: string): string | undefined {
+    return this.#receipts.asText(matchId);
+  }
+
+  /** For the operator: the workers and their jobs, over all servers. */
+  getStatus(token?: Token): Promise<operatorPb.GetStatusResponse> {
+    return this.#connection.call(this.#operator.getStatus, {}, token);
+  }
+
+  /** For the operator: ends a match with no winner. */
+  async abortMatch(matchId: string, token?: Token): Promise<MatchView> {
+    return withView(await this.#connection.call(this.#operator.abortMatch, { matchId }, token))
+      .view;
+  }
+
+  /** For the operator: a new token for a person's seat. The old one is void. */
+  async reissueToken(matchId: string, seat: number, token?: Token): Promise<string> {
+    const request = { matchId, seat };
+    return (await this.#connection.call(this.#operator.reissueToken, request, token)).seatToken;
+  }
+
+  /** For the operator. */
+  async deleteMatch(matchId: string, token?: Token): Promise<void> {
+    await this.#connection.call(this.#operator.deleteMatch, { matchId }, token);
+  }
+
+  /** For the operator: removes a player's ID and names, and rejects their tokens for good. */
+  erasePlayer(playerId: string, token?: Token): Promise<operatorPb.ErasePlayerResponse> {
+    return this.#connection.call(this.#operator.erasePlayer, { playerId }, token);
+  }
+
+  async #join(
+    before: MatchView,
+    seating: { name?: string; seat?: number; invitation?: string; requestId?: string },
+    token?: Token,
+  ): Promise<pb.JoinMatchResponse & { view: MatchView }> {
+    const request = {
+      ...seating,
+      matchId: before.matchId,
+      entropy: randomBytes(),
+      withReceipt: true,
+      requestId: seating.requestId || newRequestId(),
+    };
+    const joined = withView(await this.#connection.call(this.#stub.joinMatch, request, token));
+    // Entropy protects a deal only if the seed was fixed before the service received it.
+    if (joined.view.commitment !== before.commitment) {
+      const message =
+        "the service changed its seed during the join, so it may have picked the deal";
+      throw new TurnfoldError(message, Code.DataLoss, "HISTORY_LOST");
     }
+    this.#receipts.keep(joined.receipt);
+    return joined;
   }
 }
 
-function bearer(token = ""): Record<string, string> {
-  const trimmed = token.trim();
-  if (/[^ -~]/.test(trimmed)) throw new TypeError("a token holds only printable ASCII characters");
-  return trimmed ? { authorization: `Bearer ${trimmed}` } : {};
-}
-
-function randomBytes(): Uint8Array {
-  return crypto.getRandomValues(new Uint8Array(16));
-}
-
-/** Not crypto.randomUUID, which a page served over plain HTTP to another machine lacks. */
-function newRequestId(): string {
-  return Array.from(randomBytes(), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-function basedOn(view: MatchView) {
-  return { matchId: view.matchId, expectedSeq: view.seq, requestId: newRequestId() };
+/** For a stream that the service never ends, so that an end is a break like any other. */
+async function* endless<T>(stream: AsyncIterable<T>): AsyncGenerator<T> {
+  yield* stream;
+  throw new ConnectError("the stream was cut", Code.Unavailable);
 }
 
 function withView<T extends { view?: MatchView | undefined }>(reply: T): T & { view: MatchView } {

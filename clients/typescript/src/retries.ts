@@ -1,7 +1,7 @@
 /** When to try again. */
 
 import { Code } from "@connectrpc/connect";
-import { fromFailure } from "./errors.js";
+import type { TurnfoldError } from "./errors.js";
 
 const MAX_PAUSE_MS = 1000;
 
@@ -39,9 +39,8 @@ export class Backoff {
     this.budget.setAway(false);
   }
 
-  /** Waits until the next try. Throws TurnfoldError if there is to be none. */
-  async pauseAfter(failure: unknown): Promise<void> {
-    const error = fromFailure(failure, this.budget.url);
+  /** Milliseconds to wait before the next try. Throws the error if there is to be none. */
+  pauseAfter(error: TurnfoldError): number {
     const isAway = error.code === Code.Unavailable;
     if (error.reason) this.budget.answered();
     this.budget.setAway(isAway);
@@ -49,7 +48,10 @@ export class Backoff {
     const failingMs = performance.now() - this.#failingSince;
     const isRetryable = isAway || error.reason === "RATE_LIMITED";
     if (!isRetryable || failingMs >= this.budget.limitMs) throw error;
-    const pauseMs = Math.min(50 + failingMs / 2, MAX_PAUSE_MS) * (0.5 + Math.random() / 2);
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    return Math.min(50 + failingMs / 2, MAX_PAUSE_MS) * (0.5 + Math.random() / 2);
   }
+}
+
+export function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }

@@ -4,6 +4,7 @@ import { file_turnfold_v1_event } from "./turnfold/v1/event_pb.js";
 import { file_turnfold_v1_game } from "./turnfold/v1/game_pb.js";
 import { file_turnfold_v1_match } from "./turnfold/v1/match_pb.js";
 import { file_turnfold_v1_match_service } from "./turnfold/v1/match_service_pb.js";
+import { file_turnfold_v1_operator_service } from "./turnfold/v1/operator_service_pb.js";
 import { file_turnfold_v1_oregon } from "./turnfold/v1/oregon_pb.js";
 import { file_turnfold_v1_overland_route } from "./turnfold/v1/overland_route_pb.js";
 
@@ -13,6 +14,7 @@ export const files = [
   file_turnfold_v1_game,
   file_turnfold_v1_match,
   file_turnfold_v1_match_service,
+  file_turnfold_v1_operator_service,
   file_turnfold_v1_oregon,
   file_turnfold_v1_overland_route,
 ];

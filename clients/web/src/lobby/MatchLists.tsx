@@ -99,7 +99,9 @@ function List(props: { title: string; entries?: Entry[]; games: GameInfo[]; empt
               {match.seats.map((seat, place) => (
                 <span key={place}>
                   {place > 0 && " · "}
-                  <bdi>{seat.open ? "open seat" : seat.name}</bdi>
+                  <bdi>
+                    {!seat.open ? seat.name : seat.reserved ? "reserved seat" : "open seat"}
+                  </bdi>
                 </span>
               ))}
             </small>

@@ -21,6 +21,7 @@ export function WaitingRoom({ match, onSeated }: { match: Match; onSeated(token:
   const mayJoin = hasFreeSeat && !saved.seatToken;
   const mayCancel = isOpen && (saved.seatToken || saved.creatorToken);
   const awaited = view.seats.filter((seat) => seat.open).length;
+  const keptFor = view.rematchOf ? "Kept for a player of the last match" : "Reserved for a player";
 
   function join(event: Event) {
     event.preventDefault();
@@ -48,7 +49,7 @@ export function WaitingRoom({ match, onSeated }: { match: Match; onSeated(token:
             {!seat.open ? (
               <bdi class="name">{seat.name}</bdi>
             ) : (
-              <i>{seat.reserved ? "Kept for a player of the last match" : "Open seat"}</i>
+              <i>{seat.reserved ? keptFor : "Open seat"}</i>
             )}
             {place === view.mySeat && <small>you</small>}
           </li>

@@ -1,0 +1,19 @@
+/** A caller's token, and the header that carries it. */
+
+/** A function is called for each attempt, so it can replace a token that has expired. */
+export type Token = string | (() => string | Promise<string>);
+
+export type TokenHeader = "authorization" | "turnfold-token";
+
+export async function currentToken(token: Token): Promise<string> {
+  const given = typeof token === "function" ? await token() : token;
+  if (typeof given !== "string") throw new TypeError(`a token is a string, not ${typeof given}`);
+  const trimmed = given.trim();
+  if (/[^ -~]/.test(trimmed)) throw new TypeError("a token holds only printable ASCII characters");
+  return trimmed;
+}
+
+export function headersFor(token: string, header: TokenHeader): Record<string, string> {
+  if (!token) return {};
+  return { [header]: header === "authorization" ? `Bearer ${token}` : token };
+}
