@@ -74,8 +74,8 @@ class Lobby:
         if view.HasField("my_seat"):
             match.tokens[view.my_seat] = choices.token
             self._saved_seats.save(match)
-        elif saved:
-            return match
+        elif may_resume and choices.token and (resumed := self._resume(match_id)):
+            return resumed
         elif choices.join or any(seat.open and not seat.reserved for seat in view.seats):
             # With --match the game may be left out, and then the first word is a name.
             word = choices.game or ""

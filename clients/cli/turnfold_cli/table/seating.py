@@ -62,7 +62,9 @@ class Seating:
     def rematch(self, finished: SavedMatch) -> SavedMatch:
         rematch = replace(finished, match_id="", tokens={}, finished=False)
         tokens = dict(finished.tokens)
-        if held := self._guests_seat(finished.match_id):
+        held = self._guests_seat(finished.match_id)
+        # Another table on this folder may be the one that holds the guest's seat.
+        if held and held.seat in tokens:
             tokens[held.seat] = held.token
         for token in tokens.values():
             joined = self._client.rematch(finished.match_id, token)
