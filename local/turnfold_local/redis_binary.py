@@ -58,10 +58,10 @@ def _fetch(prefix: Path) -> None:
         )
 
 
-async def _install(prefix: str) -> None:
+async def _install(prefix: str, package: str = PACKAGE) -> None:
     from rattler import VirtualPackage, install, solve
 
-    records = await solve(["conda-forge"], [PACKAGE], virtual_packages=VirtualPackage.detect())
+    records = await solve(["conda-forge"], [package], virtual_packages=VirtualPackage.detect())
     await install(records, target_prefix=prefix, show_progress=True)
 
 
@@ -70,7 +70,7 @@ if __name__ == "__main__":
     import os
 
     try:
-        asyncio.run(_install(sys.argv[1]))
+        asyncio.run(_install(*sys.argv[1:]))
     except Exception as error:
         print(f"conda-forge: {str(error).splitlines()[0]}", file=sys.stderr, flush=True)
         os._exit(1)

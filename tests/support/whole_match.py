@@ -2,8 +2,10 @@
 
 import json
 
+from tests.support.players import follow, guest, kind_of, play_turn, read_until
 from tests.support.processes import turnfold
 from tests.support.servers import OPERATOR_TOKEN
+from tests.support.waiting import until
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, Clock
 from turnfold.v1.match_service_pb2 import ListMatchesRequest
 from turnfold_engine.records.audit import audit
@@ -21,6 +23,21 @@ def listed(api, status):
         if not page.next_page_token:
             return sorted(found)
         request.page_token = page.next_page_token
+
+
+def check_players(here, there):
+    """Leaves one finished match."""
+    players = guest(here), guest(there)
+    feeds = follow(there), follow(here, players[1].token)
+    for api, player in zip((here, there), players, strict=True):
+        match_id = api.call("FindMatch", player.token, game="oregon").view.match_id
+        api.join(match_id, player.token)
+    play_turn(here, match_id, players)
+    until(lambda: there.call("ListMatches", players[1].token, my_turn=True).matches)
+    assert here.call("ErasePlayer", OPERATOR_TOKEN, player_id=players[0].id).matches == 1
+    for feed in feeds:
+        kinds = list(map(kind_of, read_until(feed, "ended")))
+        assert kinds[-3:] == ["started", "turn_changed", "ended"]
 
 
 def check_a_whole_match(here, there):

@@ -9,7 +9,7 @@ from tests.support.outages import NEVER_MS, attempt, retried, stored_events
 from tests.support.processes import turnfold
 from tests.support.servers import in_background
 from tests.support.waiting import until
-from tests.support.whole_match import WAITING, check_a_whole_match, listed
+from tests.support.whole_match import WAITING, check_a_whole_match, check_players, listed
 from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN
 from turnfold_service.store.keys import META, Keys
 from turnfold_service.store.store import PARTITIONS
@@ -40,6 +40,14 @@ def lengths(cluster):
     return Counter(
         node.ask("XLEN", key) for node in cluster.nodes for key in node.ask("KEYS", "*:match:*")
     )
+
+
+@pytest.mark.slow
+def test_players_the_feed_and_the_archive(cluster, serve, tmp_path):
+    settings = {"archive": str(tmp_path), "archive_after_s": 0}
+    check_players(serve(cluster.url, **settings).api, serve(cluster.url, **settings).api)
+    until(lambda: not lengths(cluster))
+    assert len(list(tmp_path.glob("*.jsonl"))) == 1
 
 
 @pytest.mark.slow
