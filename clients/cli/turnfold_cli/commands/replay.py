@@ -25,15 +25,15 @@ def replay(file: Path, seat: int | None, as_json: bool) -> None:
     from turnfold_cli.table.replay import Replay, summary
     from turnfold_cli.table.terminal import Terminal
 
-    history, fault = read_history(file)
+    history, people, fault = read_history(file)
     if seat is not None and seat >= len(history[0].seats):
         raise CommandError(f"this match has seats 0 to {len(history[0].seats) - 1}", UNREADABLE)
     if not as_json:
         terminal = Terminal()
         if fault:
             terminal.warn(f"only the first {len(history)} events of this record are sound.")
-        Replay(terminal, history, seat).show()
+        Replay(terminal, history, people, seat).show()
     if fault:
         raise CommandError(f"{file}: {fault}", UNSOUND)
     if as_json:
-        print(json.dumps(summary(history[-1])))
+        print(json.dumps(summary(history[-1], people)))

@@ -30,7 +30,8 @@ def caveats(found: Audit, *, is_stored: bool, has_receipts: bool) -> list[str]:
     if has_receipts and not found.receipts:
         warnings.append("none of the receipts is for this match and by a trusted key")
     if not found.deal_protected:
-        warnings.append("no joiner added entropy, so the service could have picked the deal")
+        who = "no player who stayed" if found.discounted_entropy else "no joiner"
+        warnings.append(f"{who} added entropy, so the service could have picked the deal")
     if found.late_moves:
         warnings.append("a move was let in well after its deadline")
     if any(seat.reissue_events for seat in found.seats):
@@ -63,6 +64,11 @@ def in_full(source: str, found: Audit, warnings: Sequence[str]) -> str:
             lines.append(f"  late       events {', '.join(map(str, found.late_moves))}")
         if protecting := [f"seat {n}" for n, seat in enumerate(found.seats) if seat.added_entropy]:
             lines.append(f"  deal       protected by entropy from {' and '.join(protecting)}")
+        if found.discounted_entropy:
+            joins = ", ".join(map(str, found.discounted_entropy))
+            lines.append(
+                f"  entropy    not counted in events {joins}: the backend's, or a leaver's"
+            )
         if found.signed_by:
             lines.append(f"  signature  by the {found.signature} key {found.signed_by}")
         if found.receipts:
@@ -80,4 +86,5 @@ def _seat(seat: SeatFacts) -> str:
     chosen = ", ".join(f"{count} {who}" for who, count in moves.items() if count)
     left = f"; left at event {seat.left_at}" if seat.left_at else ""
     reissues = "".join(f"; token reissued at event {seq}" for seq in seat.reissue_events)
-    return f"{seat.name!r}, moves: {chosen or 'none'}{left}{reissues}"
+    player = f" (player {seat.player_id!r})" if seat.player_id else ""
+    return f"{seat.name!r}{player}, moves: {chosen or 'none'}{left}{reissues}"

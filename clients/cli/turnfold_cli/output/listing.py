@@ -1,7 +1,7 @@
 """What the commands that list things print: columns, times and JSON."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from google.protobuf.message import Message
@@ -23,6 +23,15 @@ def local_time(time_ms: int) -> str:
     return f"{datetime.fromtimestamp(time_ms / 1000):%Y-%m-%d %H:%M}"
 
 
+def utc_date_and_time(time_ms: int) -> tuple[str, str]:
+    try:
+        moment = datetime.fromtimestamp(time_ms // 1000, UTC)
+    except (OverflowError, ValueError, OSError):
+        # A record may state any time.
+        return "Past the year 9999", "--:--:--"
+    return f"{moment:%Y-%m-%d}", f"{moment:%H:%M:%S}"
+
+
 def as_plain_data(message: Message) -> dict[str, Any]:
     """Every field by its name in the proto. Protobuf's own JSON would quote 64-bit numbers."""
 
@@ -32,7 +41,9 @@ def as_plain_data(message: Message) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)
-        if field.is_repeated:
+        if isinstance(value, Mapping):
+            data[field.name] = {key: plain(value[key]) for key in sorted(value)}
+        elif field.is_repeated:
             data[field.name] = [plain(item) for item in value]
         else:
             is_unset = field.has_presence and not message.HasField(field.name)

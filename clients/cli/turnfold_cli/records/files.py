@@ -5,6 +5,7 @@ from pathlib import Path
 
 from turnfold_cli.output.errors import CommandError
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.records.json_lines import MAX_FILE_BYTES, BadRecord, as_utf8, parse_exactly
 from turnfold_engine.records.record import UnsoundRecord, read_record
 from turnfold_engine.records.signatures import Receipt, is_signed
@@ -36,13 +37,14 @@ def read_file(file: Path) -> bytes:
         raise CommandError(f"cannot read {file}: {error.strerror}", UNREADABLE) from None
 
 
-def read_history(file: Path) -> tuple[list[Match], UnsoundRecord | None]:
+def read_history(file: Path) -> tuple[list[Match], People, UnsoundRecord | None]:
     """A disputed record can be stepped through as far as it is sound."""
     try:
-        return read_record(installed_games(), read_file(file)).history, None
+        record = read_record(installed_games(), read_file(file))
+        return record.history, record.people, None
     except UnsoundRecord as fault:
         if fault.sound:
-            return fault.sound, fault
+            return fault.sound, NOBODY, fault
         raise CommandError(f"{file}: {fault}", UNSOUND) from None
     except (BadRecord, RequestError) as error:
         raise CommandError(f"{file}: {error}", UNREADABLE) from None

@@ -4,10 +4,12 @@ from contextlib import suppress
 
 from rich.text import Text
 
+from turnfold_cli.output.listing import utc_date_and_time
 from turnfold_cli.table.narration import result, tell
 from turnfold_cli.table.renderer import renderer_for
 from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.people import People
 from turnfold_engine.views.event_view import event_view
 from turnfold_engine.views.game_info import game_info
 from turnfold_engine.views.match_view import match_view
@@ -15,8 +17,8 @@ from turnfold_engine.views.match_view import match_view
 KEYS = "Enter: next  b: back  NUMBER: that event  end  seat N  open: all cards  q: quit"
 
 
-def summary(match: Match) -> dict[str, object]:
-    view = match_view(match, None)
+def summary(match: Match, people: People) -> dict[str, object]:
+    view = match_view(match, None, people=people)
     return {
         "match_id": match.id,
         "game": view.game,
@@ -33,10 +35,14 @@ def summary(match: Match) -> dict[str, object]:
 class Replay:
     """With no seat chosen, all cards are open."""
 
-    def __init__(self, terminal: Terminal, history: list[Match], seat: int | None) -> None:
+    def __init__(
+        self, terminal: Terminal, history: list[Match], people: People, seat: int | None
+    ) -> None:
         self._terminal = terminal
         self._history = history
+        self._people = people
         self._seat = seat
+        self._date_shown = ""
         self._renderer = renderer_for(game_info(history[0].game))
 
     def show(self) -> None:
@@ -76,7 +82,7 @@ class Replay:
 
     def _tell(self, match: Match) -> None:
         before = self._history[match.seq - 2] if match.seq > 1 else None
-        event = event_view(before, match, self._seat)
+        event = event_view(before, match, self._seat, self._people)
         if self._seat is None:
             # Each seat's own effects as that seat was told them, so that its draws show.
             for seat in range(len(match.seats)):
@@ -87,12 +93,19 @@ class Replay:
                             effect.CopyFrom(as_seen)
                 if own.HasField("moved") and own.moved.seat == seat:
                     event.moved.move = own.moved.move
-        lines = tell(self._renderer, event, match_view(match, self._seat), in_full=True)
-        for index, line in enumerate(lines):
-            self._terminal.show(Text.assemble((f"{'' if index else match.seq:>4}  ", "dim"), line))
+        date, time = utc_date_and_time(match.event.time_ms)
+        if date != self._date_shown:
+            self._terminal.note(f"{date}, times in UTC")
+            self._date_shown = date
+        margin = f"{match.seq:>4}  {time}  "
+        view = match_view(match, self._seat, people=self._people)
+        for index, line in enumerate(tell(self._renderer, event, view, in_full=True)):
+            self._terminal.show(
+                Text.assemble((" " * len(margin) if index else margin, "dim"), line)
+            )
 
     def _draw(self, match: Match) -> None:
-        view = match_view(match, self._seat)
+        view = match_view(match, self._seat, people=self._people)
         if match.state is not None:
             view.ClearField("legal_moves")
             self._terminal.show("", self._renderer.board(view, [getattr(match.event, "move", "")]))

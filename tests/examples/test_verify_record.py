@@ -1,0 +1,48 @@
+"""The independent verifier, on records of format 2."""
+
+import json
+
+import pytest
+
+from examples.verify_record import Unsound, verify
+from tests.support.forgery import KEY, PUBLIC_KEY
+from tests.support.players_match import PEOPLE, players_match
+from turnfold_engine.match.people import NOBODY, Person
+from turnfold_engine.records.disclosures import disclosures_of
+from turnfold_engine.records.record import record_lines
+
+
+def lines_of(people=PEOPLE, *, with_ids=True):
+    history = players_match()
+    return list(record_lines(history, KEY, disclosures_of(history[-1], people, with_ids=with_ids)))
+
+
+def verify_with(lines, people):
+    people_line = json.dumps({"people": people}).encode() + b"\n"
+    return verify(b"".join([*lines[:-2], people_line, lines[-1]]), PUBLIC_KEY)
+
+
+@pytest.mark.parametrize(("people", "with_ids"), [(PEOPLE, True), (PEOPLE, False), (NOBODY, True)])
+def test_a_record_verifies_with_ids_with_names_or_with_neither(people, with_ids):
+    lines = lines_of(people, with_ids=with_ids)
+
+    assert "9 events, sealed" in verify(b"".join(lines), PUBLIC_KEY)
+    assert len(lines) == (10 if people is NOBODY else 11)
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_any_change_to_a_person_is_found(with_ids):
+    lines = lines_of(with_ids=with_ids)
+    person, other = json.loads(lines[-2])["people"]
+
+    for field in person:
+        with pytest.raises(Unsound, match="does not commit"):
+            verify_with(lines, [person | {field: other[field]}])
+
+
+def test_a_person_whom_the_log_never_names_is_rejected():
+    stranger = Person("player-3", "Stranger", bytes(16))
+    fields = {"player_id": "player-3", "name": "Stranger", "salt": "00" * 16}
+
+    with pytest.raises(Unsound, match="does not commit"):
+        verify_with(lines_of(), [fields | {"pseudonym": stranger.pseudonym}])
