@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
 
 Parser = Callable[[str], object]
 
@@ -57,6 +59,25 @@ def token(text: str) -> str:
     return text.strip()
 
 
+def player_id(text: str) -> str:
+    """It is the identity provider's, so its letter case counts."""
+    if not (found := text.replace("\ufeff", "").strip()):
+        raise ValueError("a player's ID cannot be blank")
+    if any("\ud800" <= character <= "\udfff" for character in found):
+        raise ValueError("a player's ID must be UTF-8")
+    return found
+
+
+def time_ms(text: str) -> int:
+    """An ISO 8601 date or time, in UTC unless it has an offset, as milliseconds since 1970."""
+    try:
+        moment = datetime.fromisoformat(word(text).upper().removesuffix(" UTC"))
+    except ValueError:
+        examples = "2026-03-31 or 2026-03-31T18:00+02:00"
+        raise ValueError(f"{text!r} is not an ISO date, such as {examples}") from None
+    return max(round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000), 0)
+
+
 def port_or_off(text: str) -> int | None:
     return None if text.strip().lower() == "off" else number(0, 65535)(text)
 
@@ -71,6 +92,18 @@ def address(text: str) -> str:
     if not name or "/" in name or not (port.isdecimal() and 0 < int(port) < 65536):
         raise ValueError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:50051")
     return f"{name}:{port}"
+
+
+def http_url(text: str) -> str:
+    """The text stays out of the error, as a URL may hold a secret."""
+    try:
+        parts = urlsplit(url := text.strip())
+        is_url = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_url = False
+    if not (is_url and url.isprintable() and " " not in url):
+        raise ValueError("that is not an HTTP URL, such as https://example.com/hooks")
+    return url
 
 
 def origins(text: str) -> list[str]:

@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from tests.support.screen import Screen
+from tests.support.webhooks import Receiver
 
 
 @pytest.fixture
@@ -14,3 +17,9 @@ def open_screen(tmp_path):
     yield start
     for screen in screens:
         screen.close()
+
+
+@pytest.fixture
+def receiver():
+    with closing(Receiver()) as running:
+        yield running

@@ -6,12 +6,16 @@ from turnfold_cli.output.errors import CommandError
 
 
 def secret(role: str) -> str:
-    """The worker's or the operator's token."""
+    """The worker's, the operator's or the backend's token."""
     return _secret_in(f"TURNFOLD_{role.upper()}_TOKEN")
 
 
 def api_key() -> str:
     return _secret_in("TURNFOLD_API_KEY")
+
+
+def webhook_secret() -> str:
+    return _secret_in("TURNFOLD_WEBHOOK_SECRET")
 
 
 def _secret_in(variable: str) -> str:

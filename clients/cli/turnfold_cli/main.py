@@ -16,6 +16,8 @@ from turnfold_cli.commands.audit import audit
 from turnfold_cli.commands.bot_token import bot_token
 from turnfold_cli.commands.check import check
 from turnfold_cli.commands.delete import delete
+from turnfold_cli.commands.erase import erase
+from turnfold_cli.commands.events import events
 from turnfold_cli.commands.export import export
 from turnfold_cli.commands.keys import keys
 from turnfold_cli.commands.matches import matches
@@ -39,7 +41,7 @@ TURNFOLD = Program(
     {
         "Play": [play],
         "Run the service": [up, serve, worker, bot_token],
-        "Look after a running service": [status, matches, abort, reissue, delete],
+        "Look after a running service": [status, matches, abort, reissue, delete, erase, events],
         "Check a match": [export, replay, audit, keys],
         "Look after the store": [archive, restore, rebuild],
         "Try out games and AIs": [check, arena, playtest],

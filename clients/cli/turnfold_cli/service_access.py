@@ -55,5 +55,13 @@ def as_operator(service: Service) -> Iterator[tuple[Client, str]]:
         yield client, tokens[0]
 
 
+def backend_token(service: Service) -> str:
+    if token := secret("backend"):
+        return token
+    if _is_the_folders_own(service):
+        return data_folder(service.data).token("backend")
+    raise CommandError("set TURNFOLD_BACKEND_TOKEN to the service's backend token")
+
+
 def _is_the_folders_own(service: Service) -> bool:
     return service.server in (None, data_folder(service.data).announced("address"))

@@ -10,12 +10,14 @@ from turnfold_cli.commands.shared_flags import (
 from turnfold_cli.flags import (
     command,
     flag,
+    is_given,
 )
 from turnfold_cli.targets import Service
 from turnfold_common import parsers
 from turnfold_common.parsers import number
 
 STATUSES = ("open", "playing", "finished")
+MAX_LIMIT = 10**7
 
 
 @command("matches")
@@ -23,24 +25,52 @@ STATUSES = ("open", "playing", "finished")
 @flag(
     "--status", "STATUS", f"only those that are {' or '.join(STATUSES)}", parsers.one_of(*STATUSES)
 )
-@flag("--limit", "N", "the most to list", number(1, 10**7), 20)
+@flag("--player-id", "ID", "only this player's: all of them, unless --limit", parsers.player_id)
+@flag(
+    "--since",
+    "DATE",
+    "only those created since this ISO date or time, in UTC unless it has an offset",
+    parsers.time_ms,
+    parameter="since_ms",
+)
+@flag("--limit", "N", "the most to list", number(1, MAX_LIMIT), 20)
 @service_flags
 @json_flag
-def matches(game: str, status: str | None, limit: int, service: Service, as_json: bool) -> None:
+def matches(
+    game: str,
+    status: str | None,
+    player_id: str | None,
+    since_ms: int | None,
+    limit: int,
+    service: Service,
+    as_json: bool,
+) -> None:
     """List matches, newest first."""
-    from turnfold.v1.match_pb2 import MatchStatus
+    from turnfold.v1.match_pb2 import MatchStatus, MatchSummary
+    from turnfold_cli.output.errors import CommandError
     from turnfold_cli.output.match_list import print_matches
     from turnfold_cli.service_access import connected_client, operator_tokens
     from turnfold_client import TurnfoldError
 
     wanted = MatchStatus.Value(f"MATCH_STATUS_{(status or 'unspecified').upper()}")
+    if player_id and not is_given("limit"):
+        limit = MAX_LIMIT
     with connected_client(service) as client:
+
+        def listed(token: str) -> list[MatchSummary]:
+            every = client.list_matches(
+                game, wanted, token, player_id=player_id or "", since_ms=since_ms or 0
+            )
+            return list(islice(every, limit + 1))
+
         token = next(iter(operator_tokens(service)), "")
+        if player_id and not token:
+            raise CommandError("--player-id needs the operator's token in TURNFOLD_OPERATOR_TOKEN")
         try:
-            found = list(islice(client.list_matches(game, wanted, token), limit + 1))
+            found = listed(token)
         except TurnfoldError as error:
-            if not token or error.reason != "WRONG_TOKEN":
+            if player_id or not token or error.reason != "WRONG_TOKEN":
                 raise
             print("The operator's token was rejected: listing public matches.", file=sys.stderr)
-            found = list(islice(client.list_matches(game, wanted), limit + 1))
+            found = listed("")
     print_matches(found[:limit], has_more=len(found) > limit, as_json=as_json)

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from turnfold.v1.match_pb2 import MatchStatus, MatchSummary
 from turnfold_cli.output.listing import as_plain_data, local_time, print_columns
@@ -10,14 +11,17 @@ from turnfold_cli.output.listing import as_plain_data, local_time, print_columns
 
 def print_matches(shown: Sequence[MatchSummary], *, has_more: bool, as_json: bool) -> None:
     if as_json:
-        listed = [as_plain_data(match) | {"status": _status(match)} for match in shown]
-        print(json.dumps({"matches": listed, "has_more": has_more}))
+        print(json.dumps({"matches": list(map(summary_data, shown)), "has_more": has_more}))
     elif shown:
         print_columns(("MATCH", "GAME", "CREATED", "STATUS", "SEATS"), [_row(m) for m in shown])
         if has_more:
             print(f"These are the newest {len(shown)}; --limit shows more.", file=sys.stderr)
     else:
         print("No matches.")
+
+
+def summary_data(match: MatchSummary) -> dict[str, Any]:
+    return as_plain_data(match) | {"status": _status(match)}
 
 
 def _status(match: MatchSummary) -> str:

@@ -1,0 +1,28 @@
+"""`turnfold erase`."""
+
+import json
+
+from turnfold_cli.commands.shared_flags import json_flag, service_flags
+from turnfold_cli.flags import command, positional
+from turnfold_cli.targets import Service
+from turnfold_common import parsers
+
+
+@command("erase")
+@positional("player_id", "PLAYER_ID", "a JWT's sub, or a guest's ID", parsers.player_id)
+@service_flags
+@json_flag
+def erase(player_id: str, service: Service, as_json: bool) -> None:
+    """Remove a player's ID and names from every match, for good."""
+    from turnfold_cli.output.errors import printable
+    from turnfold_cli.service_access import as_operator
+
+    with as_operator(service) as (client, token):
+        cleared = client.erase_player(player_id, token).matches
+    if as_json:
+        print(json.dumps({"player_id": player_id, "erased": True, "matches": cleared}))
+    elif cleared:
+        plural = "es" * (cleared > 1)
+        print(printable(f"Player {player_id!r} is erased from {cleared} match{plural}."))
+    else:
+        print(printable(f"Player {player_id!r} is erased. No match had that exact ID."))

@@ -1,0 +1,92 @@
+"""Follows the feed through any outage, and moves the cursor only past what was delivered."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+from grpc import StatusCode
+
+from turnfold.v1.match_service_pb2 import WatchEventsResponse
+from turnfold_cli.feed.backoff import pauses_s
+from turnfold_cli.feed.cursor import Cursor
+from turnfold_cli.output.errors import CommandError, printable
+from turnfold_cli.service_access import backend_token, connected_client, credentials
+from turnfold_cli.targets import Service
+from turnfold_client import TurnfoldError
+from turnfold_local.data_folder import data_folder
+
+MAX_PAUSE_S = 5
+# A proxy that cuts a stream gives INTERNAL or UNKNOWN.
+PASSING_CODES = (
+    StatusCode.UNAVAILABLE,
+    StatusCode.CANCELLED,
+    StatusCode.DEADLINE_EXCEEDED,
+    StatusCode.RESOURCE_EXHAUSTED,
+    StatusCode.INTERNAL,
+    StatusCode.UNKNOWN,
+)
+
+Deliver = Callable[[WatchEventsResponse], None]
+"""Returns once the event is safely with its receiver."""
+
+logger = logging.getLogger(__name__)
+
+
+def relay(service: Service, cursor: Cursor, deliver: Deliver) -> NoReturn:
+    if credentials(service) and not service.server:
+        raise CommandError("TLS needs --server; the data folder's service is reached without it")
+    token, has_answered, pauses = "", False, pauses_s(MAX_PAUSE_S)
+    while True:
+        is_connected = False
+        try:
+            running = service._replace(server=_address_of(service))
+            token = token or backend_token(service)
+            with connected_client(running, retry_s=0) as client:
+                for message in client.watch_events(token, cursor=cursor.value, heartbeats=True):
+                    if not is_connected:
+                        logger.info("following the feed of %s", client.address)
+                        has_answered = is_connected = True
+                        pauses = pauses_s(MAX_PAUSE_S)
+                    if message.HasField("summary"):
+                        deliver(message)
+                    cursor.advance(message.cursor)
+        except TurnfoldError as error:
+            # An address that has never answered is more likely wrong than away.
+            has_answered = has_answered or bool(error.reason)
+            if not (has_answered and error.code in PASSING_CODES):
+                raise _explained(error, cursor) from None
+            logger.warning("the feed is interrupted, reconnecting: %s", printable(str(error)))
+        time.sleep(next(pauses))
+
+
+def _address_of(service: Service) -> str:
+    """Starts no service: one with no workers would hold the data folder for as long as we run."""
+    folder = data_folder(service.data)
+    if address := service.server or folder.announced("address"):
+        return address
+    message = f"no service is running on {folder.path}; start `turnfold up`, or give --server"
+    raise TurnfoldError(message, StatusCode.UNAVAILABLE, "")
+
+
+def _explained(error: TurnfoldError, cursor: Cursor) -> Exception:
+    match error.code:
+        case StatusCode.OUT_OF_RANGE:
+            return cursor.unusable(
+                "the cursor has expired (OUT_OF_RANGE): "
+                "it is older than the service's --feed-keep-s"
+            )
+        case StatusCode.DATA_LOSS:
+            return cursor.unusable(
+                "the feed no longer has an event that was delivered (DATA_LOSS), "
+                "as after a Redis failover or a restore"
+            )
+        case StatusCode.INVALID_ARGUMENT if cursor.file:
+            return cursor.unusable(
+                f"the cursor file {cursor.file} is damaged, or is another feed's"
+            )
+        case StatusCode.UNAUTHENTICATED:
+            return CommandError(f"the token is rejected; check TURNFOLD_BACKEND_TOKEN: {error}")
+        case StatusCode.UNIMPLEMENTED:
+            return CommandError("that server has no feed: it is an older release, or not Turnfold")
+    return error

@@ -1,0 +1,113 @@
+"""Posts events as Standard Webhooks: https://www.standardwebhooks.com."""
+
+import logging
+import re
+import time
+from datetime import UTC, datetime
+from http import HTTPStatus
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pyqwest
+import standardwebhooks
+
+from turnfold.v1.match_service_pb2 import WatchEventsResponse
+from turnfold_cli.environment import webhook_secret
+from turnfold_cli.feed.backoff import pauses_s
+from turnfold_cli.feed.payload import event_id, event_json
+from turnfold_cli.output.errors import CommandError, printable
+
+ATTEMPT_S = 15
+MAX_PAUSE_S = 60
+MAX_SECRET_CHARACTERS = 1024
+# The library skips what is not base64, and would sign with a key that nobody meant.
+SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?")
+NETWORK_ERRORS = (OSError, pyqwest.ReadError, pyqwest.WriteError, pyqwest.RemoteProtocolError)
+
+logger = logging.getLogger(__name__)
+
+
+def read_secret(file: Path | None) -> str:
+    if file:
+        try:
+            with file.open(encoding="utf-8-sig", errors="replace") as stream:
+                secret = stream.read(MAX_SECRET_CHARACTERS).strip()
+        except OSError as error:
+            raise CommandError(f"cannot read {file}: {error.strerror}") from None
+    elif not (secret := webhook_secret()):
+        raise CommandError("--webhook needs TURNFOLD_WEBHOOK_SECRET or --webhook-secret-file")
+    if not SECRET.fullmatch(secret):
+        raise CommandError(
+            f"{file or 'TURNFOLD_WEBHOOK_SECRET'} must hold only whsec_ and at least 24 bytes in "
+            'base64, in UTF-8. Make one with: echo "whsec_$(openssl rand -base64 32)"'
+        )
+    return secret
+
+
+class Webhook:
+    def __init__(self, url: str, secret: str, attempt_s: float = ATTEMPT_S) -> None:
+        self._url = url
+        # The rest of a URL often holds a secret, which must stay out of the log.
+        self._host = urlsplit(url).netloc.rpartition("@")[2]
+        self._signer = standardwebhooks.Webhook(secret)
+        self._attempt_s = attempt_s
+        self._http = pyqwest.SyncClient(
+            pyqwest.SyncHTTPTransport(
+                tls_include_system_certs=True,
+                use_system_dns=True,
+                follow_redirects=False,
+                enable_otel=False,
+            )
+        )
+
+    def deliver(self, event: WatchEventsResponse) -> None:
+        """Tries until the receiver acknowledges it. To skip one would break the order."""
+        webhook_id, body = event_id(event), event_json(event).encode()
+        for attempt, pause_s in enumerate(pauses_s(MAX_PAUSE_S), 1):
+            failure, asked_s = self._post(webhook_id, body)
+            if not failure:
+                if attempt > 1:
+                    logger.info("%s took %s at attempt %d", self._host, webhook_id, attempt)
+                return
+            pause_s = max(pause_s, min(asked_s, MAX_PAUSE_S))
+            said = printable(f"cannot post {webhook_id} to {self._host}: {failure}")
+            logger.warning("%s; attempt %d is in %.1f s", said, attempt + 1, pause_s)
+            time.sleep(pause_s)
+
+    def _post(self, webhook_id: str, body: bytes) -> tuple[str, int]:
+        """What went wrong, if anything, and the seconds that the receiver asks us to wait."""
+        # Signed afresh each time, as a receiver rejects an old timestamp.
+        now = datetime.now(UTC)
+        headers = {
+            "content-type": "application/json",
+            "user-agent": "turnfold",
+            "webhook-id": webhook_id,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": self._signer.sign(webhook_id, now, body),
+        }
+        try:
+            # As a stream, so that an answer's body is never read, however long it is.
+            with self._http.stream(
+                "POST", self._url, headers, body, timeout=self._attempt_s
+            ) as response:
+                status, retry_after = response.status, response.headers.get("retry-after") or ""
+        except TimeoutError:
+            return f"no answer within {self._attempt_s:g} s", 0
+        except NETWORK_ERRORS as error:
+            return re.sub(r" for url \(\S*\)", "", str(error)), 0
+        if status == HTTPStatus.GONE:
+            raise CommandError(
+                f"{self._host} answered 410 Gone, which asks for no more webhooks. "
+                f"The next run begins with {webhook_id}"
+            )
+        return _failure(status), int(retry_after) if re.fullmatch(r"\d{1,9}", retry_after) else 0
+
+
+def _failure(status: int) -> str:
+    if 200 <= status < 300:
+        return ""
+    if 300 <= status < 400:
+        return f"it answered {status}, and redirects are not followed; give the final URL"
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        return f"it answered {status}; check that it has the same secret"
+    return f"it answered {status}"
