@@ -23,6 +23,8 @@ class Round:
     seconds: float
     moving_cpu: tuple[float, float]
     whole_cpu: tuple[float, float]
+    lags_ms: dict[str, list[float]]
+    """From a move to the feed, and to a player's list."""
 
 
 @dataclass
@@ -50,7 +52,10 @@ class Entrant:
         def spent(start: int, end: int) -> tuple[float, float]:
             return clocks[end][0] - clocks[start][0], clocks[end][1] - clocks[start][1]
 
-        return Round(stages[2]["latencies"], stages[2]["seconds"], spent(1, 2), spent(0, 3))
+        played = stages[2]
+        return Round(
+            played["latencies"], played["seconds"], spent(1, 2), spent(0, 3), played["lags"]
+        )
 
     def figures(self) -> list[list[float]]:
         """For each round, moves for each: CPU-second; with the store's; with set-up; second."""
@@ -74,8 +79,12 @@ def _peer(*arguments: str) -> Iterator[Server]:
         yield server
 
 
-def main(rounds: str = "5") -> None:
+def install_driver() -> None:
     subprocess.run(["npm", "ci", "--silent", "--ignore-scripts"], cwd=NODE, check=True)
+
+
+def main(rounds: str = "5") -> None:
+    install_driver()
     with ExitStack() as stack:
         enter = stack.enter_context
         ours, files = enter(turnfold_server()), enter(tempfile.TemporaryDirectory())

@@ -51,7 +51,7 @@ def started(command: Sequence[str], **variables: str) -> Iterator[Server]:
 
 
 @contextmanager
-def turnfold_server() -> Iterator[Server]:
+def turnfold_server(*flags: str, turnfold: str = TURNFOLD) -> Iterator[Server]:
     """One server with the example connect four installed, on a new Redis that writes to disk."""
     with tempfile.TemporaryDirectory() as name:
         folder = DataFolder(Path(name))
@@ -65,6 +65,6 @@ def turnfold_server() -> Iterator[Server]:
             with redis.Redis.from_url(store.url) as client:
                 client.config_set("appendfsync", "everysec")
                 store_process = psutil.Process(client.info("server")["process_id"])
-            command = [TURNFOLD, "serve", "--redis", store.url, "--port", "0", "--json"]
+            command = [turnfold, "serve", "--redis", store.url, "--port", "0", "--json", *flags]
             with started(command, PYTHONPATH=path) as server:
                 yield Server(server.address, server.process, store.url, store_process)

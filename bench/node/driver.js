@@ -1,13 +1,14 @@
-// Usage: driver.js stream|unary|peer ADDRESS MATCHES MOVES_A_SECOND
+// Usage: driver.js stream|unary|stream-players|unary-players|peer ADDRESS MATCHES MOVES_A_SECOND
 // Plays the same random games against any of the servers, and prints a line of JSON as each stage
 // ends. It waits for a line on its input after each, so that its caller can read the CPU clocks.
 // With 0 moves a second, each seat moves as soon as it is told of the last move.
 import { createInterface } from "node:readline";
 import { randomGame } from "./connect-four.js";
-import { openers } from "./matches.js";
+import { followFeed, openers } from "./matches.js";
 
 const PLAYING_AT_ONCE = 100;
 const OPENING_AT_ONCE = 20;
+const MATCHES_FOR_EACH_SAMPLE = 10;
 const [kind, address, matchCount, rate] = process.argv.slice(2).map((w, n) => (n > 1 ? +w : w));
 const input = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
@@ -15,6 +16,14 @@ let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 const latencies = [];
 const waiting = [];
+const hasPlayers = kind.endsWith("players");
+const sentTimes = new Map();
+const lags = { feed: [], list: [] };
+
+const noting = (list) => (matchId, moves) => {
+  const sentAt = sentTimes.get(`${matchId} ${moves}`);
+  if (sentAt) list.push(performance.now() - sentAt);
+};
 
 async function report(figures) {
   console.log(JSON.stringify(figures));
@@ -53,6 +62,7 @@ class Match {
   move() {
     this.sentAt = performance.now();
     this.seats.move(this.played % 2, this.columns[this.played++]);
+    if (hasPlayers) sentTimes.set(`${this.seats.matchId} ${this.played}`, this.sentAt);
   }
 
   seen(seat, moves, isOver) {
@@ -79,11 +89,16 @@ function keepRate() {
 const matches = Array.from({ length: matchCount }, () => new Match());
 await report({});
 await eachOf(matches, OPENING_AT_ONCE, (match) => match.open());
+if (hasPlayers) await followFeed(address, noting(lags.feed));
+// One script writes a player's lists and their own feed, so the feed shows when the lists change.
+for (let n = 0; hasPlayers && rate && n < matchCount; n += MATCHES_FOR_EACH_SAMPLE) {
+  await followFeed(address, noting(lags.list), matches[n].seats.headers[0]);
+}
 await report({});
 const [startedAt, timer] = [performance.now(), rate && keepRate()];
 await eachOf(matches, PLAYING_AT_ONCE, (match) => match.play());
 clearInterval(timer);
-await report({ seconds: (performance.now() - startedAt) / 1000, latencies });
+await report({ seconds: (performance.now() - startedAt) / 1000, latencies, lags });
 await eachOf(matches, OPENING_AT_ONCE, (match) => match.seats.close());
 await report({});
 process.exit(0);

@@ -17,17 +17,41 @@ function fail(error) {
   if (error) throw error;
 }
 
-async function turnfoldTable(address, seen, isStream) {
+function bearing(token) {
+  return grpc.Metadata.fromHttp2Headers({ authorization: `Bearer ${token}` });
+}
+
+const asBackend = () => bearing(process.env.TURNFOLD_BACKEND_TOKEN);
+
+// Resolves once it has caught up. From then on it calls `told(matchId, moves)` for each new turn.
+export function followFeed(address, told, header = asBackend()) {
+  const feed = new MatchService(address, grpc.credentials.createInsecure()).watchEvents({}, header);
+  return new Promise((resolve) =>
+    feed.on("data", ({ summary }) => {
+      if (summary) told(summary.matchId, summary.seq - STARTED_SEQ);
+      else resolve();
+    }),
+  );
+}
+
+async function createMatch(client, hasPlayers) {
+  const call = (method, ...request) => promisify(client[method].bind(client))(...request);
+  const game = "connect-four";
+  if (!hasPlayers) return call("createMatch", { game, seats: [{}, {}] });
+  const guests = await Promise.all(SEATS.map(() => call("createGuest", {})));
+  const seats = guests.map(({ playerId }) => ({ playerId }));
+  const { view } = await call("createMatch", { game, seats }, asBackend());
+  return { view, seatTokens: guests.map(({ token }) => token) };
+}
+
+async function turnfoldTable(address, seen, isStream, hasPlayers) {
   const ownConnection = { "grpc.use_local_subchannel_pool": 1 };
   const clients = SEATS.map(
     () => new MatchService(address, grpc.credentials.createInsecure(), ownConnection),
   );
-  const create = promisify(clients[0].createMatch.bind(clients[0]));
-  const { view, seatTokens } = await create({ game: "connect-four", seats: [{}, {}] });
+  const { view, seatTokens } = await createMatch(clients[0], hasPlayers);
   const { matchId } = view;
-  const headers = seatTokens.map((token) =>
-    grpc.Metadata.fromHttp2Headers({ authorization: `Bearer ${token}` }),
-  );
+  const headers = seatTokens.map(bearing);
   const watch = { matchId, afterSeq: STARTED_SEQ - 1 };
   const streams = SEATS.map((seat) => {
     if (!isStream) return clients[seat].watchMatch(watch, headers[seat]);
@@ -47,6 +71,8 @@ async function turnfoldTable(address, seen, isStream) {
   );
   let expectedSeq = STARTED_SEQ;
   return {
+    matchId,
+    headers,
     move(seat, column) {
       const move = { move: `drop ${column + 1}`, expectedSeq, requestId: `${expectedSeq++}` };
       if (isStream) streams[seat].write({ move });
@@ -94,5 +120,7 @@ async function peerTable(address, seen) {
 export const openers = {
   stream: (address, seen) => turnfoldTable(address, seen, true),
   unary: (address, seen) => turnfoldTable(address, seen, false),
+  "stream-players": (address, seen) => turnfoldTable(address, seen, true, true),
+  "unary-players": (address, seen) => turnfoldTable(address, seen, false, true),
   peer: peerTable,
 };

@@ -125,4 +125,4 @@ def everything_in(redis):
         b"stream": redis.xrange,
         b"none": lambda key: "",
     }
-    return repr({key: readers[redis.type(key)](key) for key in redis.keys()})
+    return repr({key: readers[redis.type(key)](key) for key in redis.keys("*")})

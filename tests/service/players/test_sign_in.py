@@ -150,7 +150,7 @@ def test_while_the_provider_is_away_its_known_keys_still_work(start_server, prov
 )
 def test_a_file_that_is_no_jwks_stops_the_start(start_server, provider, text):
     provider.file.write_text(text)
-    with pytest.raises(SetupError, match="--jwt-keys.*JWKS"):
+    with pytest.raises(SetupError, match=r"--jwt-keys.*JWKS"):
         start_server(**provider.settings)
 
 

@@ -1,0 +1,151 @@
+"""What players, the feed and the archive cost."""
+
+import asyncio
+import os
+import secrets
+import statistics
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import grpc
+from redis import Redis
+
+from bench.load import Entrant, install_driver
+from bench.rig.process import wait_for
+from bench.servers import TURNFOLD, Server, turnfold_server
+from turnfold.v1 import match_service_pb2 as pb
+from turnfold.v1.match_pb2 import Seat
+from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
+
+BACKEND_TOKEN = secrets.token_hex(16)
+AS_BACKEND = (("authorization", f"Bearer {BACKEND_TOKEN}"),)
+AT_ONCE = 50
+ROUNDS = 3
+
+
+def moves(baseline: str = TURNFOLD) -> None:
+    """`baseline` is the turnfold command that plays without players, such as another release's."""
+    install_driver()
+    with ExitStack() as stack:
+        plain = stack.enter_context(turnfold_server(turnfold=baseline))
+        ours = stack.enter_context(turnfold_server())
+        pairs = [
+            (Entrant(name, kind, plain, 200), Entrant(name, f"{kind}-players", ours, 200))
+            for name, kind in (("`PlayMatch`", "stream"), ("`SubmitMove`", "unary"))
+        ]
+        # They take turns, and the first round warms them up.
+        for number in range(1 + ROUNDS):
+            for entrant in (one for pair in pairs for one in pair):
+                entrant.rounds += [entrant.play()][: bool(number)]
+        for pair in pairs:
+            without, with_players = (1e6 / entrant.medians()[1] for entrant in pair)
+            _print(
+                f"a move over {pair[0].name}, with players and the feed against without",
+                f"{with_players:.0f} µs against {without:.0f} µs: {with_players / without:.2f} times",
+            )
+        stream = pairs[0][1]
+        _catch_up(ours, highest := stream.medians()[3])
+        for name, lags in stream.play(highest / 2).lags_ms.items():
+            cuts = statistics.quantiles(lags, n=100)
+            _print(
+                f"from a move to the {name}, at {highest / 2:,.0f} moves a second",
+                f"median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms",
+            )
+
+
+def _catch_up(server: Server, moves_a_second: float) -> None:
+    with grpc.insecure_channel(server.address) as channel:
+        feed = MatchServiceStub(channel).WatchEvents(pb.WatchEventsRequest(), metadata=AS_BACKEND)
+        began = time.perf_counter()
+        count = next(n for n, message in enumerate(feed) if not message.HasField("summary"))
+        rate = count / (time.perf_counter() - began)
+    _print(
+        f"catching up on {count:,} events",
+        f"{rate:,.0f} a second: {rate / moves_a_second:.1f} times the rate of moves",
+    )
+
+
+def lists() -> None:
+    with turnfold_server() as server, grpc.insecure_channel(server.address) as channel:
+        stub, sizes = MatchServiceStub(channel), (100, 10_000)
+        players = [stub.CreateGuest(pb.CreateGuestRequest()) for _ in sizes]
+        for player, size in zip(players, sizes, strict=True):
+            asyncio.run(_finish_matches(server, size, [player]))
+
+        def page_ms(player: pb.CreateGuestResponse) -> float:
+            request = pb.ListMatchesRequest(player_id=player.player_id, page_size=50)
+            began = time.perf_counter()
+            assert len(stub.ListMatches(request, metadata=AS_BACKEND).matches) == 50
+            return 1000 * (time.perf_counter() - began)
+
+        times = [[page_ms(player) for player in players] for _ in range(300)]
+    few, many = map(statistics.median, zip(*times, strict=True))
+    _print(
+        "a page of 50 from a player's 10,000 matches, against 100",
+        f"{many:.1f} ms against {few:.1f} ms: {many / few:.2f} times",
+    )
+
+
+def archive(count: str = "100000") -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        turnfold_server("--archive", folder, "--archive-after-s", "0") as server,
+        server.redis() as redis,
+        grpc.insecure_channel(server.address) as channel,
+    ):
+        redis.config_set("appendonly", "no")
+        create_guest = MatchServiceStub(channel).CreateGuest
+        players = [create_guest(pb.CreateGuestRequest()) for _ in range(int(count) // 100)]
+        before = _lasting_bytes(redis)
+        asyncio.run(_finish_matches(server, int(count), players))
+        wait_for("the archive", lambda: len(os.listdir(folder)) >= int(count), timeout_s=3600)
+        wait_for("the last match to leave", lambda: not redis.keys("*:match:*"))
+        each = (_lasting_bytes(redis) - before) / int(count)
+    _print(
+        f"Redis, for each of {int(count):,} archived matches of two players", f"{each:.0f} bytes"
+    )
+
+
+def _lasting_bytes(redis: Redis) -> int:
+    """It deletes the feeds and the outboxes, which keep an event only for a time."""
+    for pattern in ("*:feed", "*:outbox", "*:checkpoints"):
+        redis.delete("none", *redis.keys(pattern))
+    return int(redis.info("memory")["used_memory"])
+
+
+async def _finish_matches(
+    server: Server, count: int, players: Sequence[pb.CreateGuestResponse]
+) -> None:
+    """Each is between one of the players, who resigns, and one of as many others, or of 100."""
+    others = [f"guest:{secrets.token_hex(16)}" for _ in range(max(len(players), 100))]
+    numbers = iter(range(count))
+
+    async def keep_finishing(channel: grpc.aio.Channel) -> None:
+        stub = MatchServiceStub(channel)
+        for number in numbers:
+            player = players[number % len(players)]
+            ids = player.player_id, secrets.choice(others)
+            seats = [Seat(player_id=one, name="A player's name") for one in ids]
+            request = pb.CreateMatchRequest(game="connect-four", seats=seats)
+            created = await stub.CreateMatch(request, metadata=AS_BACKEND)
+            await stub.ResignMatch(
+                pb.ResignMatchRequest(match_id=created.view.match_id),
+                metadata=(("authorization", f"Bearer {player.token}"),),
+            )
+
+    async with grpc.aio.insecure_channel(server.address) as channel:
+        await asyncio.gather(*(keep_finishing(channel) for _ in range(AT_ONCE)))
+
+
+def _print(measure: str, figure: str) -> None:
+    print(f"| {measure} | {figure} |", flush=True)
+
+
+def main(part: str = "", *arguments: str) -> None:
+    os.environ["TURNFOLD_BACKEND_TOKEN"] = BACKEND_TOKEN
+    print("| measure | figure |\n|---|---|", flush=True)
+    for measure in (moves, lists, archive):
+        if part in ("", measure.__name__):
+            measure(*arguments)
