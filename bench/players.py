@@ -18,6 +18,8 @@ from bench.servers import TURNFOLD, Server, turnfold_server
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
+from turnfold_service.store.keys import Keys
+from turnfold_service.store.store import PARTITIONS
 
 BACKEND_TOKEN = secrets.token_hex(16)
 AS_BACKEND = (("authorization", f"Bearer {BACKEND_TOKEN}"),)
@@ -40,10 +42,10 @@ def moves(baseline: str = TURNFOLD) -> None:
             for entrant in (one for pair in pairs for one in pair):
                 entrant.rounds += [entrant.play()][: bool(number)]
         for pair in pairs:
-            without, with_players = (1e6 / entrant.medians()[1] for entrant in pair)
+            before, after = (1e6 / entrant.medians()[1] for entrant in pair)
             _print(
                 f"a move over {pair[0].name}, with players and the feed against without",
-                f"{with_players:.0f} µs against {without:.0f} µs: {with_players / without:.2f} times",
+                f"{after:.0f} µs against {before:.0f} µs: {after / before:.2f} times",
             )
         stream = pairs[0][1]
         _catch_up(ours, highest := stream.medians()[3])
@@ -98,21 +100,26 @@ def archive(count: str = "100000") -> None:
         redis.config_set("appendonly", "no")
         create_guest = MatchServiceStub(channel).CreateGuest
         players = [create_guest(pb.CreateGuestRequest()) for _ in range(int(count) // 100)]
-        before = _lasting_bytes(redis)
+        before, _ = _memory(redis)
         asyncio.run(_finish_matches(server, int(count), players))
-        wait_for("the archive", lambda: len(os.listdir(folder)) >= int(count), timeout_s=3600)
-        wait_for("the last match to leave", lambda: not redis.keys("*:match:*"))
-        each = (_lasting_bytes(redis) - before) / int(count)
+        waiting = [partition.finished for partition in Keys(PARTITIONS).partitions]
+        wait_for("the archive", lambda: not any(map(redis.zcard, waiting)), timeout_s=3600)
+        after, each_event = _memory(redis)
+        each = (after - before) / int(count)
+    _print("Redis, for each event in the feed", f"{each_event:.0f} bytes")
     _print(
         f"Redis, for each of {int(count):,} archived matches of two players", f"{each:.0f} bytes"
     )
 
 
-def _lasting_bytes(redis: Redis) -> int:
-    """It deletes the feeds and the outboxes, which keep an event only for a time."""
+def _memory(redis: Redis) -> tuple[int, float]:
+    """What lasts, and each event of the feed. It deletes all that is kept only for a time."""
+    shards = [shard.stream for shard in Keys(PARTITIONS).feed_shards]
+    feed_bytes = sum(redis.memory_usage(shard, samples=0) or 0 for shard in shards)
+    each_event = feed_bytes / (sum(map(redis.xlen, shards)) or 1)
     for pattern in ("*:feed", "*:outbox", "*:checkpoints"):
         redis.delete("none", *redis.keys(pattern))
-    return int(redis.info("memory")["used_memory"])
+    return int(redis.info("memory")["used_memory"]), each_event
 
 
 async def _finish_matches(

@@ -8,7 +8,7 @@ RUN python3 -m venv /opt/uv \
     && /opt/uv/bin/pip install --no-cache-dir uv==0.13.15 \
     && python3 -m venv --without-pip /opt/turnfold \
     && /opt/uv/bin/uv pip install --no-cache --compile-bytecode --python /opt/turnfold \
-        --constraints requirements.lock --build-constraints requirements.lock . \
+        --constraints requirements.lock --build-constraints requirements.lock ".[s3]" \
     && /opt/turnfold/bin/python -I -c \
         "from turnfold_engine.rules import rng; assert rng.__file__.endswith('.so'), 'not compiled'"
 

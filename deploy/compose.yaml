@@ -55,6 +55,7 @@ services:
       TURNFOLD_SIGNING_KEY: /var/lib/turnfold/signing-key.pem
       TURNFOLD_WORKER_TOKEN: ${TURNFOLD_WORKER_TOKEN:?set it in .env}
       TURNFOLD_OPERATOR_TOKEN: ${TURNFOLD_OPERATOR_TOKEN:?set it in .env}
+      TURNFOLD_BACKEND_TOKEN: ${TURNFOLD_BACKEND_TOKEN:-}
       TURNFOLD_API_KEY: ${TURNFOLD_API_KEY:-}
       TURNFOLD_LOG_JSON: "yes"
     # On loopback, as there is no TLS here.

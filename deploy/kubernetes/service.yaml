@@ -55,6 +55,9 @@ spec:
             - name: TURNFOLD_OPERATOR_TOKEN
               valueFrom:
                 secretKeyRef: {name: turnfold, key: operator-token}
+            - name: TURNFOLD_BACKEND_TOKEN
+              valueFrom:
+                secretKeyRef: {name: turnfold, key: backend-token, optional: true}
             - name: TURNFOLD_API_KEY
               valueFrom:
                 secretKeyRef: {name: turnfold, key: api-key, optional: true}

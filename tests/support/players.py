@@ -1,55 +1,18 @@
-"""An identity provider, players, and a reader of the feed."""
+"""Players, and a reader of the feed."""
 
-import json
 import random
 import secrets
-import time
 from typing import NamedTuple
-
-import jwt
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.api import bearing
 from tests.support.servers import BACKEND_TOKEN
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
 
-ISSUER, AUDIENCE = "https://login.example", "turnfold-tests"
-
 
 class Player(NamedTuple):
     id: str
     token: str
-
-
-class Provider:
-    """Its JWKS is a file."""
-
-    def __init__(self, file):
-        self.file = file
-        self.keys = {}
-        self.add_key("first")
-        self.settings = {"jwt_keys": str(file), "jwt_issuer": ISSUER, "jwt_audience": AUDIENCE}
-
-    def add_key(self, key_id):
-        self.keys[key_id] = ec.generate_private_key(ec.SECP256R1())
-        self.publish()
-
-    def publish(self):
-        as_jwk = jwt.algorithms.ECAlgorithm.to_jwk
-        keys = [
-            as_jwk(key.public_key(), as_dict=True) | {"kid": key_id}
-            for key_id, key in self.keys.items()
-        ]
-        self.file.write_text(json.dumps({"keys": keys}))
-
-    def token(self, subject, key_id="first", **claims):
-        usual = {"sub": subject, "iss": ISSUER, "aud": AUDIENCE, "exp": time.time() + 3600}
-        claims = {name: value for name, value in (usual | claims).items() if value is not None}
-        return jwt.encode(claims, self.keys[key_id], "ES256", {"kid": key_id})
-
-    def player(self, subject):
-        return Player(subject, self.token(subject))
 
 
 def guest(api):

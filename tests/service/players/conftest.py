@@ -1,11 +1,12 @@
 import pytest
 
-from tests.support.players import Provider, guest
+from tests.support.identity_provider import IdentityProvider
+from tests.support.players import guest
 
 
 @pytest.fixture
 def provider(tmp_path):
-    return Provider(tmp_path / "jwks.json")
+    return IdentityProvider(tmp_path)
 
 
 @pytest.fixture

@@ -9,16 +9,8 @@ import jwt
 import pytest
 
 from tests.support.api import rejected
-from tests.support.players import (
-    AUDIENCE,
-    ISSUER,
-    Player,
-    Provider,
-    follow,
-    guest,
-    listed,
-    seated,
-)
+from tests.support.identity_provider import AUDIENCE, ISSUER, IdentityProvider
+from tests.support.players import Player, follow, guest, listed, seated
 from tests.support.waiting import until
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold_common.errors import SetupError
@@ -76,7 +68,7 @@ def test_a_forged_or_foreign_token_gets_nothing(api, provider, tmp_path):
     claims = {"sub": "user-1", "iss": ISSUER, "aud": AUDIENCE, "exp": time.time() + 60}
     head, _, signature = provider.token("user-3").split(".")
     forged = [
-        Provider(tmp_path / "other.json").token("user-1"),
+        IdentityProvider(tmp_path / "other").token("user-1"),
         f"{head}.{provider.token('user-1').split('.')[1]}.{signature}",
         unsigned(claims),
         jwt.encode(claims, provider.file.read_text().encode().hex(), "HS256", {"kid": "first"}),
