@@ -1,5 +1,6 @@
 """Writes a file whole or not at all."""
 
+import glob
 import os
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,14 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
         sync(target.parent)
     except OSError as error:
         raise SetupError(f"cannot write {path}: {error.strerror}") from None
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that killed writers left. Only for a caller who alone may write the file."""
+    target = path.resolve()
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.*.part"):
+        if draft.name.removeprefix(f".{target.name}.").removesuffix(".part").isdecimal():
+            draft.unlink(missing_ok=True)
 
 
 def sync(path: Path) -> None:

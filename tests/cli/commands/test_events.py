@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 
 import grpc
@@ -11,7 +12,7 @@ from tests.support.api import Api
 from tests.support.processes import TURNFOLD, environment, turnfold
 from tests.support.servers import BACKEND_TOKEN
 from tests.support.waiting import until
-from tests.support.webhooks import SECRET
+from tests.support.webhooks import SECRET, SILENCE
 from turnfold.v1.match_pb2 import Seat
 
 pytestmark = pytest.mark.slow
@@ -107,6 +108,18 @@ def test_webhooks_keep_their_order_through_failures_and_a_kill(server, api, even
     assert printed(running) == printed(resumed) == []
 
 
+def test_ctrl_c_does_not_wait_for_a_silent_receiver(server, api, events, receiver):
+    receiver.usual = SILENCE
+    api.create()
+    running = events(server, "--webhook", receiver.url)
+    until(lambda: receiver.posts)
+
+    running.process.send_signal(signal.SIGINT)
+
+    assert running.process.wait(10) == 130
+    assert "Traceback" not in running.output
+
+
 def test_it_follows_the_data_folders_service_through_a_restart(launch, tmp_path):
     data = ["--data", tmp_path / "data"]
     serving = launch("serve", *data, "--port", 0).ready()
@@ -169,13 +182,17 @@ def test_a_damaged_cursor_file_is_named_and_left_alone(server, events, cursor, c
     assert f"delete {cursor}" in done.stderr
 
 
-def test_one_cursor_file_serves_one_command(server, events, cursor):
+def test_one_command_owns_a_cursor_file_and_clears_its_drafts(server, events, cursor):
+    left_by_a_kill, anothers = (cursor.with_name(f".{n}.12.part") for n in ("cursor", "cursor.2"))
+    left_by_a_kill.touch()
+    anothers.touch()
     events(server)
     until(lambda: saved(cursor))
 
     second = events(server, run=turnfold)
 
     assert (second.returncode, "another `turnfold events`" in second.stderr) == (1, True)
+    assert (left_by_a_kill.exists(), anothers.exists()) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,11 @@ def test_410_stops_the_delivery(receiver):
         Webhook(receiver.url, SECRET).deliver(EVENT)
 
 
+def test_a_url_that_cannot_be_posted_to_is_rejected_at_once():
+    with pytest.raises(CommandError, match="invalid IPv4 address"):
+        Webhook("http://127.0.0.1.999/", SECRET)
+
+
 def test_the_pauses_double_up_to_their_limit():
     pauses = list(islice(pauses_s(2), 6))
 

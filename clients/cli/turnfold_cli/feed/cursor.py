@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from turnfold_cli.output.errors import CommandError
-from turnfold_common.files import write_atomically
+from turnfold_common.files import remove_drafts, write_atomically
 
 MAX_FILE_CHARACTERS = 1024
 CURSOR = re.compile(r"[!-~]{1,200}")
@@ -63,4 +63,5 @@ def kept_cursor(file: Path | None) -> Iterator[Cursor]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise CommandError(f"another `turnfold events` is using {file}") from None
+        remove_drafts(file)
         yield Cursor(file)

@@ -1,5 +1,6 @@
 """Posts events as Standard Webhooks: https://www.standardwebhooks.com."""
 
+import asyncio
 import logging
 import re
 import time
@@ -23,6 +24,7 @@ MAX_SECRET_CHARACTERS = 1024
 # The library skips what is not base64, and would sign with a key that nobody meant.
 SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?")
 NETWORK_ERRORS = (OSError, pyqwest.ReadError, pyqwest.WriteError, pyqwest.RemoteProtocolError)
+NOISE = re.compile(r"^.*client error \(\w+\): | for url \(\S*\)")
 
 logger = logging.getLogger(__name__)
 
@@ -46,13 +48,17 @@ def read_secret(file: Path | None) -> str:
 
 class Webhook:
     def __init__(self, url: str, secret: str, attempt_s: float = ATTEMPT_S) -> None:
+        try:
+            pyqwest.Request("POST", url)
+        except ValueError as error:
+            raise CommandError(f"--webhook: {error}") from None
         self._url = url
         # The rest of a URL often holds a secret, which must stay out of the log.
         self._host = urlsplit(url).netloc.rpartition("@")[2]
         self._signer = standardwebhooks.Webhook(secret)
         self._attempt_s = attempt_s
-        self._http = pyqwest.SyncClient(
-            pyqwest.SyncHTTPTransport(
+        self._http = pyqwest.Client(
+            pyqwest.HTTPTransport(
                 tls_include_system_certs=True,
                 use_system_dns=True,
                 follow_redirects=False,
@@ -64,7 +70,8 @@ class Webhook:
         """Tries until the receiver acknowledges it. To skip one would break the order."""
         webhook_id, body = event_id(event), event_json(event).encode()
         for attempt, pause_s in enumerate(pauses_s(MAX_PAUSE_S), 1):
-            failure, asked_s = self._post(webhook_id, body)
+            # The blocking client would ignore Ctrl-C until its attempt was over.
+            failure, asked_s = asyncio.run(self._post(webhook_id, body))
             if not failure:
                 if attempt > 1:
                     logger.info("%s took %s at attempt %d", self._host, webhook_id, attempt)
@@ -74,7 +81,7 @@ class Webhook:
             logger.warning("%s; attempt %d is in %.1f s", said, attempt + 1, pause_s)
             time.sleep(pause_s)
 
-    def _post(self, webhook_id: str, body: bytes) -> tuple[str, int]:
+    async def _post(self, webhook_id: str, body: bytes) -> tuple[str, int]:
         """What went wrong, if anything, and the seconds that the receiver asks us to wait."""
         # Signed afresh each time, as a receiver rejects an old timestamp.
         now = datetime.now(UTC)
@@ -87,14 +94,15 @@ class Webhook:
         }
         try:
             # As a stream, so that an answer's body is never read, however long it is.
-            with self._http.stream(
-                "POST", self._url, headers, body, timeout=self._attempt_s
-            ) as response:
+            async with (
+                asyncio.timeout(self._attempt_s),
+                self._http.stream("POST", self._url, headers, body) as response,
+            ):
                 status, retry_after = response.status, response.headers.get("retry-after") or ""
         except TimeoutError:
             return f"no answer within {self._attempt_s:g} s", 0
         except NETWORK_ERRORS as error:
-            return re.sub(r" for url \(\S*\)", "", str(error)), 0
+            return NOISE.sub("", str(error)), 0
         if status == HTTPStatus.GONE:
             raise CommandError(
                 f"{self._host} answered 410 Gone, which asks for no more webhooks. "
