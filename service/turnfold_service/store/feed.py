@@ -115,6 +115,9 @@ class FeedReader:
             raise CursorExpired("the feed no longer holds all that follows the cursor; start anew")
         if position.checksum:
             raise HistoryLost("the feed has lost the cursor's event in a failover; start anew")
+        if position.time_ms > now_ms + SETTLED_AFTER_MS:
+            # It is damaged, or Redis's clock was set back. Either way it would hide new events.
+            raise HistoryLost("the cursor is ahead of the feed; start anew")
         return now_ms, page
 
     def _parse(self, cursor: str) -> list[Position]:

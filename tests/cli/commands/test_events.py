@@ -171,6 +171,16 @@ def test_a_lost_event_is_an_error_with_a_remedy(server, api, redis, events, curs
     assert f"delete {cursor}" in done.stderr
 
 
+def test_a_cursor_that_damage_put_in_the_future_hides_no_events(server, api, events, cursor):
+    good = next(api.call("WatchEvents", BACKEND_TOKEN)).cursor
+    # The first digits name the feed, and a time follows.
+    cursor.write_text(f"{good[:12]}1{good[13:]}")
+
+    done = events(server, run=turnfold)
+
+    assert (done.returncode, "the cursor is damaged" in done.stderr) == (1, True)
+
+
 @pytest.mark.parametrize("content", [b"", b"\0\xff" * 40, b"0123abcd"])
 def test_a_damaged_cursor_file_is_named_and_left_alone(server, events, cursor, content):
     cursor.write_bytes(content)

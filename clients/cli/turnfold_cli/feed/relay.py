@@ -78,8 +78,8 @@ def _explained(error: TurnfoldError, cursor: Cursor) -> Exception:
             )
         case StatusCode.DATA_LOSS:
             return cursor.unusable(
-                "the feed no longer has an event that was delivered (DATA_LOSS), "
-                "as after a Redis failover or a restore"
+                "the feed does not hold the cursor's place (DATA_LOSS): Redis has failed over "
+                "or been restored, or the cursor is damaged"
             )
         case StatusCode.INVALID_ARGUMENT if cursor.file:
             return cursor.unusable(
