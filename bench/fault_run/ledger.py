@@ -15,7 +15,16 @@ from turnfold_engine.rules.registry import installed_games
 
 class Problem(NamedTuple):
     kind: Literal[
-        "lost", "doubled", "gap", "repeat", "rewritten", "stuck", "unsound", "rejected", "crashed"
+        "lost",
+        "doubled",
+        "gap",
+        "repeat",
+        "rewritten",
+        "stuck",
+        "unsound",
+        "rejected",
+        "crashed",
+        "feed",
     ]
     detail: str
 
@@ -33,6 +42,8 @@ class Ledger:
     acknowledged: list[Acknowledged] = field(default_factory=list)
     seen: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
     """The seq and the hash of each update, by the seat that watched."""
+    in_feed: list[int] = field(default_factory=list)
+    """The seq of each of its events that the feed gave."""
     record: bytes = b""
 
 
@@ -53,6 +64,7 @@ def check(ledger: Ledger, public_key: str, counts: Counter[str]) -> list[Problem
         counts[f"matches ended as {found.end_reason or 'unfinished'}"] += 1
         counts.update(f"moves by {m.event.by}" for m in history if isinstance(m.event, Moved))
     problems += _compare_moves(ledger.acknowledged, history)
+    problems += _compare_feed(ledger.in_feed, history)
     for seat, updates in ledger.seen.items():
         problems += _compare_updates(seat, updates, history)
     return [Problem(kind, f"match {ledger.match_id}: {detail}") for kind, detail in problems]
@@ -78,6 +90,20 @@ def _compare_moves(acknowledged: list[Acknowledged], history: list[Match]) -> li
             for one in stored - told
         ),
     ]
+
+
+def _compare_feed(in_feed: list[int], history: list[Match]) -> list[Problem]:
+    """It must give each new turn and the end, in order. It may repeat them."""
+    due = {
+        after.seq
+        for before, after in pairwise(history)
+        if after.is_over or after.to_move not in (before.to_move, None)
+    }
+    firsts = list(dict.fromkeys(in_feed))
+    problems = [Problem("feed", f"the feed lacks event {seq}") for seq in sorted(due - {*firsts})]
+    if firsts != sorted(firsts):
+        problems.append(Problem("feed", "the feed gave its events out of order"))
+    return problems
 
 
 def _compare_updates(

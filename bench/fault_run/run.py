@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from bench.fault_run.follower import Follower
 from bench.fault_run.injections import Fault, Scene
 from bench.fault_run.ledger import Ledger, Problem, check
 from bench.fault_run.workload import Workload
@@ -21,6 +22,7 @@ from turnfold_service.store.store import open_store
 
 TABLES = 50
 WORKERS = 2
+FEED_TIMEOUT_S = 30
 
 
 class Stall(NamedTuple):
@@ -47,8 +49,11 @@ def run(
     schedule = list(Counter(faults).elements())
     chance.shuffle(schedule)
     with store, Service(folder, store.url, replica_acks, WORKERS) as service:
-        with Workload(service, TABLES, seed) as workload:
-            _inject(schedule, Scene(store, service, workload, replica_acks, chance), report)
+        with Follower(service) as follower:
+            with Workload(service, TABLES, seed) as workload:
+                _inject(schedule, Scene(store, service, workload, replica_acks, chance), report)
+            follower.fill_in(workload.ledgers, FEED_TIMEOUT_S)
+        report.problems += follower.problems
         report.problems += [problem for match in workload.matches for problem in match.problems]
         _check_matches(workload.ledgers, service, report)
         for match_id in asyncio.run(_stored(store.url)) - {
@@ -92,6 +97,7 @@ def _check_matches(ledgers: list[Ledger], service: Service, report: Report) -> N
                 report.problems += check(ledger, service.public_key, report.counts)
             report.counts["matches"] += 1
             report.counts["moves acknowledged"] += len(ledger.acknowledged)
+            report.counts["events in the feed"] += len(ledger.in_feed)
             report.counts["updates watched"] += sum(map(len, ledger.seen.values()))
 
 

@@ -2,6 +2,7 @@
 // Plays the same random games against any of the servers, and prints a line of JSON as each stage
 // ends. It waits for a line on its input after each, so that its caller can read the CPU clocks.
 // With 0 moves a second, each seat moves as soon as it is told of the last move.
+import { EventEmitter, once } from "node:events";
 import { createInterface } from "node:readline";
 import { randomGame } from "./connect-four.js";
 import { followFeed, openers } from "./matches.js";
@@ -89,7 +90,15 @@ function keepRate() {
 const matches = Array.from({ length: matchCount }, () => new Match());
 await report({});
 await eachOf(matches, OPENING_AT_ONCE, (match) => match.open());
-if (hasPlayers) await followFeed(address, noting(lags.feed));
+// The clocks run until the feed has told of every end, or a feed that fell behind would cost less.
+const unended = new Set(hasPlayers ? matches.map((match) => match.seats.matchId) : []);
+const feedIsDone = new EventEmitter();
+if (hasPlayers) {
+  await followFeed(address, (matchId, moves, isOver) => {
+    noting(lags.feed)(matchId, moves);
+    if (isOver && unended.delete(matchId) && !unended.size) feedIsDone.emit("done");
+  });
+}
 // One script writes a player's lists and their own feed, so the feed shows when the lists change.
 for (let n = 0; hasPlayers && rate && n < matchCount; n += MATCHES_FOR_EACH_SAMPLE) {
   await followFeed(address, noting(lags.list), matches[n].seats.headers[0]);
@@ -98,6 +107,7 @@ await report({});
 const [startedAt, timer] = [performance.now(), rate && keepRate()];
 await eachOf(matches, PLAYING_AT_ONCE, (match) => match.play());
 clearInterval(timer);
+if (unended.size) await once(feedIsDone, "done");
 await report({ seconds: (performance.now() - startedAt) / 1000, latencies, lags });
 await eachOf(matches, OPENING_AT_ONCE, (match) => match.seats.close());
 await report({});

@@ -23,12 +23,12 @@ function bearing(token) {
 
 const asBackend = () => bearing(process.env.TURNFOLD_BACKEND_TOKEN);
 
-// Resolves once it has caught up. From then on it calls `told(matchId, moves)` for each new turn.
+// Resolves once it has caught up. It calls `told(matchId, moves, isOver)` for each event.
 export function followFeed(address, told, header = asBackend()) {
   const feed = new MatchService(address, grpc.credentials.createInsecure()).watchEvents({}, header);
   return new Promise((resolve) =>
     feed.on("data", ({ summary }) => {
-      if (summary) told(summary.matchId, summary.seq - STARTED_SEQ);
+      if (summary) told(summary.matchId, summary.seq - STARTED_SEQ, Boolean(summary.endedMs));
       else resolve();
     }),
   );

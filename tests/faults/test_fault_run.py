@@ -11,6 +11,7 @@ from bench.fault_run.ledger import Acknowledged, Ledger, check
 from bench.fault_run.run import TABLES, run
 from bench.rig.cluster import Cluster
 from bench.rig.sentinel import Sentinel
+from tests.support.players import follow, read_until
 from turnfold_engine.records.record import read_record, record_lines
 from turnfold_engine.records.signatures import public_key_of
 from turnfold_engine.rules.registry import installed_games
@@ -75,6 +76,7 @@ def honest(start_server):
         api.move(*turn, view.legal_moves[-1])
         ledger.acknowledged.append(Acknowledged(view.my_seat, view.legal_moves[-1], view.hash))
     ledger.seen = {0: [(update.seq, update.view.hash) for update in api.watch(match.id)]}
+    ledger.in_feed = [event.summary.seq for event in read_until(follow(api), "ended")]
     ledger.record = api.export(match.id).encode()
     return ledger
 
@@ -95,6 +97,8 @@ def test_each_check_of_a_match_can_fail(honest):
     assert found(seen={0: updates[:-1]}) == {"gap"}
     assert found(seen={0: updates[:4] + updates[3:]}) == {"repeat"}
     assert found(seen={0: [(1, updates[1][1]), *updates[1:]]}) == {"rewritten"}
+    assert found(in_feed=honest.in_feed * 2) == set()
+    assert found(in_feed=honest.in_feed[:-1]) == found(in_feed=honest.in_feed[::-1]) == {"feed"}
     assert found(record=stopped, acknowledged=moves[:2], seen={}) == {"stuck"}
     assert found(record=b"".join(record_lines(history))) == {"unsound"}
     assert "unsound" in found(record=honest.record.replace(b'"seat":1', b'"seat":0', 1))
