@@ -14,6 +14,7 @@ from tests.support.containers import (
     manifests,
 )
 from tests.support.processes import ROOT
+from tests.support.servers import BACKEND_TOKEN
 from tests.support.waiting import until
 from turnfold_client import Client
 from turnfold_engine.records.audit import audit
@@ -80,7 +81,9 @@ def test_the_compose_file(launch, tmp_path):
 @pytest.mark.slow
 def test_the_kubernetes_manifests(launch, tmp_path):
     tokens = {f"{role}-token": role for role in ("worker", "operator")}
-    containers = kubernetes_containers(tokens | {"redis-password": PASSWORD, "api-key": API_KEY})
+    containers = kubernetes_containers(
+        tokens | {"redis-password": PASSWORD, "api-key": API_KEY, "backend-token": BACKEND_TOKEN}
+    )
     names = [m["metadata"]["name"] for m in manifests() if m["kind"] == "Service"]
     (scaler,) = (m for m in manifests() if m["kind"] == "HorizontalPodAutoscaler")
     metric = scaler["spec"]["metrics"][0]["external"]["metric"]
