@@ -138,6 +138,8 @@ class JwtVerifier:
 def _public_keys(document: bytes) -> list[jwt.PyJWK]:
     try:
         keys = jwt.PyJWKSet(json.loads(document)["keys"]).keys
+    except json.JSONDecodeError as error:
+        raise ValueError(f"a JWKS is JSON, and this is not: {error}") from None
     except (jwt.PyJWTError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         keys = []
     # A shared secret is no public key, and whoever can read it could sign.
