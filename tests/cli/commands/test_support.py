@@ -82,7 +82,7 @@ def test_an_archived_match_is_found_replayed_and_then_cleared(start_server, tmp_
     until(lambda: list(archive.rglob(f"{match_id}*")))
 
     listed = operate(server, "matches", "--player-id", "p-1", "--since", "2020-01-01").stdout
-    operate(server, "export", match_id, "-o", record)
+    assert "Wrote 4 events" in operate(server, "export", match_id, "-o", record).stderr
     erased = operate(server, "erase", "p-1")
     again = operate(server, "erase", "p-1", "--json")
 

@@ -29,7 +29,7 @@ def export(match_id: str, output: Path | None, token: str, service: Service) -> 
         sys.stdout.buffer.write(record)
     else:
         write_atomically(output, record)
-        events = record.count(b"\n") - 1
+        events = sum(line.startswith(b'{"event"') for line in record.splitlines())
         print(f"Wrote {events} events to {output}", file=sys.stderr)
 
 
