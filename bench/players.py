@@ -24,37 +24,49 @@ from turnfold_service.store.store import PARTITIONS
 BACKEND_TOKEN = secrets.token_hex(16)
 AS_BACKEND = (("authorization", f"Bearer {BACKEND_TOKEN}"),)
 AT_ONCE = 50
-ROUNDS = 3
+ROUNDS = 5
+MATCHES = 100
 
 
 def moves(baseline: str = TURNFOLD) -> None:
     """`baseline` is the turnfold command that plays without players, such as another release's."""
     install_driver()
     with ExitStack() as stack:
-        plain = stack.enter_context(turnfold_server(turnfold=baseline))
-        ours = stack.enter_context(turnfold_server())
-        pairs = [
-            (Entrant(name, kind, plain, 200), Entrant(name, f"{kind}-players", ours, 200))
+        commands = {"": baseline, "-players": TURNFOLD, "-players+feed": TURNFOLD}
+        servers = {
+            set_up: stack.enter_context(turnfold_server(turnfold=command))
+            for set_up, command in commands.items()
+        }
+        rows = [
+            [Entrant(name, kind + set_up, one, MATCHES) for set_up, one in servers.items()]
             for name, kind in (("`PlayMatch`", "stream"), ("`SubmitMove`", "unary"))
         ]
         # They take turns, and the first round warms them up.
         for number in range(1 + ROUNDS):
-            for entrant in (one for pair in pairs for one in pair):
+            for entrant in (one for row in rows for one in row):
                 entrant.rounds += [entrant.play()][: bool(number)]
-        for pair in pairs:
-            before, after = (1e6 / entrant.medians()[1] for entrant in pair)
-            _print(
-                f"a move over {pair[0].name}, with players and the feed against without",
-                f"{after:.0f} µs against {before:.0f} µs: {after / before:.2f} times",
-            )
-        stream = pairs[0][1]
-        _catch_up(ours, highest := stream.medians()[3])
+        for plain, players, followed in rows:
+            _print_cost("with players", players, plain)
+            _print_cost("with players, and a backend following", followed, plain)
+        stream = rows[0][2]
+        _catch_up(stream.server, highest := stream.medians()[3])
+        stream.matches *= 3
         for name, lags in stream.play(highest / 2).lags_ms.items():
             cuts = statistics.quantiles(lags, n=100)
             _print(
                 f"from a move to the {name}, at {highest / 2:,.0f} moves a second",
                 f"median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms",
             )
+
+
+def _print_cost(what: str, ours: Entrant, plain: Entrant) -> None:
+    ratios = [a[1] / b[1] for a, b in zip(plain.figures(), ours.figures(), strict=True)]
+    after, before = (1e6 / entrant.medians()[1] for entrant in (ours, plain))
+    _print(
+        f"a move over {ours.name} {what}",
+        f"{after:,.0f} µs against {before:,.0f} µs: {statistics.median(ratios):.2f} times "
+        f"({min(ratios):.2f} to {max(ratios):.2f})",
+    )
 
 
 def _catch_up(server: Server, moves_a_second: float) -> None:

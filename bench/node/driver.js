@@ -1,4 +1,5 @@
-// Usage: driver.js stream|unary|stream-players|unary-players|peer ADDRESS MATCHES MOVES_A_SECOND
+// Usage: driver.js KIND ADDRESS MATCHES MOVES_A_SECOND
+// KIND is an opener's name. With "+feed" after it, a backend follows the feed.
 // Plays the same random games against any of the servers, and prints a line of JSON as each stage
 // ends. It waits for a line on its input after each, so that its caller can read the CPU clocks.
 // With 0 moves a second, each seat moves as soon as it is told of the last move.
@@ -10,14 +11,14 @@ import { followFeed, openers } from "./matches.js";
 const PLAYING_AT_ONCE = 100;
 const OPENING_AT_ONCE = 20;
 const MATCHES_FOR_EACH_SAMPLE = 10;
-const [kind, address, matchCount, rate] = process.argv.slice(2).map((w, n) => (n > 1 ? +w : w));
+const [setUp, address, matchCount, rate] = process.argv.slice(2).map((w, n) => (n > 1 ? +w : w));
 const input = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 const latencies = [];
 const waiting = [];
-const hasPlayers = kind.endsWith("players");
+const [kind, followsFeed] = setUp.split("+");
 const sentTimes = new Map();
 const lags = { feed: [], list: [] };
 
@@ -63,7 +64,7 @@ class Match {
   move() {
     this.sentAt = performance.now();
     this.seats.move(this.played % 2, this.columns[this.played++]);
-    if (hasPlayers) sentTimes.set(`${this.seats.matchId} ${this.played}`, this.sentAt);
+    if (followsFeed) sentTimes.set(`${this.seats.matchId} ${this.played}`, this.sentAt);
   }
 
   seen(seat, moves, isOver) {
@@ -91,16 +92,16 @@ const matches = Array.from({ length: matchCount }, () => new Match());
 await report({});
 await eachOf(matches, OPENING_AT_ONCE, (match) => match.open());
 // The clocks run until the feed has told of every end, or a feed that fell behind would cost less.
-const unended = new Set(hasPlayers ? matches.map((match) => match.seats.matchId) : []);
+const unended = new Set(followsFeed ? matches.map((match) => match.seats.matchId) : []);
 const feedIsDone = new EventEmitter();
-if (hasPlayers) {
+if (followsFeed) {
   await followFeed(address, (matchId, moves, isOver) => {
     noting(lags.feed)(matchId, moves);
     if (isOver && unended.delete(matchId) && !unended.size) feedIsDone.emit("done");
   });
 }
 // One script writes a player's lists and their own feed, so the feed shows when the lists change.
-for (let n = 0; hasPlayers && rate && n < matchCount; n += MATCHES_FOR_EACH_SAMPLE) {
+for (let n = 0; followsFeed && rate && n < matchCount; n += MATCHES_FOR_EACH_SAMPLE) {
   await followFeed(address, noting(lags.list), matches[n].seats.headers[0]);
 }
 await report({});
