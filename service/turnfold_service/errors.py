@@ -12,6 +12,10 @@ class MalformedRequest(RequestError):
     reason = "MALFORMED_REQUEST"
 
 
+class UnknownMethod(RequestError):
+    reason = "UNKNOWN_METHOD"
+
+
 class MatchNotFound(RequestError):
     reason = "MATCH_NOT_FOUND"
 

@@ -61,7 +61,7 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Server]:
         app = App(store, settings)
         await app.start()
         health = Health(store, [methods[0].service_name for methods in app.services])
-        app.metrics.watchers.set_function(lambda: app.rate_limiter.stream_count)
+        app.metrics.watchers.set_function(lambda: app.rate_limiter.streams.total)
         app.metrics.store_up.set_function(lambda: health.is_store_up)
         for task in (*app.background_tasks, health.follow_store):
             stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(task)))
@@ -106,6 +106,7 @@ async def _start_http(
     from turnfold_service.transport.connect import web_app
     from turnfold_service.transport.http_server import serving_http
     from turnfold_service.transport.probes import probe_app
+    from turnfold_service.transport.websocket import Sockets
 
     app, host, tls = server.app, settings.host, settings.tls
     if settings.metrics_port is not None:
@@ -119,7 +120,12 @@ async def _start_http(
         server.http_url = f"{'https' if tls else 'http'}://{address}"
         methods = [method for service in app.services for method in service]
         web = web_app(methods, app.rate_limiter, settings.cors_origins)
-        await stack.enter_async_context(serving_http(web, listener, tls, SHUTDOWN_GRACE_S))
+        sockets = Sockets(methods, app.rate_limiter, settings.cors_origins)
+        await stack.enter_async_context(
+            serving_http(web, listener, tls, SHUTDOWN_GRACE_S, sockets.protocol_for)
+        )
+        stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(sockets.keep_pinging)))
+        stack.push_async_callback(sockets.close, SHUTDOWN_GRACE_S)
 
 
 def _reachable(address: str) -> str:

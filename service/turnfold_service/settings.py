@@ -49,7 +49,10 @@ class Settings:
     host: str = flag("127.0.0.1", "HOST", "the address to listen on", parsers.host)
     port: int = flag(50051, "N", "the gRPC port; 0 picks a free one", number(0, 65535))
     http_port: int | None = flag(
-        None, "N|off", "for the browser table, Connect and gRPC-Web", parsers.port_or_off
+        None,
+        "N|off",
+        "for the browser table, Connect, gRPC-Web and the socket",
+        parsers.port_or_off,
     )
     metrics_port: int | None = flag(
         None, "N|off", "for /metrics, /readyz and /livez (default: off)", parsers.port_or_off

@@ -82,7 +82,7 @@ def web_app(
     endpoints = {
         f"/{method.service_name}/{method.name}": _endpoint(method, rate_limiter)
         for method in methods
-        if not method.descriptor.client_streaming
+        if not method.takes_stream
     }
     api: Any = Api(
         service=None,
@@ -142,7 +142,7 @@ def _endpoint(method: Method, rate_limiter: RateLimiter) -> Any:
         except RequestError as error:
             raise _error(error) from None
 
-    is_stream = method.descriptor.server_streaming
+    is_stream = method.gives_stream
     info: MethodInfo[Any, Any] = MethodInfo(
         name=method.name,
         service_name=method.service_name,

@@ -21,11 +21,11 @@ Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 def service_handler(methods: Sequence[Method], rate_limiter: RateLimiter) -> grpc.GenericRpcHandler:
     handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
     for method in methods:
-        if method.descriptor.client_streaming:
+        if method.takes_stream:
             handlers[method.name] = grpc.stream_stream_rpc_method_handler(
                 _streaming(method, rate_limiter)
             )
-        elif method.descriptor.server_streaming:
+        elif method.gives_stream:
             handlers[method.name] = grpc.unary_stream_rpc_method_handler(
                 _streaming(method, rate_limiter)
             )

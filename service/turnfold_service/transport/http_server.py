@@ -2,8 +2,10 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -21,15 +23,40 @@ class EmbeddedServer(uvicorn.Server):
         yield
 
 
+class Handover(asyncio.Protocol):
+    """uvicorn gives it a WebSocket's connection, and then the handshake. It passes both on."""
+
+    def __init__(self, protocol_for: Callable[[str], asyncio.BufferedProtocol], **_: Any) -> None:
+        self._protocol_for = protocol_for
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        protocol = self._protocol_for((self._transport.get_extra_info("peername") or [""])[0])
+        self._transport.set_protocol(protocol)
+        protocol.connection_made(self._transport)
+        while data and not self._transport.is_closing():
+            buffer = memoryview(protocol.get_buffer(-1))
+            count = min(len(buffer), len(data))
+            buffer[:count], data = data[:count], data[count:]
+            protocol.buffer_updated(count)
+
+
 @asynccontextmanager
 async def serving_http(
-    app: ASGIApp, listener: socket.socket, tls: Tls | None, grace_s: int
+    app: ASGIApp,
+    listener: socket.socket,
+    tls: Tls | None,
+    grace_s: int,
+    socket_protocol_for: Callable[[str], asyncio.BufferedProtocol] | None = None,
 ) -> AsyncIterator[None]:
+    """`socket_protocol_for` takes a peer's address, and gives what speaks WebSocket to it."""
     config = uvicorn.Config(
         app,
         interface="asgi3",
         lifespan="off",
-        ws="none",
+        ws=cast("Any", partial(Handover, socket_protocol_for)) if socket_protocol_for else "none",
         log_config=None,
         log_level="error",
         access_log=False,

@@ -1,5 +1,6 @@
 """A handler behind the rate limiter and the metrics. Each transport calls these, and no more."""
 
+import asyncio
 import logging
 import time
 import traceback
@@ -35,8 +36,9 @@ class Method:
         rate_limiter: RateLimiter,
         metrics: Metrics,
     ) -> None:
-        self.descriptor = descriptor
         self.name = descriptor.name
+        self.takes_stream: bool = descriptor.client_streaming
+        self.gives_stream: bool = descriptor.server_streaming
         self.service_name = descriptor.containing_service.full_name
         self.request_type: Any = message_factory.GetMessageClass(descriptor.input_type)
         self.response_type: Any = message_factory.GetMessageClass(descriptor.output_type)
@@ -61,29 +63,34 @@ class Method:
     async def stream(
         self, sent: bytes | Json | AsyncIterator[bytes], token: str, client: str
     ) -> AsyncGenerator[bytes]:
+        limiter = self._rate_limiter
         try:
             if client:
-                self._rate_limiter.admit(self.name, client)
+                limiter.admit(self.name, client)
             if isinstance(sent, (bytes, Json)):
                 request = decoded(sent, self.request_type)
             else:
                 request = self._paced(sent, client)
-            with self._rate_limiter.streaming(client):
+            limiter.streams.check_room(client)
+            limiter.streams.take(client)
+            try:
                 async with aclosing(
                     self._handler(request, await self._identify(token))
                 ) as responses:
                     async for response in responses:
                         yield _encoded(response)
                         del response
-                        if client:
-                            await self._rate_limiter.pace(client, WEIGHT_OF_AN_UPDATE)
+                        if client and (wait_s := limiter.delay_s(client, WEIGHT_OF_AN_UPDATE)):
+                            await asyncio.sleep(wait_s)
+            finally:
+                limiter.streams.give_back(client)
         except Exception as error:
             raise self._as_request_error(error) from None
 
     async def _paced(self, messages: AsyncIterator[bytes], client: str) -> AsyncIterator[Any]:
         async for data in messages:
-            if client:
-                await self._rate_limiter.pace(client, 1)
+            if client and (wait_s := self._rate_limiter.delay_s(client, 1)):
+                await asyncio.sleep(wait_s)
             yield decoded(data, self.request_type)
 
     def _as_request_error(self, error: Exception) -> RequestError:

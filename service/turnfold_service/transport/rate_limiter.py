@@ -1,16 +1,13 @@
 """The rate limiter: what one client, and all clients together, may ask of this server."""
 
-import asyncio
 import ipaddress
 import time
 from collections import Counter, OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 
 from turnfold_engine.rules.errors import RequestError
+from turnfold_service.caller import hash_token
 from turnfold_service.errors import RateLimited, TooManyWatchers
-from turnfold_service.handlers import auth
 from turnfold_service.settings import Settings
 
 CLIENTS_REMEMBERED = 100_000
@@ -49,29 +46,53 @@ class TokenBuckets:
         return wait_s
 
 
+class Quota:
+    """How many of something are open, for each client and overall."""
+
+    def __init__(self, what: str, each: int, overall: int) -> None:
+        self._what, self._each, self._overall = what, each, overall
+        self._open: Counter[str] = Counter()
+        self.total = 0
+
+    def check_room(self, client: str) -> None:
+        if self.total >= self._overall:
+            raise TooManyWatchers(f"this server has its {self._overall:,} {self._what}")
+        if client and self._each and self._open[client] >= self._each:
+            message = f"one address may have {self._each:,} {self._what} open; close one"
+            raise TooManyWatchers(message)
+
+    def take(self, client: str) -> None:
+        self.total += 1
+        self._open[client] += 1
+
+    def give_back(self, client: str) -> None:
+        self.total -= 1
+        self._open[client] -= 1
+        if not self._open[client]:
+            del self._open[client]
+
+
 class RateLimiter:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         calls, creates = settings.calls_per_s, settings.creates_per_minute
         self._calls = TokenBuckets(calls, CALL_BURST_S * calls) if calls else None
         self._creates = TokenBuckets(creates / 60, creates) if creates else None
-        self._streams: Counter[str] = Counter()
-        self.stream_count = 0
+        exempt = settings.worker_token, settings.operator_token, settings.backend_token
+        self._exempt_hashes = {hash_token(token) for token in exempt if token}
+        self.streams = Quota("watches", settings.watchers_per_client, settings.max_watchers)
+        self.sockets = Quota("sockets", settings.watchers_per_client, settings.max_watchers)
         self.has_client_limits = bool(calls or creates or settings.watchers_per_client)
         self.client_header = settings.client_header
 
     def client(self, address: str, forwarded: str, token: str) -> str:
         """Whose allowance a call uses, or "" if no client's limit applies to it."""
-        settings = self._settings
-        for trusted in (
-            (settings.worker_token, settings.operator_token, settings.backend_token)
-            if token
-            else ()
-        ):
-            if auth.is_same_token(token, trusted):
-                return ""
         # The proxy adds the last entry. Those before it are the client's own word.
-        return _network(forwarded.rpartition(",")[2].strip()[:64] or address)
+        network = _network(forwarded.rpartition(",")[2].strip()[:64] or address)
+        return self.unless_exempt(network, token)
+
+    def unless_exempt(self, client: str, token: str) -> str:
+        return "" if client and hash_token(token) in self._exempt_hashes else client
 
     def admit(self, method: str, client: str) -> None:
         if self._calls and (wait_s := self._calls.take(client, WEIGHTS.get(method, 1))):
@@ -79,28 +100,9 @@ class RateLimiter:
         if self._creates and method in CREATING and (wait_s := self._creates.take(client)):
             raise _too_fast(f"{self._settings.creates_per_minute} new matches a minute", wait_s)
 
-    async def pace(self, client: str, weight: float) -> None:
+    def delay_s(self, client: str, weight: float) -> float:
         """A stream's messages count too, but are delayed and not rejected."""
-        if self._calls and (wait_s := self._calls.take(client, weight, is_waiting=True)):
-            await asyncio.sleep(wait_s)
-
-    @contextmanager
-    def streaming(self, client: str) -> Iterator[None]:
-        overall, each = self._settings.max_watchers, self._settings.watchers_per_client
-        if self.stream_count >= overall:
-            raise TooManyWatchers(f"this server has its {overall:,} watchers")
-        if client and each and self._streams[client] >= each:
-            message = f"one address may have {each:,} watches open; close one"
-            raise TooManyWatchers(message)
-        self.stream_count += 1
-        self._streams[client] += 1
-        try:
-            yield
-        finally:
-            self.stream_count -= 1
-            self._streams[client] -= 1
-            if not self._streams[client]:
-                del self._streams[client]
+        return self._calls.take(client, weight, is_waiting=True) if self._calls else 0
 
 
 @lru_cache(maxsize=4096)

@@ -47,6 +47,7 @@ from turnfold_service.errors import (
     TokenRequired,
     TooManyMatches,
     TooManyWatchers,
+    UnknownMethod,
     WrongToken,
 )
 
@@ -57,6 +58,7 @@ STATUS_BY_ERROR: dict[type[RequestError], StatusCode] = {
     BadOption: StatusCode.INVALID_ARGUMENT,
     BadSeats: StatusCode.INVALID_ARGUMENT,
     MoveRejected: StatusCode.INVALID_ARGUMENT,
+    UnknownMethod: StatusCode.UNIMPLEMENTED,
     MatchNotFound: StatusCode.NOT_FOUND,
     TokenRequired: StatusCode.UNAUTHENTICATED,
     WrongToken: StatusCode.UNAUTHENTICATED,

@@ -163,7 +163,7 @@ def test_a_thousand_abandoned_watches_leave_nothing(server, api):
         until(lambda: not watchers)
 
     until(lambda: len(asyncio.all_tasks(background_loop())) <= len(tasks_before))
-    assert server.app.rate_limiter.stream_count == 0
+    assert server.app.rate_limiter.streams.total == 0
 
 
 def test_a_server_that_stops_tells_its_watchers_to_call_again(server, api):

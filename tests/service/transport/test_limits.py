@@ -79,7 +79,7 @@ def test_a_watch_past_the_limit_is_rejected_until_another_closes(start_server, l
 
     watches[0].cancel()
 
-    until(lambda: server.app.rate_limiter.stream_count == 1)
+    until(lambda: server.app.rate_limiter.streams.total == 1)
     assert next(api.watch(match.id)).seq == 1
 
 

@@ -7,6 +7,7 @@ import { file_turnfold_v1_match_service } from "./turnfold/v1/match_service_pb.j
 import { file_turnfold_v1_operator_service } from "./turnfold/v1/operator_service_pb.js";
 import { file_turnfold_v1_oregon } from "./turnfold/v1/oregon_pb.js";
 import { file_turnfold_v1_overland_route } from "./turnfold/v1/overland_route_pb.js";
+import { file_turnfold_v1_socket } from "./turnfold/v1/socket_pb.js";
 
 export const files = [
   file_turnfold_v1_cinque_terre,
@@ -17,4 +18,5 @@ export const files = [
   file_turnfold_v1_operator_service,
   file_turnfold_v1_oregon,
   file_turnfold_v1_overland_route,
+  file_turnfold_v1_socket,
 ];

@@ -1,0 +1,197 @@
+"""The calls on one socket. protos/turnfold/v1/socket.proto describes the frames."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import aclosing
+
+from turnfold.v1.socket_pb2 import CallEnd, ClientFrame, ServerFrame
+from turnfold_engine.rules.errors import RequestError
+from turnfold_service.errors import MalformedRequest, RateLimited, ShuttingDown, UnknownMethod
+from turnfold_service.handlers.validation import MAX_REQUEST_BYTES
+from turnfold_service.transport.methods import Method
+from turnfold_service.transport.statuses import STATUS_BY_ERROR, message_of
+from turnfold_service.wakeup import WakeupEvent
+
+MAX_OPEN_CALLS = 1_000
+MAX_WAITING_REQUESTS = 64
+SUCCESS = CallEnd()
+
+
+class BrokenFraming(Exception):
+    """The client's frames cannot be trusted from here on."""
+
+
+class Requests:
+    """What a client has sent in a two-way stream, and its handler has yet to take."""
+
+    __slots__ = ("arrived", "waiting")
+
+    def __init__(self) -> None:
+        self.waiting: list[bytes] = []
+        self.arrived = WakeupEvent()
+
+    def __aiter__(self) -> "Requests":
+        return self
+
+    async def __anext__(self) -> bytes:
+        while not self.waiting:
+            await self.arrived.wait()
+        return self.waiting.pop(0)
+
+
+class Call:
+    __slots__ = ("credit", "may_send", "requests", "task")
+    task: asyncio.Task[None]
+
+    def __init__(self, credit: int, requests: Requests | None) -> None:
+        self.credit = credit or float("inf")
+        self.requests = requests
+        self.may_send = WakeupEvent()
+
+
+class Calls:
+    __slots__ = ("_client_of", "_is_paused", "_methods", "_on_idle", "_open", "_send")
+
+    def __init__(
+        self,
+        methods: Mapping[str, Method],
+        client_of: Callable[[str], str],
+        send: Callable[[bytes], None],
+    ) -> None:
+        """`client_of` gives the client that a call with that token counts as."""
+        self._methods = methods
+        self._client_of = client_of
+        self._send = send
+        self._open: dict[int, Call] = {}
+        self._is_paused = False
+        self._on_idle: Callable[[], None] | None = None
+
+    def receive(self, frame: ClientFrame) -> None:
+        call_id = frame.call_id
+        try:
+            if frame.method:
+                self._start(frame)
+            elif call := self._open.get(call_id):
+                self._continue(call, frame)
+            elif not call_id:
+                self._send(b"")
+        except RequestError as error:
+            self._cancel(call_id)
+            self._send(_last_frame(call_id, None, _end_of(error)))
+
+    def set_paused(self, is_paused: bool) -> None:
+        """Streams wait while the connection's buffer is full."""
+        self._is_paused = is_paused
+        for call in () if is_paused else self._open.values():
+            call.may_send.set()
+
+    def drain(self, on_idle: Callable[[], None]) -> None:
+        """Take no new call, and say when the last has ended."""
+        self._on_idle = on_idle
+        if not self._open:
+            on_idle()
+
+    def cancel_all(self) -> None:
+        for call_id in list(self._open):
+            self._cancel(call_id)
+
+    def _start(self, frame: ClientFrame) -> None:
+        call_id, token = frame.call_id, frame.token.strip()
+        if not call_id or call_id in self._open:
+            raise BrokenFraming("a new call needs a call_id that is not 0, and not in use")
+        if self._on_idle:
+            raise ShuttingDown("this server is stopping; call again")
+        if (method := self._methods.get(frame.method.strip().lstrip("/"))) is None:
+            example = "turnfold.v1.MatchService/SubmitMove"
+            raise UnknownMethod(f"there is no method {frame.method[:80]!r}; one is {example}")
+        if len(self._open) >= MAX_OPEN_CALLS:
+            raise RateLimited(f"one socket may have {MAX_OPEN_CALLS:,} calls open")
+        request = _request_in(frame)
+        call = Call(frame.credit, Requests() if method.takes_stream else None)
+        if call.requests and frame.HasField("request"):
+            call.requests.waiting.append(request)
+        client = self._client_of(token)
+        if method.gives_stream:
+            running = self._stream(call_id, call, method, call.requests or request, token, client)
+        else:
+            running = self._unary(call_id, call, method, request, token, client)
+        call.task = asyncio.create_task(running)
+        self._open[call_id] = call
+
+    def _continue(self, call: Call, frame: ClientFrame) -> None:
+        if frame.cancel:
+            self._cancel(frame.call_id)
+            return
+        if frame.credit:
+            call.credit += frame.credit
+            call.may_send.set()
+        if frame.HasField("request"):
+            if (requests := call.requests) is None:
+                raise MalformedRequest("this method takes only one request")
+            if len(requests.waiting) >= MAX_WAITING_REQUESTS:
+                raise RateLimited(f"a call may have {MAX_WAITING_REQUESTS} requests waiting")
+            requests.waiting.append(_request_in(frame))
+            requests.arrived.set()
+
+    async def _unary(
+        self, call_id: int, call: Call, method: Method, request: bytes, token: str, client: str
+    ) -> None:
+        try:
+            last = _last_frame(call_id, await method.call(request, token, client), SUCCESS)
+        except RequestError as error:
+            last = _last_frame(call_id, None, _end_of(error))
+        self._finish(call_id, call, last)
+
+    async def _stream(
+        self,
+        call_id: int,
+        call: Call,
+        method: Method,
+        sent: bytes | AsyncIterator[bytes],
+        token: str,
+        client: str,
+    ) -> None:
+        end = SUCCESS
+        try:
+            async with aclosing(method.stream(sent, token, client)) as responses:
+                async for response in responses:
+                    while self._is_paused or not call.credit:
+                        await call.may_send.wait()
+                    call.credit -= 1
+                    self._send(ServerFrame(call_id=call_id, response=response).SerializeToString())
+                    # Or each idle watcher would keep its last update.
+                    del response
+        except RequestError as error:
+            end = _end_of(error)
+        self._finish(call_id, call, _last_frame(call_id, None, end))
+
+    def _finish(self, call_id: int, call: Call, last_frame: bytes) -> None:
+        # A handler may outlive its cancellation, and the ID be another call's by then.
+        if self._open.get(call_id) is call:
+            self._send(last_frame)
+            self._forget(call_id)
+
+    def _cancel(self, call_id: int) -> None:
+        if call := self._open.get(call_id):
+            call.task.cancel()
+            self._forget(call_id)
+
+    def _forget(self, call_id: int) -> None:
+        del self._open[call_id]
+        if self._on_idle and not self._open:
+            self._on_idle()
+
+
+def _request_in(frame: ClientFrame) -> bytes:
+    if len(request := frame.request) > MAX_REQUEST_BYTES:
+        raise MalformedRequest(f"a request is at most {MAX_REQUEST_BYTES:,} bytes")
+    return request
+
+
+def _last_frame(call_id: int, response: bytes | None, end: CallEnd) -> bytes:
+    return ServerFrame(call_id=call_id, response=response, end=end).SerializeToString()
+
+
+def _end_of(error: RequestError) -> CallEnd:
+    code = STATUS_BY_ERROR[type(error)].value[0]
+    return CallEnd(code=code, reason=error.reason, message=message_of(error))
