@@ -27,7 +27,6 @@ from turnfold_service.live.writer import Writer
 from turnfold_service.metrics import Metrics
 from turnfold_service.settings import Settings
 from turnfold_service.store.feed import Retention
-from turnfold_service.store.notices import NoticeSubscriber
 from turnfold_service.store.projector import Projector
 from turnfold_service.store.store import Store
 from turnfold_service.transport.methods import methods_of, rejected_move
@@ -38,10 +37,8 @@ class App:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.rate_limiter, self.metrics = RateLimiter(settings), Metrics()
         retention = Retention(1000 * settings.feed_keep_s)
-        fanout, projector = Fanout(store.log, settings.poll_ms), Projector(store, retention)
-        self.notices = NoticeSubscriber(
-            store.connection.routes, store.origin, fanout, settings.poll_ms
-        )
+        fanout = Fanout(store.log, store.notices, settings.poll_ms)
+        projector = Projector(store, retention)
         projection, upgrade = Projection(store, projector), Upgrade(store)
         writer = Writer(store, fanout, projection, self.metrics)
         self._erasures = Erasures(store, writer, projector)
@@ -53,15 +50,16 @@ class App:
         lists = Lists(store)
         moves = Moves(store, writer, settings)
         records = Records(store, settings)
-        hints = Hints(store, self.notices, settings)
+        hints = Hints(store, settings)
         self.watches = Watches(store, fanout, settings)
-        self.feeds = Feeds(store, self.notices, retention, settings)
+        self.feeds = Feeds(store, retention, settings)
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
-        self.jobs = Jobs(store, writer, self.notices, settings)
+        self.jobs = Jobs(store, writer, settings)
         self.operator = Operator(store, writer, self._erasures, settings)
 
         self.background_tasks: list[Callable[[], Awaitable[None]]] = [
-            self.notices.stay_subscribed,
+            fanout.keep_listening,
+            fanout.keep_settling_doubts,
             fanout.keep_polling,
             self.watches.keep_sending_heartbeats,
             Timeouts(store, writer, settings).keep_sweeping,
@@ -74,7 +72,7 @@ class App:
         if identities.jwts:
             self.background_tasks.append(identities.jwts.keep_refreshing)
         if settings.archive:
-            self.background_tasks.append(Archiver(store, upgrade, settings).keep_archiving)
+            self.background_tasks.append(Archiver(store, settings).keep_archiving)
 
         serve = partial(methods_of, identities, self.rate_limiter, self.metrics)
         self.services = [

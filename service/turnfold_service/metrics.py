@@ -1,10 +1,20 @@
 """What Prometheus is told. docs/operations.md lists each metric."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import cache
+from itertools import chain
+from operator import add
+from typing import NamedTuple, TypeAlias
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import GaugeMetricFamily, Metric, Sample
 
 from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
 from turnfold_engine.match.events import Event, Moved
@@ -12,6 +22,10 @@ from turnfold_engine.rules.errors import RequestError
 from turnfold_service.errors import log_game_fault
 
 CALL_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+# Over several processes these take the least value, and all others the sum.
+LEAST = ("_created", "turnfold_store_up", "process_start_time_seconds")
+
+Families: TypeAlias = list[Metric]
 
 
 class Metrics:
@@ -37,9 +51,14 @@ class Metrics:
         )
         self.watchers = Gauge("turnfold_watchers", "Open streams.", registry=registry)
         self.store_up = Gauge("turnfold_store_up", "1 if Redis answers.", registry=registry)
-        self.pool: GetStatusResponse | None = None
-        """As last read from Redis, or None if it could not be."""
-        registry.register(self)
+        self.of_siblings: Callable[[], Awaitable[Families]] | None = None
+        """Gives the sum of the other processes' metrics."""
+
+    async def exposition(self, pool: GetStatusResponse | None) -> bytes:
+        """`pool` is None if it could not be read from Redis."""
+        others = await self.of_siblings() if self.of_siblings else []
+        families = added(list(self.registry.collect()), others)
+        return generate_latest(_Collected([*families, *(_pool_metrics(pool) if pool else ())]))
 
     def count_event(self, event: Event) -> None:
         self._events(type(event)).inc()
@@ -50,30 +69,50 @@ class Metrics:
         log_game_fault(error)
         self._errors.labels(method, error.reason).inc()
 
-    def collect(self) -> Iterator[Metric]:
-        if (pool := self.pool) is None:
-            return
-        yield GaugeMetricFamily("turnfold_workers", "Worker processes.", len(pool.workers))
-        yield GaugeMetricFamily(
-            "turnfold_unfinished_matches", "Matches open or playing.", pool.unfinished_matches
-        )
-        groups: dict[tuple[str, ...], list[QueueStatus]] = {}
-        # A queue that a worker plays is reported even when empty, so that a scaler sees 0.
-        for game, _, ai in {tuple(p.split(":", 2)) for one in pool.workers for p in one.plays}:
-            groups |= {(game, ai, "people"): [], (game, ai, "unattended"): []}
-        for queue in pool.queues:
-            # Anybody may make up a bot's name, and each label costs Prometheus a series.
-            ai = "bot" if queue.ai.startswith("bot:") and not queue.workers else queue.ai
-            audience = "people" if queue.has_people else "unattended"
-            groups.setdefault((queue.game, ai, audience), []).append(queue)
-        labels = ["game", "ai", "audience"]
-        waiting = GaugeMetricFamily("turnfold_jobs_waiting", "Jobs with no worker.", labels=labels)
-        leased = GaugeMetricFamily("turnfold_jobs_leased", "Jobs being worked on.", labels=labels)
-        oldest = GaugeMetricFamily(
-            "turnfold_oldest_job_seconds", "The longest wait.", labels=labels
-        )
-        for group, queues in sorted(groups.items()):
-            waiting.add_metric(group, sum(queue.waiting for queue in queues))
-            leased.add_metric(group, sum(queue.leased for queue in queues))
-            oldest.add_metric(group, max((queue.oldest_ms for queue in queues), default=0) / 1000)
-        yield from (waiting, leased, oldest)
+
+class _Collected(NamedTuple):
+    families: Families
+
+    def collect(self) -> Families:
+        return self.families
+
+
+def added(*of_each_process: Families) -> Families:
+    """One set of metrics for several processes."""
+    sums: dict[str, tuple[Metric, dict[object, Sample]]] = {}
+    for family in chain(*of_each_process):
+        empty = Metric(family.name, family.documentation, family.type)
+        _, samples = sums.setdefault(family.name, (empty, {}))
+        for sample in family.samples:
+            key, value = (sample.name, *sorted(sample.labels.items())), sample.value
+            if earlier := samples.get(key):
+                value = (min if sample.name.endswith(LEAST) else add)(earlier.value, value)
+            samples[key] = sample._replace(value=value)
+    for family, samples in sums.values():
+        family.samples = list(samples.values())
+    return [family for family, _ in sums.values()]
+
+
+def _pool_metrics(pool: GetStatusResponse) -> Iterator[Metric]:
+    yield GaugeMetricFamily("turnfold_workers", "Worker processes.", len(pool.workers))
+    yield GaugeMetricFamily(
+        "turnfold_unfinished_matches", "Matches open or playing.", pool.unfinished_matches
+    )
+    groups: dict[tuple[str, ...], list[QueueStatus]] = {}
+    # A queue that a worker plays is reported even when empty, so that a scaler sees 0.
+    for game, _, ai in {tuple(p.split(":", 2)) for one in pool.workers for p in one.plays}:
+        groups |= {(game, ai, "people"): [], (game, ai, "unattended"): []}
+    for queue in pool.queues:
+        # Anybody may make up a bot's name, and each label costs Prometheus a series.
+        ai = "bot" if queue.ai.startswith("bot:") and not queue.workers else queue.ai
+        audience = "people" if queue.has_people else "unattended"
+        groups.setdefault((queue.game, ai, audience), []).append(queue)
+    labels = ["game", "ai", "audience"]
+    waiting = GaugeMetricFamily("turnfold_jobs_waiting", "Jobs with no worker.", labels=labels)
+    leased = GaugeMetricFamily("turnfold_jobs_leased", "Jobs being worked on.", labels=labels)
+    oldest = GaugeMetricFamily("turnfold_oldest_job_seconds", "The longest wait.", labels=labels)
+    for group, queues in sorted(groups.items()):
+        waiting.add_metric(group, sum(queue.waiting for queue in queues))
+        leased.add_metric(group, sum(queue.leased for queue in queues))
+        oldest.add_metric(group, max((queue.oldest_ms for queue in queues), default=0) / 1000)
+    yield from (waiting, leased, oldest)

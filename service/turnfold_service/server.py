@@ -19,7 +19,14 @@ from turnfold_service.store.redis.requirements import risks
 from turnfold_service.store.store import Store, open_store
 from turnfold_service.transport.grpc_server import service_handler
 from turnfold_service.transport.health import Health
-from turnfold_service.transport.ports import SERVER_OPTIONS, bind_grpc, check_tls, joined, listen
+from turnfold_service.transport.ports import (
+    SERVER_OPTIONS,
+    bind_grpc,
+    check_tls,
+    free_port,
+    joined,
+    listen,
+)
 
 # For calls in flight, and for a watcher that has stopped reading.
 SHUTDOWN_GRACE_S = 2
@@ -33,6 +40,8 @@ logger = logging.getLogger(__name__)
 class Server:
     store: Store
     app: App
+    port: int = 0
+    http_port: int | None = None
     address: str = ""
     local_address: str = ""
     """For this machine's own workers and commands, without TLS."""
@@ -52,12 +61,14 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Server]:
                 settings.redis_url,
                 games,
                 replica_acks=settings.replica_acks,
+                partitions=settings.partitions,
                 cache_size=CACHED_MATCHES,
                 bucket=open_bucket(settings.archive) if settings.archive else None,
             )
         )
-        for risk in await risks(store.connection.routes, settings.replica_acks):
-            logger.warning("%s", risk)
+        if not settings.is_sibling:
+            for risk in await risks(store.connection.routes, settings.replica_acks):
+                logger.warning("%s", risk)
         app = App(store, settings)
         await app.start()
         health = Health(store, [methods[0].service_name for methods in app.services])
@@ -80,19 +91,22 @@ async def _start_grpc(
 ) -> None:
     services, rate_limiter = server.app.services, server.app.rate_limiter
     handlers = [service_handler(methods, rate_limiter) for methods in services]
-    grpc_server = grpc.aio.server(handlers=handlers, options=list(SERVER_OPTIONS.items()))
+    options = SERVER_OPTIONS | {"grpc.so_reuseport": int(settings.processes > 1)}
+    grpc_server = grpc.aio.server(handlers=handlers, options=list(options.items()))
     await health.publish()
     health_pb2_grpc.add_HealthServicer_to_server(health.servicer, grpc_server)
     names = [methods[0].service_name for methods in services]
     reflection.enable_server_reflection(
         [*names, standard_health.SERVICE_NAME, reflection.SERVICE_NAME], grpc_server
     )
-    server.address = bind_grpc(grpc_server, settings.host, settings.port, settings.tls)
+    port = _port_to_bind(settings, settings.port, "--port")
+    server.port = bind_grpc(grpc_server, settings.host, port, settings.tls)
+    server.address = joined(settings.host, server.port)
     if not settings.tls:
         server.local_address = _reachable(server.address)
     elif settings.has_local_clients:
         # The certificate names the public host, and so would not pass for loopback.
-        server.local_address = bind_grpc(grpc_server, "127.0.0.1", 0, None)
+        server.local_address = f"127.0.0.1:{bind_grpc(grpc_server, '127.0.0.1', 0, None)}"
     await grpc_server.start()
     stack.push_async_callback(grpc_server.stop, SHUTDOWN_GRACE_S)
 
@@ -115,7 +129,9 @@ async def _start_http(
         probes = probe_app(health, app.metrics, app.operator)
         await stack.enter_async_context(serving_http(probes, listener, None, SHUTDOWN_GRACE_S))
     if settings.http_port is not None:
-        listener = stack.enter_context(listen(host, settings.http_port, "--http-port"))
+        port = _port_to_bind(settings, settings.http_port, "--http-port")
+        listener = listen(host, port, "--http-port", is_shared=settings.processes > 1)
+        server.http_port = stack.enter_context(listener).getsockname()[1]
         address = _reachable(joined(host, listener.getsockname()[1]))
         server.http_url = f"{'https' if tls else 'http'}://{address}"
         methods = [method for service in app.services for method in service]
@@ -126,6 +142,13 @@ async def _start_http(
         )
         stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(sockets.keep_pinging)))
         stack.push_async_callback(sockets.close, SHUTDOWN_GRACE_S)
+
+
+def _port_to_bind(settings: Settings, port: int, flag: str) -> int:
+    # gRPC would say only that binding failed, so the system is asked even for a port of our own.
+    if settings.is_sibling or (port == 0 and settings.processes == 1):
+        return port
+    return free_port(settings.host, port, flag)
 
 
 def _reachable(address: str) -> str:

@@ -67,6 +67,9 @@ class Settings:
     replica_acks: int = flag(
         0, "N", "acknowledge a move only once this many Redis replicas have it", number(0, 16)
     )
+    partitions: int | None = flag(
+        None, "N", "for a new store (default: 16, or 256 on a cluster)", number(1, 1024)
+    )
 
     jwt_keys: str = flag(
         "", "FILE_OR_URL", "take players' JWTs, checked against this JWKS", str.strip
@@ -131,6 +134,10 @@ class Settings:
 
     has_local_clients: bool = False
     """Whether workers or commands on this machine need a way in that TLS would bar."""
+    processes: int = 1
+    """How many servers share the ports."""
+    is_sibling: bool = False
+    """Whether it joins ports that the first of them has opened."""
     ai_turn_ms: int = 4_000
     """The time that a worker is given for one turn."""
     lease_grace_ms: int = 2_000

@@ -22,7 +22,7 @@ def test_a_match_of_ais_alone_runs_to_its_end_with_nobody_watching(server, redis
 
     worker = start_worker(server.address)
 
-    until(lambda: not redis.keys("*jobs*"), timeout_s=120)
+    until(lambda: not redis.keys("*:jobs*"), timeout_s=120)
     moves = [update.event.moved for update in server.api.watch(match.id)]
     assert server.api.is_finished(match.id)
     assert any(moved.move == "extra" for moved in moves)
@@ -63,7 +63,7 @@ def test_a_worker_idle_beyond_the_socket_timeout_takes_its_next_job(
     monkeypatch.setattr(pipe, "TIMEOUT_S", 2)
     server = start_server()
     worker = start_worker(server.address).ready()
-    until(lambda: server.app.notices.idle_workers)
+    until(lambda: server.inside.store.notices.idle_workers)
     idle_since = time.monotonic()
     until(lambda: time.monotonic() > idle_since + 1.5 * pipe.TIMEOUT_S)
 

@@ -30,12 +30,19 @@ def flag(
     default: object = None,
     *,
     parameter: str = "",
+    variable: str = "",
 ) -> Declaration:
     """`names` is such as "--seed" or "-o --output". The parameter is named after the long one."""
     shown = description if default in (None, "", ()) else f"{description} (default: {default})"
     declarations = f"{names} {parameter}".split()
     return click.option(
-        *declarations, cls=Flag, metavar=metavar, help=shown, type=Parsed(parse), default=default
+        *declarations,
+        cls=Flag,
+        metavar=metavar,
+        help=shown,
+        type=Parsed(parse),
+        default=default,
+        variable=variable,
     )
 
 

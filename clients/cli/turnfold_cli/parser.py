@@ -32,9 +32,10 @@ class Parsed(click.ParamType[Any]):
 class Flag(click.Option):
     """Each has a variable. Spaces around its value are dropped, and a blank one is not set."""
 
-    def __init__(self, declarations: Sequence[str], **settings: Any) -> None:
+    def __init__(self, declarations: Sequence[str], variable: str = "", **settings: Any) -> None:
         super().__init__(declarations, **settings)
-        self.envvar: str = "TURNFOLD_" + self.opts[-1].removeprefix("--").replace("-", "_").upper()
+        usual = "TURNFOLD_" + self.opts[-1].removeprefix("--").replace("-", "_").upper()
+        self.envvar: str = variable or usual
 
     def value_from_envvar(self, ctx: click.Context) -> str | None:
         return os.environ.get(self.envvar, "").strip() or None

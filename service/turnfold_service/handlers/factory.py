@@ -51,7 +51,7 @@ class MatchFactory:
             fixed_deal=bool(fixed),
         )
         try:
-            if not await self._store.timers.has_room(limit := self._settings.max_matches):
+            if not await self._store.timers.has_room(match_id, limit := self._settings.max_matches):
                 raise TooManyMatches(
                     f"the service has its limit of {limit:,} unfinished matches; try again later"
                 )

@@ -13,7 +13,6 @@ from turnfold_service.handlers.lists import disclosed
 from turnfold_service.settings import Settings
 from turnfold_service.store.feed import FeedEvent, FeedReader, Retention
 from turnfold_service.store.listings import place_of
-from turnfold_service.store.notices import FEED_TOPIC, NoticeSubscriber
 from turnfold_service.store.store import Store
 from turnfold_service.wakeup import WakeupEvent
 
@@ -22,11 +21,9 @@ CHECK_TOKEN_EVERY_S = 1.0
 
 
 class Feeds:
-    def __init__(
-        self, store: Store, notices: NoticeSubscriber, retention: Retention, settings: Settings
-    ) -> None:
+    def __init__(self, store: Store, retention: Retention, settings: Settings) -> None:
         self._store = store
-        self._notices = notices
+        self._notices = store.notices
         self._retention = retention
         self._heartbeat_s = settings.heartbeat_ms / 1000
         self._poll_s = min(settings.poll_ms, retention.margin_ms) / 1000
@@ -50,7 +47,7 @@ class Feeds:
         )
         clock = asyncio.get_running_loop().time
         heartbeat_at = clock()
-        with self._notices.waiting_for(digest or FEED_TOPIC) as wakeup:
+        with self._notices.waiting_for(*reader.streams) as wakeup:
             self._streams[wakeup] = caller
             try:
                 while True:
@@ -88,7 +85,7 @@ class Feeds:
     ) -> list[pb.WatchEventsResponse]:
         """The feed holds no names, so they come from each match's listing and people."""
         places = {event.summary.match_id: place_of(event.summary) for event in events}
-        found = await asyncio.gather(*map(self._store.listings.describe, places.values()))
+        found = await self._store.listings.describe_all(places.values())
         described, responses = dict(zip(places, found, strict=True)), []
         for kind, summary, cursor in events:
             listed, people = described[summary.match_id]

@@ -15,16 +15,15 @@ from turnfold_service.errors import (
 )
 from turnfold_service.handlers import auth, validation
 from turnfold_service.settings import Settings
-from turnfold_service.store.notices import NoticeSubscriber
 from turnfold_service.store.store import Store
 
 LOOK_AGAIN_S = 1.0
 
 
 class Hints:
-    def __init__(self, store: Store, notices: NoticeSubscriber, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
-        self._notices = notices
+        self._notices = store.notices
         self._settings = settings
 
     async def analyze(self, request: AnalyzeRequest, caller: Caller) -> AnalyzeResponse:
@@ -35,7 +34,7 @@ class Hints:
         decide.check_turn(match, seat, match.seq, is_person=True)
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._settings.analysis_wait_ms / 1000
-        with self._notices.waiting_for(match.id) as wakeup:
+        with self._notices.waiting_for(self._notices.channel_of(match.id)) as wakeup:
             # The answer is kept, so however often a seat asks, a position costs one search.
             while not (stored := await self._store.hints.get(match)):
                 if clock() >= deadline:

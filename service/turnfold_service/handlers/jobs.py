@@ -30,7 +30,6 @@ from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
 from turnfold_service.store.appender import Lease
 from turnfold_service.store.keys import ANALYSIS, ability_for, in_each_format, queue_name
-from turnfold_service.store.notices import NoticeSubscriber
 from turnfold_service.store.queues import MAX_TRIES, Claim, awaits, queue_of
 from turnfold_service.store.store import Store
 
@@ -41,13 +40,11 @@ logger = logging.getLogger(__name__)
 
 
 class Jobs:
-    def __init__(
-        self, store: Store, writer: Writer, notices: NoticeSubscriber, settings: Settings
-    ) -> None:
+    def __init__(self, store: Store, writer: Writer, settings: Settings) -> None:
         self._store = store
         self._writer = writer
         self._settings = settings
-        self._notices = notices
+        self._notices = store.notices
         self._is_closing = False
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from turnfold_service.errors import (
     log_game_fault,
 )
 from turnfold_service.handlers import auth, validation
-from turnfold_service.store.listings import Span
+from turnfold_service.store.listings import Selection, Span
 from turnfold_service.store.store import Store
 
 
@@ -53,14 +53,13 @@ class Lists:
             places, last = await self._store.players.page(
                 digest, game, statuses, my_turn=request.my_turn, span=span, size=size
             )
-            described = await asyncio.gather(*map(self._store.listings.describe, places))
+            described = await self._store.listings.describe_all(places)
             # The list may lag, and the listing does not.
             found = [(one, people) for one, people in described if one and one.status in statuses]
         else:
             games = [game] if game else [one.name for one in self._store.games.newest_versions()]
-            summaries, last = await self._store.listings.page(
-                games, statuses, with_private=bool(caller.role), span=span, size=size
-            )
+            selection = Selection(games, statuses, with_private=bool(caller.role))
+            summaries, last = await self._store.listings.page(selection, span, size)
             everyone = await asyncio.gather(*(self._people_of(one, caller) for one in summaries))
             found = list(zip(summaries, everyone, strict=True))
         matches = [disclosed(summary, people, caller) for summary, people in found]

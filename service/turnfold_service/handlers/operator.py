@@ -48,7 +48,7 @@ class Operator:
         )
         status = pb.GetStatusResponse(
             failed_jobs=await self._store.queues.dead_letters(),
-            unfinished_matches=(await self._store.timers.survey()).unfinished,
+            unfinished_matches=await self._store.timers.count_unfinished(),
         )
         for name, one in workers.items():
             status.workers.add(name=name, plays=one.plays, silent_ms=max(now_ms() - one.seen_ms, 0))

@@ -11,9 +11,9 @@ from turnfold_service.errors import (
     MatchNotFound,
     StoreError,
 )
-from turnfold_service.live.upgrade import Upgrade
 from turnfold_service.settings import Settings
 from turnfold_service.store.keys import Partition
+from turnfold_service.store.rotation import Rotation
 from turnfold_service.store.store import Store
 
 SWEEP_EVERY_S = 1.0
@@ -25,17 +25,17 @@ logger = logging.getLogger(__name__)
 
 
 class Archiver:
-    def __init__(self, store: Store, upgrade: Upgrade, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
-        self._upgrade = upgrade
         self._after_ms = 1000 * settings.archive_after_s
         self._key = settings.signing_key
 
     async def keep_archiving(self) -> None:
+        rotation = Rotation(self._store.keys.partitions, SWEEP_EVERY_S)
         while True:
             has_more = False
             with suppress(ArchiveUnavailable):
-                for partition in self._store.keys.partitions:
+                for partition in await self._store.archive.with_finished(rotation.next_slice()):
                     with suppress(StoreError):
                         has_more |= await self._archive_some(partition)
             if not has_more:
@@ -44,7 +44,7 @@ class Archiver:
     async def _archive_some(self, partition: Partition) -> bool:
         """Whether there may be more."""
         # An old server would tell a player that an archived match does not exist.
-        if self._upgrade.has_old_servers:
+        if self._store.upgrade.has_old_servers:
             return False
         due = await self._store.archive.claim_finished(
             partition, self._after_ms, RETRY_AFTER_MS, MATCHES_PER_CLAIM

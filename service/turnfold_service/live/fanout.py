@@ -1,11 +1,11 @@
 """The fan-out: each new step of a match is read, folded and encoded once for all its watchers.
 
-This server's writer publishes its steps here. Another's are announced by a notice, and then read
-from the log. A notice may be late or lost, so a slow poll compares every head with Redis's.
+This server's writer publishes its steps here. Another's are announced on the match's channel, and
+read from the log. A notice may be lost, so a slow poll compares each watched head with Redis's.
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from turnfold_engine.match.match import Match
@@ -14,7 +14,8 @@ from turnfold_service.errors import StoreError
 from turnfold_service.live.encoding import Step
 from turnfold_service.live.subscription import Subscription
 from turnfold_service.store.log import Log
-from turnfold_service.store.notices import short_hash
+from turnfold_service.store.notices import Notices, short_hash
+from turnfold_service.wakeup import WakeupEvent
 
 # Few, because moves wait behind each batch.
 MATCHES_PER_POLL = 40
@@ -33,9 +34,12 @@ class Topic:
 
 
 class Fanout:
-    def __init__(self, log: Log, poll_ms: int) -> None:
+    def __init__(self, log: Log, notices: Notices, poll_ms: int) -> None:
         self._log = log
-        self._poll_s = poll_ms / 1000
+        self._notices = notices
+        self._poll_ms = poll_ms
+        self._doubted: set[str] = set()
+        self._has_doubts = WakeupEvent()
         self._topics: dict[str, Topic] = {}
 
     @contextmanager
@@ -44,7 +48,9 @@ class Fanout:
         subscription = Subscription(self._log, match_id, after)
         # Or this frame would keep that position for as long as the watch lasts.
         del after
-        topic = self._topics.get(match_id) or self._topics.setdefault(match_id, Topic())
+        if (topic := self._topics.get(match_id)) is None:
+            topic = self._topics[match_id] = Topic()
+            self._notices.watch(match_id)
         topic.subscriptions.add(subscription)
         try:
             yield subscription
@@ -52,6 +58,7 @@ class Fanout:
             topic.subscriptions.remove(subscription)
             if not topic.subscriptions:
                 del self._topics[match_id]
+                self._notices.unwatch(match_id)
                 if topic.reader:
                     topic.reader.cancel()
 
@@ -70,6 +77,10 @@ class Fanout:
         ):
             self.refresh(match_id)
 
+    def doubt(self, match_id: str) -> None:
+        self._doubted.add(match_id)
+        self._has_doubts.set()
+
     def refresh(self, match_id: str) -> None:
         """Read the match's log again, as it may have changed."""
         if topic := self._topics.get(match_id):
@@ -77,8 +88,9 @@ class Fanout:
             if topic.reader is None or topic.reader.done():
                 topic.reader = asyncio.create_task(self._read_while_stale(topic))
 
-    async def poll(self) -> None:
-        watched = list(self._topics)
+    async def poll(self, match_ids: Iterable[str] | None = None) -> None:
+        """Those matches, or all that are watched."""
+        watched = [one for one in match_ids or self._topics if one in self._topics]
         for start in range(0, len(watched), MATCHES_PER_POLL):
             batch = watched[start : start + MATCHES_PER_POLL]
             with suppress(StoreError):
@@ -87,8 +99,17 @@ class Fanout:
 
     async def keep_polling(self) -> None:
         while True:
-            await asyncio.sleep(self._poll_s)
+            await asyncio.sleep(self._poll_ms / 1000)
             await self.poll()
+
+    async def keep_listening(self) -> None:
+        await self._notices.stay_subscribed(self, self._poll_ms)
+
+    async def keep_settling_doubts(self) -> None:
+        while True:
+            await self._has_doubts.wait()
+            doubted, self._doubted = self._doubted, set()
+            await self.poll(doubted)
 
     async def _read_while_stale(self, topic: Topic) -> None:
         while topic.is_stale:

@@ -5,7 +5,6 @@ The slow round covers a server that died between an append and its projection.
 
 import asyncio
 from contextlib import suppress
-from itertools import cycle, islice
 
 from turnfold_service.errors import (
     StoreError,
@@ -13,13 +12,14 @@ from turnfold_service.errors import (
 )
 from turnfold_service.store.keys import Partition
 from turnfold_service.store.projector import Projector
+from turnfold_service.store.rotation import Rotation
 from turnfold_service.store.store import Store
 from turnfold_service.wakeup import WakeupEvent
 
 # Appends gather for this long, since a round costs about the same for one as for fifty.
 GATHER_S = 0.05
 SWEEP_EVERY_S = 1.0
-PARTITIONS_PER_SWEEP = 16
+SWEEPS_PER_TRIM = 16
 
 
 class Projection:
@@ -68,13 +68,15 @@ class Projection:
                 self._is_urgent.set()
 
     async def keep_sweeping(self) -> None:
-        partitions = cycle(self._keys.partitions)
-        for to_trim in cycle(self._keys.partitions):
-            self._pending.update(islice(partitions, PARTITIONS_PER_SWEEP))
+        sweeping = Rotation(self._keys.partitions, SWEEP_EVERY_S)
+        trimming = Rotation(self._keys.partitions, SWEEP_EVERY_S / SWEEPS_PER_TRIM)
+        while True:
+            self._pending.update(sweeping.next_slice())
             self._has_work.set()
             await asyncio.sleep(SWEEP_EVERY_S)
-            with suppress(StoreError, TimeoutError):
-                await asyncio.wait_for(self._projector.trim(to_trim), SWEEP_EVERY_S)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(SWEEP_EVERY_S):
+                    await self._projector.trim(trimming.next_slice())
 
 
 def _settle(done: asyncio.Future[None], error: StoreError | None) -> None:

@@ -17,8 +17,8 @@ from turnfold_service.errors import MatchNotFound, StoreError, log_game_fault
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
 from turnfold_service.store.store import Store
+from turnfold_service.store.timers import SWEEP_EVERY_S
 
-SWEEP_EVERY_S = 0.5
 MATCHES_PER_SWEEP = 16
 # For a match that this server cannot read. Another may have its game.
 PASS_OVER_S = 600
@@ -46,8 +46,8 @@ class Timeouts:
         now, passed_over = time.monotonic(), self._passed_over.items()
         self._passed_over = {match_id: until for match_id, until in passed_over if until > now}
         limit = MATCHES_PER_SWEEP + len(self._passed_over)
-        survey = await self._timers.survey(now_ms(), now_ms() - self._abandon_ms, limit)
-        due = [match_id for match_id in survey.due if match_id not in self._passed_over]
+        found = await self._timers.due(now_ms(), now_ms() - self._abandon_ms, limit)
+        due = [match_id for match_id in found if match_id not in self._passed_over]
         return sum(await asyncio.gather(*map(self._settle, due))) >= MATCHES_PER_SWEEP
 
     async def _settle(self, match_id: str) -> bool:

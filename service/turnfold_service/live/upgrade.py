@@ -24,8 +24,6 @@ class Upgrade:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._state = store.upgrade
-        self.has_old_servers = True
-        """Until the first check shows otherwise."""
 
     async def keep_announcing(self) -> None:
         while True:
@@ -35,16 +33,16 @@ class Upgrade:
             await asyncio.sleep(CHECK_EVERY_S)
 
     async def _may_announce(self) -> bool:
-        self.has_old_servers = bool(await self._state.count_old_servers())
-        is_done = await self._state.is_all_announced()
-        if self.has_old_servers and is_done:
+        await self._state.look_for_old_servers()
+        has_old_servers, is_done = self._state.has_old_servers, await self._state.is_all_announced()
+        if has_old_servers and is_done:
             logger.warning(
                 "a server of an older release is running, or Redis denies us the channel %s; "
                 "the feed lacks that server's moves, and archiving waits, until it has gone",
                 PRESENCE_CHANNEL,
             )
             await self._state.set_all_announced(False)
-        return not (self.has_old_servers or is_done) and await self._state.hold_lease()
+        return not (has_old_servers or is_done) and await self._state.hold_lease()
 
     async def _announce_missed_heads(self) -> bool:
         """False if it had to stop. What it has done is not done again, so it may stop anywhere."""

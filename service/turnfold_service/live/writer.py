@@ -1,6 +1,7 @@
 """The one way that a match changes: load, decide, fold, append, publish."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from turnfold_engine.match import fairness
@@ -9,7 +10,9 @@ from turnfold_engine.match.fold import begin_new, fold_new
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.views.match_view import status_of
 from turnfold_service.caller import Caller
+from turnfold_service.errors import StoreError
 from turnfold_service.live.encoding import Step, Viewer, steps_from
 from turnfold_service.live.fanout import Fanout
 from turnfold_service.live.projection import Projection
@@ -169,6 +172,12 @@ class Writer:
                 self._metrics.count_event(match.event)
         if isinstance(last.event, Vacated):
             await self._store.pools.offer_free_seats(last)
+        if self._store.keys.has_many_partitions and not (
+            head and status_of(head) == status_of(last)
+        ):
+            # Here the projector keeps the list of matches, which should show this once we reply.
+            with suppress(StoreError):
+                await self._projection.flush(last.id)
         return steps[-1]
 
 

@@ -11,11 +11,13 @@ from turnfold_service.store import outbox
 from turnfold_service.store.head import HeadCache
 from turnfold_service.store.keys import Keys, job_name
 from turnfold_service.store.listings import indexes_of, position_of
-from turnfold_service.store.notices import notice
+from turnfold_service.store.notices import Notices
 from turnfold_service.store.people import PeopleStore, encode_people
 from turnfold_service.store.queues import queue_of
+from turnfold_service.store.ready import ReadySets
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
+from turnfold_service.store.timers import Timers
 
 APPEND = Script("append")
 
@@ -39,13 +41,22 @@ class Lease:
 
 class Appender:
     def __init__(
-        self, connection: Connection, keys: Keys, cache: HeadCache, people: PeopleStore, origin: str
+        self,
+        connection: Connection,
+        keys: Keys,
+        cache: HeadCache,
+        people: PeopleStore,
+        notices: Notices,
+        ready: ReadySets,
+        timers: Timers,
     ) -> None:
         self._connection = connection
         self._keys = keys
         self._cache = cache
         self._people = people
-        self._origin = origin
+        self._notices = notices
+        self._ready = ready
+        self._timers = timers
 
     async def append(
         self,
@@ -114,15 +125,20 @@ class Appender:
             *((lease.name, lease.duration_ms) if lease else ("", 0)),
             *listing,
             *outbox.Entry(kinds, outbox.without_names(summary), players, b"" if matches else b"1"),
+            *self._notices.of_append(keys[0], last.hash),
             *[field for match in matches for field in (match.event_json, match.hash)],
             *(() if people is people_before else _changed_fields(people_before, people)),
         )
-        news = notice(match_id, last.hash, "" if lease else new_queue, self._origin)
-        return Appended(
-            await self._connection.run(
-                APPEND, keys, arguments, touch_key=partition.touch, notice=news
-            )
+        offered = "" if lease else new_queue
+        news = self._notices.for_old_servers(match_id, last.hash, offered, self._notices.origin)
+        appended = await self._connection.run(
+            APPEND, keys, arguments, touch_key=partition.touch, notice=news
         )
+        if appended and due_ms:
+            self._timers.expect(partition, due_ms)
+        if appended and offered:
+            await self._ready.offer(offered, partition)
+        return Appended(appended)
 
     def _players(self, head: Match | None, last: Match, people: People) -> bytes:
         """Those in it now, and those who have left since `head`."""

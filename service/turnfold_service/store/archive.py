@@ -16,7 +16,7 @@ from turnfold_service.store.buckets import Bucket
 from turnfold_service.store.keys import Keys, Partition
 from turnfold_service.store.listings import indexes_of, position_of
 from turnfold_service.store.people import PeopleStore
-from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.connection import Connection, command_request
 from turnfold_service.store.redis.scripts import Script
 
 # A replay reads its match again for each step.
@@ -69,6 +69,12 @@ class Archive:
             if len(self._cache) > CACHED_RECORDS:
                 self._cache.popitem(last=False)
         return entries
+
+    async def with_finished(self, partitions: Sequence[Partition]) -> list[Partition]:
+        """Those in which a match waits for the archive."""
+        requests = [command_request("EXISTS", one.finished) for one in partitions]
+        answers = await self._connection.send_each(requests)
+        return [one for one, answer in zip(partitions, answers, strict=True) if answer == 1]
 
     async def claim_finished(
         self, partition: Partition, after_ms: int, retry_ms: int, limit: int

@@ -1,6 +1,5 @@
 """Reads the backend's feed, which is a few shards, or a player's, which is one stream."""
 
-import asyncio
 import struct
 import zlib
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from turnfold.v1.match_service_pb2 import EventKind
 from turnfold_service.errors import CursorExpired, HistoryLost, MalformedRequest
 from turnfold_service.store.keys import Keys
 from turnfold_service.store.outbox import checksum, parse_id
-from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.connection import Connection, Request, script_request
 from turnfold_service.store.redis.scripts import Script
 
 READ = Script("feed_read")
@@ -70,12 +69,20 @@ class FeedReader:
         self.is_caught_up = False
 
     @property
+    def streams(self) -> list[str]:
+        return [stream for stream, _ in self._sources]
+
+    @property
     def cursor(self) -> str:
         return self._tag + b"".join([POSITION.pack(*one) for one in self._positions]).hex()
 
     async def read(self) -> list[FeedEvent]:
         """The next events, oldest first. `cursor` is then past them all."""
-        pages = await asyncio.gather(*map(self._read_source, range(len(self._sources))))
+        positions: Sequence[Position | None] = self._positions or [None for _ in self._sources]
+        answers = await self._connection.send_all(
+            list(map(self._request, self._sources, positions))
+        )
+        pages = list(map(self._checked_page, positions, answers))
         if not self._positions:
             self._positions = [
                 Position(now_ms - self._retention.promised_ms) for now_ms, _ in pages
@@ -99,13 +106,14 @@ class FeedReader:
                 self.is_caught_up = False
         return events
 
-    async def _read_source(self, source: int) -> tuple[int, Sequence[Any]]:
-        (stream, touch), retention = self._sources[source], self._retention
-        position = self._positions[source] if self._positions else None
-        start = f"{position.time_ms}-{position.number}" if position else ""
-        now_ms, length, first_id, page = await self._connection.run(
-            READ, [stream], (start, retention.promised_ms, ENTRIES_PER_READ), touch_key=touch
-        )
+    def _request(self, source: tuple[str, str], position: Position | None) -> Request:
+        (stream, touch), start = source, f"{position.time_ms}-{position.number}" if position else ""
+        arguments = start, self._retention.promised_ms, ENTRIES_PER_READ
+        return script_request(READ, [stream], arguments, touch)
+
+    def _checked_page(self, position: Position | None, answer: Any) -> tuple[int, Sequence[Any]]:
+        """Redis's time, and the entries that follow the position."""
+        (now_ms, length, first_id, page), retention = answer, self._retention
         if position is None:
             return now_ms, page
         if page and position == (*parse_id(page[0][0]), checksum(page[0])):

@@ -9,6 +9,7 @@ from turnfold_engine.match.fairness import REQUEST_DIGEST_BYTES
 from turnfold_engine.match.match import Match
 
 NO_REQUEST = bytes(REQUEST_DIGEST_BYTES)
+EVENTS_PER_SNAPSHOT = 64
 
 
 class Head(NamedTuple):
@@ -17,6 +18,13 @@ class Head(NamedTuple):
     match: Match
     request_digests: bytes
     """One for each event, so that a digest's position is its seq. A dict would be far larger."""
+    snapshots: tuple[Match, ...]
+    """The match after every so many events, from which an earlier position is folded."""
+
+    def snapshot_before(self, seq: int) -> Match | None:
+        """The last that is not past that event."""
+        earlier = self.snapshots[: seq // EVENTS_PER_SNAPSHOT]
+        return earlier[-1] if earlier else None
 
     def seq_of_request(self, digest: str) -> int | None:
         wanted = bytes.fromhex(digest)
@@ -30,7 +38,10 @@ def next_head(head: Head | None, after: Match) -> Head:
     event = after.event
     request = isinstance(event, (Moved, Undone)) and event.request
     digest = bytes.fromhex(request) if request else NO_REQUEST
-    return Head(after, head.request_digests + digest if head else digest)
+    if head is None:
+        return Head(after, digest, ())
+    snapshots = head.snapshots if event.seq % EVENTS_PER_SNAPSHOT else (*head.snapshots, after)
+    return Head(after, head.request_digests + digest, snapshots)
 
 
 class HeadCache:

@@ -2,7 +2,7 @@
 
 from turnfold_engine.match.match import Match
 from turnfold_service.store.keys import Keys, job_name
-from turnfold_service.store.notices import notice
+from turnfold_service.store.notices import Notices
 from turnfold_service.store.queues import Queues, hint_queue_of
 from turnfold_service.store.redis.connection import Connection
 
@@ -10,10 +10,13 @@ HINT_KEPT_S = 600
 
 
 class HintStore:
-    def __init__(self, connection: Connection, keys: Keys, queues: Queues) -> None:
+    def __init__(
+        self, connection: Connection, keys: Keys, queues: Queues, notices: Notices
+    ) -> None:
         self._connection = connection
         self._keys = keys
         self._queues = queues
+        self._notices = notices
 
     async def request(self, match: Match) -> None:
         await self._queues.enqueue(match, hint_queue_of(match))
@@ -33,8 +36,9 @@ class HintStore:
         return stored
 
     async def put(self, match: Match, hint: bytes) -> None:
-        key, news = self._key(match), notice(match.id)
+        key, news = self._key(match), self._notices.for_old_servers(match.id)
         await self._connection.call("SET", key, hint, "EX", HINT_KEPT_S, notice=news)
+        await self._notices.announce(match.id)
         await self.withdraw(match)
 
     def _key(self, match: Match) -> str:

@@ -23,7 +23,7 @@ from turnfold_service.store.listings import (
     position_of,
 )
 from turnfold_service.store.log import fields_of, not_found
-from turnfold_service.store.notices import notice
+from turnfold_service.store.notices import Notices
 from turnfold_service.store.people import PeopleStore
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
@@ -43,10 +43,12 @@ class Inventory:
         listings: Listings,
         archive: Archive,
         people: PeopleStore,
+        notices: Notices,
     ) -> None:
         self._listings = listings
         self._archive = archive
         self._people = people
+        self._notices = notices
         self._connection = connection
         self._keys = keys
 
@@ -128,12 +130,15 @@ class Inventory:
             *indexes_of(partition, place),
         ]
         entry = bytes([EVENT_KIND_DELETED]), summary.SerializeToString(), players
-        arguments, news = (match_id, position_of(place), *entry), notice(match_id, NO_HEAD)
-        return bool(
-            await self._connection.run(
-                DELETE, keys, arguments, touch_key=partition.touch, notice=news
-            )
+        was_there = await self._connection.run(
+            DELETE,
+            keys,
+            (match_id, position_of(place), *entry),
+            touch_key=partition.touch,
+            notice=self._notices.for_old_servers(match_id, NO_HEAD),
         )
+        await self._notices.announce(match_id, NO_HEAD)
+        return bool(was_there)
 
     async def _place_of(self, match_id: str) -> Listed | None:
         if not (first := await self._entries("XRANGE", match_id, "-", "+", "COUNT", 1)):

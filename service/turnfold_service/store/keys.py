@@ -9,14 +9,17 @@ MATCH_ID = re.compile(f"[0-9a-f]{{{MATCH_ID_LENGTH}}}")
 META = "tf:meta"
 WORKERS = "tf:workers"
 DEAD_LETTERS = "tf:failed"
+# The first release's one channel for all notices.
 WAKE_CHANNEL = "tf:wake"
-# Only servers that write the outbox subscribe to it, so the others can be counted.
+# Only later releases subscribe to it, so servers of the first can be counted.
 PRESENCE_CHANNEL = "tf:wake:2"
 ERASURES = "tf:erasures"
 ALL_ANNOUNCED = "tf:announced"
 ANNOUNCER = "tf:announcer"
 # A cursor has a position for each, so they are few.
 FEED_SHARDS = 4
+# With more, a list of matches comes from the feed's shards, and not from every partition.
+FEW_PARTITIONS = 16
 # Begins the name of a queue of format 2 matches, whose jobs the first release would spoil.
 FORMAT_2 = "2/"
 # Stands for the AI in the name of a queue of hints.
@@ -36,9 +39,13 @@ class PlayerKeys(NamedTuple):
 
 class FeedShard:
     def __init__(self, number: int) -> None:
-        self.stream = f"tf:{{f{number}}}:feed"
-        self.checkpoints = f"tf:{{f{number}}}:checkpoints"
-        self.touch = f"tf:{{f{number}}}:touch"
+        self._prefix = prefix = f"tf:{{f{number}}}"
+        self.stream = f"{prefix}:feed"
+        self.checkpoints = f"{prefix}:checkpoints"
+        self.touch = f"{prefix}:touch"
+
+    def index(self, game: str, status: int, *, is_private: bool) -> str:
+        return _index(self._prefix, game, status, is_private)
 
 
 class Partition:
@@ -72,8 +79,8 @@ class Partition:
         return self.queue_names[queue.startswith(FORMAT_2)]
 
     def player(self, digest: str) -> "PlayerKeys":
-        prefix = f"{self._prefix}:player:{digest}"
-        return PlayerKeys(*[f"{prefix}:{name}" for name in PlayerKeys._fields])
+        prefix = f"{self._prefix}:player:{digest}:"
+        return PlayerKeys._make([prefix + name for name in PlayerKeys._fields])
 
     def pool(self, digest: str) -> str:
         return f"{self._prefix}:pool:{digest}"
@@ -82,13 +89,14 @@ class Partition:
         return f"{self._prefix}:analysis:{head_hash.hex()}"
 
     def index(self, game: str, status: int, *, is_private: bool) -> str:
-        return f"{self._prefix}:index:{'private' if is_private else 'public'}:{game}:{status}"
+        return _index(self._prefix, game, status, is_private)
 
 
 class Keys:
     def __init__(self, partitions: int) -> None:
         self.partitions = [Partition(number) for number in range(partitions)]
         self.feed_shards = [FeedShard(number) for number in range(FEED_SHARDS)]
+        self.has_many_partitions = partitions > FEW_PARTITIONS
 
     def of(self, name: str) -> Partition:
         """For a match's ID, or a player's or a pool's digest."""
@@ -96,6 +104,15 @@ class Keys:
 
     def feed_shard_of(self, partition: Partition) -> FeedShard:
         return self.feed_shards[partition.number % FEED_SHARDS]
+
+
+def _index(prefix: str, game: str, status: int, is_private: bool) -> str:
+    return f"{prefix}:index:{'private' if is_private else 'public'}:{game}:{status}"
+
+
+def ready_key(queue: str) -> str:
+    """Says which partitions have a job in the queue. A claim reads many, so they share a slot."""
+    return f"tf:{{jobs}}:ready:{queue}"
 
 
 def in_any_partition(pattern: str) -> str:

@@ -1,6 +1,5 @@
 """Reads matches, from their streams or else from the archive."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
@@ -24,7 +23,7 @@ from turnfold_service.errors import (
 from turnfold_service.store.archive import Archive
 from turnfold_service.store.head import Head, HeadCache, next_head
 from turnfold_service.store.keys import Keys
-from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.connection import Connection, command_request
 
 ENTRIES_PER_READ = 256
 
@@ -68,13 +67,17 @@ class Log:
         return head
 
     async def read(
-        self, match_id: str, after: Match | None = None, caller: Caller | None = None
+        self,
+        match_id: str,
+        after: Match | None = None,
+        caller: Caller | None = None,
+        page_size: int = ENTRIES_PER_READ,
     ) -> AsyncIterator[Match]:
         """The match after each stored event that follows `after`, or from the first."""
         match, is_last_page = after, False
         while not is_last_page:
             # From the last event that we have, to see that the log still has it.
-            entries, is_last_page = await self._page_from(match_id, match, caller)
+            entries, is_last_page = await self._page_from(match_id, match, caller, page_size)
             if match is None and not entries:
                 raise not_found(match_id)
             if match and not (entries and entries[0].get(b"hash") == match.hash):
@@ -87,7 +90,7 @@ class Log:
         """The match after one of the events up to `head`."""
         if seq == head.seq:
             return head
-        async for match in self.read(head.id):
+        async for match in self._read_near(head.id, seq):
             if match.seq == seq:
                 return match
         raise history_lost(seq)
@@ -95,7 +98,7 @@ class Log:
     async def outcome_of(self, match_id: str, seq: int) -> Match:
         """The match after an event, and after any start or end that was appended with it."""
         outcome = None
-        async for match in self.read(match_id):
+        async for match in self._read_near(match_id, seq):
             if match.seq > seq and not match.is_automatic:
                 break
             outcome = match
@@ -104,15 +107,29 @@ class Log:
         return outcome
 
     async def head_hashes(self, match_ids: Sequence[str]) -> list[bytes | None]:
-        async def head_hash(match_id: str) -> bytes | None:
-            stream = self._keys.of(match_id).stream(match_id)
-            head = await self._connection.call("XREVRANGE", stream, "+", "-", "COUNT", 1)
-            return fields_of(head[0]).get(b"hash") if head else None
+        heads = await self._connection.send_all(
+            [
+                command_request("XREVRANGE", self._keys.of(one).stream(one), "+", "-", "COUNT", 1)
+                for one in match_ids
+            ]
+        )
+        return [fields_of(head[0]).get(b"hash") if head else None for head in heads]
 
-        return await asyncio.gather(*map(head_hash, match_ids))
+    async def _read_near(self, match_id: str, seq: int) -> AsyncIterator[Match]:
+        """As `read`, from the last snapshot before that event."""
+        cached = self.cache.get(match_id)
+        start = cached.snapshot_before(seq - 1) if cached else None
+        # With room for the snapshot's own entry, and for a start or an end that follows the event.
+        page_size = min(seq - (start.seq if start else 0) + 3, ENTRIES_PER_READ)
+        try:
+            async for match in self.read(match_id, start, page_size=page_size):
+                yield match
+        except HistoryLost:
+            self.cache.forget(match_id)
+            raise StoreUnavailable("the store has just failed over; retry") from None
 
     async def _page_from(
-        self, match_id: str, first: Match | None, caller: Caller | None
+        self, match_id: str, first: Match | None, caller: Caller | None, page_size: int
     ) -> tuple[Sequence[dict[bytes, bytes]], bool]:
         """Some entries, and whether they reach the end."""
         partition, start = self._keys.of(match_id), f"{first.seq}-0" if first else "-"
@@ -122,10 +139,10 @@ class Log:
             start,
             "+",
             "COUNT",
-            ENTRIES_PER_READ,
+            page_size,
             touch_key=partition.touch,
         ):
-            return list(map(fields_of, entries)), len(entries) < ENTRIES_PER_READ
+            return list(map(fields_of, entries)), len(entries) < page_size
         if (stub := await self._archive.stub_of(match_id)) is None:
             return (), True
         if first and first.hash == stub.hash:

@@ -1,35 +1,28 @@
-"""Redis pub/sub, by which one server wakes the watchers and idle workers of the others.
+"""Pub/sub, by which one server wakes the watchers and idle workers of the others.
 
-A notice only saves a wait. The stream says what happened, and a slow poll finds what was missed.
+A channel is named after the key with the news, so a server hears only what its clients wait for.
+A notice only saves a wait. The key says what happened, and a slow poll finds what was missed.
 """
 
-import asyncio
-import logging
-import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
-from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import NoPermissionError, RedisError
-
-from turnfold_service.store.keys import META, PRESENCE_CHANNEL, WAKE_CHANNEL
-from turnfold_service.store.redis.address import TIMEOUT_S, Node
+from turnfold_service.errors import StoreError
+from turnfold_service.store.keys import (
+    MATCH_ID,
+    MATCH_ID_LENGTH,
+    META,
+    PRESENCE_CHANNEL,
+    WAKE_CHANNEL,
+    Keys,
+    ready_key,
+)
+from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.pipe import Notice
-from turnfold_service.store.redis.routing import Routes
+from turnfold_service.store.redis.subscriber import Subscriber
+from turnfold_service.store.upgrade import UpgradeState
 from turnfold_service.wakeup import WakeupEvent
-
-RESUBSCRIBE_S = 0.5
-CHECK_PRIMARY_S = 0.5
-# A notice's first word is a match's ID, a player's digest or this.
-FEED_TOPIC = "feed"
-
-logger = logging.getLogger(__name__)
-
-
-def notice(match_id: str = "", head_hash: bytes = b"", queue: str = "", origin: str = "") -> Notice:
-    """A match to look at, its new head, a queue with a job, and the server that appended."""
-    return Notice(WAKE_CHANNEL, f"{match_id} {short_hash(head_hash)} {queue} {origin}")
 
 
 def short_hash(head_hash: bytes) -> str:
@@ -40,100 +33,114 @@ class HeadListener(Protocol):
     def notice(self, match_id: str, head: str) -> None:
         """Another process has changed the match, and this is the short hash of its head."""
 
-    async def poll(self) -> None:
-        """Notices may have been missed."""
+    def doubt(self, match_id: str) -> None:
+        """Its notices may have been missed."""
 
 
-class NoticeSubscriber:
-    def __init__(self, routes: Routes, origin: str, listener: HeadListener, poll_ms: int) -> None:
-        self._routes = routes
-        self._origin = origin
-        self._listener = listener
-        self._poll_s = poll_ms / 1000
-        self._heard_at = 0.0
+class Notices:
+    def __init__(
+        self, connection: Connection, keys: Keys, upgrade: UpgradeState, origin: str
+    ) -> None:
+        self._connection = connection
+        self._keys = keys
+        self._upgrade = upgrade
+        self.origin = origin
+        # In this order, so that this server is never counted as one of the first release.
+        broadcasts = PRESENCE_CHANNEL, WAKE_CHANNEL
+        self._subscriber = Subscriber(connection.routes, self._hear, META, broadcasts)
+        self._listener: HeadListener | None = None
         self._waiters: dict[str, set[WakeupEvent]] = {}
         self.idle_workers: dict[WakeupEvent, Collection[str]] = {}
+
+    async def stay_subscribed(self, listener: HeadListener, poll_ms: int) -> None:
+        self._listener = listener
+        await self._subscriber.run(poll_ms / 1000)
+
+    def channel_of(self, match_id: str) -> str:
+        return self._keys.of(match_id).stream(match_id)
+
+    def watch(self, match_id: str) -> None:
+        self._subscriber.want(self.channel_of(match_id))
+
+    def unwatch(self, match_id: str) -> None:
+        self._subscriber.release(self.channel_of(match_id))
+
+    @contextmanager
+    def waiting_for(self, *channels: str) -> Iterator[WakeupEvent]:
+        """For a match's event or hint, or for news in a player's feed or the backend's."""
+        wakeup = WakeupEvent()
+        for channel in channels:
+            self._waiters.setdefault(channel, set()).add(wakeup)
+            self._subscriber.want(channel)
+        try:
+            yield wakeup
+        finally:
+            for channel in channels:
+                self._subscriber.release(channel)
+                self._waiters[channel].remove(wakeup)
+                if not self._waiters[channel]:
+                    del self._waiters[channel]
 
     @contextmanager
     def waiting_for_job(self, queues: Collection[str]) -> Iterator[WakeupEvent]:
         wakeup = WakeupEvent()
-        self.idle_workers[wakeup] = queues
+        channels = self.idle_workers[wakeup] = set(map(ready_key, queues))
+        for channel in channels:
+            self._subscriber.want(channel)
         try:
             yield wakeup
         finally:
-            del self.idle_workers[wakeup]
+            for channel in self.idle_workers.pop(wakeup):
+                self._subscriber.release(channel)
 
-    @contextmanager
-    def waiting_for(self, topic: str) -> Iterator[WakeupEvent]:
-        """For a match's event or hint, or for news in a player's feed or the backend's."""
-        wakeup, waiters = WakeupEvent(), self._waiters.setdefault(topic, set())
-        waiters.add(wakeup)
-        try:
-            yield wakeup
-        finally:
-            waiters.remove(wakeup)
-            if not waiters:
-                del self._waiters[topic]
+    def of_append(self, channel: str, head_hash: bytes) -> tuple[str, int]:
+        """For append.lua: the message, and how many of the channel's subscribers do not need it."""
+        is_ours = channel not in self._waiters and self._subscriber.is_listening(channel)
+        return f"{short_hash(head_hash)} {self.origin}", int(is_ours)
 
-    async def stay_subscribed(self) -> None:
-        while True:
-            try:
-                await self._listen()
-            except (RedisError, OSError) as error:
-                logger.debug("the subscription ended: %s", error)
-            await asyncio.sleep(RESUBSCRIBE_S)
+    async def announce(self, match_id: str, head_hash: bytes = b"") -> None:
+        """For a change that is no append."""
+        with suppress(StoreError):
+            await self._connection.call(
+                "SPUBLISH", self.channel_of(match_id), short_hash(head_hash)
+            )
 
-    async def _listen(self) -> None:
-        """Return when the subscription stops answering, which it may do without an error."""
-        # A cluster passes each notice to every node, so any will do.
-        node = self._routes.node_of(META)
-        connection = self._routes.own_connection(node)
-        try:
-            async with asyncio.timeout(TIMEOUT_S):
-                # First, so that this server is never counted as one of the first release.
-                with suppress(NoPermissionError):
-                    await connection.send_command("SUBSCRIBE", PRESENCE_CHANNEL)
-                    await connection.read_response()
-                await connection.send_command("SUBSCRIBE", WAKE_CHANNEL)
-                await connection.read_response()
-            await self._listener.poll()
-            await self._supervise(connection, node)
-        finally:
-            await connection.disconnect(nowait=True)
+    def for_old_servers(
+        self, match_id: str = "", head_hash: bytes = b"", queue: str = "", origin: str = ""
+    ) -> Notice | None:
+        """A match to look at, its new head, a queue with a job, and the server that appended."""
+        if not self._upgrade.has_old_servers:
+            return None
+        return Notice(WAKE_CHANNEL, f"{match_id} {short_hash(head_hash)} {queue} {origin}")
 
-    async def _supervise(self, connection: AbstractConnection, node: Node) -> None:
-        """Apart from the reading, because a timer for each message would cost more than it."""
-        self._heard_at, reader = time.monotonic(), asyncio.create_task(self._read(connection))
-        try:
-            # A node that has been replaced will hear no more.
-            while node == self._routes.node_of(META):
-                await asyncio.wait([reader], timeout=min(self._poll_s / 2, CHECK_PRIMARY_S))
-                if reader.done():
-                    raise reader.exception() or RedisError()
-                if (silent_s := time.monotonic() - self._heard_at) > 2 * self._poll_s:
-                    return
-                if silent_s > self._poll_s:
-                    await connection.send_command("PING")
-        finally:
-            reader.cancel()
-            reader.add_done_callback(lambda task: task.cancelled() or task.exception())
+    def _hear(self, channel: str, message: str | None) -> None:
+        if channel == WAKE_CHANNEL:
+            for line in (message or "").split("\n"):
+                self._hear_broadcast(*line.split(" ")[:4])
+        elif channel.startswith(ready_key("")):
+            self._wake_a_worker(channel)
+        else:
+            for wakeup in self._waiters.get(channel, ()):
+                wakeup.set()
+            if self._listener and ":match:" in channel:
+                head, _, origin = (message or "").partition(" ")
+                if message is None:
+                    self._listener.doubt(channel[-MATCH_ID_LENGTH:])
+                # Our own writer tells the listener itself, and the notice may overtake its reply.
+                elif head and origin != self.origin:
+                    self._listener.notice(channel[-MATCH_ID_LENGTH:], head)
 
-    async def _read(self, connection: AbstractConnection) -> None:
-        while True:
-            message = await connection.read_response()
-            self._heard_at = time.monotonic()
-            if message[0] == b"message":
-                for line in message[2].decode(errors="replace").split("\n"):
-                    self._hear(*line.split(" ")[:4])
+    def _hear_broadcast(
+        self, match_id: str, head: str = "", queue: str = "", origin: str = ""
+    ) -> None:
+        if MATCH_ID.fullmatch(match_id):
+            self._hear(self.channel_of(match_id), f"{head} {origin}")
+        if queue:
+            self._wake_a_worker(ready_key(queue))
 
-    def _hear(self, match_id: str, head: str = "", queue: str = "", origin: str = "") -> None:
-        # Our own writer tells the listener itself, and the notice may overtake its reply.
-        if head and origin != self._origin:
-            self._listener.notice(match_id, head)
-        for wakeup in self._waiters.get(match_id, ()):
-            wakeup.set()
-        # One job needs one worker.
-        for wakeup, queues in self.idle_workers.items() if queue else ():
-            if queue in queues and not wakeup.is_set:
+    def _wake_a_worker(self, channel: str) -> None:
+        """One job needs only one."""
+        for wakeup, channels in self.idle_workers.items():
+            if channel in channels and not wakeup.is_set:
                 wakeup.set()
                 return

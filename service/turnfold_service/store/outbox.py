@@ -31,6 +31,7 @@ KIND_OF_EVENT = {
     Started: pb.EVENT_KIND_STARTED,
     Ended: pb.EVENT_KIND_ENDED,
 }
+STATUS_CHANGES = {pb.EVENT_KIND_CREATED, pb.EVENT_KIND_STARTED, pb.EVENT_KIND_ENDED}
 
 
 class Entry(NamedTuple):
@@ -44,14 +45,33 @@ class Entry(NamedTuple):
     is_repair: bytes
     """If not empty, it comes from reading the head again, and overrides what the lists say."""
 
+
+class StoredEntry(NamedTuple):
+    """An entry as the projector reads it."""
+
+    entry_id: tuple[int, int]
+    kinds: bytes
+    encoded_summary: bytes
+    summary: MatchSummary
+    players: str
+    is_repair: bool
+
     @property
-    def seats_by_player(self) -> dict[str, int | None]:
-        pairs = (pair.partition("=") for pair in self.players.decode().split())
-        return {digest: None if seat == NO_SEAT else int(seat) for digest, _, seat in pairs}
+    def is_deletion(self) -> bool:
+        return pb.EVENT_KIND_DELETED in self.kinds
+
+    @property
+    def relists(self) -> bool:
+        """Whether the match's status may have changed."""
+        return self.is_repair or not STATUS_CHANGES.isdisjoint(self.kinds)
 
 
-def read_entry(stored: Any) -> Entry:
-    return Entry(*stored[1][1::2])
+def read_entry(stored: Any) -> StoredEntry:
+    entry_id, (_, kinds, _, summary, _, players, _, is_repair) = stored
+    decoded = MatchSummary.FromString(summary)
+    return StoredEntry(
+        parse_id(entry_id), kinds, summary, decoded, players.decode(), bool(is_repair)
+    )
 
 
 def checksum(stored: Any) -> int:

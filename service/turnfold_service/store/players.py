@@ -5,30 +5,26 @@ Its keys are named by the player's digest, and it holds neither their ID nor the
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from turnfold.v1.match_pb2 import MatchSummary
-from turnfold.v1.match_service_pb2 import EVENT_KIND_DELETED
 from turnfold_service.store.feed import Retention
-from turnfold_service.store.keys import ERASURES, WAKE_CHANNEL, Keys, Partition, PlayerKeys
+from turnfold_service.store.keys import ERASURES, Keys, Partition, PlayerKeys
 from turnfold_service.store.listings import (
+    MAX_SCANNED,
     PAGE,
     POSITION_LENGTH,
-    TIME_DIGITS,
     Place,
     Span,
-    place_of,
+    member_of,
+    place_in,
     position_of,
 )
-from turnfold_service.store.outbox import Entry
-from turnfold_service.store.redis.connection import Connection
-from turnfold_service.store.redis.pipe import Notice
+from turnfold_service.store.outbox import NO_SEAT, StoredEntry
+from turnfold_service.store.redis.connection import Connection, Request, script_request
 from turnfold_service.store.redis.scripts import Script
 
 APPLY = Script("player_lists")
 LEFT, DELETED = 0, 9
-# A page that filters by game looks at no more than this, and may so come back short.
-MAX_SCANNED = 2_000
 ERASURES_KEPT = 10_000
 
 
@@ -39,14 +35,9 @@ class Standing(NamedTuple):
     playing: int
 
 
-class Update(NamedTuple):
-    """One outbox entry, for one of its players."""
-
-    digest: str
-    seat: int | None
-    entry_id: tuple[int, int]
-    entry: Entry
-    summary: MatchSummary
+# One outbox entry for one of its players: their digest, the match's member, and the rest of what
+# player_lists.lua takes. It is a plain tuple, as every move makes one for each player.
+Update: TypeAlias = tuple[str, str, str, str | int, int, bytes, bytes]
 
 
 class Erasure(NamedTuple):
@@ -90,52 +81,13 @@ class Players:
             members = await self._connection.run(
                 PAGE, lists, (*span.bounds(before), count, POSITION_LENGTH)
             )
-            found += [place for place in map(_place, members) if game in ("", place.game)]
+            found += [place for place in map(place_in, members) if game in ("", place.game)]
             if len(found) > size:
                 return found[:size], position_of(found[size - 1])
             if len(members) < count:
                 return found, ""
             before = members[-1][:POSITION_LENGTH].decode()
         return found, before
-
-    async def apply(
-        self, partition: Partition, updates: Sequence[Update], retention: Retention
-    ) -> list[Update]:
-        """For players of one partition, in order. Gives those whose player is erased."""
-        keys, first_keys = [partition.erased], dict[str, int]()
-        arguments: list[str | bytes | int] = [retention.max_length, retention.keep_ms]
-        for digest, seat, (time_ms, number), entry, summary in updates:
-            if digest not in first_keys:
-                first_keys[digest] = len(keys)
-                keys += partition.player(digest)
-            status = (
-                summary.status
-                if seat is not None
-                else DELETED
-                if EVENT_KIND_DELETED in entry.kinds
-                else LEFT
-            )
-            is_turn = (
-                summary.HasField("to_move")
-                and summary.to_move == seat
-                and not summary.seats[summary.to_move].left
-            )
-            arguments += (
-                digest,
-                first_keys[digest],
-                _member(place_of(summary)),
-                f"{time_ms:014}{number:06}",
-                f"-{status}" if entry.is_repair else status,
-                int(is_turn),
-                entry.kinds,
-                entry.summary,
-            )
-        woken = {update.digest for update in updates if update.entry.kinds}
-        news = Notice(WAKE_CHANNEL, "\n".join(woken)) if woken else None
-        of_erased = await self._connection.run(
-            APPLY, keys, tuple(arguments), touch_key=partition.touch, notice=news
-        )
-        return [updates[number] for number in of_erased]
 
     async def mark_erased(self, digest: str) -> None:
         partition = self._keys.of(digest)
@@ -148,7 +100,7 @@ class Players:
             cursor: bytes | None = None
             while cursor != b"0":
                 cursor, found = await self._connection.call(command, key, cursor or 0, "COUNT", 100)
-                yield [_place(member).match_id for member in found[::2]]
+                yield [place_in(member).match_id for member in found[::2]]
 
     async def delete_lists(self, digest: str) -> None:
         partition = self._keys.of(digest)
@@ -173,15 +125,32 @@ class Players:
         ]
 
 
-def _member(place: Place) -> str:
-    return f"{position_of(place)}{int(place.private)}{place.game}"
+def updates_for(entry: StoredEntry) -> list[Update]:
+    if not entry.players:
+        return []
+    summary, updates = entry.summary, list[Update]()
+    member, version = member_of(summary), "{:014}{:06}".format(*entry.entry_id)
+    to_move = summary.to_move
+    is_awaited = summary.HasField("to_move") and not summary.seats[to_move].left
+    for player in entry.players.split():
+        digest, _, seat = player.partition("=")
+        status = summary.status if seat != NO_SEAT else DELETED if entry.is_deletion else LEFT
+        is_turn = int(is_awaited and seat == str(to_move))
+        marked = f"-{status}" if entry.is_repair else status
+        updates.append(
+            (digest, member, version, marked, is_turn, entry.kinds, entry.encoded_summary)
+        )
+    return updates
 
 
-def _place(member: bytes) -> Place:
-    text = member.decode()
-    position, private, game = (
-        text[:POSITION_LENGTH],
-        text[POSITION_LENGTH],
-        text[POSITION_LENGTH + 1 :],
-    )
-    return Place(position[TIME_DIGITS:], game, private == "1", int(position[:TIME_DIGITS], 16))
+def apply_request(partition: Partition, updates: Sequence[Update], retention: Retention) -> Request:
+    """For players of one partition, in order. Its answer numbers those whose player is erased."""
+    keys, first_keys = [partition.erased], dict[str, int]()
+    arguments: list[str | bytes | int] = [retention.max_length, retention.keep_ms]
+    for update in updates:
+        if (digest := update[0]) not in first_keys:
+            first_keys[digest] = len(keys)
+            keys += partition.player(digest)
+        arguments += update
+        arguments.append(first_keys[digest])
+    return script_request(APPLY, keys, tuple(arguments), partition.touch)

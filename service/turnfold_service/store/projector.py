@@ -4,10 +4,9 @@ Any server may project any partition. The lists take an entry only if it is newe
 have, and the feed takes a batch only with its checkpoint, so two that race do no harm.
 """
 
-import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,9 +16,10 @@ from turnfold_service.clock import now_ms
 from turnfold_service.errors import MatchNotFound, StoreError
 from turnfold_service.store.feed import SETTLED_AFTER_MS, Retention
 from turnfold_service.store.keys import FeedShard, Partition
-from turnfold_service.store.notices import FEED_TOPIC, notice
-from turnfold_service.store.outbox import checksum, parse_id, read_entry
-from turnfold_service.store.players import Update
+from turnfold_service.store.listings import indexes_of, member_of, place_in, place_of
+from turnfold_service.store.outbox import StoredEntry, checksum, read_entry
+from turnfold_service.store.players import Update, apply_request, updates_for
+from turnfold_service.store.redis.connection import Request, command_request, script_request
 from turnfold_service.store.redis.scripts import Script
 from turnfold_service.store.store import Store
 
@@ -31,16 +31,21 @@ OUTBOX_KEEP_MS = 5 * SETTLED_AFTER_MS
 logger = logging.getLogger(__name__)
 
 
-@dataclass
+@dataclass(slots=True)
 class Batch:
     """One partition's part in a round."""
 
     partition: Partition
     checkpoint: bytes = b""
     """The ID and the checksum of the last entry that the feed has."""
-    entries: Sequence[Any] = ()
+    next_checkpoint: bytes = b""
+    entries: Sequence[StoredEntry] = ()
     has_more: bool = False
     error: StoreError | None = None
+
+    @property
+    def checkpoint_ms(self) -> int:
+        return int(self.checkpoint.partition(b"-")[0])
 
 
 class Projector:
@@ -60,77 +65,67 @@ class Projector:
             partitions = [
                 batch.partition
                 for batch in batches
-                if batch.has_more and parse_id(batch.entries[0][0])[0] <= started_ms
+                if batch.has_more and batch.entries[0].entry_id[0] <= started_ms
             ]
 
     async def project(self, partitions: Collection[Partition]) -> list[Batch]:
         """One round. A node that is away holds up only the batches that need it."""
         batches = [Batch(partition) for partition in partitions]
-        by_shard = defaultdict(list)
-        for batch in batches:
-            by_shard[self._keys.feed_shard_of(batch.partition)].append(batch)
-        await asyncio.gather(
-            *(_noting_failure(pair[1], self._read, *pair) for pair in by_shard.items())
-        )
-        await self._update_lists([batch for batch in batches if not batch.error])
-        await asyncio.gather(
-            *(_noting_failure(pair[1], self._commit, *pair) for pair in by_shard.items())
-        )
+        for step in (self._read_checkpoints, self._read_outboxes, self._update_lists, self._commit):
+            await step([batch for batch in batches if not batch.error])
         return batches
 
-    async def trim(self, partition: Partition) -> None:
+    async def trim(self, partitions: Collection[Partition]) -> None:
         """An outbox grows only by appends, but must shrink without them too. So must the feed."""
-        shard = self._keys.feed_shard_of(partition)
-        if checkpoint := await self._connection.call("HGET", shard.checkpoints, partition.number):
-            oldest_ms = min(parse_id(checkpoint.split()[0])[0], now_ms() - OUTBOX_KEEP_MS)
-            await self._connection.call("XTRIM", partition.outbox, "MINID", oldest_ms)
-            await self._connection.call(
-                "XTRIM",
-                shard.stream,
-                "MINID",
-                "~",
-                now_ms() - self._retention.keep_ms - SETTLED_AFTER_MS,
-            )
+        batches = [Batch(partition) for partition in partitions]
+        await self._read_checkpoints(batches)
+        feed_from_ms = now_ms() - self._retention.keep_ms - SETTLED_AFTER_MS
+        requests = [
+            command_request("XTRIM", shard.stream, "MINID", "~", feed_from_ms)
+            for shard in self._by_shard(batches)
+        ]
+        for batch in batches:
+            if batch.checkpoint:
+                from_ms = min(batch.checkpoint_ms, now_ms() - OUTBOX_KEEP_MS)
+                requests.append(command_request("XTRIM", batch.partition.outbox, "MINID", from_ms))
+        await self._connection.send_each(requests)
 
-    async def _read(self, shard: FeedShard, batches: Sequence[Batch]) -> None:
-        numbers = [batch.partition.number for batch in batches]
-        checkpoints = await self._connection.call("HMGET", shard.checkpoints, *numbers)
-        for batch, checkpoint in zip(batches, checkpoints, strict=True):
-            batch.checkpoint = checkpoint or b""
-        await asyncio.gather(
-            *(_noting_failure([batch], self._read_outbox, batch) for batch in batches)
-        )
+    async def _read_checkpoints(self, batches: Sequence[Batch]) -> None:
+        by_shard = self._by_shard(batches)
+        requests = [
+            command_request("HMGET", shard.checkpoints, *[one.partition.number for one in some])
+            for shard, some in by_shard.items()
+        ]
+        for some, checkpoints in await self._send(by_shard.values(), requests):
+            for batch, checkpoint in zip(some, checkpoints, strict=True):
+                batch.checkpoint = checkpoint or b""
 
-    async def _read_outbox(self, batch: Batch) -> None:
-        last_id = batch.checkpoint.partition(b" ")[0]
-        entries = await self._outbox_from(batch.partition, last_id or b"-")
-        if last_id and not (entries and _checkpoint_after(entries[0]) == batch.checkpoint):
-            since_ms = parse_id(last_id)[0] - SETTLED_AFTER_MS
-            logger.warning("outbox %d has lost entries; rewinding its feed", batch.partition.number)
-            await self._repair(batch.partition, since_ms)
-            entries, last_id = await self._outbox_from(batch.partition, b"%d" % since_ms), b""
-            if not entries:
-                await self._connection.call(
-                    "HDEL",
-                    self._keys.feed_shard_of(batch.partition).checkpoints,
-                    batch.partition.number,
-                )
-        batch.entries, batch.has_more = (
-            entries[1:] if last_id else entries,
-            len(entries) == ENTRIES_PER_ROUND,
-        )
+    async def _read_outboxes(self, batches: Sequence[Batch]) -> None:
+        requests = [
+            _outbox_from(one.partition, one.checkpoint.partition(b" ")[0]) for one in batches
+        ]
+        for (batch,), stored in await self._send([[batch] for batch in batches], requests):
+            is_intact = bool(stored) and _checkpoint_after(stored[0]) == batch.checkpoint
+            try:
+                if batch.checkpoint and not is_intact:
+                    stored = await self._rewind(batch)
+            except StoreError as error:
+                batch.error = error
+                continue
+            batch.has_more = len(stored) == ENTRIES_PER_ROUND
+            if new := stored[1:] if is_intact else stored:
+                batch.entries = list(map(read_entry, new))
+                batch.next_checkpoint = _checkpoint_after(new[-1])
 
-    async def _outbox_from(self, partition: Partition, first: bytes) -> Sequence[Any]:
-        entries: Sequence[Any] = await self._connection.call(
-            "XRANGE",
-            partition.outbox,
-            first,
-            "+",
-            "COUNT",
-            ENTRIES_PER_ROUND,
-            touch_key=partition.touch,
-        )
-        return entries
+    async def _rewind(self, batch: Batch) -> Any:
+        """Gives the entries from well before the checkpoint."""
+        partition, since_ms = batch.partition, batch.checkpoint_ms - SETTLED_AFTER_MS
+        logger.warning("outbox %d has lost entries; rewinding its feed", partition.number)
+        await self._repair(partition, since_ms)
+        if not (stored := await self._connection.send(_outbox_from(partition, b"%d" % since_ms))):
+            checkpoints = self._keys.feed_shard_of(partition).checkpoints
+            await self._connection.call("HDEL", checkpoints, partition.number)
+        return stored
 
     async def _repair(self, partition: Partition, since_ms: int) -> None:
         """The feed may have told of lost events, so announce those matches as they stand."""
@@ -158,62 +153,77 @@ class Projector:
         updates: dict[Partition, list[Update]] = defaultdict(list)
         sources: dict[Partition, list[Batch]] = defaultdict(list)
         for batch in batches:
-            for stored in batch.entries:
-                if (entry := read_entry(stored)).players:
-                    entry_id, summary = parse_id(stored[0]), MatchSummary.FromString(entry.summary)
-                    for digest, seat in entry.seats_by_player.items():
-                        updates[home := self._keys.of(digest)].append(
-                            Update(digest, seat, entry_id, entry, summary)
-                        )
-                        sources[home].append(batch)
-        await asyncio.gather(
-            *(_noting_failure(sources[home], self._apply, home, updates[home]) for home in updates)
-        )
+            for entry in batch.entries:
+                for update in updates_for(entry):
+                    updates[home := self._keys.of(update[0])].append(update)
+                    sources[home].append(batch)
+        retention = self._retention.for_a_player()
+        requests = [apply_request(home, some, retention) for home, some in updates.items()]
+        answers = await self._connection.send_each(requests)
+        for home, of_erased in zip(updates, answers, strict=True):
+            try:
+                if isinstance(of_erased, StoreError):
+                    raise of_erased
+                for number in of_erased:
+                    await self._erase_late(updates[home][number])
+            except StoreError as error:
+                for batch in sources[home]:
+                    batch.error = error
 
-    async def _apply(self, home: Partition, updates: Sequence[Update]) -> None:
-        store = self._store
-        # These raced with their player's erasure, which went by lists that did not have them yet.
-        for late in await store.players.apply(home, updates, self._retention.for_a_player()):
-            if await store.people.erase(late.summary.match_id, late.digest):
-                await store.players.announce_erasure(late.digest, [late.summary.match_id])
+    async def _erase_late(self, update: Update) -> None:
+        """It raced with its player's erasure, which went by lists that did not have it yet."""
+        digest, match_id = update[0], place_in(update[1].encode()).match_id
+        if await self._store.people.erase(match_id, digest):
+            await self._store.players.announce_erasure(digest, [match_id])
 
-    async def _commit(self, shard: FeedShard, batches: Sequence[Batch]) -> None:
-        batches = [batch for batch in batches if batch.entries and not batch.error]
-        arguments: list[bytes | int] = [self._retention.keep_ms]
-        for batch in batches:
-            events = [
-                (bytes([kind]), entry.summary)
-                for entry in map(read_entry, batch.entries)
-                for kind in entry.kinds
-            ]
-            arguments += (
-                batch.partition.number,
-                batch.checkpoint,
-                _checkpoint_after(batch.entries[-1]),
-                len(events),
-            )
-            arguments += [part for event in events for part in event]
-        if batches:
-            skipped = await self._connection.run(
-                APPEND,
-                [shard.stream, shard.checkpoints],
-                tuple(arguments),
-                touch_key=shard.touch,
-                notice=notice(FEED_TOPIC),
-            )
-            for batch in batches:
+    async def _commit(self, batches: Sequence[Batch]) -> None:
+        by_shard = self._by_shard([batch for batch in batches if batch.entries])
+        requests = [self._commit_request(shard, some) for shard, some in by_shard.items()]
+        for some, skipped in await self._send(by_shard.values(), requests):
+            for batch in some:
                 batch.has_more |= batch.partition.number in skipped
+
+    def _commit_request(self, shard: FeedShard, batches: Sequence[Batch]) -> Request:
+        keys = [shard.stream, shard.checkpoints]
+        arguments: list[str | bytes | int] = [self._retention.keep_ms]
+        for batch in batches:
+            listed = [
+                one for one in batch.entries if self._keys.has_many_partitions and one.relists
+            ]
+            arguments += batch.partition.number, batch.checkpoint, batch.next_checkpoint
+            arguments += len(batch.entries), len(listed)
+            for entry in batch.entries:
+                arguments += entry.kinds, entry.encoded_summary
+            for entry in listed:
+                status = 0 if entry.is_deletion else entry.summary.status
+                arguments += len(keys), member_of(entry.summary), status
+                keys += indexes_of(shard, place_of(entry.summary))
+        return script_request(APPEND, keys, tuple(arguments), shard.touch)
+
+    def _by_shard(self, batches: Sequence[Batch]) -> dict[FeedShard, list[Batch]]:
+        by_shard = defaultdict(list)
+        for batch in batches:
+            by_shard[self._keys.feed_shard_of(batch.partition)].append(batch)
+        return by_shard
+
+    async def _send(
+        self, groups: Iterable[Sequence[Batch]], requests: Sequence[Request]
+    ) -> list[tuple[Sequence[Batch], Any]]:
+        """A request for each group. Gives those that were answered, and marks the others."""
+        answered = []
+        for group, answer in zip(groups, await self._connection.send_each(requests), strict=True):
+            if isinstance(answer, StoreError):
+                for batch in group:
+                    batch.error = answer
+            else:
+                answered.append((group, answer))
+        return answered
+
+
+def _outbox_from(partition: Partition, first: bytes) -> Request:
+    bounds = first or b"-", "+", "COUNT", ENTRIES_PER_ROUND
+    return command_request("XRANGE", partition.outbox, *bounds, touch_key=partition.touch)
 
 
 def _checkpoint_after(stored: Any) -> bytes:
     return b"%b %d" % (stored[0], checksum(stored))
-
-
-async def _noting_failure(
-    batches: Sequence[Batch], step: Callable[..., Awaitable[None]], *arguments: object
-) -> None:
-    try:
-        await step(*arguments)
-    except StoreError as error:
-        for batch in batches:
-            batch.error = error

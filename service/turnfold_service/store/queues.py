@@ -1,13 +1,13 @@
 """The AI seats' jobs: sorted sets, scored by when each job is next available."""
 
-import asyncio
 import secrets
 from collections.abc import Collection, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass
 
 from turnfold.v1.operator_service_pb2 import FailedJob
 from turnfold_engine.match.match import Match
-from turnfold_service.errors import StoreFull
+from turnfold_service.errors import StoreError, StoreFull
 from turnfold_service.store.keys import (
     ANALYSIS,
     DEAD_LETTERS,
@@ -17,16 +17,17 @@ from turnfold_service.store.keys import (
     job_name,
     queue_name,
 )
-from turnfold_service.store.notices import notice
-from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.notices import Notices
+from turnfold_service.store.ready import ReadySets
+from turnfold_service.store.redis.connection import Connection, command_request, script_request
 from turnfold_service.store.redis.scripts import Script
 
 MAX_TRIES = 3
 DEAD_LETTERS_KEPT = 100
 QUEUES_SAMPLED = 100
 POSTPONE_MS = 500
-PEEK, CLAIM, RELEASE, POSTPONE, ENQUEUE, MEASURE = map(
-    Script, ("peek", "claim", "release", "postpone", "enqueue", "measure")
+CLAIM, RELEASE, POSTPONE, ENQUEUE, MEASURE = map(
+    Script, ("claim", "release", "postpone", "enqueue", "measure")
 )
 
 
@@ -69,39 +70,39 @@ def awaits(match: Match, seq: int, queue: str) -> bool:
 
 
 class Queues:
-    def __init__(self, connection: Connection, keys: Keys) -> None:
+    def __init__(
+        self, connection: Connection, keys: Keys, ready: ReadySets, notices: Notices
+    ) -> None:
         self._connection = connection
         self._keys = keys
+        self._ready = ready
+        self._notices = notices
 
     async def claim(
         self, with_people: Sequence[str], unattended: Sequence[str], lease_ms: int
     ) -> Claim | None:
         """Lease the most urgent job that is due in these queues, in any partition."""
-        queues, partitions = [*with_people, *unattended], self._keys.partitions
-        peeks = (
-            self._connection.run(PEEK, list(map(partition.jobs, queues)), (len(with_people),))
-            for partition in partitions
-        )
-        # A partition that is away must not hold up the jobs of the others.
-        heads = await asyncio.gather(*peeks, return_exceptions=True)
-        if isinstance(heads[0], BaseException) and not any(isinstance(h, list) for h in heads):
-            raise heads[0]
-        due = sorted((*head, n) for n, head in enumerate(heads) if isinstance(head, list) and head)
-        full = None
-        for *_, index, number in due:
-            lease, partition = secrets.token_hex(8), partitions[number]
-            keys = [partition.jobs(queues[index]), partition.leases]
-            try:
-                claimed = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES))
-            except StoreFull as error:
-                # A full node still answers a peek.
-                full = error
-                continue
-            if claimed:
-                match_id, seq = claimed[0].decode().split(":")
-                return Claim(match_id, int(seq), queues[index], lease, claimed[1])
-        if full:
-            raise full
+        failure, failed = None, set[tuple[str, Partition]]()
+        async with aclosing(self._ready.take(with_people, unattended)) as places:
+            async for queue, partition in places:
+                lease, keys = secrets.token_hex(8), [partition.jobs(queue), partition.leases]
+                try:
+                    found = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES))
+                except StoreError as error:
+                    # A partition that is away or full must not hold up the jobs of the others.
+                    await self._ready.offer(queue, partition, POSTPONE_MS)
+                    if (queue, partition) in failed:
+                        break
+                    failure = error
+                    failed.add((queue, partition))
+                    continue
+                if found:
+                    await self._ready.offer(queue, partition, found[0])
+                if len(found) > 1:
+                    match_id, seq = found[1].decode().split(":")
+                    return Claim(match_id, int(seq), queue, lease, found[2])
+        if isinstance(failure, StoreFull):
+            raise failure
         return None
 
     async def postpone(self, claim: Claim) -> None:
@@ -109,6 +110,7 @@ class Queues:
         partition, job = self._keys.of(claim.match_id), job_name(claim.match_id, claim.seq)
         keys = [partition.jobs(claim.queue), partition.leases]
         await self._connection.run(POSTPONE, keys, (job, claim.lease, POSTPONE_MS))
+        await self._ready.offer(claim.queue, partition, POSTPONE_MS)
 
     async def release(self, match: Match, lease: str, *, failed: bool) -> None:
         partition, queue = self._keys.of(match.id), queue_of(match) or hint_queue_of(match)
@@ -116,8 +118,9 @@ class Queues:
             RELEASE,
             [partition.jobs(queue), partition.leases],
             (job_name(match.id, match.seq), lease, int(not failed)),
-            notice=notice(queue=queue),
+            notice=self._notices.for_old_servers(queue=queue),
         )
+        await self._ready.offer(queue, partition)
 
     async def discard(self, match_id: str, seq: int, queue: str) -> None:
         """Remove a job that nobody waits for any more."""
@@ -129,33 +132,36 @@ class Queues:
         """Whether the job was missing."""
         partition, job = self._keys.of(match.id), job_name(match.id, match.seq)
         keys = [partition.jobs(queue), partition.names_of(queue)]
-        return bool(
-            await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice(queue=queue))
-        )
+        notice = self._notices.for_old_servers(queue=queue)
+        was_missing = await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice)
+        await self._ready.offer(queue, partition)
+        return bool(was_missing)
 
     async def depths(self, served: Collection[str]) -> dict[str, Depth]:
         """Of each queue that holds a job. Anybody can name a bot, so the unserved are sampled."""
+        sets = [(one, names) for one in self._keys.partitions for names in one.queue_names]
+        samples = await self._connection.send_all(
+            [command_request("SRANDMEMBER", names, QUEUES_SAMPLED) for _, names in sets]
+        )
+        queues: list[tuple[Partition, str]] = []
+        for (partition, queue_names), some in zip(sets, samples, strict=True):
+            names = {name.decode() for name in some}
+            if len(some) == QUEUES_SAMPLED:
+                names.update(name for name in served if partition.names_of(name) == queue_names)
+            queues += [(partition, name) for name in names]
+        measures = await self._connection.send_all(
+            [
+                script_request(MEASURE, [one.jobs(name), one.names_of(name)], (name,))
+                for one, name in queues
+            ]
+        )
         depths: dict[str, Depth] = {}
-
-        async def measure(partition: Partition, name: str) -> None:
-            keys = [partition.jobs(name), partition.names_of(name)]
-            waiting, leased, oldest_ms = await self._connection.run(MEASURE, keys, (name,))
+        for (_, name), (waiting, leased, oldest_ms) in zip(queues, measures, strict=True):
             if waiting or leased:
                 depth = depths.setdefault(name.removeprefix(FORMAT_2), Depth())
                 depth.waiting += waiting
                 depth.leased += leased
                 depth.oldest_ms = max(depth.oldest_ms, oldest_ms)
-
-        async def add(partition: Partition, queue_names: str) -> None:
-            some = await self._connection.call("SRANDMEMBER", queue_names, QUEUES_SAMPLED)
-            names = {name.decode() for name in some}
-            if len(some) == QUEUES_SAMPLED:
-                names.update(name for name in served if partition.names_of(name) == queue_names)
-            await asyncio.gather(*(measure(partition, name) for name in names))
-
-        await asyncio.gather(
-            *(add(one, names) for one in self._keys.partitions for names in one.queue_names)
-        )
         return depths
 
     async def dead_letter(self, job: FailedJob) -> None:

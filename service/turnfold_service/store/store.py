@@ -1,5 +1,6 @@
 """Opens a store, and reads what all of its servers must agree on."""
 
+import logging
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,10 +17,12 @@ from turnfold_service.store.inventory import Inventory
 from turnfold_service.store.keys import META, Keys
 from turnfold_service.store.listings import Listings
 from turnfold_service.store.log import Log
+from turnfold_service.store.notices import Notices
 from turnfold_service.store.people import PeopleStore
 from turnfold_service.store.players import Players
 from turnfold_service.store.pools import Pools
 from turnfold_service.store.queues import Queues
+from turnfold_service.store.ready import ReadySets
 from turnfold_service.store.redis.address import read_address
 from turnfold_service.store.redis.connection import Connection, connected, unusable
 from turnfold_service.store.redis.scripts import Script
@@ -29,7 +32,11 @@ from turnfold_service.store.upgrade import UpgradeState
 
 STORE_FORMAT = 1
 PARTITIONS = 16
+# Sixteen would leave half of eight primaries empty.
+PARTITIONS_ON_A_CLUSTER = 256
 INITIALISE = Script("initialise")
+
+logger = logging.getLogger(__name__)
 
 
 class Store:
@@ -46,22 +53,25 @@ class Store:
         self.keys = keys
         self.token_key = token_key
         self.games = games
-        self.origin = secrets.token_hex(6)
-        """Marks the notices of this process's appends."""
+        origin = secrets.token_hex(6)
+        self.upgrade = UpgradeState(connection, origin)
+        self.notices = notices = Notices(connection, keys, self.upgrade, origin)
+        self.timers = Timers(connection, keys)
+        ready = ReadySets(connection, keys, self.upgrade)
         cache = HeadCache(cache_size)
         self.people = PeopleStore(connection, keys, token_key, cache_size)
         self.archive = Archive(connection, keys, self.people, bucket)
         self.log = Log(connection, keys, games, self.archive, cache)
-        self.appender = Appender(connection, keys, cache, self.people, self.origin)
+        self.appender = Appender(connection, keys, cache, self.people, notices, ready, self.timers)
         self.listings = Listings(connection, keys)
         self.players = Players(connection, keys)
         self.pools = Pools(connection, keys)
-        self.upgrade = UpgradeState(connection, self.origin)
-        self.timers = Timers(connection, keys)
-        self.queues = Queues(connection, keys)
-        self.hints = HintStore(connection, keys, self.queues)
+        self.queues = Queues(connection, keys, ready, notices)
+        self.hints = HintStore(connection, keys, self.queues, notices)
         self.roster = Roster(connection)
-        self.inventory = Inventory(connection, keys, self.listings, self.archive, self.people)
+        self.inventory = Inventory(
+            connection, keys, self.listings, self.archive, self.people, notices
+        )
 
     async def is_up(self) -> bool:
         """With one of a cluster's primaries down, the rest may still serve."""
@@ -76,22 +86,29 @@ async def open_store(
     replica_acks: int = 0,
     cache_size: int = 1,
     bucket: Bucket | None = None,
+    partitions: int | None = None,
 ) -> AsyncIterator[Store]:
+    """`partitions` is for a store that is new. One that exists keeps its own."""
     address = read_address(url)
     async with connected(address, replica_acks) as connection:
         try:
-            keys, token_key = await _read_meta(connection)
+            keys, token_key = await _read_meta(connection, partitions)
         except StoreError as error:
             raise unusable(address, error.__cause__) from None
         yield Store(connection, keys, token_key, games, cache_size, bucket)
 
 
-async def _read_meta(connection: Connection) -> tuple[Keys, bytes]:
+async def _read_meta(connection: Connection, wanted: int | None) -> tuple[Keys, bytes]:
     # Read first, because a full Redis rejects the script.
     if not await connection.call("EXISTS", META):
-        await connection.run(INITIALISE, [META], (STORE_FORMAT, PARTITIONS, secrets.token_bytes()))
+        count = wanted or (PARTITIONS_ON_A_CLUSTER if connection.routes.is_cluster else PARTITIONS)
+        await connection.run(INITIALISE, [META], (STORE_FORMAT, count, secrets.token_bytes()))
     fields = ("format", "partitions", "token_key")
     stored_format, partitions, token_key = await connection.call("HMGET", META, *fields)
     if int(stored_format) > STORE_FORMAT:
         raise SetupError("this Redis holds data from a newer release of Turnfold; upgrade")
+    if wanted not in (None, int(partitions)):
+        logger.warning(
+            "this store keeps its %d partitions; --partitions is for a new one", int(partitions)
+        )
     return Keys(int(partitions)), token_key

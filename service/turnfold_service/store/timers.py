@@ -1,50 +1,74 @@
-"""Finds the matches whose time has come. The append script keeps the timers."""
+"""Finds the matches whose time has come. The append script keeps the timers.
 
-import asyncio
-from dataclasses import dataclass
+A partition is asked when the first deadline that this server knows of there has come, and otherwise
+in its turn. So a deadline is late only if its server died, and none has been round since.
+"""
 
-from turnfold_service.store.keys import Keys
-from turnfold_service.store.redis.connection import Connection
+from collections.abc import Collection
+
+from turnfold_service.errors import StoreError
+from turnfold_service.store.keys import Keys, Partition
+from turnfold_service.store.redis.connection import Connection, script_request
 from turnfold_service.store.redis.scripts import Script
+from turnfold_service.store.rotation import Rotation
 
 DUE = Script("due")
-
-
-@dataclass(frozen=True)
-class Survey:
-    unfinished: int
-    due: list[str]
+SWEEP_EVERY_S = 0.5
 
 
 class Timers:
     def __init__(self, connection: Connection, keys: Keys) -> None:
         self._connection = connection
         self._keys = keys
-        self._unfinished = 0
+        self._sweeping = Rotation(keys.partitions, SWEEP_EVERY_S)
+        self._recounting = Rotation(keys.partitions, SWEEP_EVERY_S)
+        self._first_due_ms = dict.fromkeys(keys.partitions, 0)
+        self._counts = [0] * len(keys.partitions)
 
-    async def has_room(self, limit: int) -> bool:
-        """For one more unfinished match. It goes by the last survey, except at the limit."""
-        if self._unfinished >= limit:
-            await self.survey()
-        self._unfinished += 1
-        return self._unfinished <= limit
+    def expect(self, partition: Partition, due_ms: int) -> None:
+        self._first_due_ms[partition] = min(self._first_due_ms.get(partition, due_ms), due_ms)
 
-    async def survey(self, now_ms: int = 0, idle_since_ms: int = 0, limit: int = 0) -> Survey:
-        """Up to `limit` of each kind from each partition. One that is away is left out."""
-        arguments = (now_ms, idle_since_ms, limit)
-        surveys = (
-            self._connection.run(DUE, [partition.clocks, partition.activity], arguments)
-            for partition in self._keys.partitions
-        )
-        answers = await asyncio.gather(*surveys, return_exceptions=True)
-        found = [answer for answer in answers if isinstance(answer, list)]
-        if not found and isinstance(answers[0], BaseException):
-            raise answers[0]
-        due = [member.decode() for _, late, idle in found for member in late + idle]
-        self._unfinished = sum(count for count, _, _ in found)
-        return Survey(self._unfinished, due)
+    async def has_room(self, match_id: str, limit: int) -> bool:
+        """For one more unfinished match. It goes by the sweeps, and counts again at the limit."""
+        if sum(self._counts) >= limit:
+            await self._visit(self._recounting.next_slice())
+        has_room = sum(self._counts) < limit
+        self._counts[self._keys.of(match_id).number] += has_room
+        return has_room
+
+    async def count_unfinished(self) -> int:
+        await self._visit(self._keys.partitions)
+        return sum(self._counts)
+
+    async def due(self, now_ms: int, idle_since_ms: int, limit: int) -> list[str]:
+        """Up to `limit` of each kind from each partition that it asks."""
+        expected = [one for one, due_ms in self._first_due_ms.items() if due_ms <= now_ms]
+        partitions = {*self._sweeping.next_slice(), *expected}
+        return await self._visit(partitions, now_ms, idle_since_ms, limit)
 
     async def forget(self, match_id: str) -> None:
         partition = self._keys.of(match_id)
         await self._connection.call("ZREM", partition.clocks, match_id)
         await self._connection.call("ZREM", partition.activity, match_id)
+
+    async def _visit(
+        self, partitions: Collection[Partition], now_ms: int = 0, idle_ms: int = 0, limit: int = 0
+    ) -> list[str]:
+        """One that is away is left out."""
+        # Forgotten first, so that a deadline which an append sets meanwhile is kept.
+        known = [self._first_due_ms.pop(one, None) for one in partitions]
+        arguments = (now_ms, idle_ms, limit)
+        answers = await self._connection.send_each(
+            [script_request(DUE, [one.clocks, one.activity], arguments) for one in partitions]
+        )
+        due = []
+        for partition, due_ms, answer in zip(partitions, known, answers, strict=True):
+            if not isinstance(answer, StoreError):
+                self._counts[partition.number], late, idle, *first = answer
+                due += [member.decode() for member in late + idle]
+                due_ms = now_ms if idle else next(iter(first), None)
+            if due_ms is not None:
+                self.expect(partition, due_ms)
+        if all(isinstance(answer, StoreError) for answer in answers):
+            raise answers[0]
+        return due

@@ -1,4 +1,7 @@
-"""Tells whether servers of the first release, which write no outbox, are or were about."""
+"""Tells whether servers of the first release are or were about.
+
+They write no outbox, offer no jobs, and know only one channel for all notices.
+"""
 
 from turnfold_service.store.keys import (
     ALL_ANNOUNCED,
@@ -7,7 +10,7 @@ from turnfold_service.store.keys import (
     PRESENCE_CHANNEL,
     WAKE_CHANNEL,
 )
-from turnfold_service.store.redis.connection import Connection
+from turnfold_service.store.redis.connection import Connection, Request
 from turnfold_service.store.redis.scripts import Script
 
 LEASE = Script("lease")
@@ -18,12 +21,14 @@ class UpgradeState:
     def __init__(self, connection: Connection, origin: str) -> None:
         self._connection = connection
         self._origin = origin
+        self.has_old_servers = True
+        """Until a look shows otherwise."""
 
-    async def count_old_servers(self) -> int:
+    async def look_for_old_servers(self) -> None:
         # Every server subscribes at the node that has this key.
         command = "PUBSUB", "NUMSUB", WAKE_CHANNEL, PRESENCE_CHANNEL
-        _, all_servers, _, new_servers = await self._connection.ask_node_of(META, command)
-        return max(int(all_servers - new_servers), 0)
+        _, all_servers, _, new_servers = await self._connection.send(Request(META, command))
+        self.has_old_servers = all_servers > new_servers
 
     async def is_all_announced(self) -> bool:
         """Whether the outboxes have been told of every head that such a server wrote."""

@@ -10,8 +10,6 @@ from turnfold_service.handlers.validation import MAX_REQUEST_BYTES
 from turnfold_service.settings import Tls
 
 SERVER_OPTIONS = {
-    # By default a second server binds a busy port without complaint, and takes half the calls.
-    "grpc.so_reuseport": 0,
     "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
     # Half our clients' interval. The default, five minutes, would drop them as too_many_pings.
     "grpc.http2.min_ping_interval_without_data_ms": 5_000,
@@ -27,22 +25,26 @@ SERVER_OPTIONS = {
 }
 
 
-def listen(host: str, port: int, flag: str) -> socket.socket:
+def listen(host: str, port: int, flag: str, *, is_shared: bool = False) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
+        return socket.create_server((host, port), family=family, backlog=2048, reuse_port=is_shared)
     except OSError as error:
         raise _cannot_listen(host, port, flag, error) from None
 
 
-def bind_grpc(server: grpc.aio.Server, host: str, port: int, tls: Tls | None) -> str:
-    # gRPC says only that binding failed, so ask the system for the cause first.
-    listen(host, port, "--port").close()
+def free_port(host: str, port: int, flag: str) -> int:
+    """That port, or any for 0. Binding a shared one would quietly join another service's."""
+    with listen(host, port, flag) as probe:
+        return int(probe.getsockname()[1])
+
+
+def bind_grpc(server: grpc.aio.Server, host: str, port: int, tls: Tls | None) -> int:
     try:
         if tls is None:
-            return joined(host, server.add_insecure_port(joined(host, port)))
+            return server.add_insecure_port(joined(host, port))
         credentials = grpc.ssl_server_credentials([(tls.key.read_bytes(), tls.chain.read_bytes())])
-        return joined(host, server.add_secure_port(joined(host, port), credentials))
+        return server.add_secure_port(joined(host, port), credentials)
     except RuntimeError as error:
         raise _cannot_listen(host, port, "--port", error) from None
 

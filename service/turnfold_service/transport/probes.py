@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-from prometheus_client import generate_latest
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -25,8 +24,7 @@ def probe_app(health: Health, metrics: Metrics, operator: Operator) -> ASGIApp:
         pool = None
         with suppress(RequestError, TimeoutError):
             pool = await asyncio.wait_for(operator.status(), ANSWER_WITHIN_S)
-        metrics.pool = pool
-        return Response(generate_latest(metrics.registry), media_type="text/plain; version=0.0.4")
+        return Response(await metrics.exposition(pool), media_type="text/plain; version=0.0.4")
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         await (await respond(scope["path"]))(scope, receive, send)

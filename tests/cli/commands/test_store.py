@@ -144,7 +144,7 @@ def test_archive_with_a_key_is_not_content_with_an_unsigned_copy(
 def test_rebuild_restores_the_jobs_from_the_streams_alone(api, redis, store):
     waiting = {api.create("easy", "person").id for _ in range(5)}
     finished(api)
-    jobs = {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*jobs*")}
+    jobs = {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*:jobs*")}
     redis.delete(*jobs, "tf:meta")
     redis.zadd("tf:{p0}:jobs:people:oregon:1:hard", {f"{'0' * 20}:7": 1})
     assert api.claim() is None
@@ -152,5 +152,5 @@ def test_rebuild_restores_the_jobs_from_the_streams_alone(api, redis, store):
     counts = reports(turnfold("rebuild", *store, "--json"))
 
     assert counts == [{"matches": 6, "jobs_restored": 5, "jobs_removed": 1, "failed": 0}]
-    assert {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*jobs*")} == jobs
+    assert {key: set(redis.zrange(key, 0, -1)) for key in redis.keys("*:jobs*")} == jobs
     assert {api.claim().view.match_id for _ in waiting} == waiting

@@ -36,7 +36,7 @@ def test_a_worker_on_another_server_analyses_the_callers_own_view_once(api, star
         (view.legal_moves[3], 0.25)
     ]
     assert api.analyze_later(match.id, token).result() == asking.result()
-    assert redis.keys("*jobs*") == []
+    assert redis.keys("*:jobs*") == []
     assert api.get(match.id, token) == view
     assert json.loads(api.export(match.id, OPERATOR_TOKEN).splitlines()[0])["event"]["hints"]
 
@@ -70,7 +70,7 @@ def test_with_no_worker_the_caller_is_told_and_no_job_is_left(start_server, redi
     with rejected("RESOURCE_EXHAUSTED", "NO_WORKER"):
         api.analyze_later(match.id, match.tokens[0]).result()
 
-    assert redis.keys("*jobs*") == []
+    assert redis.keys("*:jobs*") == []
 
 
 @pytest.mark.slow

@@ -65,7 +65,7 @@ def test_a_waiting_person_goes_before_older_matches_of_ais_alone(api):
 def test_a_waiting_worker_is_woken_by_another_server(server, start_server, monkeypatch):
     monkeypatch.setattr("turnfold_service.handlers.jobs.LOOK_AGAIN_S", 600)
     waiting = server.api.claim_later(wait_ms=30_000)
-    until(lambda: server.app.notices.idle_workers)
+    until(lambda: server.inside.store.notices.idle_workers)
 
     match = start_server().api.create("easy", "person")
 
@@ -133,7 +133,7 @@ def test_after_the_end_no_job_is_left_and_a_late_answer_appends_nothing(api, red
     end = api.get(match.id)
 
     assert end.end_reason == ending
-    assert redis.keys("*jobs*") == redis.keys("*leases*") == []
+    assert redis.keys("*:jobs*") == redis.keys("*leases*") == []
     with rejected("FAILED_PRECONDITION", "MATCH_OVER"):
         api.answer(job)
     assert api.get(match.id) == end
@@ -144,7 +144,7 @@ def test_the_job_of_a_deleted_match_is_dropped(api, redis):
     redis.delete(*redis.keys("*match*"))
 
     assert api.claim() is None
-    assert redis.keys("*jobs*") + redis.keys("*leases*") == []
+    assert redis.keys("*:jobs*") + redis.keys("*leases*") == []
 
 
 def test_a_bot_s_token_reaches_no_other_seat_and_no_hint(api, server):

@@ -133,7 +133,7 @@ def test_no_ending_leaves_a_job_or_a_timer_and_a_late_answer_appends_nothing(
         api.call(ending, token, match_id=match.id)
 
     for kind in ("jobs", "leases", "clocks", "activity"):
-        assert redis.keys(f"*{kind}*") == []
+        assert redis.keys(f"*:{kind}*") == []
     gone = ("NOT_FOUND", "MATCH_NOT_FOUND")
     with rejected(*gone if ending == "DeleteMatch" else ("FAILED_PRECONDITION", "MATCH_OVER")):
         api.answer(job)

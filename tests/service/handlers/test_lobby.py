@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 from tests.support.api import rejected
+from tests.support.monitor import commands_to
 from tests.support.servers import OPERATOR_TOKEN
 from turnfold.v1.match_pb2 import (
     MATCH_STATUS_FINISHED,
@@ -69,11 +70,12 @@ def test_a_page_is_whole_even_if_one_partition_holds_all_of_it(api, monkeypatch)
 def test_a_list_reads_no_stream(api, redis):
     for _ in range(5):
         api.create()
-    redis.config_resetstat()
 
-    assert len(listed(api)) == 5
+    with commands_to(redis) as commands:
+        assert len(listed(api)) == 5
 
-    assert not {"cmdstat_xrange", "cmdstat_scan", "cmdstat_keys"} & set(redis.info("commandstats"))
+    assert any(":index:" in command for command in commands)
+    assert not [one for one in commands if ":match:" in one or one.startswith(("SCAN", "KEYS"))]
 
 
 def test_only_the_operator_lists_private_matches(api):

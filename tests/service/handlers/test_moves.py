@@ -14,6 +14,9 @@ from turnfold.v1 import match_pb2, oregon_pb2
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
 from turnfold_engine.rules.errors import RequestError
+from turnfold_service.errors import UnknownMethod
+from turnfold_service.store import log
+from turnfold_service.store.head import EVENTS_PER_SNAPSHOT
 from turnfold_service.transport.statuses import STATUS_BY_ERROR
 
 
@@ -166,6 +169,27 @@ def kinds_of(base):
 
 @pytest.mark.parametrize("kind", kinds_of(RequestError))
 def test_the_proto_lists_each_reason_with_its_status(kind):
-    reference = " ".join((ROOT / "protos/turnfold/v1/match_service.proto").read_text().split())
+    name = "socket" if kind is UnknownMethod else "match_service"
+    reference = " ".join((ROOT / f"protos/turnfold/v1/{name}.proto").read_text().split())
 
     assert f"{STATUS_BY_ERROR[kind].name} {kind.reason}" in reference
+
+
+def test_a_late_position_is_folded_from_a_snapshot_and_not_from_the_start(
+    server, api, start_server, monkeypatch
+):
+    match = api.create(game="cinque-terre")
+    seen = {}
+    while len(seen) < 2 * EVENTS_PER_SNAPSHOT + 5:
+        view = api.play(match, 1, seed=len(seen))
+        seen[view.seq] = view
+    cold = start_server()
+    cold.api.get(match.id)
+    folded, fold = [], log.fold
+    monkeypatch.setattr(log, "fold", lambda *both: folded.append(both[1].seq) or fold(*both))
+
+    for one in (server, cold):
+        for seq in (3, *range(2 * EVENTS_PER_SNAPSHOT - 1, 2 * EVENTS_PER_SNAPSHOT + 3)):
+            folded.clear()
+            assert one.api.get_raw(match.id, at_seq=seq).view == seen[seq]
+            assert 0 < len(folded) <= EVENTS_PER_SNAPSHOT

@@ -34,6 +34,7 @@ class Network:
 
     def __init__(self, connection):
         self._connection = connection
+        self.routes = connection.routes
         self.in_flight = 0
         self.is_holding = False
         self.held = []
@@ -44,6 +45,9 @@ class Network:
     async def call(self, name, *arguments, **how):
         self.reads += name == "XRANGE"
         return await self._reply(self._connection.call(name, *arguments, **how))
+
+    async def send_all(self, requests):
+        return await self._reply(self._connection.send_all(requests))
 
     async def run(self, script, keys, arguments, **how):
         async def append():
@@ -69,7 +73,7 @@ class Server:
     def __init__(self, store):
         self.network = Network(store.connection)
         store = Store(self.network, store.keys, store.token_key, store.games, cache_size=1)
-        self.fanout = Fanout(store.log, poll_ms=0)
+        self.fanout = Fanout(store.log, store.notices, poll_ms=0)
         self.writer = Writer(store, self.fanout, Projection(store, projector=None), Metrics())
 
 

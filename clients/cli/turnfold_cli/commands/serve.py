@@ -52,12 +52,20 @@ def _server_flags(**defaults_in_words: str) -> Declaration:
 
 
 @command("serve")
+@flag(
+    "--processes",
+    "N",
+    "servers behind the same ports; its variable is TURNFOLD_SERVE_PROCESSES",
+    number(1, 256),
+    1,
+    variable="TURNFOLD_SERVE_PROCESSES",
+)
 @_server_flags(http_port="off")
-def serve(flags: ServerFlags) -> None:
+def serve(processes: int, flags: ServerFlags) -> None:
     """Run the service, without workers."""
     from turnfold_cli.hosting.server import run_server
 
-    run_server(flags)
+    run_server(flags._replace(settings={**flags.settings, "processes": processes}))
 
 
 @command("up")

@@ -19,7 +19,8 @@ def run_server(flags: ServerFlags, workers: int = 0, worker_flags: Sequence[str]
     start_logging(flags.log_json)
     warn_if_interpreted()
     folder = None if flags.store.redis else data_folder(flags.store.data)
-    with Supervisor(workers, [*worker_flags, *["--log-json"] * flags.log_json]) as supervisor:
+    worker_flags = [*worker_flags, *["--log-json"] * flags.log_json]
+    with Supervisor(workers, worker_flags, partial(start_logging, flags.log_json)) as supervisor:
         redis_url = supervisor.start_redis(folder) if folder else str(flags.store.redis)
         settings = settings_from(flags, redis_url, folder, workers)
         supervisor.serve(settings, on_ready=partial(_say_ready, flags, folder, workers))

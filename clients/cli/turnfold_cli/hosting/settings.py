@@ -3,6 +3,7 @@
 import ipaddress
 import logging
 import secrets
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from turnfold_common.errors import SetupError
 from turnfold_local.data_folder import DataFolder
 from turnfold_service.admin.key_files import read_public_keys
 from turnfold_service.settings import FLAGS, Settings
-from turnfold_service.transport.ports import listen
+from turnfold_service.transport.ports import free_port
 
 SAFE_TOKEN_LENGTH = 16
 
@@ -80,6 +81,8 @@ def _check(settings: Settings, *, has_own_redis: bool) -> None:
         raise CommandError("--jwt-keys, --jwt-issuer and --jwt-audience go together")
     if bool(settings.tls_cert) != bool(settings.tls_key):
         raise CommandError("--tls-cert and --tls-key go together")
+    if settings.processes > 1 and sys.platform != "linux":
+        raise CommandError("--processes needs Linux, which spreads a port's connections over them")
     if settings.replica_acks and has_own_redis:
         raise CommandError("--replica-acks needs a --redis that has Redis replicas")
 
@@ -108,10 +111,9 @@ def _free_http_port(settings: Settings) -> int:
     if settings.port in (0, USUAL_HTTP_PORT):
         return 0
     try:
-        listen(settings.host, USUAL_HTTP_PORT, "--http-port").close()
+        return free_port(settings.host, USUAL_HTTP_PORT, "--http-port")
     except SetupError:
         return 0
-    return USUAL_HTTP_PORT
 
 
 def _is_loopback(host: str) -> bool:

@@ -11,7 +11,8 @@ local INDEX = 12 -- the index that gets the listing, then any that may have had 
 local head_seq, head_hash, seed, count = tonumber(ARGV[1]), ARGV[2], ARGV[3], tonumber(ARGV[4])
 local match_id, timer, old_job, new_job, queue_name, lease, lease_ms = unpack(ARGV, 5, 11)
 local position, listing, kinds, summary, players, is_repair = unpack(ARGV, 12, 17)
-local EVENTS = 17 -- then an event and its hash, for each event
+local notice, own_subscribers = ARGV[18], tonumber(ARGV[19])
+local EVENTS = 19 -- then an event and its hash, for each event
 local PEOPLE = EVENTS + 2 * count -- then a field and its change, for each that changes
 local last_hash = ARGV[PEOPLE]
 
@@ -102,4 +103,9 @@ for n = INDEX, #KEYS do
 end
 redis.call('ZADD', KEYS[INDEX], 0, position .. listing)
 redis.call('XADD', outbox, '*', 'k', kinds, 's', summary, 'p', players, 'r', is_repair)
+
+-- Those who hear it read the stream, and so wait for the Redis replicas themselves.
+if (redis.pcall('PUBSUB', 'SHARDNUMSUB', stream)[2] or math.huge) > own_subscribers then
+  redis.pcall('SPUBLISH', stream, notice)
+end
 return 1

@@ -1,16 +1,17 @@
 #!lua
--- Leases the oldest job that is due, by pushing its score forward. Returns {job, tries}.
+-- Leases the oldest job that is due, by pushing its score forward.
+-- Returns {the wait until the queue's next job, the job, its tries}, as far as there are such.
 local queue, leases = KEYS[1], KEYS[2]
 local lease, lease_ms, max_tries = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local job = redis.call('ZRANGE', queue, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
-if not job then
-  return {}
+local job, tries = redis.call('ZRANGE', queue, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
+if job then
+  tries = tonumber(string.match(redis.call('HGET', leases, job) or '0', '^%d+')) + 1
+  -- Past its tries, a job comes back only if even the fallback move failed. Wait ever longer.
+  local backoff = 2 ^ math.min(math.max(tries - max_tries - 1, 0), 9)
+  redis.call('ZADD', queue, now + lease_ms * backoff, job)
+  redis.call('HSET', leases, job, tries .. ' ' .. lease)
 end
-local tries = tonumber(string.match(redis.call('HGET', leases, job) or '0', '^%d+')) + 1
--- Past its tries, a job comes back only if even the fallback move failed. Wait ever longer.
-local backoff = 2 ^ math.min(math.max(tries - max_tries - 1, 0), 9)
-redis.call('ZADD', queue, now + lease_ms * backoff, job)
-redis.call('HSET', leases, job, tries .. ' ' .. lease)
-return {job, tries}
+local next_due = redis.call('ZRANGE', queue, 0, 0, 'WITHSCORES')[2]
+return {next_due and next_due - now, job, tries}

@@ -1,6 +1,7 @@
-#!lua flags=no-writes
--- Finds the most urgent job that is due in one partition's queues. The first ARGV[1] queues
--- are those of matches with people. Returns {0 for people or else 1, when due, queue's index}.
+#!lua flags=allow-oom
+-- Finds the most urgent member that is due in some queues: a partition's jobs, or the ready sets'
+-- partitions. The first ARGV[1] queues are those of matches with people. With ARGV[2], it removes it.
+-- Returns {0 for people or else 1, its wait, which is 0 or less, its queue's index, the member}.
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local best = false
@@ -9,9 +10,12 @@ for index, queue in ipairs(KEYS) do
   if best and class > best[1] then
     break
   end
-  local due = tonumber(redis.call('ZRANGE', queue, 0, 0, 'WITHSCORES')[2])
-  if due and due <= now and (not best or due < best[2]) then
-    best = {class, due, index - 1}
+  local member, due = unpack(redis.call('ZRANGE', queue, 0, 0, 'WITHSCORES'))
+  if due and due - now <= 0 and (not best or due - now < best[2]) then
+    best = {class, due - now, index - 1, member}
   end
+end
+if best and ARGV[2] then
+  redis.call('ZREM', KEYS[best[3] + 1], best[4])
 end
 return best or {}

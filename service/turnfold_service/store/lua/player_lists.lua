@@ -8,7 +8,7 @@ local FIELDS, VERSION_LENGTH, DELETED = 8, 20, 9
 
 local of_erased = {}
 for at = 3, #ARGV, FIELDS do
-  local digest, first_key, member, version, status, is_turn, kinds, summary = unpack(ARGV, at, at + FIELDS - 1)
+  local digest, member, version, status, is_turn, kinds, summary, first_key = unpack(ARGV, at, at + FIELDS - 1)
   -- A repair's status comes negated. 0 is for a player who has left.
   local is_repair, status = status:sub(1, 1) == '-', math.abs(status)
   local function key(offset)
@@ -46,7 +46,10 @@ for at = 3, #ARGV, FIELDS do
       end
       for n = 1, #kinds do
         redis.call('XADD', key(FEED), 'MAXLEN', feed_length, '*', 'k', kinds:sub(n, n), 's', summary)
+      end
+      if kinds ~= '' then
         redis.call('PEXPIRE', key(FEED), feed_keep_ms)
+        redis.pcall('SPUBLISH', key(FEED), '')
       end
     end
   end

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from redis.exceptions import (
     AuthenticationError,
@@ -28,26 +28,46 @@ KEYS_PER_SCAN = 500
 logger = logging.getLogger(__name__)
 
 
+class Request(NamedTuple):
+    key: str
+    """Any of its keys, which says where it goes."""
+    command: Command
+    touch_key: str = ""
+    """As for Pipe.send."""
+    script: Script | None = None
+
+
+def command_request(
+    name: str, key: str, *arguments: str | bytes | int, touch_key: str = ""
+) -> Request:
+    return Request(key, (name, key, *arguments), touch_key)
+
+
+def script_request(
+    script: Script, keys: Sequence[str], arguments: Command = (), touch_key: str = ""
+) -> Request:
+    return Request(
+        keys[0], ("EVALSHA", script.sha, len(keys), *keys, *arguments), touch_key, script
+    )
+
+
 class Connection:
     def __init__(self, routes: Routes) -> None:
         self.routes = routes
         self._quiet_until = 0.0
 
-    async def call(
+    def call(
         self,
         name: str,
         key: str,
         *arguments: str | bytes | int,
         touch_key: str = "",
         notice: Notice | None = None,
-    ) -> Any:
+    ) -> Coroutine[Any, Any, Any]:
         """One command on one key. The last two are as for Pipe.send."""
-        try:
-            return await self._send(key, (name, key, *arguments), touch_key, notice)
-        except RedisError as error:
-            raise self._as_store_error(error) from error
+        return self.send(Request(key, (name, key, *arguments), touch_key), notice)
 
-    async def run(
+    def run(
         self,
         script: Script,
         keys: Sequence[str],
@@ -55,23 +75,50 @@ class Connection:
         *,
         touch_key: str = "",
         notice: Notice | None = None,
-    ) -> Any:
-        rest = (len(keys), *keys, *arguments)
-        try:
-            try:
-                return await self._send(keys[0], ("EVALSHA", script.sha, *rest), touch_key, notice)
-            except NoScriptError:
-                # Loading it and trying again would fail if another flush fell in between.
-                return await self._send(keys[0], ("EVAL", script.source, *rest), touch_key, notice)
-        except RedisError as error:
-            raise self._as_store_error(error) from error
+    ) -> Coroutine[Any, Any, Any]:
+        return self.send(script_request(script, keys, arguments, touch_key), notice)
 
-    async def ask_node_of(self, key: str, command: Command) -> Any:
-        """For a command that names no key."""
+    async def send(self, request: Request, notice: Notice | None = None) -> Any:
+        pipe = self.routes.pipe_of(request.key)
         try:
-            return await self._send(key, command, "")
+            return await pipe.send(request.command, request.touch_key, notice)
         except RedisError as error:
-            raise self._as_store_error(error) from error
+            failure = error
+        if isinstance(answer := await self._recover(request, notice, pipe, failure), StoreError):
+            raise answer
+        return answer
+
+    async def send_each(self, requests: Sequence[Request]) -> list[Any]:
+        """Each one's answer or StoreError. It costs far less than a task for each."""
+        pipes = [self.routes.pipe_of(request.key) for request in requests]
+        replies = [
+            pipe.send(request.command, request.touch_key)
+            for request, pipe in zip(requests, pipes, strict=True)
+        ]
+        failed = []
+        try:
+            for number, reply in enumerate(replies):
+                try:
+                    await reply
+                except RedisError as error:
+                    failed.append(number)
+                    recovering = self._recover(requests[number], None, pipes[number], error)
+                    replies[number] = asyncio.create_task(recovering)
+            for number in failed:
+                await replies[number]
+        except asyncio.CancelledError:
+            for reply in replies:
+                reply.cancel()
+            raise
+        return [reply.result() for reply in replies]
+
+    async def send_all(self, requests: Sequence[Request]) -> list[Any]:
+        """Raises if any fails."""
+        answers = await self.send_each(requests)
+        for answer in answers:
+            if isinstance(answer, StoreError):
+                raise answer
+        return answers
 
     async def scan(self, pattern: str) -> AsyncIterator[str]:
         """It may give a key twice, and misses none that stays on its node from start to end."""
@@ -105,25 +152,32 @@ class Connection:
 
     async def _serves(self, key: str) -> bool:
         try:
-            await self._send(key, ("EXISTS", key), touch_key=key)
-        except RedisError:
+            await self.call("EXISTS", key, touch_key=key)
+        except StoreError:
             return False
         return True
 
-    async def _send(
-        self, key: str, command: Command, touch_key: str, notice: Notice | None = None
+    async def _recover(
+        self, request: Request, notice: Notice | None, pipe: Pipe, error: RedisError
     ) -> Any:
-        pipe = self.routes.pipe_of(key)
-        try:
-            return await pipe.send(command, touch_key, notice)
-        except (NoScriptError, OutOfMemoryError):
-            raise
-        except RedisError as error:
-            if (successor := await self._successor(key, pipe, error)) is None:
-                raise
-        return await successor.send(command, touch_key, notice)
+        """The answer of the key's new primary, or to the script's source, or else a StoreError."""
+        command, script, may_follow = request.command, request.script, True
+        while True:
+            if isinstance(error, NoScriptError) and script:
+                # Loading it and trying again would fail if another flush fell in between.
+                command, script = ("EVAL", script.source, *command[2:]), None
+            elif may_follow and (successor := await self._successor(request.key, pipe, error)):
+                pipe, may_follow = successor, False
+            else:
+                return self._as_store_error(error)
+            try:
+                return await pipe.send(command, request.touch_key, notice)
+            except RedisError as next_error:
+                error = next_error
 
     async def _successor(self, key: str, failed: Pipe, error: RedisError) -> Pipe | None:
+        if isinstance(error, OutOfMemoryError):
+            return None
         if isinstance(error, MovedError) and self.routes.is_cluster:
             self.routes.learn_from(error)
         if self.routes.pipe_of(key) is failed:
@@ -137,9 +191,13 @@ class Connection:
             self._quiet_until = now + 1
             logger.warning("Redis failed: %s: %s", type(error).__name__, error)
         if isinstance(error, OutOfMemoryError):
-            message = "the store has reached its memory limit; retry once there is room"
-            return StoreFull(message)
-        return StoreUnavailable("the store is away; retry with the same request_id")
+            failure: StoreError = StoreFull(
+                "the store has reached its memory limit; retry once there is room"
+            )
+        else:
+            failure = StoreUnavailable("the store is away; retry with the same request_id")
+        failure.__cause__ = error
+        return failure
 
 
 def unusable(address: Address, error: BaseException | None) -> SetupError:

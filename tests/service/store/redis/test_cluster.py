@@ -12,9 +12,9 @@ from tests.support.waiting import until
 from tests.support.whole_match import WAITING, check_a_whole_match, check_players, listed
 from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN
 from turnfold_service.store.keys import META, Keys
-from turnfold_service.store.store import PARTITIONS
+from turnfold_service.store.store import PARTITIONS_ON_A_CLUSTER
 
-KEYS = Keys(PARTITIONS)
+KEYS = Keys(PARTITIONS_ON_A_CLUSTER)
 
 
 @pytest.fixture(scope="module")

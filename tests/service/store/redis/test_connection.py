@@ -7,8 +7,9 @@ import pytest
 from bench.rig.certificate import make_certificate
 from bench.rig.node import Access
 from bench.rig.store import Store
-from tests.support.outages import ODD_PASSWORD
+from tests.support.outages import NEVER_MS, ODD_PASSWORD
 from tests.support.processes import turnfold
+from tests.support.waiting import until
 from turnfold_common.errors import SetupError
 from turnfold_service.store.redis.address import read_address
 
@@ -30,11 +31,24 @@ def test_a_match_is_played_over_tls_with_an_odd_password_that_no_log_shows(locke
 def test_an_acl_user_needs_only_the_service_s_own_keys_and_channel(locked, serve):
     rights = ("~tf:*", "&tf:*", "+@all", "-@admin")
     locked.nodes[0].ask("ACL", "SETUSER", "table", "on", ">own", *rights)
-    api = serve(
-        replace(locked.access, password="own").url(locked.nodes).replace("//", "//table")
-    ).api
+    url = replace(locked.access, password="own").url(locked.nodes).replace("//", "//table")
+    api, other = serve(url).api, serve(url, poll_ms=NEVER_MS)
+    match = api.create()
+    watch = other.api.watch(match.id, after_seq=2)
+    until(lambda: other.live_watchers)
 
-    assert api.play(api.create(), moves=1).seq == 3
+    assert api.play(match, moves=1).seq == next(watch).seq == 3
+
+
+def test_an_acl_user_with_no_channel_still_plays_and_watches_by_the_poll(locked, serve):
+    locked.nodes[0].ask("ACL", "SETUSER", "deaf", "on", ">own", "~tf:*", "resetchannels", "+@all")
+    url = replace(locked.access, password="own").url(locked.nodes).replace("//", "//deaf")
+    api, other = serve(url).api, serve(url, poll_ms=200)
+    match = api.create()
+    watch = other.api.watch(match.id, after_seq=2)
+    until(lambda: other.live_watchers)
+
+    assert api.play(match, moves=1).seq == next(watch).seq == 3
 
 
 @pytest.mark.slow
