@@ -1,27 +1,24 @@
 """What players, the feed and the archive cost."""
 
 import asyncio
-import os
 import secrets
 import statistics
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 import grpc
 from redis import Redis
 
-from bench.load import Entrant, install_driver
+from bench.driver import Entrant, Plan, install_driver, take_turns
 from bench.rig.process import wait_for
-from bench.servers import TURNFOLD, Server, turnfold_server
+from bench.servers import BACKEND_TOKEN, TURNFOLD, Deployment, deployed
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
 from turnfold_service.store.keys import Keys
 from turnfold_service.store.store import PARTITIONS
 
-BACKEND_TOKEN = secrets.token_hex(16)
 AS_BACKEND = (("authorization", f"Bearer {BACKEND_TOKEN}"),)
 AT_ONCE = 50
 ROUNDS = 5
@@ -31,27 +28,25 @@ MATCHES = 100
 def moves(baseline: str = TURNFOLD) -> None:
     """`baseline` is the turnfold command that plays without players, such as another release's."""
     install_driver()
-    with ExitStack() as stack:
-        commands = {"": baseline, "-players": TURNFOLD, "-players+feed": TURNFOLD}
-        servers = {
-            set_up: stack.enter_context(turnfold_server(turnfold=command))
-            for set_up, command in commands.items()
-        }
+    with deployed(turnfold=baseline) as theirs, deployed() as ours:
         rows = [
-            [Entrant(name, kind + set_up, one, MATCHES) for set_up, one in servers.items()]
-            for name, kind in (("`PlayMatch`", "stream"), ("`SubmitMove`", "unary"))
+            [
+                Entrant(f"`{plan.call}`", theirs, plan._replace(players=False)),
+                Entrant("with players", ours, plan),
+                Entrant(
+                    "with players, and a backend following", ours, plan._replace(follower=True)
+                ),
+            ]
+            for plan in (Plan("grpc", matches=MATCHES), Plan("grpc", "SubmitMove", matches=MATCHES))
         ]
-        # They take turns, and the first round warms them up.
-        for number in range(1 + ROUNDS):
-            for entrant in (one for row in rows for one in row):
-                entrant.rounds += [entrant.play()][: bool(number)]
-        for plain, players, followed in rows:
-            _print_cost("with players", players, plain)
-            _print_cost("with players, and a backend following", followed, plain)
-        stream = rows[0][2]
-        _catch_up(stream.server, highest := stream.medians()[3])
-        stream.matches *= 3
-        for name, lags in stream.play(highest / 2).lags_ms.items():
+        take_turns([one for row in rows for one in row], ROUNDS)
+        for plain, *others in rows:
+            for one in others:
+                ratio = plain.ratio_to(one, lambda rates: rates.all_cpu)
+                _print(f"a move over {plain.name} {one.name}", f"{ratio} times")
+        followed = rows[0][2]
+        _catch_up(ours, highest := followed.median.wall)
+        for name, lags in followed.play(matches=300, moves_a_second=highest / 2).lags_ms.items():
             cuts = statistics.quantiles(lags, n=100)
             _print(
                 f"from a move to the {name}, at {highest / 2:,.0f} moves a second",
@@ -59,17 +54,7 @@ def moves(baseline: str = TURNFOLD) -> None:
             )
 
 
-def _print_cost(what: str, ours: Entrant, plain: Entrant) -> None:
-    ratios = [a[1] / b[1] for a, b in zip(plain.figures(), ours.figures(), strict=True)]
-    after, before = (1e6 / entrant.medians()[1] for entrant in (ours, plain))
-    _print(
-        f"a move over {ours.name} {what}",
-        f"{after:,.0f} µs against {before:,.0f} µs: {statistics.median(ratios):.2f} times "
-        f"({min(ratios):.2f} to {max(ratios):.2f})",
-    )
-
-
-def _catch_up(server: Server, moves_a_second: float) -> None:
+def _catch_up(server: Deployment, moves_a_second: float) -> None:
     with grpc.insecure_channel(server.address) as channel:
         feed = MatchServiceStub(channel).WatchEvents(pb.WatchEventsRequest(), metadata=AS_BACKEND)
         began = time.perf_counter()
@@ -82,7 +67,7 @@ def _catch_up(server: Server, moves_a_second: float) -> None:
 
 
 def lists() -> None:
-    with turnfold_server() as server, grpc.insecure_channel(server.address) as channel:
+    with deployed() as server, grpc.insecure_channel(server.address) as channel:
         stub, sizes = MatchServiceStub(channel), (100, 10_000)
         players = [stub.CreateGuest(pb.CreateGuestRequest()) for _ in sizes]
         for player, size in zip(players, sizes, strict=True):
@@ -105,7 +90,7 @@ def lists() -> None:
 def archive(count: str = "100000") -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
-        turnfold_server("--archive", folder, "--archive-after-s", "0") as server,
+        deployed("--archive", folder, "--archive-after-s", "0") as server,
         server.redis() as redis,
         grpc.insecure_channel(server.address) as channel,
     ):
@@ -135,7 +120,7 @@ def _memory(redis: Redis) -> tuple[int, float]:
 
 
 async def _finish_matches(
-    server: Server, count: int, players: Sequence[pb.CreateGuestResponse]
+    server: Deployment, count: int, players: Sequence[pb.CreateGuestResponse]
 ) -> None:
     """Each is between one of the players, who resigns, and one of as many others, or of 100."""
     others = [f"guest:{secrets.token_hex(16)}" for _ in range(max(len(players), 100))]
@@ -163,7 +148,6 @@ def _print(measure: str, figure: str) -> None:
 
 
 def main(part: str = "", *arguments: str) -> None:
-    os.environ["TURNFOLD_BACKEND_TOKEN"] = BACKEND_TOKEN
     print("| measure | figure |\n|---|---|", flush=True)
     for measure in (moves, lists, archive):
         if part in ("", measure.__name__):

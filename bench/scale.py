@@ -1,28 +1,32 @@
-"""What grows as a server and its Redis fill: a move's cost, watchers' memory, a match's size."""
+"""What grows with a deployment: a move's cost, watchers' memory, a match's size."""
 
 import asyncio
 import random
+import resource
 import secrets
 import statistics
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import grpc
+import psutil
 
-from bench.servers import Server, turnfold_server
+from bench.driver import Entrant, Plan, driving, install_driver, take_turns
+from bench.servers import WITH_LIMITS, Deployment, cpu_seconds, deployed
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchView, Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
-from turnfold_service.store.keys import WAKE_CHANNEL
-from turnfold_service.store.notices import notice
+from turnfold_service.store.head import EVENTS_PER_SNAPSHOT
 
 if TYPE_CHECKING:
     from turnfold.v1.match_service_pb2_grpc import MatchServiceAsyncStub
 
 AT_ONCE = 50
 WINDOW = 10
-WATCHERS = 10_000
-OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1)]
+WATCHERS = 15_000
+LATE_SEQ = 1_900
 
 
 class DrivenMatch:
@@ -60,7 +64,7 @@ async def _matches(stub: "MatchServiceAsyncStub", game: str, count: int) -> list
     return matches
 
 
-async def _cost_us(server: Server, matches: Sequence[DrivenMatch], seq: int) -> float:
+async def _cost_us(server: Deployment, matches: Sequence[DrivenMatch], seq: int) -> float:
     """The CPU of the service and of Redis for each move, up to that event."""
     before, moves = sum(server.cpu_seconds()), 0
     for start in range(0, len(matches), AT_ONCE):
@@ -69,14 +73,16 @@ async def _cost_us(server: Server, matches: Sequence[DrivenMatch], seq: int) -> 
     return 1e6 * (sum(server.cpu_seconds()) - before) / moves
 
 
-def _print_pair(what: str, costs: Sequence[tuple[float, float]]) -> None:
+def _print_pair(what: str, costs: Sequence[tuple[float, float]], unit: str = "µs") -> None:
     small, large = (statistics.median(column) for column in zip(*costs, strict=True))
     ratio = statistics.median(second / first for first, second in costs)
-    print(f"| {what} | {large:.0f} µs against {small:.0f} µs: {ratio:.2f} times |", flush=True)
+    print(
+        f"| {what} | {large:.4g} {unit} against {small:.4g} {unit}: {ratio:.2f} times |", flush=True
+    )
 
 
 async def long_matches() -> None:
-    with turnfold_server() as server:
+    with deployed() as server:
         async with grpc.aio.insecure_channel(server.address) as channel:
             stub, costs = MatchServiceStub(channel), []
             old = await _matches(stub, "cinque-terre", 100)
@@ -89,7 +95,7 @@ async def long_matches() -> None:
 
 
 async def many_matches() -> None:
-    with turnfold_server() as few, turnfold_server() as many:
+    with deployed() as few, deployed() as many:
         channels = [grpc.aio.insecure_channel(server.address) for server in (few, many)]
         stubs = [MatchServiceStub(channel) for channel in channels]
         await _matches(stubs[0], "connect-four", 1_000)
@@ -104,52 +110,96 @@ async def many_matches() -> None:
     _print_pair("a move with 100,000 stored matches, against 1,000", costs)
 
 
+async def late_positions() -> None:
+    with deployed() as server:
+        async with grpc.aio.insecure_channel(server.address) as channel:
+            stub = MatchServiceStub(channel)
+            match = await _long_match(stub)
+
+            async def time_ms(seq: int) -> float:
+                request = pb.GetMatchRequest(match_id=match.view.match_id, at_seq=seq)
+                began = time.perf_counter()
+                await stub.GetMatch(request, metadata=match.headers[0])
+                return 1000 * (time.perf_counter() - began)
+
+            for late in (LATE_SEQ, LATE_SEQ + EVENTS_PER_SNAPSHOT - LATE_SEQ % EVENTS_PER_SNAPSHOT):
+                times = [(await time_ms(50), await time_ms(late)) for _ in range(200)]
+                _print_pair(f"`GetMatch` at event {late:,}, against event 50", times, "ms")
+
+
+async def _long_match(stub: "MatchServiceAsyncStub") -> DrivenMatch:
+    for _ in range(50):
+        (match,) = await _matches(stub, "cinque-terre", 1)
+        await match.play_to(LATE_SEQ + EVENTS_PER_SNAPSHOT)
+        if match.view.HasField("to_move"):
+            return match
+    raise SystemExit("no match was long enough")
+
+
 async def idle_watchers() -> None:
-    for sharing in (100, 1):
-        await _idle_watchers(sharing)
-
-
-async def _idle_watchers(sharing: int) -> None:
-    """Each is a seat of a two-player Oregon match. So many share one connection."""
-    with turnfold_server() as server, server.redis() as redis:
-        channels, watches = [grpc.aio.insecure_channel(server.address)], list[object]()
-        for match in await _matches(MatchServiceStub(channels[0]), "oregon", WATCHERS // 2):
-            for header in match.headers:
-                if len(watches) % sharing == 0:
-                    channels.append(grpc.aio.insecure_channel(server.address, OWN_CONNECTION))
-                request = pb.WatchMatchRequest(match_id=match.view.match_id, after_seq=1)
-                watch = MatchServiceStub(channels[-1]).WatchMatch(request, metadata=header)
-                await watch.read()
-                watches.append(watch)
-            if len(watches) == WATCHERS or (len(watches), sharing) == (10, 1):
-                # Long enough for a heartbeat to each, and several polls.
-                before = server.cpu_seconds()[0]
-                await asyncio.sleep(20)
-                load = (server.cpu_seconds()[0] - before) / 20
-                megabytes = server.process.memory_info().rss / 1e6
+    """Each is a seat of a two-player Oregon match, on a connection of its own."""
+    install_driver()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    for transport in ("socket", "grpc"):
+        with deployed(*WITH_LIMITS) as server, server.redis() as redis:
+            process, plan = server.servers[0].process, Plan(transport, "SubmitMove", "oregon", 100)
+            Entrant("warming up", server, plan).play(matches=10)
+            before = process.memory_info().rss
+            with driving(server, plan._replace(matches=WATCHERS // 2, idle=True)) as stages:
+                next(stages), next(stages)
+                # Long enough for a heartbeat to each, and several polls and pings.
+                load = await _share_of_a_core(process, 20)
+                after = process.memory_info().rss
                 print(
-                    f"| {len(watches):,} idle watchers, {sharing} a connection | "
-                    f"{megabytes:.0f} MB, {load:.0%} of a core, "
-                    f"{len(redis.client_list()) - 1} Redis connections |",
+                    f"| {WATCHERS:,} idle watchers, by {transport} | {after / 1e6:.0f} MB, or "
+                    f"{(after - before) / WATCHERS / 1000:.1f} kB each; {load:.0%} of a core; "
+                    f"{len(redis.client_list()) - 2} Redis connections |",
                     flush=True,
                 )
-        await asyncio.gather(*(channel.close() for channel in channels))
 
 
-async def notices() -> None:
-    """What a server pays to hear of a move in a match that it does not watch."""
-    with turnfold_server() as server, server.redis() as redis:
-        before, count = server.cpu_seconds()[0], 20_000
-        for number in range(count):
-            redis.publish(WAKE_CHANNEL, notice(f"{number:020x}", secrets.token_bytes()).line)
-            if number % 10 == 0:
-                await asyncio.sleep(0.001)
-        each_us = 1e6 * (server.cpu_seconds()[0] - before) / count
-    print(f"| hearing of another server's move | {each_us:.0f} µs |", flush=True)
+async def _share_of_a_core(process: psutil.Process, seconds: float) -> float:
+    before = cpu_seconds(process)
+    await asyncio.sleep(seconds)
+    return (cpu_seconds(process) - before) / seconds
+
+
+async def bystander() -> None:
+    """What a server pays for a move that it neither serves nor watches."""
+    install_driver()
+    with deployed(*WITH_LIMITS, servers=2) as both:
+        busy, idle = replace(both, servers=both.servers[:1]), both.servers[1].process
+        at_rest = await _share_of_a_core(idle, 20)
+        with driving(busy, Plan("socket", matches=4_000)) as stages:
+            clocks, reports = zip(*[(cpu_seconds(idle), one) for one in stages], strict=True)
+    moves, spent = len(reports[2]["latencies"]), clocks[2] - clocks[1]
+    extra = spent - at_rest * reports[2]["seconds"]
+    print(
+        f"| a server's CPU for each of {moves:,} moves on another | {1e6 * spent / moves:.1f} µs, "
+        f"or {1e6 * extra / moves:.1f} µs beyond the {at_rest:.1%} of a core that it idles at |",
+        flush=True,
+    )
+
+
+async def many_servers() -> None:
+    install_driver()
+    with deployed(*WITH_LIMITS) as small, deployed(*WITH_LIMITS, servers=8, primaries=6) as large:
+        entrants = one, *others = [
+            Entrant("", small, Plan("socket")),
+            Entrant("both seats on one server", large, Plan("socket")),
+            Entrant("each seat on any server", large, Plan("socket", seats_apart=True)),
+        ]
+        take_turns(entrants, 3)
+    for other in others:
+        costs = [
+            (1e6 / a.rates.all_cpu, 1e6 / b.rates.all_cpu)
+            for a, b in zip(one.rounds, other.rounds, strict=True)
+        ]
+        _print_pair(f"a move with 8 servers and 6 primaries, {other.name}, against 1 and 1", costs)
 
 
 async def match_sizes() -> None:
-    with turnfold_server() as server, server.redis() as redis:
+    with deployed() as server, server.redis() as redis:
         async with grpc.aio.insecure_channel(server.address) as channel:
             redis.config_set("appendonly", "no")
             before = redis.info("memory")["used_memory"]
@@ -160,9 +210,20 @@ async def match_sizes() -> None:
     print(f"| a finished two-player Oregon match | {each_kb:.1f} kB, for {events:.0f} events |")
 
 
+PARTS = (
+    long_matches,
+    many_matches,
+    late_positions,
+    idle_watchers,
+    bystander,
+    many_servers,
+    match_sizes,
+)
+
+
 def main(*parts: str) -> None:
     random.seed(0)
     print("| measure | figure |\n|---|---|", flush=True)
-    for part in (long_matches, many_matches, idle_watchers, notices, match_sizes):
+    for part in PARTS:
         if not parts or part.__name__.replace("_", "-") in parts:
             asyncio.run(part())

@@ -2,39 +2,58 @@
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 import redis
 
-from turnfold_local.data_folder import DataFolder
-from turnfold_local.redis_process import running_redis
+from bench.rig.cluster import Cluster
+from bench.rig.store import Store
+from turnfold_service.admin.key_files import make_signing_key
 
 ROOT = Path(__file__).parents[1]
 TURNFOLD = str(Path(sys.executable).with_name("turnfold"))
+BACKEND_TOKEN = secrets.token_hex(16)
+# Behind a proxy, a server has the default limits for each address.
+WITH_LIMITS = ("--client-header", "x-forwarded-for")
 
 
 @dataclass(frozen=True)
 class Server:
     address: str
+    http: str
     process: psutil.Process
+
+
+@dataclass(frozen=True)
+class Deployment:
+    servers: Sequence[Server]
     redis_url: str = ""
-    store: psutil.Process | None = None
+    redis_processes: Sequence[psutil.Process] = ()
+
+    @property
+    def address(self) -> str:
+        return self.servers[0].address
 
     def cpu_seconds(self) -> tuple[float, float]:
-        """User and system time of every thread: the server's, and its Redis's."""
-        return sum(self.process.cpu_times()[:2]), sum(
-            self.store.cpu_times()[:2]
-        ) if self.store else 0
+        """The servers', and Redis's."""
+        servers = [server.process for server in self.servers]
+        return sum(map(cpu_seconds, servers)), sum(map(cpu_seconds, self.redis_processes))
 
     def redis(self) -> redis.Redis:
         return redis.Redis.from_url(self.redis_url)
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    """User and system time, of every thread."""
+    return sum(process.cpu_times()[:2])
 
 
 @contextmanager
@@ -44,27 +63,45 @@ def started(command: Sequence[str], **variables: str) -> Iterator[Server]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
         assert process.stdout
         try:
-            line = next(line for line in process.stdout if line.startswith(b"{"))
-            yield Server(json.loads(line)["address"], psutil.Process(process.pid))
+            ready = json.loads(next(line for line in process.stdout if line.startswith(b"{")))
+            yield Server(ready["address"], ready.get("http", ""), psutil.Process(process.pid))
         finally:
             process.terminate()
 
 
 @contextmanager
-def turnfold_server(*flags: str, turnfold: str = TURNFOLD) -> Iterator[Server]:
-    """One server with the example connect four installed, on a new Redis that writes to disk."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = DataFolder(Path(name))
-        plug_in = folder.path / "connect_four-1.dist-info"
-        plug_in.mkdir()
-        (plug_in / "METADATA").write_text("Name: connect-four\nVersion: 1\n")
-        entry = "[turnfold.games]\nconnect-four = connect_four:ConnectFour\n"
-        (plug_in / "entry_points.txt").write_text(entry)
-        path = os.pathsep.join([name, str(ROOT / "examples/connect-four")])
-        with folder.locked() as lock, running_redis(folder.path, lock) as store:
-            with redis.Redis.from_url(store.url) as client:
-                client.config_set("appendfsync", "everysec")
-                store_process = psutil.Process(client.info("server")["process_id"])
-            command = [turnfold, "serve", "--redis", store.url, "--port", "0", "--json", *flags]
-            with started(command, PYTHONPATH=path) as server:
-                yield Server(server.address, server.process, store.url, store_process)
+def deployed(
+    *flags: str, servers: int = 1, primaries: int = 1, turnfold: str = TURNFOLD
+) -> Iterator[Deployment]:
+    """Servers with the example connect four installed, on a new Redis that writes to disk."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        store = stack.enter_context(
+            Store(folder)
+            if primaries == 1
+            else Cluster(folder, primaries=primaries, node_timeout_ms=15_000)
+        )
+        for node in store.nodes:
+            node.ask("CONFIG", "SET", "appendfsync", "everysec")
+        make_signing_key(folder / "signing.pem")
+        command = [turnfold, "serve", "--redis", store.url, "--port", "0", "--http-port", "0"]
+        command += ["--signing-key", str(folder / "signing.pem"), "--json", *flags]
+        variables = {
+            "PYTHONPATH": _path_with_connect_four(folder),
+            "TURNFOLD_BACKEND_TOKEN": BACKEND_TOKEN,
+            "TURNFOLD_WORKER_TOKEN": secrets.token_hex(16),
+        }
+        yield Deployment(
+            [stack.enter_context(started(command, **variables)) for _ in range(servers)],
+            store.url,
+            [psutil.Process(int(node.info("server")["process_id"])) for node in store.nodes],
+        )
+
+
+def _path_with_connect_four(folder: Path) -> str:
+    plug_in = folder / "connect_four-1.dist-info"
+    plug_in.mkdir()
+    (plug_in / "METADATA").write_text("Name: connect-four\nVersion: 1\n")
+    entry = "[turnfold.games]\nconnect-four = connect_four:ConnectFour\n"
+    (plug_in / "entry_points.txt").write_text(entry)
+    return os.pathsep.join([str(folder), str(ROOT / "examples/connect-four")])

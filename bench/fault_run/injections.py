@@ -19,13 +19,13 @@ from bench.rig.store import FailingOver, Store
 from turnfold_service.settings import Settings
 from turnfold_service.store.keys import Keys
 from turnfold_service.store.redis.pipe import REPLICATION_WAIT_MS
-from turnfold_service.store.store import PARTITIONS
+from turnfold_service.store.store import PARTITIONS_ON_A_CLUSTER
 
 LEASE_S = (Settings.ai_turn_ms + Settings.lease_grace_ms) / 1000
 HALF_MIGRATED_S = 0.5
 BALLAST_BYTES = 2**20
 MOVES_UNREPLICATED = 10
-PARTITION_KEYS = [partition.touch for partition in Keys(PARTITIONS).partitions]
+PARTITION_KEYS = [partition.touch for partition in Keys(PARTITIONS_ON_A_CLUSTER).partitions]
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,23 @@
-// Usage: driver.js KIND ADDRESS MATCHES MOVES_A_SECOND
-// KIND is an opener's name. With "+feed" after it, a backend follows the feed.
+// Usage: driver.js PLAN, which is bench/driver.py's Plan in JSON.
 // Plays the same random games against any of the servers, and prints a line of JSON as each stage
 // ends. It waits for a line on its input after each, so that its caller can read the CPU clocks.
 // With 0 moves a second, each seat moves as soon as it is told of the last move.
 import { EventEmitter, once } from "node:events";
 import { createInterface } from "node:readline";
 import { randomGame } from "./connect-four.js";
-import { followFeed, openers } from "./matches.js";
+import { followFeed, openMatch } from "./matches.js";
 
 const PLAYING_AT_ONCE = 100;
 const OPENING_AT_ONCE = 20;
 const MATCHES_FOR_EACH_SAMPLE = 10;
-const [setUp, address, matchCount, rate] = process.argv.slice(2).map((w, n) => (n > 1 ? +w : w));
+const plan = JSON.parse(process.argv[2]);
+const { matches: matchCount, moves_a_second: rate, follower: followsFeed } = plan;
 const input = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 const latencies = [];
 const waiting = [];
-const [kind, followsFeed] = setUp.split("+");
 const sentTimes = new Map();
 const lags = { feed: [], list: [] };
 
@@ -41,12 +40,14 @@ async function eachOf(items, atOnce, work) {
 }
 
 class Match {
-  columns = randomGame(random);
+  // Connect four's moves are drawn beforehand, since the peer's updates do not list them.
+  columns = plan.game === "connect-four" ? randomGame(random) : null;
   played = 0;
   seatsAtEnd = 0;
+  turn = this.columns && [0, this.columns[0]];
 
   async open() {
-    this.seats = await openers[kind](address, (...update) => this.seen(...update));
+    this.seats = await openMatch(plan, (...update) => this.seen(...update));
   }
 
   play() {
@@ -63,17 +64,24 @@ class Match {
 
   move() {
     this.sentAt = performance.now();
-    this.seats.move(this.played % 2, this.columns[this.played++]);
+    this.played++;
+    this.seats.move(...this.turn);
     if (followsFeed) sentTimes.set(`${this.seats.matchId} ${this.played}`, this.sentAt);
   }
 
-  seen(seat, moves, isOver) {
-    if (seat === moves % 2 && moves === this.played && this.sentAt) {
-      latencies.push(performance.now() - this.sentAt);
-      this.sentAt = 0;
-      if (moves < this.columns.length) this.takeTurn();
+  seen(seat, moves, isOver, legalMoves) {
+    const { columns } = this;
+    const isNext = columns ? seat === moves % 2 : legalMoves.length || isOver;
+    if (isNext && moves === this.played) {
+      const choice = columns ? columns[moves] : legalMoves[Math.floor(random() * legalMoves.length)];
+      this.turn = [seat, choice];
+      if (this.sentAt) {
+        latencies.push(performance.now() - this.sentAt);
+        this.sentAt = 0;
+        if (choice !== undefined) this.takeTurn();
+      }
     }
-    if (isOver && moves !== this.columns.length) throw new Error("the game ended too soon");
+    if (isOver && columns && moves !== columns.length) throw new Error("the game ended too soon");
     if (isOver && ++this.seatsAtEnd === 2) this.finish();
   }
 }
@@ -95,16 +103,17 @@ await eachOf(matches, OPENING_AT_ONCE, (match) => match.open());
 const unended = new Set(followsFeed ? matches.map((match) => match.seats.matchId) : []);
 const feedIsDone = new EventEmitter();
 if (followsFeed) {
-  await followFeed(address, (matchId, moves, isOver) => {
+  await followFeed(plan, (matchId, moves, isOver) => {
     noting(lags.feed)(matchId, moves);
     if (isOver && unended.delete(matchId) && !unended.size) feedIsDone.emit("done");
   });
 }
 // One script writes a player's lists and their own feed, so the feed shows when the lists change.
 for (let n = 0; followsFeed && rate && n < matchCount; n += MATCHES_FOR_EACH_SAMPLE) {
-  await followFeed(address, noting(lags.list), matches[n].seats.headers[0]);
+  await followFeed(plan, noting(lags.list), matches[n].seats.tokens[0]);
 }
 await report({});
+if (plan.idle) process.exit(0);
 const [startedAt, timer] = [performance.now(), rate && keepRate()];
 await eachOf(matches, PLAYING_AT_ONCE, (match) => match.play());
 clearInterval(timer);

@@ -1,93 +1,76 @@
-// Each opener gives a match with a connection for each seat. It calls `seen(seat, moves, isOver)` for
-// each update, and has `move(seat, column)` and `close()`.
-import { once } from "node:events";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
-import grpc from "@grpc/grpc-js";
-import protoLoader from "@grpc/proto-loader";
+// Opens a match with a connection for each seat. It calls `seen(seat, moves, isOver, legalMoves)` for
+// each update, and has `move(seat, move)` and `close()`.
 import { io } from "socket.io-client";
+import { overGrpc, overSocket } from "./connections.js";
 
 const SEATS = [0, 1];
 const STARTED_SEQ = 2;
-const includeDirs = [fileURLToPath(new URL("../../protos", import.meta.url))];
-const definition = protoLoader.loadSync("turnfold/v1/match_service.proto", { includeDirs });
-const { MatchService } = grpc.loadPackageDefinition(definition).turnfold.v1;
+const BACKEND_TOKEN = process.env.TURNFOLD_BACKEND_TOKEN;
 
-function fail(error) {
-  if (error) throw error;
-}
-
-function bearing(token) {
-  return grpc.Metadata.fromHttp2Headers({ authorization: `Bearer ${token}` });
-}
-
-const asBackend = () => bearing(process.env.TURNFOLD_BACKEND_TOKEN);
+const connect = (plan, server) => (plan.transport === "socket" ? overSocket : overGrpc)(server);
+const anyOf = (items) => items[Math.floor(items.length * Math.random())];
 
 // Resolves once it has caught up. It calls `told(matchId, moves, isOver)` for each event.
-export function followFeed(address, told, header = asBackend()) {
-  const feed = new MatchService(address, grpc.credentials.createInsecure()).watchEvents({}, header);
-  return new Promise((resolve) =>
-    feed.on("data", ({ summary }) => {
-      if (summary) told(summary.matchId, summary.seq - STARTED_SEQ, Boolean(summary.endedMs));
+export async function followFeed(plan, told, token = BACKEND_TOKEN) {
+  const connection = await connect(plan, plan.servers[0]);
+  await new Promise((resolve) =>
+    connection.open("WatchEvents", {}, token, ({ summary }) => {
+      if (summary) told(summary.matchId, summary.seq - STARTED_SEQ, summary.endedMs > 0);
       else resolve();
     }),
   );
 }
 
-async function createMatch(client, hasPlayers) {
-  const call = (method, ...request) => promisify(client[method].bind(client))(...request);
-  const game = "connect-four";
-  if (!hasPlayers) return call("createMatch", { game, seats: [{}, {}] });
-  const guests = await Promise.all(SEATS.map(() => call("createGuest", {})));
+async function createMatch({ game, players }, connections) {
+  if (!players) return connections[0].call("CreateMatch", { game, seats: [{}, {}] });
+  const guests = await Promise.all(connections.map((one) => one.call("CreateGuest", {})));
   const seats = guests.map(({ playerId }) => ({ playerId }));
-  const { view } = await call("createMatch", { game, seats }, asBackend());
+  const { view } = await connections[0].call("CreateMatch", { game, seats }, BACKEND_TOKEN);
   return { view, seatTokens: guests.map(({ token }) => token) };
 }
 
-async function turnfoldTable(address, seen, isStream, hasPlayers) {
-  const ownConnection = { "grpc.use_local_subchannel_pool": 1 };
-  const clients = SEATS.map(
-    () => new MatchService(address, grpc.credentials.createInsecure(), ownConnection),
+async function turnfoldMatch(plan, seen) {
+  const home = anyOf(plan.servers);
+  const connections = await Promise.all(
+    SEATS.map(() => connect(plan, plan.seats_apart ? anyOf(plan.servers) : home)),
   );
-  const { view, seatTokens } = await createMatch(clients[0], hasPlayers);
-  const { matchId } = view;
-  const headers = seatTokens.map(bearing);
-  const watch = { matchId, afterSeq: STARTED_SEQ - 1 };
-  const streams = SEATS.map((seat) => {
-    if (!isStream) return clients[seat].watchMatch(watch, headers[seat]);
-    const stream = clients[seat].playMatch(headers[seat]);
-    stream.write({ watch });
-    return stream;
-  });
-  await Promise.all(streams.map((stream) => once(stream, "data")));
-  const ended = streams.map((stream) => once(stream, "status"));
-  streams.forEach((stream, seat) =>
-    stream.on("data", (message) => {
-      fail(message.outcome?.reason);
-      const update = isStream ? message.update : message;
-      if (update?.event?.moved) seen(seat, update.seq - STARTED_SEQ, false);
-      if (update?.event?.ended) seen(seat, update.seq - STARTED_SEQ - 1, true);
-    }),
-  );
+  const { view, seatTokens: tokens } = await createMatch(plan, connections);
+  const [{ matchId }, withReceipt, streams] = [view, plan.receipts, []];
+  const watch = { matchId, afterSeq: STARTED_SEQ - 1, withReceipt };
+  const isStream = plan.call === "PlayMatch";
+  const watchAs = (seat) => (isOpen) => {
+    const [method, request] = isStream ? ["PlayMatch", { watch }] : ["WatchMatch", watch];
+    streams[seat] = connections[seat].open(method, request, tokens[seat], (message) => {
+      if (message.outcome?.reason) throw new Error(message.outcome.message);
+      const { event, seq, view, receipt } = (isStream ? message.update : message) ?? {};
+      if (!event) return;
+      if (withReceipt && !receipt) throw new Error("an update has no receipt");
+      const isOver = Boolean(event.ended);
+      seen(seat, seq - STARTED_SEQ - isOver, isOver, view.legalMoves);
+      isOpen();
+    });
+  };
+  await Promise.all(SEATS.map((seat) => new Promise(watchAs(seat))));
   let expectedSeq = STARTED_SEQ;
   return {
     matchId,
-    headers,
-    move(seat, column) {
-      const move = { move: `drop ${column + 1}`, expectedSeq, requestId: `${expectedSeq++}` };
+    tokens,
+    move(seat, choice) {
+      const text = typeof choice === "string" ? choice : `drop ${choice + 1}`;
+      const move = { move: text, expectedSeq, requestId: `${expectedSeq++}` };
       if (isStream) streams[seat].write({ move });
-      else clients[seat].submitMove({ matchId, ...move }, headers[seat], fail);
+      else connections[seat].call("SubmitMove", { matchId, withReceipt, ...move }, tokens[seat]);
     },
     async close() {
-      await Promise.all(ended);
-      for (const client of clients) client.close();
+      await Promise.all(streams.map((stream) => stream.ended));
+      for (const connection of connections) connection.close();
     },
   };
 }
 
 // It speaks boardgame.io's socket messages directly, so that its client's own copy of the game
 // takes no CPU from the server.
-async function peerTable(address, seen) {
+async function peerMatch({ servers: [{ address }] }, seen) {
   const post = async (path, body) => {
     const headers = { "content-type": "application/json" };
     const url = `http://${address}/games/connect-four/${path}`;
@@ -117,10 +100,5 @@ async function peerTable(address, seen) {
   };
 }
 
-export const openers = {
-  stream: (address, seen) => turnfoldTable(address, seen, true),
-  unary: (address, seen) => turnfoldTable(address, seen, false),
-  "stream-players": (address, seen) => turnfoldTable(address, seen, true, true),
-  "unary-players": (address, seen) => turnfoldTable(address, seen, false, true),
-  peer: peerTable,
-};
+export const openMatch = (plan, seen) =>
+  (plan.transport === "peer" ? peerMatch : turnfoldMatch)(plan, seen);

@@ -1,4 +1,4 @@
-"""A Redis Cluster of three primaries."""
+"""A Redis Cluster."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -22,6 +22,7 @@ class Cluster(FailingOver):
         self,
         folder: Path,
         *,
+        primaries: int = PRIMARIES,
         replicas: int = 0,
         access: Access = OPEN,
         node_timeout_ms: int = NODE_TIMEOUT_MS,
@@ -32,11 +33,12 @@ class Cluster(FailingOver):
             "cluster-allow-replica-migration no",
             "cluster-replica-validity-factor 0",
         ]
+        self._size = primaries
         super().__init__(folder, replicas=replicas, access=access, settings=settings)
 
     @property
     def url(self) -> str:
-        return self.access.url(self.nodes[:PRIMARIES])
+        return self.access.url(self.nodes[: self._size])
 
     def primaries(self) -> list[Node]:
         owners = {port for _, _, port in self._slots()}
@@ -95,25 +97,25 @@ class Cluster(FailingOver):
             fields_in(node.ask("CLUSTER", "INFO"))["cluster_state"] == "ok"
             and _slots_known_to(node) == slots
             and "fail" not in (listed := node.ask("CLUSTER", "NODES")).replace("nofailover", "")
-            and listed.count("slave") == PRIMARIES * self.replicas
+            and listed.count("slave") == self._size * self.replicas
             for node in self.nodes
         )
 
     def _start(self) -> None:
-        bus_ports = [free_port() for _ in range(PRIMARIES * (1 + self.replicas))]
+        bus_ports = [free_port() for _ in range(self._size * (1 + self.replicas))]
         nodes = [self._add_node(f"cluster-port {port}") for port in bus_ports]
         for number, node in enumerate(nodes):
             node.wait_until_up()
             node.ask("CLUSTER", "SET-CONFIG-EPOCH", number + 1)
-            if number < PRIMARIES:
+            if number < self._size:
                 first, end = (
-                    REDIS_CLUSTER_HASH_SLOTS * n // PRIMARIES for n in (number, number + 1)
+                    REDIS_CLUSTER_HASH_SLOTS * n // self._size for n in (number, number + 1)
                 )
                 node.ask("CLUSTER", "ADDSLOTSRANGE", first, end - 1)
             for earlier, bus_port in zip(nodes[:number], bus_ports, strict=False):
                 node.ask("CLUSTER", "MEET", HOST, earlier.port, bus_port)
-        for number, node in enumerate(nodes[PRIMARIES:]):
-            _replicate(node, nodes[number % PRIMARIES])
+        for number, node in enumerate(nodes[self._size :]):
+            _replicate(node, nodes[number % self._size])
 
 
 def _replicate(node: Node, primary: Node) -> None:
