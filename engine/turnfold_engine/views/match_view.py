@@ -91,6 +91,13 @@ def match_summary(match: Match) -> match_pb2.MatchSummary:
     return summary
 
 
+def encoded_summary(match: Match, *, with_names: bool) -> bytes:
+    summary = match_summary(match)
+    for seat in () if with_names else summary.seats:
+        seat.name = ""
+    return summary.SerializeToString()
+
+
 def status_of(match: Match) -> match_pb2.MatchStatus.ValueType:
     if isinstance(match.event, Ended):
         return match_pb2.MATCH_STATUS_FINISHED
