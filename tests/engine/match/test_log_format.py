@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from examples.high_card import Hands, HighCard
 from tests.support.matches import played_match, seed_of, started_match
-from turnfold_engine.match import decide
+from turnfold_engine.match import decide, fairness
 from turnfold_engine.match.dealer import Dealer
 from turnfold_engine.match.events import Joined, canonical_json
 from turnfold_engine.records.record import record_lines
@@ -27,6 +27,11 @@ def test_an_event_is_rfc_8785_json(name, time_ms):
 
     assert json.loads(encoded)["name"] == name
     assert encoded == rfc8785.dumps(json.loads(encoded))
+
+
+@given(key=st.binary() | st.binary(min_size=63, max_size=65), message=st.binary())
+def test_the_engines_hmac_is_the_standard_librarys_for_a_key_of_any_length(key, message):
+    assert fairness.event_hash(key, b"", message) == keyed(key, message)
 
 
 def test_the_chain_and_the_commitment_follow_from_the_revealed_seed():
