@@ -27,16 +27,9 @@ from turnfold_engine.match.events import (
     Vacated,
     format_of,
 )
-from turnfold_engine.match.fold import (
-    begin,
-    end_event,
-    fold_new,
-    goes_on_without,
-    is_free,
-    is_start_due,
-    opening_state,
-)
+from turnfold_engine.match.fold import begin, end_event, fold_new, goes_on_without, is_free
 from turnfold_engine.match.match import MAX_DEPARTURES, MAX_UNDOS_OF_A_SEAT, Match
+from turnfold_engine.match.replay import is_start_due, opening_state
 from turnfold_engine.rules.errors import (
     BadSeats,
     GameFault,
@@ -48,8 +41,8 @@ from turnfold_engine.rules.errors import (
     NotYourTurn,
     StaleSeq,
     TooManyChanges,
-    running_game,
 )
+from turnfold_engine.rules.guard import running_game
 from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
 from turnfold_engine.rules.state import CHANCE, OVER, State
 from turnfold_engine.rules.text import normalise
@@ -187,8 +180,8 @@ def move(
         action = game.parse_move(state, text)
         canonical_text = game.action_text(state, action)
         state.apply(action)
-        draws = _draw(match, state)
-        is_last = state.to_move() == OVER
+        draws = _draw(match, state) if (to_move := state.to_move()) == CHANCE else ()
+        is_last = (state.to_move() if draws else to_move) == OVER
     moved = Moved(*_next(match, time_ms), seat, canonical_text, by, request, draws)
     return _with_automatic_events(match, moved) if is_last else [moved]
 

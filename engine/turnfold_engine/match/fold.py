@@ -25,17 +25,16 @@ from turnfold_engine.match.events import (
     canonical_json,
     format_of,
 )
-from turnfold_engine.match.match import Departure, Match, Undoable
-from turnfold_engine.match.replay import play_event
+from turnfold_engine.match.match import Departure, Match
+from turnfold_engine.match.replay import after_play, is_start_due
 from turnfold_engine.rules.errors import (
     BadEvent,
     GameFault,
     GameUnavailable,
     RequestError,
-    running_game,
 )
+from turnfold_engine.rules.guard import running_game
 from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
-from turnfold_engine.rules.state import OVER, State
 
 Changes: TypeAlias = dict[str, Any]
 
@@ -87,16 +86,15 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
 
 def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
     """The match after one more event. Any possible draw is taken, unless it checks them."""
-    if match.is_over:
+    last = match.event
+    if isinstance(last, Ended):
         raise BadEvent("an event follows the end of the match")
-    if event.seq != match.seq + 1:
-        raise BadEvent(f"expected event {match.seq + 1}, found event {event.seq}")
-    if event.time_ms < match.event.time_ms:
-        raise BadEvent(f"expected a time of {match.event.time_ms} or later, found {event.time_ms}")
+    if event.seq != last.seq + 1:
+        raise BadEvent(f"expected event {last.seq + 1}, found event {event.seq}")
+    if event.time_ms < last.time_ms:
+        raise BadEvent(f"expected a time of {last.time_ms} or later, found {event.time_ms}")
     if isinstance(event, (Moved, Started)):
-        state = state_before(match, event)
-        dealer = match.dealer() if checks_draws else None
-        return _after_play(match, event, state, play_event(match.game, state, event, dealer=dealer))
+        return after_play(match, event, checks_draws)
     if isinstance(event, Created):
         raise BadEvent("only the first event may be 'created'")
     due = end_event(match, event.time_ms)
@@ -148,10 +146,6 @@ def is_free(match: Match, seat: int) -> bool:
     )
 
 
-def is_start_due(match: Match) -> bool:
-    return match.state is None and not any(seat.is_open for seat in match.seats)
-
-
 def end_event(match: Match, time_ms: int) -> Ended | None:
     """The event that closes the match, if it is due."""
     state = match.state
@@ -176,51 +170,6 @@ def end_event(match: Match, time_ms: int) -> Ended | None:
 def goes_on_without(match: Match, seat: int, *, is_timeout: bool) -> bool:
     """Whether an AI takes the seat over, and the match is played on."""
     return not _forfeits(match, is_timeout) or len(match.seats) - len(match.forfeited | {seat}) > 1
-
-
-def opening_state(match: Match) -> State:
-    with running_game(match.game.name):
-        # Resolved again, because the game may have gained an option since the match was created.
-        options = resolve_options(match.game, match.created.options)
-        state: State = match.game.start(len(match.seats), options)
-        return state
-
-
-def state_before(match: Match, event: Started | Moved) -> State:
-    """A private copy of the position on which the event plays."""
-    if isinstance(event, Started):
-        if not is_start_due(match):
-            raise BadEvent("a match starts once, when no seat is open")
-        return opening_state(match)
-    if match.state is None or match.to_move != event.seat:
-        due = "no move" if match.to_move is None else f"a move by seat {match.to_move}"
-        raise BadEvent(f"expected {due}, found one by seat {event.seat}")
-    if (event.by == "person") == bool(match.seats[event.seat].ai):
-        holder = "an AI's" if match.seats[event.seat].ai else "a person's"
-        raise BadEvent(f"seat {event.seat} is {holder}, but its move is marked {event.by!r}")
-    with running_game(match.game.name):
-        return match.state.clone()
-
-
-def _after_play(
-    match: Match, event: Started | Moved, state: State, actions: Sequence[int]
-) -> Match:
-    """The match after an event whose actions, already checked, have led to `state`."""
-    changes: Changes = {"state": state, "actions": tuple(actions), "undoable": None}
-    if event.draws:
-        changes["draw_count"] = match.draw_count + len(event.draws)
-    with running_game(match.game.name):
-        seat = state.to_move()
-        if seat != match.to_move:
-            changes["to_move"] = None if seat == OVER else seat
-            changes["turn_started_ms"] = event.time_ms
-        elif (
-            match.state is not None
-            and not (event.draws or match.awaited_ai)
-            and not match.game.reveals(match.state, actions[0])
-        ):
-            changes["undoable"] = Undoable(event.seq, match.state, match.undoable)
-    return _chained(match, event, changes)
 
 
 def _chained(match: Match, event: Event, changes: Changes) -> Match:

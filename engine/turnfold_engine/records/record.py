@@ -7,9 +7,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnfold_engine.match import fairness
 from turnfold_engine.match.events import Created, Digest, Ended, Event, Stored, canonical_json
-from turnfold_engine.match.fold import begin, end_event, fold, is_start_due
+from turnfold_engine.match.fold import begin, end_event, fold
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
+from turnfold_engine.match.replay import is_start_due
 from turnfold_engine.records.disclosures import Disclosure, people_in
 from turnfold_engine.records.json_lines import BadRecord, UnreadableRecord, as_utf8, parse_exactly
 from turnfold_engine.records.signatures import Seal, Signature, sign

@@ -2,8 +2,6 @@
 
 from typing import ClassVar
 
-from turnfold_engine.rules.game import IllegalMove
-
 
 class RequestError(Exception):
     """A request was not carried out. The message is for the caller, so it shows no hidden card."""
@@ -70,24 +68,3 @@ class GameFault(RequestError):
 
 class BadEvent(Exception):
     """An event cannot follow those before it. The message may show a hidden card."""
-
-
-class running_game:
-    """Turns whatever a game's code raises into an error for this one request.
-
-    A class, because a generator would cost more than many of the calls that it guards.
-    """
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if isinstance(error, IllegalMove):
-            raise MoveRejected(str(error)) from None
-        if isinstance(error, Exception) and not isinstance(error, RequestError | BadEvent):
-            # Only the type: the exception's own text might show a hidden card.
-            message = f"the game {self._name!r} raised {type(error).__name__}"
-            raise GameFault(message) from error

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from google.protobuf.message import Message
 
@@ -129,3 +129,17 @@ class Game(ABC, Generic[StateT, ObservationT]):
 
 
 AnyGame: TypeAlias = Game[Any, Any]
+AnyAction: TypeAlias = Any
+
+
+class AnyState(Protocol):
+    """A State, as the engine's compiled code calls it.
+
+    Compiled code checks declared types at run time. Through State itself, it would reject a
+    plug-in that gives a tuple for a list, or a NumPy integer for an int.
+    """
+
+    def to_move(self) -> Any: ...
+    def legal_actions(self) -> Sequence[AnyAction]: ...
+    def apply(self, action: AnyAction) -> object: ...
+    def scores(self) -> Sequence[object]: ...

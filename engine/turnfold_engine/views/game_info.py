@@ -1,8 +1,8 @@
 """What a client is told of a game, before any match."""
 
 from turnfold.v1 import game_pb2
-from turnfold_engine.rules.errors import running_game
 from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.guard import running_game
 from turnfold_engine.views.packing import pack
 
 

@@ -1,19 +1,26 @@
 """A match as it stands, as one viewer sees it."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable
+from typing import Final
 
 from turnfold.v1 import match_pb2
-from turnfold_engine.match.events import (
-    Created,
-    Ended,
-    Seat,
-)
+from turnfold_engine.match.events import Clock, Ended
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
-from turnfold_engine.rules.errors import running_game
-from turnfold_engine.rules.game import AnyGame
-from turnfold_engine.rules.state import State
-from turnfold_engine.views.packing import pack
+from turnfold_engine.rules.game import AnyGame, AnyState
+from turnfold_engine.rules.guard import running_game
+from turnfold_engine.rules.wire import Writer, layout_of
+from turnfold_engine.views.any_encoding import encoded_any
+
+VIEW: Final = layout_of(match_pb2.MatchView)
+SUMMARY: Final = layout_of(match_pb2.MatchSummary)
+SEAT: Final = layout_of(match_pb2.Seat)
+CLOCK: Final = layout_of(match_pb2.Clock)
+
+# Read once, because each look-up in a generated module is slow.
+OPEN: Final = match_pb2.MATCH_STATUS_OPEN
+PLAYING: Final = match_pb2.MATCH_STATUS_PLAYING
+FINISHED: Final = match_pb2.MATCH_STATUS_FINISHED
 
 
 def match_view(
@@ -25,109 +32,109 @@ def match_view(
 
 def shared_part(match: Match, people: People = NOBODY, *, with_ids: bool = False) -> bytes:
     """The fields of a MatchView that do not depend on the viewer's seat, encoded."""
-    created, event = match.created, match.event
-    view = match_pb2.MatchView(
-        match_id=created.match_id,
-        game=created.game,
-        rules_version=created.rules_version,
-        options=created.options or None,
-        hints=created.hints,
-        private=created.private,
-        commitment=created.commitment,
-        clock=_clock(created),
-        rematch_of=created.rematch_of,
-        fixed_deal=created.fixed_deal,
-        seats=seat_views(match.seats, match.left, match.forfeited),
-        seq=event.seq,
-        hash=match.hash.hex(),
-        status=status_of(match),
-        to_move=match.to_move,
-    )
-    if match.pseudonyms:
-        disclose(view.seats, people, with_ids=with_ids)
+    created, event, view = match.created, match.event, Writer(VIEW)
+    view.put("match_id", created.match_id)
+    view.put("game", created.game)
+    view.put("seq", event.seq)
+    view.put("hash", match.hash.hex())
+    view.put("status", status_of(match))
+    view.extend("seats", encoded_seats(match, people, with_ids=with_ids))
+    view.put("to_move", match.to_move)
     if match.state is not None:
-        with running_game(match.game.name):
-            view.scores.extend(match.state.scores())
-        if created.clock:
-            view.deadline_ms = match.deadline_ms
+        state: AnyState = match.state
+        with running_game(created.game):
+            view.extend("scores", state.scores())
     if isinstance(event, Ended):
-        view.winners.extend(event.winners)
-        view.end_reason = event.reason
-    return view.SerializeToString()
+        view.extend("winners", event.winners)
+        view.put("end_reason", event.reason)
+    view.put("rules_version", created.rules_version)
+    for name, choice in created.options.items():
+        view.put_entry("options", name, choice)
+    view.put("private", created.private)
+    view.put("commitment", created.commitment)
+    view.put("hints", created.hints)
+    if created.clock is not None:
+        view.put("clock", _clock(created.clock))
+        view.put("deadline_ms", match.deadline_ms)
+    view.put("rematch_of", created.rematch_of)
+    view.put("fixed_deal", created.fixed_deal)
+    return view.encoded()
 
 
 def own_part(match: Match, viewer: int | None, *, is_worker: bool = False) -> bytes:
     """The rest of one viewer's MatchView, encoded."""
-    game, state, view = match.game, match.state, match_pb2.MatchView(my_seat=viewer)
+    game, state, view = match.game, match.state, Writer(VIEW)
+    view.put("my_seat", viewer)
     if state is not None:
+        is_to_move = viewer is not None and viewer == match.to_move
+        may_move = is_to_move and (is_worker or viewer not in match.left)
         with running_game(game.name):
-            pack(game.observe(state, viewer), into=view.state)
-            is_to_move = viewer is not None and viewer == match.to_move
-            if is_to_move and (is_worker or viewer not in match.left):
-                view.legal_moves.extend(legal_moves(game, state))
-                if match.can_undo:
-                    view.can_undo = True
-    return view.SerializeToString()
+            if may_move:
+                view.extend("legal_moves", legal_moves(game, state))
+            view.put("state", encoded_any(game.observe(state, viewer)))
+        view.put("can_undo", may_move and match.can_undo)
+    return view.encoded()
 
 
 def match_summary(match: Match) -> match_pb2.MatchSummary:
-    """With pseudonyms only, so that it can be stored."""
-    summary = match_pb2.MatchSummary(
-        match_id=match.id,
-        game=match.game.name,
-        status=status_of(match),
-        seats=seat_views(match.seats, match.left, match.forfeited),
-        created_ms=match.created.time_ms,
-        private=match.created.private,
-        clock=_clock(match.created),
-        seq=match.seq,
-        to_move=match.to_move,
-        deadline_ms=match.deadline_ms,
-    )
-    if isinstance(end := match.event, Ended):
-        summary.scores.extend(end.scores)
-        summary.winners.extend(end.winners)
-        summary.end_reason, summary.ended_ms = end.reason, end.time_ms
-    return summary
+    return match_pb2.MatchSummary.FromString(encoded_summary(match, with_names=True))
 
 
 def encoded_summary(match: Match, *, with_names: bool) -> bytes:
-    summary = match_summary(match)
-    for seat in () if with_names else summary.seats:
-        seat.name = ""
-    return summary.SerializeToString()
+    """A MatchSummary. Its players have only their pseudonyms, so that it can be stored."""
+    created, event, summary = match.created, match.event, Writer(SUMMARY)
+    summary.put("match_id", created.match_id)
+    summary.put("game", created.game)
+    summary.put("status", status_of(match))
+    summary.extend("seats", encoded_seats(match, NOBODY, with_names=with_names))
+    summary.put("created_ms", created.time_ms)
+    summary.put("private", created.private)
+    if created.clock is not None:
+        summary.put("clock", _clock(created.clock))
+    if isinstance(event, Ended):
+        summary.extend("scores", event.scores)
+        summary.extend("winners", event.winners)
+        summary.put("end_reason", event.reason)
+    summary.put("seq", event.seq)
+    summary.put("to_move", match.to_move)
+    if created.clock is not None:
+        summary.put("deadline_ms", match.deadline_ms)
+    if isinstance(event, Ended):
+        summary.put("ended_ms", event.time_ms)
+    return summary.encoded()
 
 
 def status_of(match: Match) -> match_pb2.MatchStatus.ValueType:
     if isinstance(match.event, Ended):
-        return match_pb2.MATCH_STATUS_FINISHED
-    return match_pb2.MATCH_STATUS_OPEN if match.state is None else match_pb2.MATCH_STATUS_PLAYING
+        return FINISHED
+    return OPEN if match.state is None else PLAYING
 
 
-def legal_moves(game: AnyGame, state: State) -> list[str]:
-    return [game.action_text(state, action) for action in state.legal_actions()]
+def legal_moves(game: AnyGame, state: AnyState) -> list[str]:
+    text_of = game.action_text
+    return [text_of(state, action) for action in state.legal_actions()]
 
 
-def _clock(created: Created) -> match_pb2.Clock | None:
-    clock = created.clock
-    return match_pb2.Clock(turn_s=clock.turn_s, hand_to_ai=clock.hand_to_ai) if clock else None
-
-
-def seat_views(
-    seats: Sequence[Seat], left: Set[int] = frozenset(), forfeited: Set[int] = frozenset()
-) -> list[match_pb2.Seat]:
-    return [
-        match_pb2.Seat(
-            name=seat.name,
-            ai=seat.ai,
-            open=seat.is_open,
-            reserved=seat.is_reserved,
-            left=number in left,
-            forfeited=number in forfeited,
-            pseudonym=seat.pseudonym,
-        )
-        for number, seat in enumerate(seats)
-    ]
+def encoded_seats(
+    match: Match, people: People, *, with_names: bool = True, with_ids: bool = False
+) -> list[bytes]:
+    """Each Seat. One whose player is among `people` has their name, and perhaps their ID."""
+    encoded, left, forfeited = [], match.left, match.forfeited
+    for number, seat in enumerate(match.seats):
+        view, person = Writer(SEAT), people.by_pseudonym.get(seat.pseudonym)
+        if with_names:
+            view.put("name", person.name if person and person.name else seat.name)
+        view.put("ai", seat.ai)
+        if seat.is_open:
+            view.put("open", True)
+            view.put("reserved", seat.is_reserved)
+        view.put("left", number in left)
+        view.put("forfeited", number in forfeited)
+        if person and with_ids:
+            view.put("player_id", person.player_id)
+        view.put("pseudonym", seat.pseudonym)
+        encoded.append(view.encoded())
+    return encoded
 
 
 def disclose(seats: Iterable[match_pb2.Seat], people: People, *, with_ids: bool) -> None:
@@ -137,3 +144,10 @@ def disclose(seats: Iterable[match_pb2.Seat], people: People, *, with_ids: bool)
             seat.name = person.name or seat.name
             if with_ids:
                 seat.player_id = person.player_id
+
+
+def _clock(clock: Clock) -> bytes:
+    view = Writer(CLOCK)
+    view.put("turn_s", clock.turn_s)
+    view.put("hand_to_ai", clock.hand_to_ai)
+    return view.encoded()

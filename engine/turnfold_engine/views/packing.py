@@ -3,21 +3,14 @@
 from typing import Any
 
 from google.protobuf import any_pb2, json_format, struct_pb2
-from google.protobuf.message import Message
 
 from turnfold_engine.rules.game import AnyGame, Data
 from turnfold_engine.rules.state import State
+from turnfold_engine.views.any_encoding import encoded_any
 
 
-def pack(data: Data, into: any_pb2.Any | None = None) -> any_pb2.Any:
-    if not isinstance(data, Message):
-        fields, data = data, struct_pb2.Struct()
-        data.update(fields)
-    packed = any_pb2.Any() if into is None else into
-    # Deterministic, so that the order of a map's entries can give nothing away.
-    packed.value = data.SerializeToString(deterministic=True)
-    packed.type_url = f"type.googleapis.com/{data.DESCRIPTOR.full_name}"
-    return packed
+def pack(data: Data) -> any_pb2.Any:
+    return any_pb2.Any.FromString(encoded_any(data))
 
 
 def unpack_observation(game: AnyGame, packed: any_pb2.Any) -> Data:

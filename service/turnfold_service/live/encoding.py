@@ -1,11 +1,9 @@
 """One event as clients receive it, encoded once for all who share a view."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from turnfold.v1.match_pb2 import Receipt
@@ -13,10 +11,11 @@ from turnfold.v1.match_service_pb2 import WatchMatchResponse
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_engine.records.signatures import receipt_for
-from turnfold_engine.views.event_view import fill_event_view
+from turnfold_engine.rules.wire import Writer, layout_of
+from turnfold_engine.views.event_view import encoded_event
 from turnfold_engine.views.match_view import own_part, shared_part
 
-LENGTH_DELIMITED = 2
+UPDATE = layout_of(WatchMatchResponse)
 
 
 class Viewer(NamedTuple):
@@ -69,11 +68,13 @@ class Step:
     def update(self, viewer: Viewer, key: Ed25519PrivateKey | None = None) -> bytes:
         """A WatchMatchResponse, with a receipt if there is a key."""
         if (update := self._updates.get(viewer)) is None:
-            response, (seat, people, sees_ids) = WatchMatchResponse(seq=self.after.seq), viewer
-            fill_event_view(
-                response.event, self.before, self.after, seat, people, with_ids=sees_ids
-            )
-            update = self._updates[viewer] = encode(response, view=self.view(viewer))
+            seat, people, sees_ids = viewer
+            event = encoded_event(self.before, self.after, seat, people, with_ids=sees_ids)
+            response = Writer(UPDATE)
+            response.put("seq", self.after.event.seq)
+            response.put("event", event)
+            response.put("view", self.view(viewer))
+            update = self._updates[viewer] = response.encoded()
         return update + encode(WatchMatchResponse(), receipt=self.receipt(key)) if key else update
 
 
@@ -86,22 +87,7 @@ def encode(message: Message, **encoded_fields: bytes | None) -> bytes:
 
     Protobuf reads two encodings side by side as one message, so nothing is encoded twice.
     """
-    data = message.SerializeToString()
+    added = Writer(layout_of(type(message)))
     for name, field in encoded_fields.items():
-        if field is not None:
-            data += _field_header(message.DESCRIPTOR, name, len(field)) + field
-    return data
-
-
-@lru_cache(maxsize=16384)
-def _field_header(kind: Descriptor, name: str, length: int) -> bytes:
-    field = kind.fields_by_name[name]
-    if field.type != FieldDescriptor.TYPE_MESSAGE:
-        raise TypeError(f"{field.full_name} is not a message")
-    return _varint(field.number << 3 | LENGTH_DELIMITED) + _varint(length)
-
-
-def _varint(number: int) -> bytes:
-    return (
-        bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _varint(number >> 7)
-    )
+        added.put(name, field)
+    return message.SerializeToString() + added.encoded()

@@ -3,7 +3,7 @@
 from turnfold.v1.event_pb2 import Effect
 from turnfold.v1.match_pb2 import MatchView
 from turnfold_engine import CHANCE, OVER, Rng
-from turnfold_engine.rules.errors import running_game
+from turnfold_engine.rules.guard import running_game
 from turnfold_engine.rules.registry import installed_games
 from turnfold_engine.views.event_view import effect_view
 from turnfold_engine.views.packing import pack, state_from_view

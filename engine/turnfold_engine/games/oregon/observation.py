@@ -1,12 +1,12 @@
 """What a seat may know of a game of Oregon, and the way back to a position."""
 
 from collections.abc import Iterable
+from typing import Final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from turnfold.v1 import oregon_pb2 as pb
-from turnfold_engine.games.oregon.board import BUILT, is_farmer
+from turnfold_engine.games.oregon.board import BUILT
 from turnfold_engine.games.oregon.components import (
     BUILDING,
     BUILDINGS,
@@ -17,6 +17,7 @@ from turnfold_engine.games.oregon.components import (
     LANDSCAPE,
     SPACE_BY_NAME,
     SPACE_NAMES,
+    SPACES,
     STACK_SIZE,
     START,
     START_TILE,
@@ -32,72 +33,75 @@ from turnfold_engine.games.oregon.state import (
     OregonState,
     Player,
 )
+from turnfold_engine.rules.wire import Writer, layout_of
 
-PHASES = {
+VIEW: Final = layout_of(pb.OregonView)
+PLAYER: Final = layout_of(pb.OregonPlayer)
+
+PHASES: Final = {
     STARTING: pb.OREGON_PHASE_START,
     PLACING: pb.OREGON_PHASE_PLACE,
     ASKING_EXTRA: pb.OREGON_PHASE_EXTRA,
     REFILLING: pb.OREGON_PHASE_REFILL,
     FINISHED: pb.OREGON_PHASE_OVER,
 }
-CARD_NAMES = FACE_NAMES[:START_TILE]
+CARD_NAMES: Final = FACE_NAMES[:START_TILE]
 
 
 def observe(state: OregonState, viewer: int | None) -> pb.OregonView:
-    view = pb.OregonView(
-        phase=PHASES[state.phase],
-        turn=state.turn,
-        players=[
-            _observe_player(player, seat == viewer, state.phase == FINISHED)
-            for seat, player in enumerate(state.players)
-        ],
-        stacks=dict(zip(BUILDINGS, state.stacks, strict=True)),
-        landscape_deck=state.deck_size(LANDSCAPE),
-        building_deck=state.deck_size(BUILDING),
-        discards=_card_counts(state.discards),
-        removed=_card_counts(state.removed),
-        coal_supply=state.deck_size(COAL),
-        gold_supply=state.deck_size(GOLD),
-        extra_turn_taken=state.extra_turn_taken,
-        passes=state.passes,
-        ending=ENDINGS[state.ending],
-    )
-    for space, cell in enumerate(state.board.cells):
-        if cell >= BUILT:
-            view.buildings[SPACE_NAMES[space]] = BUILDINGS[cell - BUILT]
-        elif is_farmer(cell):
-            view.players[cell].farmers.append(SPACE_NAMES[space])
-    return view
+    view = Writer(VIEW)
+    view.put("phase", PHASES[state.phase])
+    view.put("turn", state.turn)
+    for seat in range(state.seats):
+        view.put("players", _observe_player(state, seat, viewer is not None and viewer == seat))
+    for space in range(i64(SPACES)):
+        if (cell := state.board.cells[space]) >= BUILT:
+            view.put_entry("buildings", SPACE_NAMES[space], BUILDINGS[cell - BUILT])
+    for kind, building in enumerate(BUILDINGS):
+        view.put_entry("stacks", building, state.stacks[kind])
+    view.put("landscape_deck", state.deck_size(LANDSCAPE))
+    view.put("building_deck", state.deck_size(BUILDING))
+    for face, card in enumerate(CARD_NAMES):
+        if state.discards[face] > 0:
+            view.put_entry("discards", card, state.discards[face])
+        if state.removed[face] > 0:
+            view.put_entry("removed", card, state.removed[face])
+    view.put("coal_supply", state.deck_size(COAL))
+    view.put("gold_supply", state.deck_size(GOLD))
+    view.put("extra_turn_taken", state.extra_turn_taken)
+    view.put("passes", state.passes)
+    view.put("ending", ENDINGS[state.ending])
+    return pb.OregonView.FromString(view.encoded())
 
 
-def _observe_player(player: Player, is_viewer: bool, is_over: bool) -> pb.OregonPlayer:
-    seen = pb.OregonPlayer(
-        farmers_left=player.farmers_left,
-        points=player.points,
-        joker=player.joker,
-        extra_turn=player.extra_turn,
-        start_tile="".join(_faces(player, START)),
-        landscape_cards=player.count(LANDSCAPE),
-        building_cards=player.count(BUILDING),
-        coal_tiles=player.count(COAL),
-        gold_tiles=player.count(GOLD),
-    )
+def _observe_player(state: OregonState, seat: i64, is_viewer: bool) -> bytes:
+    player, seen = state.players[seat], Writer(PLAYER)
+    for space in range(i64(SPACES)):
+        if state.board.cells[space] == seat:
+            seen.put("farmers", SPACE_NAMES[space])
+    seen.put("farmers_left", player.farmers_left)
+    seen.put("points", player.points)
+    seen.put("joker", player.joker)
+    seen.put("extra_turn", player.extra_turn)
+    seen.put("start_tile", "".join(_faces(player, START)))
+    seen.put("landscape_cards", player.count(LANDSCAPE))
+    seen.put("building_cards", player.count(BUILDING))
+    seen.put("coal_tiles", player.count(COAL))
+    seen.put("gold_tiles", player.count(GOLD))
     if is_viewer:
-        seen.hand.extend(_faces(player, LANDSCAPE) + _faces(player, BUILDING))
-    if is_viewer or is_over:
-        seen.coal_values.extend(map(int, _faces(player, COAL)))
-        seen.gold_values.extend(map(int, _faces(player, GOLD)))
-    return seen
+        seen.extend("hand", _faces(player, LANDSCAPE) + _faces(player, BUILDING))
+    if is_viewer or state.phase == FINISHED:
+        seen.extend("coal_values", [int(face) for face in _faces(player, COAL)])
+        seen.extend("gold_values", [int(face) for face in _faces(player, GOLD)])
+    return seen.encoded()
 
 
-def _faces(player: Player, pile: int) -> list[str]:
-    held = player.held
-    faces = range(FIRST_FACE[pile], FIRST_FACE[pile + 1])
-    return [FACE_NAMES[face] for face in faces for _ in range(held[face])]
-
-
-def _card_counts(counts: vec[i64]) -> dict[str, int]:
-    return {name: counts[face] for face, name in enumerate(CARD_NAMES) if counts[face]}
+def _faces(player: Player, pile: i64) -> list[str]:
+    return [
+        FACE_NAMES[face]
+        for face in range(FIRST_FACE[pile], FIRST_FACE[pile + 1])
+        for _ in range(player.held[face])
+    ]
 
 
 def from_observation(view: pb.OregonView) -> OregonState:
