@@ -51,14 +51,6 @@ def test_threads_share_one_client(client):
     assert len(played) == 16
 
 
-@pytest.fixture
-def ctrl_c_raises():
-    """A shell has its background jobs ignore SIGINT."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def test_ctrl_c_interrupts_a_quiet_stream_which_then_goes_on(start_server, ctrl_c_raises):
     server = start_server(metrics_port=0)
     match = server.api.create()

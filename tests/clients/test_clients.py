@@ -1,4 +1,4 @@
-"""Each test runs on the blocking client, and on the asyncio one behind a blocking face."""
+"""Each test runs on the blocking client, on the asyncio one, and over the socket."""
 
 import inspect
 import socket
@@ -83,7 +83,7 @@ def test_a_wrong_address_is_reported_and_not_retried_for_ever(connect):
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
 
-        with pytest.raises(TurnfoldError, match=f"cannot reach a Turnfold service at {address}"):
+        with pytest.raises(TurnfoldError, match=f"reach a Turnfold service at .*{address}"):
             connect(address, connect_s=0.1).list_games()
 
 

@@ -28,6 +28,7 @@ def guarded(tmp_path_factory):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("kind", ["sync", "asyncio"])
 def test_a_client_trusts_a_file_or_the_system_and_sends_the_api_key(
     connect, guarded, tmp_path, monkeypatch
 ):

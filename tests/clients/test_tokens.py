@@ -57,6 +57,7 @@ def test_expired_text_raises_at_once(connect, server, provider):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("call", ["list_matches", "watch_events"])
+@pytest.mark.parametrize("kind", ["sync", "asyncio"])
 def test_a_function_that_keeps_giving_an_expired_token_is_given_up_on(
     connect, server, provider, call
 ):
@@ -100,6 +101,7 @@ def test_a_functions_own_error_reaches_the_caller(connect, server):
         connect(server.address).get_status(token)
 
 
+@pytest.mark.parametrize("kind", ["sync", "asyncio"])
 def test_the_token_can_go_in_a_header_of_its_own(connect, server, start_proxy):
     proxy = start_proxy(server.port)
     client = connect(f"127.0.0.1:{proxy.port}", token_header="turnfold-token")

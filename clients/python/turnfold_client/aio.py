@@ -3,12 +3,11 @@
 from os import PathLike
 from typing import Self
 
+from turnfold_client.addresses import transport_for
 from turnfold_client.connection import Connection
-from turnfold_client.grpc_transport import AsyncGrpcTransport
 from turnfold_client.match_calls import MatchCalls
 from turnfold_client.operator_calls import OperatorCalls
 from turnfold_client.retries import CONNECT_S, RETRY_S, RetryBudget
-from turnfold_client.tls import credentials
 from turnfold_client.tokens import Token, TokenHeader
 from turnfold_client.transport import DEFAULT_ADDRESS
 
@@ -27,7 +26,7 @@ class AsyncClient(MatchCalls, OperatorCalls):
         token: Token = "",
         token_header: TokenHeader = "authorization",
     ) -> None:
-        transport = AsyncGrpcTransport(address, credentials(tls, tls_ca), token_header)
+        transport = transport_for(address, tls, tls_ca, token_header, blocks=False)
         super().__init__(Connection(transport, RetryBudget(connect_s, retry_s), token))
         self.address = address.strip()
 

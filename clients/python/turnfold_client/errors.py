@@ -6,6 +6,7 @@ import grpc
 from google.rpc import error_details_pb2, status_pb2
 
 from turnfold.v1.match_service_pb2 import MoveOutcome
+from turnfold.v1.socket_pb2 import CallEnd
 
 CODES = {code.value[0]: code for code in grpc.StatusCode}
 TLS_CAUSES = {
@@ -38,8 +39,13 @@ def from_grpc(error: grpc.RpcError, address: str) -> TurnfoldError:
                 detail.Unpack(info)
     message = error.details() or error.code().name
     if not info.reason and error.code() is grpc.StatusCode.UNAVAILABLE:
-        message = f"cannot reach a Turnfold service at {address}: {_cause(message)}"
+        return unreachable(address, _cause(message))
     return TurnfoldError(message, error.code(), info.reason)
+
+
+def unreachable(address: str, cause: str) -> TurnfoldError:
+    message = f"cannot reach a Turnfold service at {address}: {cause}"
+    return TurnfoldError(message, grpc.StatusCode.UNAVAILABLE, "")
 
 
 def _cause(message: str) -> str:
@@ -50,6 +56,6 @@ def _cause(message: str) -> str:
     return message.rpartition(": ")[2]
 
 
-def from_outcome(outcome: MoveOutcome) -> TurnfoldError:
+def from_outcome(outcome: MoveOutcome | CallEnd) -> TurnfoldError:
     code = CODES.get(outcome.code, grpc.StatusCode.UNKNOWN)
     return TurnfoldError(outcome.message, code, outcome.reason)

@@ -5,14 +5,14 @@ import time
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, Generic, get_args
+from typing import Any, Generic
 
 import grpc
 from google.protobuf.message import Message
 
 from turnfold_client.errors import from_grpc
 from turnfold_client.tokens import TokenHeader
-from turnfold_client.transport import ResponseT, Stream
+from turnfold_client.transport import ResponseT, Stream, method_for
 
 CHANNEL_OPTIONS = {
     # gRPC's own backoff grows to two minutes, and would keep us away long after a restart.
@@ -36,8 +36,6 @@ class _Channel:
         credentials: grpc.ChannelCredentials | None,
         token_header: TokenHeader,
     ) -> None:
-        if token_header not in get_args(TokenHeader):
-            raise ValueError('token_header is "authorization" or "turnfold-token"')
         self._token_header = token_header
         self._token_prefix = "Bearer " if token_header == "authorization" else ""
         self.address, options = address.strip(), list(CHANNEL_OPTIONS.items())
@@ -52,7 +50,7 @@ class _Channel:
     ) -> Callable[[object], Any]:
         """Starts the request's RPC, when given the request or an iterator of requests."""
         if type(request) not in self._stubs:
-            method = _method_for(request)
+            method = method_for(request)
             sends = "stream" if method.client_streaming else "unary"
             receives = "stream" if method.server_streaming else "unary"
             self._stubs[type(request)] = getattr(self._channel, f"{sends}_{receives}")(
@@ -187,15 +185,8 @@ class AsyncGrpcTransport:
         await self._channel.close()
 
 
-def _method_for(request: Message) -> Any:
-    """The RPC's descriptor. `buf lint` sees to it that no two RPCs share a request type."""
-    services = request.DESCRIPTOR.file.services_by_name.values()
-    methods = (method for service in services for method in service.methods)
-    return next(method for method in methods if method.input_type is request.DESCRIPTOR)
-
-
 def _sends_stream(request: Message) -> bool:
-    return bool(_method_for(request).client_streaming)
+    return bool(method_for(request).client_streaming)
 
 
 async def _until_none(outbox: asyncio.Queue[Message | None]) -> AsyncIterator[Message]:

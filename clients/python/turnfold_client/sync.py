@@ -6,14 +6,13 @@ from typing import Self
 
 from turnfold.v1.match_pb2 import MATCH_STATUS_UNSPECIFIED, MatchStatus, MatchSummary, MatchView
 from turnfold.v1.match_service_pb2 import WatchEventsResponse, WatchMatchResponse
+from turnfold_client.addresses import transport_for
 from turnfold_client.blocking import Facade, blocking, iterate, run, wrapped_in
 from turnfold_client.connection import Connection
-from turnfold_client.grpc_transport import BlockingGrpcTransport
 from turnfold_client.match_calls import MatchCalls
 from turnfold_client.operator_calls import OperatorCalls
 from turnfold_client.play_stream import AsyncPlayStream
 from turnfold_client.retries import CONNECT_S, RETRY_S, RetryBudget
-from turnfold_client.tls import credentials
 from turnfold_client.tokens import Token, TokenHeader
 from turnfold_client.transport import DEFAULT_ADDRESS
 
@@ -66,11 +65,13 @@ class Client(Facade):
         token: Token = "",
         token_header: TokenHeader = "authorization",
     ) -> None:
-        """`tls` trusts the system's authorities, and `tls_ca` only those in that PEM file.
+        """`address` is the gRPC port's HOST:PORT, or the HTTP port's ws:// or wss:// URL.
+
+        `tls` trusts the system's authorities, and `tls_ca` only those in that PEM file.
 
         `token` is for the calls that are given none. Any token may be a function that returns one.
         """
-        transport = BlockingGrpcTransport(address, credentials(tls, tls_ca), token_header)
+        transport = transport_for(address, tls, tls_ca, token_header, blocks=True)
         connection = Connection(transport, RetryBudget(connect_s, retry_s), token)
         self._inner: _Calls = _Calls(connection)
         self.address = address.strip()

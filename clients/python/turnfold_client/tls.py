@@ -22,6 +22,13 @@ def credentials(tls: bool, tls_ca: str | PathLike[str] | None) -> grpc.ChannelCr
     return grpc.ssl_channel_credentials(Path(system).read_bytes() if system else None)
 
 
+def ssl_context(tls_ca: str | PathLike[str] | None) -> ssl.SSLContext:
+    """The same trust, for the socket."""
+    if tls_ca is None:
+        return ssl.create_default_context()
+    return ssl.create_default_context(cadata=_read_authorities(Path(tls_ca).expanduser()).decode())
+
+
 def _read_authorities(file: Path) -> bytes:
     """gRPC would report a bad file as a server out of reach."""
     try:

@@ -1,6 +1,7 @@
 """What the clients need of a network. A failure of any kind is raised as TurnfoldError."""
 
-from typing import Protocol, TypeVar
+from functools import cache
+from typing import Any, Protocol, TypeVar
 
 from google.protobuf.message import Message
 
@@ -44,3 +45,15 @@ class Transport(Protocol):
     async def sleep(self, seconds: float) -> None: ...
 
     async def close(self) -> None: ...
+
+
+def method_for(request: Message) -> Any:
+    """The RPC's descriptor. `buf lint` sees to it that no two RPCs share a request type."""
+    return _method_taking(request.DESCRIPTOR)
+
+
+@cache
+def _method_taking(request_type: Any) -> Any:
+    services = request_type.file.services_by_name.values()
+    methods = (method for service in services for method in service.methods)
+    return next(method for method in methods if method.input_type is request_type)
