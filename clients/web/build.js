@@ -44,6 +44,8 @@ await build({
   format: "esm",
   target: ["chrome111", "firefox121", "safari16.4"],
   conditions: ["turnfold-source"],
+  // The client loads it only in Node.
+  external: ["ws"],
   plugins: [discoverTables],
   banner: { js: `/* ${NOTICE} ${LICENCES} */`, css: `/* ${NOTICE} */` },
   legalComments: "none",

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from tests.support.identity_provider import IdentityProvider
 from tests.support.processes import ROOT, turnfold
 from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN
+from turnfold_service.transport import websocket
 
 pytestmark = pytest.mark.slow
 
@@ -43,10 +44,19 @@ def count_passing(project, name, **variables):
     return int(re.search(r"^# pass (\d+)", report, re.M)[1])
 
 
-def test_the_clients_own_tests_pass(project, start_server):
+@pytest.mark.parametrize("has_socket", [True, False], ids=["socket", "server with no socket"])
+def test_the_clients_own_tests_pass(project, start_server, monkeypatch, has_socket):
+    if not has_socket:
+        monkeypatch.setattr(websocket, "PATH", b"/nowhere")
     url = start_server(http_port=0, heartbeat_ms=50).inside.http_url
 
     assert count_passing(project, "client", SERVICE_URL=url) > 10
+
+
+def test_its_tests_of_the_socket_pass(project, start_server):
+    url = start_server(http_port=0).inside.http_url
+
+    assert count_passing(project, "socket", SERVICE_URL=url) > 10
 
 
 def test_its_tests_of_players_pass_and_its_receipt_is_one_that_audit_reads(

@@ -16,6 +16,7 @@ import * as operatorPb from "./gen/turnfold/v1/operator_service_pb.js";
 import { Receipts } from "./receipts.js";
 import { type AskedSeat, basedOn, newRequestId, randomBytes, seatsOf } from "./requests.js";
 import { RetryBudget } from "./retries.js";
+import { SocketOrHttp } from "./socket/fallback.js";
 import type { Token, TokenHeader } from "./tokens.js";
 
 const FIND_TRIES = 5;
@@ -35,6 +36,8 @@ export interface ClientOptions {
   token?: Token;
   /** "turnfold-token" is for a proxy that uses "authorization" itself. */
   tokenHeader?: TokenHeader;
+  /** False keeps to HTTP. Otherwise calls go over one WebSocket, wherever that gets through. */
+  socket?: boolean;
 }
 
 /** One event, and the match just after it. */
@@ -64,11 +67,12 @@ export class Client {
       throw new TypeError(`expected the service's HTTP address, such as http://127.0.0.1:8080`);
     }
     const { connectMs = 3000, retryMs = 300_000, silenceMs = 35_000, onConnection } = options;
-    const { token = "", tokenHeader = "authorization" } = options;
+    const { token = "", tokenHeader = "authorization", socket = true } = options;
     if (tokenHeader !== "authorization" && tokenHeader !== "turnfold-token") {
       throw new TypeError('tokenHeader is "authorization" or "turnfold-token"');
     }
-    const transport = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
+    const http = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
+    const transport = socket ? new SocketOrHttp(url, http, silenceMs) : http;
     const budget = new RetryBudget(url, connectMs, retryMs, onConnection);
     this.#stub = createClient(pb.MatchService, transport);
     this.#operator = createClient(operatorPb.OperatorService, transport);

@@ -1,4 +1,4 @@
-import { BinaryReader } from "@bufbuild/protobuf/wire";
+import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError } from "@connectrpc/connect";
 
 /** A call that the server rejected, or a server that stayed out of reach. */
@@ -20,8 +20,8 @@ export class TurnfoldError extends Error {
 export function fromFailure(failure: unknown, url: string): TurnfoldError {
   const cause = ConnectError.from(failure);
   const reason = reasonOf(cause);
-  // Only a reply has headers. Without any, Internal is a request that could not be encoded.
-  const isSilence = cause.metadata.keys().next().done && cause.code !== Code.Internal;
+  // Only a reply has headers.
+  const isSilence = cause.metadata.keys().next().done && !UNSENT_CODES.includes(cause.code);
   if (reason || (!isSilence && !GATEWAY_CODES.includes(cause.code))) {
     return new TurnfoldError(cause.rawMessage, cause.code, reason, { cause });
   }
@@ -32,12 +32,27 @@ export function fromFailure(failure: unknown, url: string): TurnfoldError {
 /** What a proxy in front of an absent server, or a server that is shutting down, replies. */
 const GATEWAY_CODES = [Code.Unavailable, Code.DeadlineExceeded, Code.Canceled];
 
+/** For a request that could not be encoded, or is too large to send. */
+const UNSENT_CODES = [Code.Internal, Code.ResourceExhausted];
+
+const ERROR_INFO = "google.rpc.ErrorInfo";
 const REASON_FIELD = 1;
+const DOMAIN_FIELD = 2;
+
+/** The error that the service would give over HTTP. */
+export function rejection(code: Code, reason: string, message: string): ConnectError {
+  const error = new ConnectError(message, code in Code ? code : Code.Unknown);
+  const info = new BinaryWriter();
+  info.tag(REASON_FIELD, WireType.LengthDelimited).string(reason);
+  info.tag(DOMAIN_FIELD, WireType.LengthDelimited).string("turnfold");
+  error.details = [{ type: ERROR_INFO, value: info.finish() }];
+  return error;
+}
 
 /** Read by hand, since no npm package from its makers has the schema of google.rpc.ErrorInfo. */
 function reasonOf(error: ConnectError): string {
   for (const detail of error.details) {
-    if ("type" in detail && detail.type === "google.rpc.ErrorInfo") {
+    if ("type" in detail && detail.type === ERROR_INFO) {
       const reader = new BinaryReader(detail.value);
       while (reader.pos < reader.len) {
         const [field, wireType] = reader.tag();

@@ -7,4 +7,5 @@ export type { Effect, Event } from "./gen/turnfold/v1/event_pb.js";
 export type { GameInfo } from "./gen/turnfold/v1/game_pb.js";
 export { MatchStatus, type MatchView } from "./gen/turnfold/v1/match_pb.js";
 export { EventKind } from "./gen/turnfold/v1/match_service_pb.js";
+export { createSocketTransport } from "./socket/transport.js";
 export type { Token } from "./tokens.js";

@@ -4,34 +4,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { toJsonString } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
-import { Client, MatchStatus, registry, TurnfoldError, type Update, unpack } from "turnfold-client";
+import { Client, MatchStatus, registry, TurnfoldError, unpack } from "turnfold-client";
 import { MatchViewSchema } from "turnfold-client/v1/match_pb";
 import { OregonViewSchema } from "turnfold-client/v1/oregon_pb";
 import { OverlandRouteViewSchema } from "turnfold-client/v1/overland_route_pb";
+import { all, client, seated, url } from "./matches.js";
 import { startProxy } from "./proxy.js";
-
-const url = process.env.SERVICE_URL ?? assert.fail("set SERVICE_URL");
-const client = new Client(url);
-
-async function seated(game = "oregon", settings = {}) {
-  const { view, invitation } = await client.createMatch(game, ["open", "open"], settings);
-  const { matchId } = view;
-  const join = async () => (await client.joinMatch(matchId, { token: invitation })).seatToken;
-  const tokens = [await join(), await join()] as const;
-  async function move() {
-    const { toMove } = (await client.getMatch(matchId, { token: tokens[0] })).view;
-    const token = tokens[toMove ? 1 : 0];
-    const { view } = await client.getMatch(matchId, { token });
-    return client.submitMove(view, view.legalMoves[0] ?? "", token);
-  }
-  return { matchId, tokens, move };
-}
-
-async function all(updates: AsyncIterable<Update>): Promise<Update[]> {
-  const found = [];
-  for await (const update of updates) found.push(update);
-  return found;
-}
 
 test("a whole private match, with entropy from each joiner", async () => {
   const { matchId, tokens, move } = await seated("overland-route", { private: true });
@@ -145,12 +123,12 @@ test("heartbeats go to their own callback, and a signal ends the watch", async (
   assert.ok(serviceMs >= Number(updates[0]?.event.timeMs));
 });
 
-test("leaving a watch's loop closes its connection", async (t) => {
+test("over HTTP, leaving a watch's loop closes its connection", async (t) => {
   const proxy = await startProxy(t, url);
   const { matchId } = await seated();
   let closings: Promise<unknown>[] = [];
 
-  for await (const _ of new Client(proxy.url).watchMatch(matchId)) {
+  for await (const _ of new Client(proxy.url, { socket: false }).watchMatch(matchId)) {
     closings = proxy.closings();
     break;
   }

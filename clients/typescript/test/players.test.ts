@@ -180,7 +180,7 @@ test("a token that stays expired is given up on, and a function's own error is t
 
 test("the token can go in a header of its own", async (t) => {
   const proxy = await startProxy(t, url);
-  const client = new Client(proxy.url, { tokenHeader: "turnfold-token" });
+  const client = new Client(proxy.url, { tokenHeader: "turnfold-token", socket: false });
   proxy.loseReplyTo = `turnfold-token: ${setting("OPERATOR_TOKEN")}`;
 
   await client.getStatus(setting("OPERATOR_TOKEN"));

@@ -69,7 +69,7 @@ class Follower {
         if (view.clock && !this.#state.skewMs) {
           roughSkewMs().then((skewMs) => skewMs && this.show({ skewMs }));
         }
-        // A browser allows six connections to a server, so a hidden tab must not hold one.
+        // Over HTTP a browser has six connections to a server, so a hidden tab must not hold one.
         if (!document.hidden) return await this.#watch(view.seq, signal);
         if (view.status === MatchStatus.FINISHED) return;
         await new Promise((resolve) => setTimeout(resolve, BACKGROUND_POLL_MS));
