@@ -1,4 +1,4 @@
-"""Clients that share no code with ours: buf curl, curl, @grpc/grpc-js and Go."""
+"""Clients that share no code with ours: buf curl, curl, @grpc/grpc-js, Go and raw bytes."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from tests.support.processes import ROOT, environment
+from tests.support.socket import Socket, socket_url
 
 pytestmark = pytest.mark.slow
 
@@ -83,6 +84,23 @@ def test_every_snippet_of_the_page_on_clients_runs(server, api, tmp_path):
     assert (played.verdict, played.deal_protected) == ("sound", True)
     assert len(json.loads(reflection)["prices"]) == 8
     assert "MatchService" in (tmp_path / "turnfold/v1/match_service_pb.js").read_text()
+
+
+def test_the_pages_bytes_are_what_the_socket_takes_and_gives(start_server):
+    example = re.search(r"^```text\n(.*?)^```", (ROOT / "docs/clients.md").read_text(), re.M | re.S)
+    frames = [
+        b"".join(
+            text.encode() or bytes.fromhex(byte)
+            for text, byte in re.findall(r'"(.*?)"|(\w\w)', message)
+        )
+        for message in re.split(r"^(?:send|get)", re.sub("#.*", "", example[1]), flags=re.M)[1:]
+    ]
+
+    with Socket(socket_url(start_server(http_port=0))) as socket:
+        for sent, expected in zip(frames[::2], frames[1::2], strict=True):
+            socket.ws.send(sent)
+            assert socket.ws.recv(timeout=30) == expected
+    assert len(frames) == 4
 
 
 @pytest.mark.skipif(not shutil.which("protoc-gen-go-grpc"), reason="needs Go and its generators")

@@ -31,11 +31,23 @@ class Visitor:
         self.page.on("console", lambda message: self._messages.append(message.text))
         self.page.on("pageerror", lambda error: self._messages.append(str(error)))
         self.page.on("request", lambda request: self._requests.append(request.url))
+        self.page.on("websocket", self._note_socket)
+        self.socket_frames = []
+        """What the page has sent over any socket."""
         self.page.goto(url)
+
+    def _note_socket(self, socket):
+        self._requests.append(socket.url.replace("ws", "http", 1))
+        socket.on("framesent", lambda payload: self.socket_frames.append(payload))
+
+    @property
+    def http_calls(self):
+        return [url.rpartition("/")[2] for url in self._requests if "Service/" in url]
 
     def faults(self):
         # Chromium itself reports each call that is rejected or cut off. No page can prevent that.
-        excused = ("Failed to load resource",) if self._expects_failed_calls else ()
+        reports = "Failed to load resource", "WebSocket connection to"
+        excused = reports if self._expects_failed_calls else ()
         return [text for text in self._messages if not text.startswith(excused)] + [
             url for url in self._requests if not url.removeprefix("blob:").startswith(self._origin)
         ]

@@ -1,0 +1,104 @@
+"""The table plays over the socket, and over HTTP behind an nginx that does not pass it."""
+
+import re
+import shutil
+import socket
+
+import pytest
+
+from tests.support.processes import ROOT
+from tests.support.waiting import until
+from turnfold.v1.socket_pb2 import ClientFrame
+from turnfold_client import Client
+
+pytestmark = pytest.mark.slow
+
+NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+CONFIGURATION = """
+daemon off;
+master_process off;
+pid nginx.pid;
+events {{}}
+http {{
+    access_log off;
+    client_body_temp_path body;
+    proxy_temp_path proxy;
+    fastcgi_temp_path fastcgi;
+    uwsgi_temp_path uwsgi;
+    scgi_temp_path scgi;
+    server {{
+        listen 127.0.0.1:{port};
+        {location}
+    }}
+}}
+"""
+
+
+@pytest.fixture
+def url(start_server):
+    return start_server(http_port=0, client_header="x-forwarded-for").inside.http_url
+
+
+@pytest.fixture
+def start_nginx(url, launch, tmp_path):
+    """With the manual's lines, less those that set the headers named."""
+    if not NGINX:
+        pytest.skip("needs nginx")
+
+    def start(*left_out):
+        manual = (ROOT / "docs/clients.md").read_text()
+        location = re.search(r"^```nginx\n(.*?)^```", manual, re.M | re.S)[1]
+        location = location.replace("http://127.0.0.1:8080", url)
+        for header in left_out:
+            location = re.sub(f"proxy_set_header {header} .*", "", location)
+        with socket.create_server(("127.0.0.1", 0)) as unused:
+            port = unused.getsockname()[1]
+        (tmp_path / "nginx.conf").write_text(CONFIGURATION.format(port=port, location=location))
+        launch("-p", tmp_path, "-c", "nginx.conf", "-e", "stderr", command=NGINX)
+        # It writes this once it listens.
+        until((tmp_path / "nginx.pid").exists)
+        return f"http://127.0.0.1:{port}"
+
+    return start
+
+
+def play_a_move(visit, url, **settings):
+    """Gives the mover, once the other player has seen the move."""
+    red = visit(url, **settings)
+    red.start_match("The Overland Route", "me", "open")
+    blue = visit(red.invitation(), **settings)
+    blue.take_seat("Blue")
+    red.press("Change b1", "flip b1 vertical")
+    blue.sees("Your turn")
+    return red
+
+
+def socket_calls(visitor):
+    methods = (ClientFrame.FromString(frame).method for frame in visitor.socket_frames if frame)
+    return [method.rpartition("/")[2] for method in methods]
+
+
+def test_the_table_plays_over_the_socket_alone(url, visit):
+    red = play_a_move(visit, url)
+
+    assert {"CreateMatch", "WatchMatch", "SubmitMove"} < set(socket_calls(red))
+    assert red.http_calls == []
+
+
+def test_the_manuals_nginx_lines_pass_the_socket(start_nginx, visit):
+    url = start_nginx()
+
+    red = play_a_move(visit, url)
+
+    assert socket_calls(red).count("SubmitMove") == 1
+    assert red.http_calls == []
+    with Client(url.replace("http", "ws")) as client:
+        assert client.get_match(red.match_id).to_move == 1
+
+
+@pytest.mark.parametrize("left_out", [("Upgrade", "Connection"), ("Host",)], ids=" ".join)
+def test_without_them_the_table_plays_over_http(start_nginx, visit, left_out):
+    red = play_a_move(visit, start_nginx(*left_out), expects_failed_calls=True)
+
+    assert red.http_calls.count("SubmitMove") == 1
+    assert socket_calls(red) == []
