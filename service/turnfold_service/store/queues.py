@@ -82,28 +82,36 @@ class Queues:
         self, with_people: Sequence[str], unattended: Sequence[str], lease_ms: int
     ) -> Claim | None:
         """Lease the most urgent job that is due in these queues, in any partition."""
-        failure, failed = None, set[tuple[str, Partition]]()
-        async with aclosing(self._ready.take(with_people, unattended)) as places:
-            async for queue, partition in places:
-                lease, keys = secrets.token_hex(8), [partition.jobs(queue), partition.leases]
-                try:
-                    found = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES))
-                except StoreError as error:
-                    # A partition that is away or full must not hold up the jobs of the others.
-                    await self._ready.offer(queue, partition, POSTPONE_MS)
-                    if (queue, partition) in failed:
-                        break
-                    failure = error
-                    failed.add((queue, partition))
-                    continue
-                if found:
-                    await self._ready.offer(queue, partition, found[0])
-                if len(found) > 1:
-                    match_id, seq = found[1].decode().split(":")
-                    return Claim(match_id, int(seq), queue, lease, found[2])
-        if isinstance(failure, StoreFull):
-            raise failure
+        failures: dict[tuple[str, Partition], StoreError] = {}
+        try:
+            async with aclosing(self._ready.take(with_people, unattended)) as places:
+                async for place in places:
+                    try:
+                        if place not in failures and (claim := await self._lease(*place, lease_ms)):
+                            return claim
+                    except StoreError as error:
+                        # A partition that is away or full must not hold up the jobs of the others.
+                        failures[place] = error
+        finally:
+            # A full one is due at once, so that each claim says so until there is room.
+            for place, failure in failures.items():
+                await self._ready.offer(
+                    *place, 0 if isinstance(failure, StoreFull) else POSTPONE_MS
+                )
+        for failure in failures.values():
+            if isinstance(failure, StoreFull):
+                raise failure
         return None
+
+    async def _lease(self, queue: str, partition: Partition, lease_ms: int) -> Claim | None:
+        lease, keys = secrets.token_hex(8), [partition.jobs(queue), partition.leases]
+        found = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES))
+        if found:
+            await self._ready.offer(queue, partition, found[0])
+        if len(found) <= 1:
+            return None
+        match_id, seq = found[1].decode().split(":")
+        return Claim(match_id, int(seq), queue, lease, found[2])
 
     async def postpone(self, claim: Claim) -> None:
         """Not to the front of its queue, where it would hold up those that can be read."""
