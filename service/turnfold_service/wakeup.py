@@ -18,7 +18,9 @@ class WakeupEvent:
     async def wait(self) -> None:
         """Return at once if it has been set since the last wait."""
         if not self.is_set:
-            self._waiter = asyncio.get_running_loop().create_future()
+            # Before Python 3.12, asking for the running loop is a system call.
+            loop = self._waiter.get_loop() if self._waiter else asyncio.get_running_loop()
+            self._waiter = loop.create_future()
             await self._waiter
         self.is_set = False
 

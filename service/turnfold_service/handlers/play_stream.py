@@ -11,18 +11,17 @@ from turnfold.v1.match_service_pb2 import (
     SubmitMoveRequest,
 )
 from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.rules.wire import Writer, layout_of
 from turnfold_service.caller import Caller
-from turnfold_service.errors import (
-    MalformedRequest,
-)
+from turnfold_service.errors import MalformedRequest
 from turnfold_service.handlers import validation
 from turnfold_service.handlers.moves import Moves
 from turnfold_service.handlers.watch import Watcher, Watches
-from turnfold_service.live.encoding import encode
 from turnfold_service.wakeup import WakeupEvent
 
 # Past this, a client that sends and never reads is no longer read from.
 MAX_UNSENT_OUTCOMES = 16
+RESPONSE, OUTCOME = layout_of(PlayMatchResponse), layout_of(MoveOutcome)
 
 # A rejected move does not end the stream, so the transport says how to put it in a message.
 RejectMove = Callable[[RequestError], MoveOutcome]
@@ -48,7 +47,7 @@ class PlayStreams:
                 while not watcher.has_ended or mover.owes_outcome:
                     update, outcome = await watcher.next_update(), mover.next_outcome()
                     if update or outcome:
-                        yield encode(PlayMatchResponse(), update=update, outcome=outcome)
+                        yield _response(update, outcome)
                     elif reader.done() and (error := reader.exception()):
                         raise error
                     else:
@@ -66,7 +65,8 @@ class Mover:
         self._reject_move = reject_move
         self._watcher = watcher
         self._caller = caller
-        self._outcomes: deque[MoveOutcome] = deque()
+        self._outcomes: deque[tuple[int, bytes]] = deque()
+        """Each encoded, after its seq."""
         self._outcome_sent = WakeupEvent()
         # The first message may hold a move.
         self._is_moving = True
@@ -77,10 +77,10 @@ class Mover:
 
     def next_outcome(self) -> bytes | None:
         """A MoveOutcome, which never comes before the update for its move."""
-        if not self._outcomes or self._outcomes[0].seq > self._watcher.seq:
+        if not self._outcomes or self._outcomes[0][0] > self._watcher.seq:
             return None
         self._outcome_sent.set()
-        return self._outcomes.popleft().SerializeToString()
+        return self._outcomes.popleft()[1]
 
     async def read_moves(
         self, first: PlayMatchRequest, requests: AsyncIterator[PlayMatchRequest]
@@ -104,11 +104,13 @@ class Mover:
                 and validation.match_id(move.match_id) != match_id
             ):
                 raise MalformedRequest("a move's match_id must be that of the watch, or empty")
-            outcome = MoveOutcome(seq=(await self._moves.move(match_id, move, self._caller)).seq)
+            seq, rejection = (await self._moves.move(match_id, move, self._caller)).seq, b""
         except RequestError as error:
-            outcome = self._reject_move(error)
-        outcome.request_id = move.request_id
-        self._outcomes.append(outcome)
+            seq, rejection = 0, self._reject_move(error).SerializeToString()
+        outcome = Writer(OUTCOME)
+        outcome.put("request_id", move.request_id)
+        outcome.put("seq", seq)
+        self._outcomes.append((seq, outcome.encoded() + rejection))
         self._stop_moving()
         while len(self._outcomes) > MAX_UNSENT_OUTCOMES:
             await self._outcome_sent.wait()
@@ -116,3 +118,10 @@ class Mover:
     def _stop_moving(self) -> None:
         self._is_moving = False
         self._watcher.wakeup.set()
+
+
+def _response(update: bytes | None, outcome: bytes | None) -> bytes:
+    response = Writer(RESPONSE)
+    response.put("update", update)
+    response.put("outcome", outcome)
+    return response.encoded()

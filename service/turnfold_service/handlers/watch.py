@@ -19,7 +19,7 @@ from turnfold_service.errors import (
     WrongToken,
 )
 from turnfold_service.handlers import auth, validation
-from turnfold_service.live.encoding import Step, Viewer
+from turnfold_service.live.encoding import Viewer
 from turnfold_service.live.fanout import Fanout
 from turnfold_service.live.subscription import Subscription
 from turnfold_service.settings import Settings
@@ -92,9 +92,17 @@ class Watcher:
         if self.is_closing:
             raise ShuttingDown("this server is stopping; call again")
         self.caller.check_still_valid()
-        if step := await self._next_step():
+        latest, subscription = None, self.subscription
+        while not subscription.is_idle and (step := await subscription.next_step()):
+            latest, match = step, step.after
+            is_plain = not isinstance(match.event, SEAT_CHANGES)
+            if not (is_plain and self._people.cached(match) is self._viewer.people):
+                await self._update_viewer(match)
+            if not self._latest_only:
+                break
+        if latest:
             self.no_worker = False
-            update = step.update(self._viewer, self._key)
+            update = latest.update(self._viewer, self._key)
         elif self.is_heartbeat_due:
             heartbeat = WatchMatchResponse(seq=self.seq, no_worker=self.no_worker, now_ms=now_ms())
             update = heartbeat.SerializeToString()
@@ -106,14 +114,6 @@ class Watcher:
     def send_heartbeat(self) -> None:
         self.is_heartbeat_due = True
         self.wakeup.set()
-
-    async def _next_step(self) -> Step | None:
-        latest = None
-        while step := await self.subscription.next_step():
-            await self._update_viewer((latest := step).after)
-            if not self._latest_only:
-                break
-        return latest
 
     async def _update_viewer(self, match: Match) -> None:
         viewer = self._viewer

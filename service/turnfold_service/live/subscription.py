@@ -34,6 +34,11 @@ class Subscription:
         self.wakeup = WakeupEvent()
         """Set whenever `next_step` may have more to give."""
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether `next_step` is sure to give nothing."""
+        return self.tail is not None and not self._queue
+
     async def next_step(self) -> Step | None:
         """None if there is none yet. Raises HistoryLost if the log has lost one that was taken."""
         if self._queue:

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
-from turnfold_engine.views.match_view import match_summary, status_of
+from turnfold_engine.views.match_view import encoded_summary, status_of
 from turnfold_service.store import outbox
 from turnfold_service.store.head import HeadCache
-from turnfold_service.store.keys import Keys, job_name
-from turnfold_service.store.listings import indexes_of, position_of
+from turnfold_service.store.keys import Keys, Partition, job_name
+from turnfold_service.store.listings import Place, indexes_of, position_of
 from turnfold_service.store.notices import Notices
 from turnfold_service.store.people import PeopleStore, encode_people
 from turnfold_service.store.queues import queue_of
@@ -87,45 +88,37 @@ class Appender:
         people: People,
         lease: Lease | None = None,
     ) -> Appended:
-        last = matches[-1] if matches else head
+        last, before = (matches[-1], head) if matches else (head, None)
         assert last is not None
-        match_id, status, partition = last.id, status_of(last), self._keys.of(last.id)
-        old_queue, new_queue = queue_of(head) if head and matches else "", queue_of(last)
+        created, status = last.created, status_of(last)
+        partition = self._keys.of(match_id := created.match_id)
+        old_queue, new_queue = queue_of(before) if before else "", queue_of(last)
         lease = lease if lease and lease.seat == last.to_move else None
-        if due_ms := last.deadline_ms or last.next_lapse_ms:
-            timers = partition.clocks, partition.activity
-        else:
-            timers = partition.activity, partition.clocks
-        indexes = indexes_of(partition, last.created, first=status)
-        stays_in_index = head and matches and status_of(head) == status
+        due_ms = last.deadline_ms or last.next_lapse_ms
+        stays_in_index = before is not None and status_of(before) == status
+        index = created.game, created.private, status, stays_in_index
         keys = (
-            partition.stream(match_id),
+            stream := partition.stream(match_id),
             partition.people(match_id),
-            partition.outbox,
-            partition.stubs,
-            partition.finished,
-            *timers,
-            partition.leases,
-            partition.names_of(new_queue),
-            partition.jobs(old_queue),
-            partition.jobs(new_queue),
-            *(indexes[:1] if stays_in_index else indexes),
+            *_shared_keys(partition, bool(due_ms), old_queue, new_queue, *index),
         )
-        summary = match_summary(last)
-        listing = position_of(last.created), summary.SerializeToString()
-        players = self._players(head if matches else None, last, people)
+        listing = summary = encoded_summary(last, with_names=True)
+        if any(seat.name for seat in last.seats):
+            # The outbox's readers get the names from the listing, which `delete` removes.
+            summary = encoded_summary(last, with_names=False)
         arguments = (
             *((head.seq, head.hash, b"") if head else (0, b"", last.seed)),
             len(matches),
             match_id,
             "" if last.is_over else due_ms or last.event.time_ms,
-            job_name(match_id, head.seq) if head and old_queue else "",
+            job_name(match_id, before.seq) if before and old_queue else "",
             job_name(match_id, last.seq) if new_queue else "",
             new_queue,
-            *((lease.name, lease.duration_ms) if lease else ("", 0)),
-            *listing,
-            *outbox.Entry(kinds, outbox.without_names(summary), players, b"" if matches else b"1"),
-            *self._notices.of_append(keys[0], last.hash),
+            *((lease.name, lease.duration_ms) if lease else ("", "0")),
+            position_of(created),
+            listing,
+            *(kinds, summary, self._players(before, last, people), b"" if matches else b"1"),
+            *self._notices.of_append(stream, last.hash),
             *[field for match in matches for field in (match.event_json, match.hash)],
             *(() if people is people_before else _changed_fields(people_before, people)),
         )
@@ -145,11 +138,35 @@ class Appender:
         if not last.pseudonyms:
             return b""
         departures = last.departures[len(head.departures) if head else 0 :]
-        seated, former = (
-            [seat.pseudonym for seat in last.seats],
-            [d.seat.pseudonym for d in departures],
-        )
-        return outbox.players_of(seated, former, people, self._people.digest_of)
+        former = [departure.seat.pseudonym for departure in departures] if departures else ()
+        return outbox.players_of(last.seats, former, people, self._people.digest_of)
+
+
+@lru_cache(maxsize=16_384)
+def _shared_keys(
+    partition: Partition,
+    is_due: bool,
+    old_queue: str,
+    new_queue: str,
+    game: str,
+    is_private: bool,
+    status: int,
+    stays_in_index: bool,
+) -> tuple[str, ...]:
+    """The script's keys that are not the match's own."""
+    timers = partition.clocks, partition.activity
+    indexes = indexes_of(partition, Place("", game, is_private, 0), first=status)
+    return (
+        partition.outbox,
+        partition.stubs,
+        partition.finished,
+        *(timers if is_due else timers[::-1]),
+        partition.leases,
+        partition.names_of(new_queue),
+        partition.jobs(old_queue),
+        partition.jobs(new_queue),
+        *(indexes[:1] if stays_in_index else indexes),
+    )
 
 
 def _changed_fields(before: People, after: People) -> list[bytes]:

@@ -97,11 +97,10 @@ class Inventory:
 
     async def relist_archived(self, summary: MatchSummary) -> None:
         """Put an archived match in its players' lists again. It has no stream to append to."""
-        people, seated = (
-            await self._people.read(summary.match_id),
-            [seat.pseudonym for seat in summary.seats],
+        people = await self._people.read(summary.match_id)
+        players = outbox.players_of(
+            summary.seats, people.by_pseudonym, people, self._people.digest_of
         )
-        players = outbox.players_of(seated, people.by_pseudonym, people, self._people.digest_of)
         entry = outbox.Entry(b"", outbox.without_names(summary), players, b"1")
         fields = [part for field in zip("kspr", entry, strict=True) for part in field]
         await self._connection.call("XADD", self._keys.of(summary.match_id).outbox, "*", *fields)

@@ -5,7 +5,7 @@ An entry holds no personal data. The projector applies it to the feed and the pl
 
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchSummary
@@ -13,6 +13,7 @@ from turnfold_engine.match.events import (
     Created,
     Ended,
     Joined,
+    Moved,
     Reserved,
     Resigned,
     Started,
@@ -23,6 +24,7 @@ from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 
 NO_SEAT = "-"
+TURN_CHANGED = bytes([pb.EVENT_KIND_TURN_CHANGED])
 KIND_OF_EVENT = {
     Created: pb.EVENT_KIND_CREATED,
     Joined: pb.EVENT_KIND_SEATS_CHANGED,
@@ -32,6 +34,11 @@ KIND_OF_EVENT = {
     Ended: pb.EVENT_KIND_ENDED,
 }
 STATUS_CHANGES = {pb.EVENT_KIND_CREATED, pb.EVENT_KIND_STARTED, pb.EVENT_KIND_ENDED}
+
+
+class Seated(Protocol):
+    @property
+    def pseudonym(self) -> str: ...
 
 
 class Entry(NamedTuple):
@@ -85,36 +92,38 @@ def parse_id(entry_id: bytes) -> tuple[int, int]:
 
 
 def kinds_of(head: Match | None, matches: Sequence[Match]) -> bytes:
-    kinds = {KIND_OF_EVENT.get(type(match.event), 0) for match in matches}
     last = matches[-1]
-    if head and head.to_move is not None and last.to_move is not None:
-        if isinstance(last.event, (Resigned, TimedOut)):
-            kinds.add(pb.EVENT_KIND_SEATS_CHANGED)
-        if head.to_move != last.to_move:
-            kinds.add(pb.EVENT_KIND_TURN_CHANGED)
+    in_play = head is not None and head.to_move is not None and last.to_move is not None
+    passes_turn = in_play and head is not None and head.to_move != last.to_move
+    if len(matches) == 1 and isinstance(last.event, Moved):
+        return TURN_CHANGED if passes_turn else b""
+    kinds = {KIND_OF_EVENT.get(type(match.event), 0) for match in matches}
+    if in_play and isinstance(last.event, (Resigned, TimedOut)):
+        kinds.add(pb.EVENT_KIND_SEATS_CHANGED)
+    if passes_turn:
+        kinds.add(pb.EVENT_KIND_TURN_CHANGED)
     return bytes(sorted(kinds - {0}))
 
 
 def kind_of_head(match: Match) -> bytes:
     """What to tell the feed of a head whose events it missed."""
     if match.to_move is not None:
-        return bytes([pb.EVENT_KIND_TURN_CHANGED])
+        return TURN_CHANGED
     return bytes([KIND_OF_EVENT.get(type(match.event), pb.EVENT_KIND_SEATS_CHANGED)])
 
 
 def players_of(
-    seat_pseudonyms: Sequence[str],
-    former: Iterable[str],
-    people: People,
-    digest_of: Callable[[str], str],
+    seats: Sequence[Seated], former: Iterable[str], people: People, digest_of: Callable[[str], str]
 ) -> bytes:
-    """One who left and came back is in both, and their seat is what counts."""
-    seats = [
-        *((pseudonym, NO_SEAT) for pseudonym in former),
-        *((p, str(n)) for n, p in enumerate(seat_pseudonyms)),
-    ]
-    players = {player: seat for pseudonym, seat in seats if (player := people.player_of(pseudonym))}
-    return " ".join([f"{digest_of(player)}={seat}" for player, seat in players.items()]).encode()
+    """`former` are pseudonyms. One who left and came back is in both, and their seat counts."""
+    known, entries = people.by_pseudonym, {}
+    for pseudonym in former:
+        if person := known.get(pseudonym):
+            entries[person.player_id] = f"{digest_of(person.player_id)}={NO_SEAT}"
+    for number, seat in enumerate(seats):
+        if person := known.get(seat.pseudonym):
+            entries[person.player_id] = f"{digest_of(person.player_id)}={number}"
+    return " ".join(entries.values()).encode()
 
 
 def without_names(summary: MatchSummary) -> bytes:

@@ -16,6 +16,24 @@ from turnfold_service.store.redis.connection import Connection
 ID, SALT_AND_NAME, LABEL = b"i", b"n", b"l"
 
 
+class Cached:
+    __slots__ = ("has_failed", "people", "pseudonyms", "reading")
+
+    def __init__(self, pseudonyms: tuple[str, ...], reading: asyncio.Task[People]) -> None:
+        self.pseudonyms = pseudonyms
+        self.reading = reading
+        self.people: People | None = None
+        self.has_failed = False
+        reading.add_done_callback(self._settle)
+
+    def covers(self, wanted: tuple[str, ...]) -> bool:
+        return wanted is self.pseudonyms or wanted == self.pseudonyms[: len(wanted)]
+
+    def _settle(self, reading: asyncio.Task[People]) -> None:
+        self.has_failed = reading.cancelled() or reading.exception() is not None
+        self.people = None if self.has_failed else reading.result()
+
+
 class PeopleStore:
     def __init__(
         self, connection: Connection, keys: Keys, token_key: bytes, cache_size: int
@@ -23,23 +41,28 @@ class PeopleStore:
         self._connection = connection
         self._keys = keys
         self._cache_size = cache_size
-        self._cache: OrderedDict[str, tuple[tuple[str, ...], asyncio.Task[People]]] = OrderedDict()
+        self._cache: OrderedDict[str, Cached] = OrderedDict()
         self.digest_of = lru_cache(2 * cache_size)(partial(_digest, token_key))
+
+    def cached(self, match: Match) -> People | None:
+        """What `of` would give, if that takes no wait."""
+        if not (wanted := match.pseudonyms):
+            return NOBODY
+        entry = self._cache.get(match.id)
+        return entry.people if entry and entry.covers(wanted) else None
 
     async def of(self, match: Match) -> People:
         """From the cache if that knows of all its pseudonyms. Only the players can be relied on."""
         if not (wanted := match.pseudonyms):
             return NOBODY
-        known, reading = self._cache.get(match.id) or ((), None)
-        if reading is None or known[: len(wanted)] != wanted or _has_failed(reading):
+        entry = self._cache.get(match_id := match.id)
+        if entry is None or not entry.covers(wanted) or entry.has_failed:
             # The read itself is cached, so that all of a match's watchers share it.
-            reading = asyncio.create_task(self.read(match.id))
-            reading.add_done_callback(_has_failed)
-            self._cache[match.id] = wanted, reading
+            entry = self._cache[match_id] = Cached(wanted, asyncio.create_task(self.read(match_id)))
             if len(self._cache) > self._cache_size:
                 self._cache.popitem(last=False)
-        self._cache.move_to_end(match.id)
-        return reading.result() if reading.done() else await asyncio.shield(reading)
+        self._cache.move_to_end(match_id)
+        return await asyncio.shield(entry.reading) if entry.people is None else entry.people
 
     async def read(self, match_id: str) -> People:
         return decode_people(await self._connection.call("HGETALL", self._key(match_id)))
@@ -99,7 +122,3 @@ def _names(key: str, value: str, persons: Sequence[Person]) -> bool:
         for needle in (person.player_id, person.name)
         for text in (key, value)
     )
-
-
-def _has_failed(reading: asyncio.Task[People]) -> bool:
-    return reading.done() and (reading.cancelled() or reading.exception() is not None)

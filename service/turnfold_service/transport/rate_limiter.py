@@ -37,13 +37,17 @@ class TokenBuckets:
     def take(self, client: str, weight: float = 1, *, is_waiting: bool = False) -> float:
         """0 if the client may go on, and otherwise the seconds until it may."""
         now = time.monotonic()
-        debt_s = max(self._full_at.pop(client, now) - now, 0)
-        cost_s = min(weight * self._cost_s, self._depth_s)
-        wait_s = max(debt_s + cost_s - self._depth_s, 0)
-        self._full_at[client] = now + debt_s + (cost_s if is_waiting or not wait_s else 0)
+        # With no min or max, whose calls would be most of this, and it runs for every message.
+        full_at, cost_s = self._full_at.pop(client, now), weight * self._cost_s
+        if full_at < now:
+            full_at = now
+        if cost_s > self._depth_s:
+            cost_s = self._depth_s
+        wait_s = full_at - now + cost_s - self._depth_s
+        self._full_at[client] = full_at + cost_s if is_waiting or wait_s <= 0 else full_at
         if len(self._full_at) > CLIENTS_REMEMBERED:
             self._full_at.popitem(last=False)
-        return wait_s
+        return wait_s if wait_s > 0 else 0
 
 
 class Quota:

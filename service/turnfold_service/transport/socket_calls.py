@@ -6,6 +6,7 @@ from contextlib import aclosing
 
 from turnfold.v1.socket_pb2 import CallEnd, ClientFrame, ServerFrame
 from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.rules.wire import Writer, layout_of
 from turnfold_service.errors import MalformedRequest, RateLimited, ShuttingDown, UnknownMethod
 from turnfold_service.handlers.validation import MAX_REQUEST_BYTES
 from turnfold_service.transport.methods import Method
@@ -14,7 +15,8 @@ from turnfold_service.wakeup import WakeupEvent
 
 MAX_OPEN_CALLS = 1_000
 MAX_WAITING_REQUESTS = 64
-SUCCESS = CallEnd()
+SUCCESS = CallEnd().SerializeToString()
+FRAME = layout_of(ServerFrame)
 
 
 class BrokenFraming(Exception):
@@ -77,7 +79,7 @@ class Calls:
                 self._send(b"")
         except RequestError as error:
             self._cancel(call_id)
-            self._send(_last_frame(call_id, None, _end_of(error)))
+            self._send(_frame(call_id, None, _end_of(error)))
 
     def set_paused(self, is_paused: bool) -> None:
         """Streams wait while the connection's buffer is full."""
@@ -137,9 +139,9 @@ class Calls:
         self, call_id: int, call: Call, method: Method, request: bytes, token: str, client: str
     ) -> None:
         try:
-            last = _last_frame(call_id, await method.call(request, token, client), SUCCESS)
+            last = _frame(call_id, await method.call(request, token, client), SUCCESS)
         except RequestError as error:
-            last = _last_frame(call_id, None, _end_of(error))
+            last = _frame(call_id, None, _end_of(error))
         self._finish(call_id, call, last)
 
     async def _stream(
@@ -158,12 +160,12 @@ class Calls:
                     while self._is_paused or not call.credit:
                         await call.may_send.wait()
                     call.credit -= 1
-                    self._send(ServerFrame(call_id=call_id, response=response).SerializeToString())
+                    self._send(_frame(call_id, response, None))
                     # Or each idle watcher would keep its last update.
                     del response
         except RequestError as error:
             end = _end_of(error)
-        self._finish(call_id, call, _last_frame(call_id, None, end))
+        self._finish(call_id, call, _frame(call_id, None, end))
 
     def _finish(self, call_id: int, call: Call, last_frame: bytes) -> None:
         # A handler may outlive its cancellation, and the ID be another call's by then.
@@ -188,10 +190,14 @@ def _request_in(frame: ClientFrame) -> bytes:
     return request
 
 
-def _last_frame(call_id: int, response: bytes | None, end: CallEnd) -> bytes:
-    return ServerFrame(call_id=call_id, response=response, end=end).SerializeToString()
+def _frame(call_id: int, response: bytes | None, end: bytes | None) -> bytes:
+    frame = Writer(FRAME)
+    frame.put("call_id", call_id)
+    frame.put("response", response)
+    frame.put("end", end)
+    return frame.encoded()
 
 
-def _end_of(error: RequestError) -> CallEnd:
+def _end_of(error: RequestError) -> bytes:
     code = STATUS_BY_ERROR[type(error)].value[0]
-    return CallEnd(code=code, reason=error.reason, message=message_of(error))
+    return CallEnd(code=code, reason=error.reason, message=message_of(error)).SerializeToString()

@@ -37,11 +37,36 @@ PING_AFTER_S = 5
 DROP_AFTER_S = 10
 # A server's pings are spread over these, so that no move waits behind them all.
 SWEEPS_PER_S = 20
+# A stream learns that its connection is full only by a write.
+MAX_OUTGOING = 64
 BINARY = WSMsgType.BINARY
 
 # An adapter, because picows makes a logger for each connection out of a plain one.
 picows_logger = logging.LoggerAdapter(logging.getLogger("picows"))
 picows_logger.setLevel(logging.ERROR)
+
+
+class Outgoing:
+    """Messages wait here for the end of the event loop's pass, and then leave together.
+
+    A write between one move and the next would push the handlers' code out of the CPU's caches.
+    """
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._waiting: list[tuple[WSTransport, bytes]] = []
+
+    def add(self, transport: WSTransport, message: bytes) -> None:
+        if not self._waiting:
+            self._loop.call_soon(self.flush)
+        self._waiting.append((transport, message))
+        if len(self._waiting) == MAX_OUTGOING:
+            self.flush()
+
+    def flush(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for transport, message in waiting:
+            transport.send(BINARY, message)
 
 
 class Socket(WSListener):
@@ -56,7 +81,9 @@ class Socket(WSListener):
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._ws = transport
         client_of = partial(self._hub.rate_limiter.unless_exempt, self._client)
-        self._calls = Calls(self._hub.methods, client_of, partial(transport.send, BINARY))
+        self._calls = Calls(
+            self._hub.methods, client_of, partial(self._hub.outgoing.add, transport)
+        )
         self._hub.add(self, self._client)
         # They are a quarter of an idle watcher's memory.
         transport.request.headers.clear()
@@ -124,6 +151,7 @@ class Socket(WSListener):
 
     def _close(self, code: WSCloseCode, reason: str) -> None:
         if not (self._ws.is_close_frame_sent or self._ws.is_disconnected):
+            self._hub.outgoing.flush()
             self._ws.send_close(code, reason.encode())
             self._ws.disconnect()
 
@@ -134,6 +162,7 @@ class Sockets:
     ) -> None:
         self.methods = {f"{method.service_name}/{method.name}": method for method in methods}
         self.rate_limiter = rate_limiter
+        self.outgoing = Outgoing()
         self._cors_origins = cors_origins
         self._groups: list[set[Socket]] = [set() for _ in range(SWEEPS_PER_S)]
         self._is_closing = False
