@@ -21,6 +21,7 @@ class Plan(NamedTuple):
     """SubmitMove goes with WatchMatch."""
     game: str = "connect-four"
     matches: int = 400
+    at_once: int = 100
     moves_a_second: float = 0
     players: bool = True
     receipts: bool = False

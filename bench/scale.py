@@ -37,17 +37,22 @@ class DrivenMatch:
         self.view: MatchView = created.view
         self.headers = [(("authorization", f"Bearer {token}"),) for token in created.seat_tokens]
 
-    async def play_to(self, seq: int) -> int:
-        """Returns how many moves that took."""
+    async def play_to(self, seq: int, *, dawdles: bool = False) -> int:
+        """Returns how many moves that took. Dawdling carts only go round, and undo all they may."""
         moves = 0
         while self.view.seq < seq and self.view.HasField("to_move"):
             header = self.headers[self.view.to_move]
             if not self.view.legal_moves:
                 asked = pb.GetMatchRequest(match_id=self.view.match_id)
                 self.view = (await self._stub.GetMatch(asked, metadata=header)).view
+            if dawdles and self.view.can_undo:
+                undo = pb.UndoMoveRequest(match_id=self.view.match_id, expected_seq=self.view.seq)
+                self.view = (await self._stub.UndoMove(undo, metadata=header)).view
+                continue
+            preferred = [one for one in self.view.legal_moves if dawdles and "move" in one]
             move = pb.SubmitMoveRequest(
                 match_id=self.view.match_id,
-                move=random.choice(self.view.legal_moves),
+                move=random.choice(preferred or self.view.legal_moves),
                 expected_seq=self.view.seq,
                 request_id=secrets.token_hex(8),
             )
@@ -56,8 +61,10 @@ class DrivenMatch:
         return moves
 
 
-async def _matches(stub: "MatchServiceAsyncStub", game: str, count: int) -> list[DrivenMatch]:
-    request, matches = pb.CreateMatchRequest(game=game, seats=[Seat(), Seat()]), list[DrivenMatch]()
+async def _matches(
+    stub: "MatchServiceAsyncStub", game: str, count: int, seats: int = 2
+) -> list[DrivenMatch]:
+    request, matches = pb.CreateMatchRequest(game=game, seats=[Seat()] * seats), list[DrivenMatch]()
     while len(matches) < count:
         calls = [stub.CreateMatch(request) for _ in range(min(AT_ONCE, count - len(matches)))]
         matches += [DrivenMatch(stub, created) for created in await asyncio.gather(*calls)]
@@ -114,7 +121,9 @@ async def late_positions() -> None:
     with deployed() as server:
         async with grpc.aio.insecure_channel(server.address) as channel:
             stub = MatchServiceStub(channel)
-            match = await _long_match(stub)
+            (match,) = await _matches(stub, "cinque-terre", 1, seats=5)
+            before_snapshot = LATE_SEQ - LATE_SEQ % EVENTS_PER_SNAPSHOT + EVENTS_PER_SNAPSHOT - 1
+            await match.play_to(before_snapshot + 1, dawdles=True)
 
             async def time_ms(seq: int) -> float:
                 request = pb.GetMatchRequest(match_id=match.view.match_id, at_seq=seq)
@@ -122,18 +131,9 @@ async def late_positions() -> None:
                 await stub.GetMatch(request, metadata=match.headers[0])
                 return 1000 * (time.perf_counter() - began)
 
-            for late in (LATE_SEQ, LATE_SEQ + EVENTS_PER_SNAPSHOT - LATE_SEQ % EVENTS_PER_SNAPSHOT):
+            for late in (LATE_SEQ, before_snapshot):
                 times = [(await time_ms(50), await time_ms(late)) for _ in range(200)]
                 _print_pair(f"`GetMatch` at event {late:,}, against event 50", times, "ms")
-
-
-async def _long_match(stub: "MatchServiceAsyncStub") -> DrivenMatch:
-    for _ in range(50):
-        (match,) = await _matches(stub, "cinque-terre", 1)
-        await match.play_to(LATE_SEQ + EVENTS_PER_SNAPSHOT)
-        if match.view.HasField("to_move"):
-            return match
-    raise SystemExit("no match was long enough")
 
 
 async def idle_watchers() -> None:
@@ -184,10 +184,14 @@ async def bystander() -> None:
 async def many_servers() -> None:
     install_driver()
     with deployed(*WITH_LIMITS) as small, deployed(*WITH_LIMITS, servers=8, primaries=6) as large:
+        grown = Plan("socket", matches=2_400, at_once=800)
         entrants = one, *others = [
             Entrant("", small, Plan("socket")),
-            Entrant("both seats on one server", large, Plan("socket")),
-            Entrant("each seat on any server", large, Plan("socket", seats_apart=True)),
+            Entrant("100 matches at a time for each server", large, grown),
+            Entrant(
+                "the same, with each seat on any server", large, grown._replace(seats_apart=True)
+            ),
+            Entrant("100 matches at a time in all", large, Plan("socket")),
         ]
         take_turns(entrants, 3)
     for other in others:

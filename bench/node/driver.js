@@ -7,7 +7,6 @@ import { createInterface } from "node:readline";
 import { randomGame } from "./connect-four.js";
 import { followFeed, openMatch } from "./matches.js";
 
-const PLAYING_AT_ONCE = 100;
 const OPENING_AT_ONCE = 20;
 const MATCHES_FOR_EACH_SAMPLE = 10;
 const plan = JSON.parse(process.argv[2]);
@@ -115,7 +114,7 @@ for (let n = 0; followsFeed && rate && n < matchCount; n += MATCHES_FOR_EACH_SAM
 await report({});
 if (plan.idle) process.exit(0);
 const [startedAt, timer] = [performance.now(), rate && keepRate()];
-await eachOf(matches, PLAYING_AT_ONCE, (match) => match.play());
+await eachOf(matches, plan.at_once, (match) => match.play());
 clearInterval(timer);
 if (unended.size) await once(feedIsDone, "done");
 await report({ seconds: (performance.now() - startedAt) / 1000, latencies, lags });

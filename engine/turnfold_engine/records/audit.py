@@ -1,5 +1,6 @@
 """Judges a record: what it proves, what it cannot, and where it first goes wrong."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -132,9 +133,17 @@ def _has_left(match: Match, joined: Joined) -> bool:
     return any(one.number == joined.seat and one.seq > joined.seq for one in match.departures)
 
 
+def _left_at(history: Sequence[Match], seat: int) -> int | None:
+    if seat not in history[-1].left:
+        return None
+    return next(match.seq for match in history if seat in match.left)
+
+
 def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
     last = history[-1]
     moves = [match.event for match in history if isinstance(match.event, Moved)]
+    counts = Counter([(move.seat, move.by) for move in moves])
+    fallbacks = [move for move in moves if move.by == "fallback"]
     reissues = [match.event for match in history if isinstance(match.event, Reissued)]
     with_entropy = [j for j in last.joins if len(j.entropy) >= 2 * MIN_PROTECTING_ENTROPY_BYTES]
     discounted = [j.seq for j in with_entropy if j.by_backend or _has_left(last, j)]
@@ -145,10 +154,10 @@ def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
             player_id=people.player_of(seat.pseudonym),
             ai=seat.ai,
             added_entropy=number in protecting,
-            moves_by_person=sum(m.seat == number and m.by == "person" for m in moves),
-            moves_by_ai=sum(m.seat == number and m.by == "ai" for m in moves),
-            fallback_events=[m.seq for m in moves if m.seat == number and m.by == "fallback"],
-            left_at=next((match.seq for match in history if number in match.left), None),
+            moves_by_person=counts[number, "person"],
+            moves_by_ai=counts[number, "ai"],
+            fallback_events=[move.seq for move in fallbacks if move.seat == number],
+            left_at=_left_at(history, number),
             reissue_events=[event.seq for event in reissues if event.seat == number],
         )
         for number, seat in enumerate(last.seats)
@@ -163,7 +172,7 @@ def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
         hints=last.created.hints,
         late_moves=[
             after.seq
-            for before, after in pairwise(history)
+            for before, after in pairwise(history if last.created.clock else ())
             if isinstance(after.event, Moved)
             and 0 < before.deadline_ms < after.event.time_ms - LATE_AFTER_MS
         ],

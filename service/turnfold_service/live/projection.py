@@ -71,8 +71,12 @@ class Projection:
         sweeping = Rotation(self._keys.partitions, SWEEP_EVERY_S)
         trimming = Rotation(self._keys.partitions, SWEEP_EVERY_S / SWEEPS_PER_TRIM)
         while True:
-            self._pending.update(sweeping.next_slice())
-            self._has_work.set()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(SWEEP_EVERY_S):
+                    # Or each server would do a share of the others' work.
+                    unattended = await self._projector.unattended(sweeping.next_slice())
+                    self._pending.update(unattended)
+                    self._has_work.set()
             await asyncio.sleep(SWEEP_EVERY_S)
             with suppress(TimeoutError):
                 async with asyncio.timeout(SWEEP_EVERY_S):

@@ -17,21 +17,22 @@ ID, SALT_AND_NAME, LABEL = b"i", b"n", b"l"
 
 
 class Cached:
-    __slots__ = ("has_failed", "people", "pseudonyms", "reading")
+    __slots__ = ("people", "pseudonyms", "reading")
 
     def __init__(self, pseudonyms: tuple[str, ...], reading: asyncio.Task[People]) -> None:
         self.pseudonyms = pseudonyms
-        self.reading = reading
+        self.reading: asyncio.Task[People] | None = reading
         self.people: People | None = None
-        self.has_failed = False
+        """None while it is being read, and if that failed."""
         reading.add_done_callback(self._settle)
 
     def covers(self, wanted: tuple[str, ...]) -> bool:
         return wanted is self.pseudonyms or wanted == self.pseudonyms[: len(wanted)]
 
     def _settle(self, reading: asyncio.Task[People]) -> None:
-        self.has_failed = reading.cancelled() or reading.exception() is not None
-        self.people = None if self.has_failed else reading.result()
+        self.reading = None
+        if not reading.cancelled() and reading.exception() is None:
+            self.people = reading.result()
 
 
 class PeopleStore:
@@ -55,14 +56,19 @@ class PeopleStore:
         """From the cache if that knows of all its pseudonyms. Only the players can be relied on."""
         if not (wanted := match.pseudonyms):
             return NOBODY
-        entry = self._cache.get(match_id := match.id)
-        if entry is None or not entry.covers(wanted) or entry.has_failed:
-            # The read itself is cached, so that all of a match's watchers share it.
-            entry = self._cache[match_id] = Cached(wanted, asyncio.create_task(self.read(match_id)))
-            if len(self._cache) > self._cache_size:
-                self._cache.popitem(last=False)
-        self._cache.move_to_end(match_id)
-        return await asyncio.shield(entry.reading) if entry.people is None else entry.people
+        if (entry := self._cache.get(match.id)) and entry.covers(wanted):
+            self._cache.move_to_end(match.id)
+            if entry.people is not None:
+                return entry.people
+            if entry.reading:
+                return await asyncio.shield(entry.reading)
+        # The read itself is cached, so that all of a match's watchers share it.
+        reading = asyncio.create_task(self.read(match.id))
+        self._cache[match.id] = Cached(wanted, reading)
+        self._cache.move_to_end(match.id)
+        if len(self._cache) > self._cache_size:
+            self._cache.popitem(last=False)
+        return await asyncio.shield(reading)
 
     async def read(self, match_id: str) -> People:
         return decode_people(await self._connection.call("HGETALL", self._key(match_id)))

@@ -54,6 +54,7 @@ class Projector:
         self._connection = store.connection
         self._keys = store.keys
         self._retention = retention
+        self._last_seen: dict[Partition, bytes] = {}
 
     async def project_all(self) -> None:
         """Return once every entry that is there now has been applied."""
@@ -74,6 +75,14 @@ class Projector:
         for step in (self._read_checkpoints, self._read_outboxes, self._update_lists, self._commit):
             await step([batch for batch in batches if not batch.error])
         return batches
+
+    async def unattended(self, partitions: Collection[Partition]) -> list[Partition]:
+        """Those that no server has projected since this one last asked."""
+        batches = [Batch(partition) for partition in partitions]
+        await self._read_checkpoints(batches)
+        before, now = self._last_seen, {one.partition: one.checkpoint for one in batches}
+        self._last_seen = before | now
+        return [one for one, checkpoint in now.items() if before.get(one, checkpoint) == checkpoint]
 
     async def trim(self, partitions: Collection[Partition]) -> None:
         """An outbox grows only by appends, but must shrink without them too. So must the feed."""

@@ -1,5 +1,6 @@
 """Audits many records, on several processes, and prints what it finds."""
 
+import gc
 import json
 import os
 from collections import Counter, deque
@@ -30,6 +31,7 @@ STATUS = {
 }
 # Fewer than this many records are audited sooner than another process starts.
 BATCH = 64
+ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 AuditBatch = Callable[[Sequence[str]], list[tuple[str, Audit]]]
@@ -108,6 +110,8 @@ def _audit_files(
         except CommandError as error:
             return Audit("unreadable", str(error))
 
+    # At Python's threshold, searching each record's positions for cycles is a tenth of the work.
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     return [(file, audited(file)) for file in files]
 
 
