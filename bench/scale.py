@@ -7,6 +7,7 @@ import secrets
 import statistics
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -182,24 +183,28 @@ async def bystander() -> None:
 
 
 async def many_servers() -> None:
+    """Eight deployments that share nothing show what it costs only to share this machine."""
     install_driver()
-    with deployed(*WITH_LIMITS) as small, deployed(*WITH_LIMITS, servers=8, primaries=6) as large:
-        grown = Plan("socket", matches=2_400, at_once=800)
-        entrants = one, *others = [
-            Entrant("", small, Plan("socket")),
-            Entrant("100 matches at a time for each server", large, grown),
-            Entrant(
-                "the same, with each seat on any server", large, grown._replace(seats_apart=True)
-            ),
-            Entrant("100 matches at a time in all", large, Plan("socket")),
+    with ExitStack() as stack:
+        large = stack.enter_context(deployed(*WITH_LIMITS, servers=8, primaries=6))
+        small = [stack.enter_context(deployed(*WITH_LIMITS)) for _ in large.servers]
+        separate = Deployment(
+            [one.servers[0] for one in small], "", [one.redis_processes[0] for one in small]
+        )
+        grown = Plan("socket", matches=1_600, at_once=800)
+        entrants = one, eight, together, apart = [
+            Entrant("1 server and 1 Redis", small[0], Plan("socket")),
+            Entrant("8 separate deployments", separate, grown),
+            Entrant("8 servers and 6 primaries", large, grown),
+            Entrant("each seat on any of those servers", large, grown._replace(seats_apart=True)),
         ]
         take_turns(entrants, 3)
-    for other in others:
+    for base, other in ((one, together), (one, eight), (eight, together), (together, apart)):
         costs = [
             (1e6 / a.rates.all_cpu, 1e6 / b.rates.all_cpu)
-            for a, b in zip(one.rounds, other.rounds, strict=True)
+            for a, b in zip(base.rounds, other.rounds, strict=True)
         ]
-        _print_pair(f"a move with 8 servers and 6 primaries, {other.name}, against 1 and 1", costs)
+        _print_pair(f"a move with {other.name}, against {base.name}", costs)
 
 
 async def match_sizes() -> None:

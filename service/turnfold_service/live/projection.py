@@ -6,10 +6,7 @@ The slow round covers a server that died between an append and its projection.
 import asyncio
 from contextlib import suppress
 
-from turnfold_service.errors import (
-    StoreError,
-    StoreUnavailable,
-)
+from turnfold_service.errors import StoreError, StoreUnavailable
 from turnfold_service.store.keys import Partition
 from turnfold_service.store.projector import Projector
 from turnfold_service.store.rotation import Rotation
@@ -27,6 +24,7 @@ class Projection:
         self._keys = store.keys
         self._projector = projector
         self._pending: set[Partition] = set()
+        self._unattended: set[Partition] = set()
         self._flushes: list[tuple[Partition, asyncio.Future[None]]] = []
         self._has_work = WakeupEvent()
         self._is_urgent = WakeupEvent()
@@ -48,24 +46,26 @@ class Projection:
             await self._has_work.wait()
             await self._is_urgent.wait_at_most(GATHER_S)
             pending, flushes, self._pending, self._flushes = self._pending, self._flushes, set(), []
+            now, self._unattended = self._unattended | {one for one, _ in flushes}, set()
             try:
-                batches = {one.partition: one for one in await self._projector.project(pending)}
+                projected = await self._projector.project(now, unless_busy=pending - now)
             except BaseException:
                 for _, done in flushes:
                     _settle(done, StoreUnavailable("the lists could not be written; retry"))
                 raise
+            batches = {batch.partition: batch for batch in projected}
             for partition, done in flushes:
                 if (batch := batches[partition]).has_more and not batch.error:
                     self._flushes.append((partition, done))
                 else:
                     _settle(done, batch.error)
-            # One that failed waits for the sweep, or an outage would make this a busy loop.
-            if unfinished := [
-                one.partition for one in batches.values() if one.has_more and not one.error
-            ]:
-                self._pending.update(unfinished)
-                self._has_work.set()
-                self._is_urgent.set()
+            for batch in projected:
+                # One that failed waits for the sweep, or an outage would make this a busy loop.
+                if (batch.has_more or batch.is_busy) and not batch.error:
+                    self._pending.add(batch.partition)
+                    self._has_work.set()
+                    if batch.has_more:
+                        self._is_urgent.set()
 
     async def keep_sweeping(self) -> None:
         sweeping = Rotation(self._keys.partitions, SWEEP_EVERY_S)
@@ -75,7 +75,7 @@ class Projection:
                 async with asyncio.timeout(SWEEP_EVERY_S):
                     # Or each server would do a share of the others' work.
                     unattended = await self._projector.unattended(sweeping.next_slice())
-                    self._pending.update(unattended)
+                    self._unattended.update(unattended)
                     self._has_work.set()
             await asyncio.sleep(SWEEP_EVERY_S)
             with suppress(TimeoutError):

@@ -42,6 +42,7 @@ class FeedShard:
         self._prefix = prefix = f"tf:{{f{number}}}"
         self.stream = f"{prefix}:feed"
         self.checkpoints = f"{prefix}:checkpoints"
+        self.leases = f"{prefix}:leases"
         self.touch = f"{prefix}:touch"
 
     def index(self, game: str, status: int, *, is_private: bool) -> str:

@@ -1,7 +1,8 @@
 """Applies the outboxes to the players' lists and the feed, at least once.
 
 Any server may project any partition. The lists take an entry only if it is newer than what they
-have, and the feed takes a batch only with its checkpoint, so two that race do no harm.
+have, and the feed takes a batch only with its checkpoint, so two that race do no harm. But
+they do the work twice, so a round that can wait first leases its partitions.
 """
 
 import logging
@@ -23,7 +24,8 @@ from turnfold_service.store.redis.connection import Request, command_request, sc
 from turnfold_service.store.redis.scripts import Script
 from turnfold_service.store.store import Store
 
-APPEND = Script("feed_append")
+APPEND, LEASE = Script("feed_append"), Script("feed_lease")
+LEASE_MS = 2_000
 ENTRIES_PER_ROUND = 200
 # Well behind the checkpoint, which a failover of the feed's shard can move back.
 OUTBOX_KEEP_MS = 5 * SETTLED_AFTER_MS
@@ -41,6 +43,9 @@ class Batch:
     next_checkpoint: bytes = b""
     entries: Sequence[StoredEntry] = ()
     has_more: bool = False
+    is_leased: bool = False
+    is_busy: bool = False
+    """Whether another server has the lease, so that nothing was done."""
     error: StoreError | None = None
 
     @property
@@ -69,11 +74,14 @@ class Projector:
                 if batch.has_more and batch.entries[0].entry_id[0] <= started_ms
             ]
 
-    async def project(self, partitions: Collection[Partition]) -> list[Batch]:
+    async def project(
+        self, partitions: Collection[Partition], unless_busy: Collection[Partition] = ()
+    ) -> list[Batch]:
         """One round. A node that is away holds up only the batches that need it."""
-        batches = [Batch(partition) for partition in partitions]
+        batches = [Batch(one) for one in partitions]
+        batches += [Batch(one, is_leased=True) for one in unless_busy]
         for step in (self._read_checkpoints, self._read_outboxes, self._update_lists, self._commit):
-            await step([batch for batch in batches if not batch.error])
+            await step([batch for batch in batches if not (batch.error or batch.is_busy)])
         return batches
 
     async def unattended(self, partitions: Collection[Partition]) -> list[Partition]:
@@ -100,14 +108,19 @@ class Projector:
         await self._connection.send_each(requests)
 
     async def _read_checkpoints(self, batches: Sequence[Batch]) -> None:
-        by_shard = self._by_shard(batches)
+        plain = self._by_shard([batch for batch in batches if not batch.is_leased])
+        leased = self._by_shard([batch for batch in batches if batch.is_leased])
         requests = [
-            command_request("HMGET", shard.checkpoints, *[one.partition.number for one in some])
-            for shard, some in by_shard.items()
+            command_request("HMGET", shard.checkpoints, *_numbers(some))
+            for shard, some in plain.items()
         ]
-        for some, checkpoints in await self._send(by_shard.values(), requests):
+        requests += [
+            script_request(LEASE, [shard.checkpoints, shard.leases], (LEASE_MS, *_numbers(some)))
+            for shard, some in leased.items()
+        ]
+        for some, checkpoints in await self._send([*plain.values(), *leased.values()], requests):
             for batch, checkpoint in zip(some, checkpoints, strict=True):
-                batch.checkpoint = checkpoint or b""
+                batch.checkpoint, batch.is_busy = checkpoint or b"", checkpoint == 0
 
     async def _read_outboxes(self, batches: Sequence[Batch]) -> None:
         requests = [
@@ -187,8 +200,13 @@ class Projector:
 
     async def _commit(self, batches: Sequence[Batch]) -> None:
         by_shard = self._by_shard([batch for batch in batches if batch.entries])
+        leased = self._by_shard([batch for batch in batches if batch.is_leased])
         requests = [self._commit_request(shard, some) for shard, some in by_shard.items()]
-        for some, skipped in await self._send(by_shard.values(), requests):
+        requests += [
+            command_request("HDEL", shard.leases, *_numbers(some)) for shard, some in leased.items()
+        ]
+        groups = [*by_shard.values(), *[[] for _ in leased]]
+        for some, skipped in await self._send(groups, requests):
             for batch in some:
                 batch.has_more |= batch.partition.number in skipped
 
@@ -227,6 +245,10 @@ class Projector:
             else:
                 answered.append((group, answer))
         return answered
+
+
+def _numbers(batches: Sequence[Batch]) -> list[int]:
+    return [batch.partition.number for batch in batches]
 
 
 def _outbox_from(partition: Partition, first: bytes) -> Request:

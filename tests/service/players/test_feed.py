@@ -167,6 +167,55 @@ def test_projectors_that_race_over_the_same_entries_add_each_once(server, api, p
     assert set(listed(api, pair[0].token, my_turn=True)) == set(created[1:])
 
 
+@pytest.fixture
+def unprojected(start_server, monkeypatch):
+    """A projector, and a partition whose outbox nobody has applied."""
+
+    async def never(self):
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(Projection, "keep_projecting", never)
+    server = start_server()
+    store = server.inside.store
+    return Projector(store, feed.Retention(60_000)), store.keys.of(server.api.create().id)
+
+
+def test_of_servers_that_would_project_a_partition_together_one_does_the_work(unprojected):
+    projector, partition = unprojected
+
+    async def race(count):
+        rounds = [projector.project((), unless_busy=[partition]) for _ in range(count)]
+        return sorted((one.is_busy, len(one.entries)) for (one,) in await asyncio.gather(*rounds))
+
+    assert in_background(race(3)) == [(False, 1), (True, 0), (True, 0)]
+    # A round gives its lease back, with entries or without.
+    assert in_background(race(1)) == in_background(race(1)) == [(False, 0)]
+
+
+@pytest.mark.parametrize(("ends_in_ms", "is_busy"), [(-1, False), (2_000, True), (10**7, False)])
+def test_a_dead_servers_lease_runs_out_even_if_the_clock_was_set_back(
+    unprojected, redis, ends_in_ms, is_busy
+):
+    projector, partition = unprojected
+    seconds, microseconds = redis.time()
+    until_ms = seconds * 1000 + microseconds // 1000 + ends_in_ms
+    redis.hset(Keys(PARTITIONS).feed_shard_of(partition).leases, partition.number, until_ms)
+
+    (batch,) = in_background(projector.project((), unless_busy=[partition]))
+
+    assert batch.is_busy == is_busy
+
+
+def test_a_sweep_leaves_a_partition_to_the_server_that_is_projecting_it(unprojected):
+    projector, partition = unprojected
+    assert in_background(projector.unattended([partition])) == [partition]
+
+    in_background(projector.project([partition]))
+
+    assert in_background(projector.unattended([partition])) == []
+    assert in_background(projector.unattended([partition])) == [partition]
+
+
 def test_when_a_failover_takes_an_end_back_the_feed_and_the_lists_follow(start_server, redis):
     server = start_server()
     pair = guest(server.api), guest(server.api)
