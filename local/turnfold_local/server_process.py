@@ -11,8 +11,9 @@ from turnfold_engine.rules.registry import installed_games
 from turnfold_service.server import Server, serving
 from turnfold_service.settings import Settings
 
-# Python's 700 would have it search the objects of calls in flight many times a second.
-ALLOCATIONS_PER_COLLECTION = 20_000
+# Python's first of 700 would have it search the calls in flight many times a second. The middle
+# generation stays small, so that its pause is short, and the oldest is seldom searched.
+GC_THRESHOLDS = 20_000, 1, 100
 SPARE_FILES = 1024
 
 
@@ -27,7 +28,7 @@ async def serving_in_this_process(
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with serving(settings, installed_games()) as server:
         gc.freeze()
-        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        gc.set_threshold(*GC_THRESHOLDS)
         yield server, stopping
 
 
