@@ -39,7 +39,6 @@ class Rates(NamedTuple):
     server_cpu: float
     all_cpu: float
     """With Redis's."""
-    with_set_up: float
     wall: float
 
 
@@ -62,7 +61,7 @@ class Entrant:
         with driving(self.deployment, self.plan._replace(**changes)) as stages:
             clocks, reports = zip(*[(self.deployment.cpu_seconds(), one) for one in stages])  # noqa: B905
         played, moving = reports[2], [clocks[2][n] - clocks[1][n] for n in (0, 1)]
-        spent = moving[0], sum(moving), clocks[3][0] - clocks[0][0], played["seconds"]
+        spent = moving[0], sum(moving), played["seconds"]
         rates = Rates._make(len(played["latencies"]) / one for one in spent)
         return Round(rates, played["latencies"], played["lags"])
 

@@ -44,8 +44,8 @@ def main(rounds: str = "5") -> None:
         )
         take_turns(entrants := [memory, *ours.values(), flat_file], int(rounds))
 
-        print("| | server | with its store | with set-up | a second | to in memory | to FlatFile |")
-        print("|---|---|---|---|---|---|---|")
+        print("| | server | with its store | a second | to in memory | to FlatFile |")
+        print("|---|---|---|---|---|---|")
         for one in entrants:
             ratios = [
                 one.ratio_to(memory, lambda rates: rates.server_cpu),
