@@ -130,8 +130,9 @@ def updates_for(entry: StoredEntry) -> list[Update]:
         return []
     summary, updates = entry.summary, list[Update]()
     member, version = member_of(summary), "{:014}{:06}".format(*entry.entry_id)
-    to_move = summary.to_move
-    is_awaited = summary.HasField("to_move") and not summary.seats[to_move].left
+    to_move, seats = summary.to_move, summary.seats
+    # A deleted match has no seats.
+    is_awaited = summary.HasField("to_move") and to_move < len(seats) and not seats[to_move].left
     for player in entry.players.split():
         digest, _, seat = player.partition("=")
         status = summary.status if seat != NO_SEAT else DELETED if entry.is_deletion else LEFT

@@ -56,11 +56,12 @@ def test_only_the_player_the_backend_and_the_operator_get_a_player_s_list(api, p
         listed(api, "", player_id=pair[0].id)
 
 
-def test_a_deleted_match_leaves_its_players_lists(api, pair):
+def test_a_deleted_match_leaves_its_players_lists(api, pair, redis):
     match_id = seated(api, *pair)
     api.call("DeleteMatch", OPERATOR_TOKEN, match_id=match_id)
     assert listed(api, pair[0].token, player_id=pair[0].id) == []
     assert listed(api, pair[0].token, my_turn=True) == []
+    until(lambda: not redis.keys("*:player:*:playing"))
 
 
 def test_a_player_has_only_so_many_unfinished_matches(api, pair, monkeypatch):
