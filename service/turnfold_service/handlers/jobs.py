@@ -63,13 +63,16 @@ class Jobs:
         if bot:
             name = f"{bot} {name}"
         clock = asyncio.get_running_loop().time
-        deadline = clock() + min(request.wait_ms, validation.MAX_CLAIM_WAIT_MS) / 1000
+        began = clock()
+        deadline = began + min(request.wait_ms, validation.MAX_CLAIM_WAIT_MS) / 1000
         lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
         with_people, unattended = in_each_format(with_people), in_each_format(unattended)
         with self._notices.waiting_for_job({*with_people, *unattended}) as wakeup:
             while not self._is_closing:
                 await self._store.roster.announce(name, plays)
-                while claim := await self._store.queues.claim(with_people, unattended, lease_ms):
+                while claim := await self._store.queues.claim(
+                    with_people, unattended, lease_ms, waited_ms=round(1000 * (clock() - began))
+                ):
                     if job := await self._job_for(claim):
                         return pb.ClaimJobResponse(job=job)
                 if clock() >= deadline:
@@ -182,6 +185,10 @@ def _unnamed(plays: list[str]) -> str:
 
 
 def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:
+    pairs = sum(len(ability.ais) + ability.analyzes for ability in request.abilities)
+    if not 1 <= pairs <= validation.MAX_ABILITIES:
+        message = f"announce from 1 to {validation.MAX_ABILITIES} pairs of game and AI"
+        raise MalformedRequest(message)
     names = []
     for ability in request.abilities:
         game = normalise(ability.game)
@@ -189,8 +196,4 @@ def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:
             raise MalformedRequest("each ability needs a game's name and its rules_version")
         ais = [*map(validation.ai, ability.ais), *[ANALYSIS] * ability.analyzes]
         names += [queue_name(game, ability.rules_version, ai, has_people=has_people) for ai in ais]
-    if not 1 <= len(names) <= validation.MAX_ABILITIES:
-        raise MalformedRequest(
-            f"announce from 1 to {validation.MAX_ABILITIES} pairs of game and AI"
-        )
     return names

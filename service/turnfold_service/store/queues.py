@@ -79,15 +79,21 @@ class Queues:
         self._notices = notices
 
     async def claim(
-        self, with_people: Sequence[str], unattended: Sequence[str], lease_ms: int
+        self,
+        with_people: Sequence[str],
+        unattended: Sequence[str],
+        lease_ms: int,
+        waited_ms: int = 0,
     ) -> Claim | None:
-        """Lease the most urgent job that is due in these queues, in any partition."""
+        """Lease the most urgent job that is due in these queues, for a call of that age."""
         failures: dict[tuple[str, Partition], StoreError] = {}
         try:
             async with aclosing(self._ready.take(with_people, unattended)) as places:
                 async for place in places:
                     try:
-                        if place not in failures and (claim := await self._lease(*place, lease_ms)):
+                        if place not in failures and (
+                            claim := await self._lease(*place, lease_ms, waited_ms)
+                        ):
                             return claim
                     except StoreError as error:
                         # A partition that is away or full must not hold up the jobs of the others.
@@ -103,9 +109,11 @@ class Queues:
                 raise failure
         return None
 
-    async def _lease(self, queue: str, partition: Partition, lease_ms: int) -> Claim | None:
+    async def _lease(
+        self, queue: str, partition: Partition, lease_ms: int, waited_ms: int
+    ) -> Claim | None:
         lease, keys = secrets.token_hex(8), [partition.jobs(queue), partition.leases]
-        found = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES))
+        found = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES, waited_ms))
         if found:
             await self._ready.offer(queue, partition, found[0])
         if len(found) <= 1:

@@ -112,6 +112,20 @@ def test_a_returned_job_is_free_at_once_and_loses_no_try(api):
     assert api.claim() is None
 
 
+@pytest.mark.slow
+def test_leases_that_go_to_the_calls_of_a_worker_that_is_cut_off_bring_no_fallback(start_server):
+    server = start_server(ai_turn_ms=200, lease_grace_ms=0)
+    api, idle = server.api, server.inside.store.notices.idle_workers
+    unheard = [api.claim_later(wait_ms=30_000) for _ in range(4)]
+    until(lambda: len(idle) == 4)
+    match = api.create("easy", "person")
+    assert all(call.result().HasField("job") for call in unheard)
+
+    api.answer(api.claim(wait_ms=30_000))
+
+    assert next(api.watch(match.id, after_seq=2)).event.moved.by == CHOOSER_AI
+
+
 def test_after_three_failures_a_fallback_move_is_played_and_other_matches_go_on(api):
     failing = api.create("easy", "person")
     for _ in range(3):

@@ -3,11 +3,16 @@
 -- Returns {the wait until the queue's next job, the job, its tries}, as far as there are such.
 local queue, leases = KEYS[1], KEYS[2]
 local lease, lease_ms, max_tries = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+local waited_ms = tonumber(ARGV[4])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local job, tries = redis.call('ZRANGE', queue, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
+local job, due = unpack(redis.call('ZRANGE', queue, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES'))
+local tries
 if job then
-  tries = tonumber(string.match(redis.call('HGET', leases, job) or '0', '^%d+')) + 1
+  local before, holder = string.match(redis.call('HGET', leases, job) or '0', '^(%d+) ?(.*)$')
+  -- A call that has waited since before the last lease may be from a worker that is cut off.
+  local may_be_dead = holder ~= '' and now - waited_ms < due - lease_ms
+  tries = tonumber(before) + (may_be_dead and 0 or 1)
   -- Past its tries, a job comes back only if even the fallback move failed. Wait ever longer.
   local backoff = 2 ^ math.min(math.max(tries - max_tries - 1, 0), 9)
   redis.call('ZADD', queue, now + lease_ms * backoff, job)
