@@ -1,5 +1,6 @@
 """A match's record, the service's own audit of it, and the keys that sign it."""
 
+import asyncio
 from collections.abc import AsyncIterator
 
 from turnfold.v1 import match_service_pb2 as pb
@@ -35,7 +36,9 @@ class Records:
     async def audit_match(
         self, request: pb.AuditMatchRequest, caller: Caller
     ) -> pb.AuditMatchResponse:
-        found = audit(self._store.games, b"".join(await self._lines(request, caller)))
+        record = b"".join(await self._lines(request, caller))
+        # In a thread, so that other calls get their turns during a long one.
+        found = await asyncio.to_thread(audit, self._store.games, record)
         return pb.AuditMatchResponse(
             sound=found.verdict == "sound",
             problem="the match has not ended" if found.verdict == "unfinished" else found.problem,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
+from functools import partial
 from typing import Any, NamedTuple
 
 from connectrpc.code import Code
@@ -15,7 +16,7 @@ from protobuf.wkt import Any as Detail
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.handlers import auth
@@ -93,7 +94,12 @@ def web_app(
     static_files = StaticFiles()
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        endpoint = endpoints.get(scope["path"])
+        # Another site's cookie may be in any encoding, and the library takes only UTF-8.
+        scope["headers"] = [(k, v.decode(errors="replace").encode()) for k, v in scope["headers"]]
+        if (
+            endpoint := endpoints.get(scope["path"])
+        ) and endpoint.method.stream_type != StreamType.UNARY:
+            send = partial(_send_unbuffered, send)
         kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
         if endpoint is None and scope["method"] in ("GET", "HEAD"):
             await static_files(scope, receive, send)
@@ -115,6 +121,13 @@ def web_app(
         expose_headers=EXPOSED_HEADERS,
         max_age=PREFLIGHT_KEPT_S,
     )
+
+
+async def _send_unbuffered(send: Send, message: Message) -> None:
+    """Or nginx, as it comes, holds a watch's messages back."""
+    if message["type"] == "http.response.start":
+        message["headers"] = [*message["headers"], (b"x-accel-buffering", b"no")]
+    await send(message)
 
 
 def _endpoint(method: Method, rate_limiter: RateLimiter) -> Any:

@@ -9,11 +9,17 @@ from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from turnfold_service.settings import Tls
 
 # Longer than the minute for which most load balancers keep an idle connection.
 KEEP_ALIVE_S = 75
+MAX_HEAD_BYTES = 64 * 1024
+HEAD_TOO_LARGE = (
+    b"HTTP/1.1 431 Request Header Fields Too Large\r\nconnection: close\r\n\r\n"
+    b"A request's URL and headers are at most 64 kB.\n"
+)
 
 
 class EmbeddedServer(uvicorn.Server):
@@ -21,6 +27,38 @@ class EmbeddedServer(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """The command that runs the server handles them."""
         yield
+
+
+class BoundedHttp(HttpToolsProtocol):
+    """uvicorn's own takes headers of any size."""
+
+    _head_bytes: int | None = 0
+    """None while a body is being read."""
+
+    def data_received(self, data: bytes) -> None:
+        while self._head_bytes is not None and self._head_bytes + len(data) > MAX_HEAD_BYTES:
+            if not (room := MAX_HEAD_BYTES - self._head_bytes):
+                self.transport.write(HEAD_TOO_LARGE)
+                self.transport.close()
+                return
+            self._parse(data[:room])
+            if self.transport.is_closing() or self.transport.get_protocol() is not self:
+                return
+            data = data[room:]
+        self._parse(data)
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        super().on_message_complete()
+
+    def _parse(self, data: bytes) -> None:
+        if self._head_bytes is not None:
+            self._head_bytes += len(data)
+        super().data_received(data)
 
 
 class Handover(asyncio.Protocol):
@@ -55,6 +93,7 @@ async def serving_http(
     config = uvicorn.Config(
         app,
         interface="asgi3",
+        http=BoundedHttp,
         lifespan="off",
         ws=cast("Any", partial(Handover, socket_protocol_for)) if socket_protocol_for else "none",
         log_config=None,

@@ -43,7 +43,8 @@ class TokenBuckets:
             full_at = now
         if cost_s > self._depth_s:
             cost_s = self._depth_s
-        wait_s = full_at - now + cost_s - self._depth_s
+        # A dear call needs no more room than a cheap one, or cheap ones would always come first.
+        wait_s = full_at - now + (cost_s if is_waiting else self._cost_s) - self._depth_s
         self._full_at[client] = full_at + cost_s if is_waiting or wait_s <= 0 else full_at
         if len(self._full_at) > CLIENTS_REMEMBERED:
             self._full_at.popitem(last=False)

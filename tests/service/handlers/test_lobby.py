@@ -193,3 +193,15 @@ def test_a_fixed_seed_repeats_the_deal_whatever_the_entropy_and_fails_the_audit(
     verdict = api.call("AuditMatch", match_id=match.id)
     assert (verdict.sound, verdict.deal_protected) == (False, False)
     assert "not fairly dealt" in verdict.problem
+
+
+@pytest.mark.parametrize("name", ["\u200b", "\u3164", " \u2800\u200d ", "\ufe0f"])
+def test_a_name_that_shows_as_nothing_is_no_name(api, name):
+    assert api.join(api.create("open", "open").id, name=name).view.seats[0].name == "Player 1"
+
+
+@pytest.mark.parametrize(
+    "name", ["\U0001f469\u200d\U0001f680", "\u0645\u06cc\u200c\u0646\u0627", "\ud55c"]
+)
+def test_joined_emoji_and_real_scripts_stay_whole(api, name):
+    assert api.join(api.create("open", "open").id, name=name).view.seats[0].name == name

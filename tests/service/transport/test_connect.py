@@ -2,6 +2,7 @@ import asyncio
 import base64
 import json
 import re
+import socket
 from io import BytesIO
 
 import pytest
@@ -174,3 +175,30 @@ def test_a_server_that_stops_tells_its_watchers_to_call_again(server, api):
         error = json.loads(list(frames(watch))[-1][1])["error"]
 
     assert (error["code"], reason_in(error)) == ("unavailable", "SHUTTING_DOWN")
+
+
+def test_a_cookie_in_latin_1_does_no_harm(server):
+    assert post_json(url(server, "ListGames"), {}, cookie="name=Ren\xe9e")[0] == 200
+
+
+@pytest.mark.parametrize(("size", "status"), [(60_000, b"200"), (66_000, b"431")])
+def test_headers_have_a_limit_in_each_request_of_a_connection(server, size, status):
+    def asking(cookie_bytes):
+        head = b"HEAD / HTTP/1.1\r\nhost: here\r\ncookie: "
+        return head + b"x" * cookie_bytes + b"\r\n\r\n"
+
+    with socket.create_connection(("127.0.0.1", server.inside.http_port)) as connection:
+        replies, statuses = connection.makefile("rb"), []
+        for cookie_bytes in (60_000, size):
+            connection.sendall(asking(cookie_bytes))
+            statuses.append(replies.readline().split()[1])
+            while replies.readline().strip():
+                pass
+
+    assert statuses == [b"200", status]
+
+
+def test_a_body_does_not_count_toward_the_limit_on_headers(server):
+    body = b" " * 60_000 + b"{}"
+
+    assert post_json(url(server, "ListGames"), body, cookie="x" * 60_000)[0] == 200

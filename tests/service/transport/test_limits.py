@@ -1,3 +1,4 @@
+import unicodedata
 from itertools import islice
 
 import grpc
@@ -44,6 +45,58 @@ def test_an_address_past_its_calls_is_rejected_until_it_has_waited(start_server)
         assert api.claim() is None
         api.call("GetStatus", OPERATOR_TOKEN)
     until(is_admitted)
+
+
+def test_a_dear_call_gets_through_among_cheap_ones(start_server):
+    api = start_server(calls_per_s=20).api
+    match = api.create()
+    api.call("ResignMatch", match.tokens[0], match_id=match.id)
+
+    def is_admitted(call, *arguments):
+        try:
+            return call(*arguments) is not None
+        except grpc.RpcError:
+            return False
+
+    def export_after_cheap_calls_have_taken_all():
+        while is_admitted(api.call, "ListKeys"):
+            pass
+        return is_admitted(api.export, match.id)
+
+    assert until(export_after_cheap_calls_have_taken_all)
+
+
+ACCENTS = "\u0301\u0316" * 15_000
+
+
+@pytest.mark.parametrize(
+    ("method", "fields"),
+    [
+        ("GetMatch", {"match_id": ACCENTS}),
+        ("ListMatches", {"game": ACCENTS}),
+        ("ListMatches", {"page_token": ACCENTS}),
+        ("CreateMatch", {"game": ACCENTS}),
+        ("CreateMatch", {"game": "oregon", "seats": [{}, {"name": ACCENTS}]}),
+        ("CreateMatch", {"game": "oregon", "seats": [{}, {"ai": ACCENTS}]}),
+        ("CreateMatch", {"game": "oregon", "seats": [{}, {}], "options": {ACCENTS: ""}}),
+        ("FindMatch", {"game": "oregon", "options": {"x": ACCENTS}}),
+    ],
+    ids=lambda given: given if isinstance(given, str) else "-".join(given),
+)
+def test_long_text_is_rejected_before_it_is_normalised(api, monkeypatch, method, fields):
+    lengths, normalize = [0], unicodedata.normalize
+    token = api.call("CreateGuest").token
+    monkeypatch.setattr(
+        unicodedata,
+        "normalize",
+        lambda form, text: lengths.append(len(text)) or normalize(form, text),
+    )
+
+    with pytest.raises(grpc.RpcError) as caught:
+        api.call(method, token, **fields)
+
+    assert caught.value.code().name in ("INVALID_ARGUMENT", "NOT_FOUND")
+    assert max(lengths) < 1_000
 
 
 @pytest.mark.parametrize(
