@@ -20,6 +20,10 @@ def find_redis() -> Path:
     for name in ("redis-server", "valkey-server"):
         if (found := shutil.which(name)) and _is_new_enough(Path(found)):
             return Path(found)
+    return fetched_redis()
+
+
+def fetched_redis() -> Path:
     prefix = user_cache_path("turnfold") / "redis"
     fetched, complete = prefix / "bin" / "redis-server", prefix / "complete"
     if not (complete.exists() and fetched.exists()):

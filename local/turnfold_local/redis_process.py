@@ -1,7 +1,9 @@
 """Runs Redis on a private socket, with every accepted write on disk."""
 
+import os
 import re
 import shlex
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -12,11 +14,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from turnfold_common.errors import SetupError
-from turnfold_local.redis_binary import find_redis
+from turnfold_local.redis_binary import fetched_redis, find_redis
 from turnfold_local.tether import tethered
 
 # The system's limit on a socket's path is 104 bytes on macOS and 108 on Linux.
 MAX_SOCKET_PATH_BYTES = 100
+MIN_FREE_BYTES = 2**20
+NEWER_SNAPSHOT = "Can't handle RDB format version"
 
 
 class RedisProcess:
@@ -31,12 +35,16 @@ class RedisProcess:
 
     def start(self) -> None:
         """Return once Redis has loaded its data, however long that takes."""
+        if trouble := self.lack_of_room():
+            raise SetupError(trouble)
         settings = {
             "port": "0",
             "unixsocket": str(self._socket_path),
             "unixsocketperm": "600",
             "appendonly": "yes",
             "appendfsync": "always",
+            # Plain commands, as an older Redis, or Valkey, cannot read a newer one's snapshots.
+            "aof-use-rdb-preamble": "no",
             "save": "",
             "maxmemory-policy": "noeviction",
         }
@@ -47,6 +55,8 @@ class RedisProcess:
             self._process = subprocess.Popen(
                 tethered(str(self._binary), *arguments),
                 cwd=self._folder,
+                # Redis exits if the user's locale is not installed.
+                env=os.environ | {"LC_ALL": "C"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -56,8 +66,19 @@ class RedisProcess:
             )
         while not self._answers():
             if self.has_exited():
+                if NEWER_SNAPSHOT in self._log and self._binary != (fetched := fetched_redis()):
+                    # An earlier start may have used that one, before this one was installed.
+                    self._binary = fetched
+                    return self.start()
                 raise SetupError(self._why_it_exited())
             time.sleep(0.01)
+        return None
+
+    def lack_of_room(self) -> str:
+        """Empty unless the disk is full. Redis exits then, since it cannot keep its word."""
+        if shutil.disk_usage(self._folder).free >= MIN_FREE_BYTES:
+            return ""
+        return f"the disk that holds {self._folder.parent} is full; make room on it"
 
     def has_exited(self) -> bool:
         return self._process is not None and self._process.poll() is not None
@@ -81,9 +102,17 @@ class RedisProcess:
         except OSError:
             return False
 
+    @property
+    def _log(self) -> str:
+        return self._log_file.read_text(errors="replace")
+
     def _why_it_exited(self) -> str:
-        log_file, files = self._log_file, self._folder / "appendonlydir"
-        log = log_file.read_text(errors="replace")
+        log, log_file, files = self._log, self._log_file, self._folder / "appendonlydir"
+        if NEWER_SNAPSHOT in log:
+            return (
+                f"{files} was written by a newer Redis than {self._binary}, or by another kind. "
+                "Nothing has been changed. Put the one that wrote it first on the PATH"
+            )
         if damaged := re.search(r"reading the append only file (\S+?)[:.]?\s", log):
             damaged_file = files / Path(damaged[1]).name
             checker = self._binary.with_name(self._binary.name.replace("server", "check-aof"))

@@ -7,6 +7,7 @@ import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from turnfold_common.errors import SetupError
 from turnfold_engine.rules.registry import installed_games
 from turnfold_service.server import Server, serving
 from turnfold_service.settings import Settings
@@ -21,7 +22,7 @@ SPARE_FILES = 1024
 async def serving_in_this_process(
     settings: Settings,
 ) -> AsyncIterator[tuple[Server, asyncio.Event]]:
-    """With an event that SIGINT and SIGTERM set, even if the parent process had them ignored."""
+    """With an event that says when to stop. Signals set it even if the parent had them ignored."""
     _allow_open_files(settings.max_watchers + SPARE_FILES)
     stopping = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -29,7 +30,14 @@ async def serving_in_this_process(
     async with serving(settings, installed_games()) as server:
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLDS)
-        yield server, stopping
+        replaced = asyncio.create_task(server.health.is_store_replaced.wait())
+        replaced.add_done_callback(lambda _: stopping.set())
+        try:
+            yield server, stopping
+        finally:
+            replaced.cancel()
+    if server.health.is_store_replaced.is_set():
+        raise SetupError("Redis now holds another store than it did; start this server again")
 
 
 def _allow_open_files(wanted: int) -> None:

@@ -33,6 +33,7 @@ class Supervisor(ExitStack):
         self._worker_flags = worker_flags
         self._folder: DataFolder | None = None
         self._redis: RedisProcess | None = None
+        self._told = ""
 
     def start_redis(self, folder: DataFolder) -> str:
         """Takes the folder, and returns the URL of its Redis."""
@@ -56,14 +57,21 @@ class Supervisor(ExitStack):
                 on_ready(server)
                 while not await _is_set_within(stopping, CHECK_CHILDREN_S):
                     if self._redis and self._redis.has_exited():
-                        logger.error("Redis exited; starting it again")
-                        self._redis.start()
+                        self._restart(self._redis)
                     workers.keep_running()
                     self._siblings.keep_running()
             finally:
                 # First, and off the loop, so that they can still give their jobs back.
                 await asyncio.to_thread(workers.stop)
                 self._siblings.terminate()
+
+    def _restart(self, redis: RedisProcess) -> None:
+        if not (trouble := redis.lack_of_room()):
+            logger.error("Redis exited; starting it again")
+            redis.start()
+        elif trouble != self._told:
+            logger.error("%s, and play will go on", trouble)
+        self._told = trouble
 
 
 async def _is_set_within(event: asyncio.Event, timeout_s: float) -> bool:

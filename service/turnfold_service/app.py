@@ -54,6 +54,7 @@ class App:
         self.watches = Watches(store, fanout, settings)
         self.feeds = Feeds(store, retention, settings)
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
+        timeouts = Timeouts(store, writer, settings)
         self.jobs = Jobs(store, writer, settings)
         self.operator = Operator(store, writer, self._erasures, settings)
 
@@ -62,7 +63,8 @@ class App:
             fanout.keep_settling_doubts,
             fanout.keep_polling,
             self.watches.keep_sending_heartbeats,
-            Timeouts(store, writer, settings).keep_sweeping,
+            timeouts.keep_beating,
+            timeouts.keep_sweeping,
             projection.keep_projecting,
             projection.keep_sweeping,
             upgrade.keep_announcing,

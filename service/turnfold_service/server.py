@@ -40,6 +40,7 @@ logger = logging.getLogger(__name__)
 class Server:
     store: Store
     app: App
+    health: Health
     port: int = 0
     http_port: int | None = None
     address: str = ""
@@ -76,13 +77,13 @@ async def serving(settings: Settings, games: Registry) -> AsyncIterator[Server]:
         app.metrics.store_up.set_function(lambda: health.is_store_up)
         for task in (*app.background_tasks, health.follow_store):
             stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(task)))
-        server = Server(store, app)
+        server = Server(store, app, health)
         await _start_http(stack, server, health, settings)
         await _start_grpc(stack, server, health, settings)
         yield server
         # A load balancer takes a moment to stop sending calls here, so go on serving them.
         await health.drain()
-        await asyncio.sleep(settings.drain_s)
+        await asyncio.sleep(0 if health.is_store_replaced.is_set() else settings.drain_s)
         app.close_streams()
 
 

@@ -17,7 +17,7 @@ class Link:
 class Proxy:
     def __init__(self, target):
         """The target is a Unix socket's path, or a port on loopback."""
-        self._target = target
+        self.target = target
         self._writers = []
         self.links = []
         self.connections = 0
@@ -40,10 +40,10 @@ class Proxy:
     async def _serve(self, from_client, to_client):
         self.connections += 1
         try:
-            if isinstance(self._target, int):
-                from_server, to_server = await asyncio.open_connection("127.0.0.1", self._target)
+            if isinstance(self.target, int):
+                from_server, to_server = await asyncio.open_connection("127.0.0.1", self.target)
             else:
-                from_server, to_server = await asyncio.open_unix_connection(self._target)
+                from_server, to_server = await asyncio.open_unix_connection(self.target)
         except OSError:
             to_client.close()
             return

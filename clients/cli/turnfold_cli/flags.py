@@ -31,6 +31,7 @@ def flag(
     *,
     parameter: str = "",
     variable: str = "",
+    ignoring: str = "",
 ) -> Declaration:
     """`names` is such as "--seed" or "-o --output". The parameter is named after the long one."""
     shown = description if default in (None, "", ()) else f"{description} (default: {default})"
@@ -43,6 +44,7 @@ def flag(
         type=Parsed(parse),
         default=default,
         variable=variable,
+        ignoring=ignoring,
     )
 
 

@@ -34,6 +34,7 @@ from turnfold_cli.parser import Program
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+LOOPBACK = "localhost,127.0.0.1,::1"
 
 TURNFOLD = Program(
     "turnfold",
@@ -53,6 +54,10 @@ def main() -> NoReturn:
     """Click's own `main` would turn both Ctrl-C and a broken pipe into status 1."""
     # gRPC's own log would repeat our errors in its own words, in the middle of the table.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # For webhooks, key sets and buckets, whose libraries all go by this.
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if exempt != "*":
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{LOOPBACK},{exempt}".rstrip(",")
     try:
         exit_status = _run(sys.argv[1:])
         sys.stdout.flush()

@@ -32,13 +32,18 @@ class Parsed(click.ParamType[Any]):
 class Flag(click.Option):
     """Each has a variable. Spaces around its value are dropped, and a blank one is not set."""
 
-    def __init__(self, declarations: Sequence[str], variable: str = "", **settings: Any) -> None:
+    def __init__(
+        self, declarations: Sequence[str], variable: str = "", ignoring: str = "", **settings: Any
+    ) -> None:
+        """`ignoring` matches the values that the same variable has for another command."""
         super().__init__(declarations, **settings)
+        self._ignoring = ignoring
         usual = "TURNFOLD_" + self.opts[-1].removeprefix("--").replace("-", "_").upper()
         self.envvar: str = variable or usual
 
     def value_from_envvar(self, ctx: click.Context) -> str | None:
-        return os.environ.get(self.envvar, "").strip() or None
+        value = os.environ.get(self.envvar, "").strip()
+        return None if not value or re.fullmatch(self._ignoring, value) else value
 
     def get_error_hint(self, ctx: click.Context | None) -> str:
         if ctx and ctx.get_parameter_source(self.name) is ParameterSource.ENVIRONMENT:

@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 from turnfold_client.attempts import Attempts
 from turnfold_client.errors import TurnfoldError
 from turnfold_client.retries import RETRYABLE_CODES, RetryBudget
+from turnfold_client.silence import read_unless_silent
 from turnfold_client.tokens import Token
 from turnfold_client.transport import ResponseT, Stream, Transport
 
@@ -80,7 +81,7 @@ class ResumedStream(Generic[ResponseT]):
         self._is_endless = is_endless
         self._stream: Stream[ResponseT] | None = None
 
-    async def read(self) -> ResponseT | None:
+    async def read(self, silence_s: float | None = None) -> ResponseT | None:
         """None once the server has ended the stream."""
         while True:
             if self._stream is None:
@@ -89,7 +90,7 @@ class ResumedStream(Generic[ResponseT]):
                     self._request, self._response_type, token
                 )
             try:
-                response = await self._stream.read()
+                response = await read_unless_silent(self._transport, self._stream, silence_s)
                 if response is None and self._is_endless:
                     raise TurnfoldError("the stream was cut", grpc.StatusCode.UNAVAILABLE, "")
             except TurnfoldError as error:

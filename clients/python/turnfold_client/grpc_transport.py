@@ -11,6 +11,7 @@ import grpc
 from google.protobuf.message import Message
 
 from turnfold_client.errors import from_grpc
+from turnfold_client.loopback import is_loopback
 from turnfold_client.tokens import TokenHeader
 from turnfold_client.transport import ResponseT, Stream, method_for
 
@@ -39,6 +40,7 @@ class _Channel:
         self._token_header = token_header
         self._token_prefix = "Bearer " if token_header == "authorization" else ""
         self.address, options = address.strip(), list(CHANNEL_OPTIONS.items())
+        options.append(("grpc.enable_http_proxy", int(not is_loopback(self.address))))
         if credentials is None:
             self._channel = library.insecure_channel(self.address, options)
         else:

@@ -225,7 +225,7 @@ class MatchCalls:
         watch = Watch(self._receipts, match_id, after, latest_only, heartbeats, as_seat, invitation)
         stream = ResumedStream(self._connection, watch.request, pb.WatchMatchResponse, token)
         with closing(stream):
-            while (update := await stream.read()) is not None:
+            while (update := await stream.read(watch.silence_s)) is not None:
                 if watch.receive(update):
                     yield update
 

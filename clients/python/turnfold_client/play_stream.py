@@ -12,6 +12,7 @@ from turnfold_client import requests
 from turnfold_client.connection import Connection
 from turnfold_client.errors import TurnfoldError, from_outcome
 from turnfold_client.retries import RETRYABLE_CODES, Backoff
+from turnfold_client.silence import read_unless_silent
 from turnfold_client.tokens import Token, checked_token
 from turnfold_client.transport import Stream
 from turnfold_client.watch import Watch
@@ -87,7 +88,8 @@ class AsyncPlayStream:
             token = await self._attempts.begin()
             self._stream = self._transport.open_stream(opening, pb.PlayMatchResponse, token)
         try:
-            response = await self._stream.read()
+            silence_s = self._watch.silence_s
+            response = await read_unless_silent(self._transport, self._stream, silence_s)
             if response is not None and response.outcome.reason == "TOKEN_EXPIRED":
                 # Only a new stream can carry a new token.
                 raise from_outcome(response.outcome)

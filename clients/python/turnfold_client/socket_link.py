@@ -12,6 +12,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 
 from turnfold.v1.socket_pb2 import ClientFrame, ServerFrame
 from turnfold_client.errors import TurnfoldError, from_outcome, unreachable
+from turnfold_client.loopback import is_loopback
 
 PATH = "/turnfold.v1.Socket"
 # As in gRPC.
@@ -87,6 +88,7 @@ class Link:
             socket = await connect(
                 self._address.rstrip("/") + PATH,
                 ssl=tls,
+                proxy=None if is_loopback(self._address) else True,
                 compression=None,
                 open_timeout=OPEN_TIMEOUT_S,
                 ping_interval=PING_INTERVAL_S,

@@ -4,6 +4,8 @@ from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchView
 from turnfold_client.receipts import Receipts
 
+MIN_SILENCE_S, MAX_SILENCE_S = 3, 35
+
 
 class Watch:
     def __init__(
@@ -22,10 +24,13 @@ class Watch:
             as_seat=as_seat,
             with_receipt=True,
             invitation=invitation,
+            clock_heartbeats=True,
         )
         """Always asks for what follows the last event received."""
+        self.silence_s: float | None = None
+        """If the match has a clock, how long without a word means that the stream is lost."""
         if after is not None:
-            self.request.after_seq, self.request.after_hash = after.seq, after.hash
+            self._go_on_from(after)
         self._receipts = receipts
         self._heartbeats = heartbeats
 
@@ -33,6 +38,11 @@ class Watch:
         """Whether the caller wants to see it."""
         if not update.HasField("view"):
             return self._heartbeats
-        self.request.after_seq, self.request.after_hash = update.seq, update.view.hash
+        self._go_on_from(update.view)
         self._receipts.keep(update.receipt)
         return True
+
+    def _go_on_from(self, view: MatchView) -> None:
+        self.request.after_seq, self.request.after_hash = view.seq, view.hash
+        if view.clock.turn_s:
+            self.silence_s = min(max(view.clock.turn_s / 3, MIN_SILENCE_S), MAX_SILENCE_S)

@@ -227,23 +227,26 @@ export class Client {
       latestOnly?: boolean;
       asSeat?: number;
       signal?: AbortSignal;
-      onHeartbeat?: (heartbeat: { noWorker: boolean; nowMs: number }) => void;
+      onHeartbeat?: (heartbeat: { noWorker: boolean; nowMs: number; givenBackMs: number }) => void;
     } = {},
   ): AsyncGenerator<Update, void> {
     const { token, invitation, latestOnly, asSeat, signal, onHeartbeat } = options;
-    const request = { matchId, invitation, latestOnly, asSeat, withReceipt: true };
+    const asked = { matchId, invitation, latestOnly, asSeat };
+    const request = { ...asked, withReceipt: true, clockHeartbeats: true };
     let last = options.after;
     const open = (call: CallOptions) =>
       this.#stub.watchMatch({ ...request, afterSeq: last?.seq, afterHash: last?.hash }, call);
     const probe = (call: CallOptions) => this.#stub.getMatch({ matchId, invitation }, call);
-    for await (const update of this.#connection.follow(open, { token, signal, probe })) {
+    const turnS = () => last?.clock?.turnS;
+    for await (const update of this.#connection.follow(open, { token, signal, probe, turnS })) {
       const { event, view } = update;
       if (event && view) {
         last = view;
         this.#receipts.keep(update.receipt);
         yield { event, view };
       } else {
-        onHeartbeat?.({ noWorker: update.noWorker, nowMs: Number(update.nowMs) });
+        const { noWorker, nowMs, givenBackMs } = update;
+        onHeartbeat?.({ noWorker, nowMs: Number(nowMs), givenBackMs: Number(givenBackMs) });
       }
     }
   }

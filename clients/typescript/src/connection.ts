@@ -6,6 +6,8 @@ import type { RetryBudget } from "./retries.js";
 import { unlessSilent } from "./silence.js";
 import type { Token, TokenHeader } from "./tokens.js";
 
+const MIN_SILENCE_MS = 3000;
+
 export class Connection {
   constructor(
     private readonly budget: RetryBudget,
@@ -44,19 +46,23 @@ export class Connection {
       token?: Token;
       signal?: AbortSignal;
       probe?: (options: CallOptions) => Promise<unknown>;
+      /** The length of a turn, if a clock runs. A lost stream must be noticed well within it. */
+      turnS?: () => number | undefined;
     },
   ): AsyncGenerator<Response, void> {
-    const { token, signal, probe } = options;
+    const { token, signal, probe, turnS } = options;
+    const silenceMs = () =>
+      Math.min(this.silenceMs, Math.max((1000 * (turnS?.() || Infinity)) / 3, MIN_SILENCE_MS));
     const attempts = this.#attempts(token || this.token);
     for (let isResuming = false; !signal?.aborted; isResuming = true) {
       const headers = await attempts.begin();
       try {
         if (isResuming && probe) {
-          await probe({ headers, signal, timeoutMs: this.silenceMs });
+          await probe({ headers, signal, timeoutMs: silenceMs() });
           this.budget.setAway(false);
         }
         const start = (signal: AbortSignal) => open({ headers, signal });
-        for await (const response of unlessSilent(start, this.silenceMs, signal)) {
+        for await (const response of unlessSilent(start, silenceMs, signal)) {
           attempts.succeeded();
           yield response;
         }

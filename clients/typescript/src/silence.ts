@@ -6,7 +6,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
  */
 export async function* unlessSilent<T>(
   open: (signal: AbortSignal) => AsyncIterable<T>,
-  silenceMs: number,
+  silenceMs: () => number,
   signal?: AbortSignal,
 ): AsyncGenerator<T> {
   signal?.throwIfAborted();
@@ -14,12 +14,12 @@ export async function* unlessSilent<T>(
   const close = () => connection.abort();
   const giveUp = () => connection.abort(new ConnectError("it fell silent", Code.Unavailable));
   signal?.addEventListener("abort", close);
-  let timer = setTimeout(giveUp, silenceMs);
+  let timer = setTimeout(giveUp, silenceMs());
   try {
     for await (const message of open(connection.signal)) {
       clearTimeout(timer);
       yield message;
-      timer = setTimeout(giveUp, silenceMs);
+      timer = setTimeout(giveUp, silenceMs());
     }
   } finally {
     clearTimeout(timer);

@@ -108,6 +108,20 @@ for (const fault of ["cut", "silence"] as const) {
   });
 }
 
+test("over HTTP too, a silent watch is noticed well within the match's clock", async (t) => {
+  const proxy = await startProxy(t, url);
+  const { matchId, move } = await seated("oregon", { turnS: 12 });
+  const watch = new Client(proxy.url, { socket: false }).watchMatch(matchId);
+  for (const seq of [1, 2, 3, 4]) assert.equal((await watch.next()).value?.view.seq, seq);
+
+  proxy.silence();
+  await move();
+
+  assert.equal((await watch.next()).value?.view.seq, 5);
+  assert.equal((await move()).seq, 6);
+  await watch.return();
+});
+
 test("heartbeats go to their own callback, and a signal ends the watch", async () => {
   const { view } = await client.createMatch("oregon", ["open", "open"]);
   const stop = new AbortController();

@@ -127,7 +127,7 @@ class MatchView(_message.Message):
     """Whether the seats may call Analyze."""
     deadline_ms: _builtins.int
     """When the seat to move runs out of time, in milliseconds since 1970 on the service's clock.
-    0 if no clock is running.
+    0 if no clock is running. An outage puts it off, by WatchMatchResponse.given_back_ms.
     """
     can_undo: _builtins.bool
     """Whether UndoMove would succeed for my_seat."""

@@ -762,6 +762,7 @@ class WatchMatchRequest(_message.Message):
     WITH_RECEIPT_FIELD_NUMBER: _builtins.int
     AS_SEAT_FIELD_NUMBER: _builtins.int
     INVITATION_FIELD_NUMBER: _builtins.int
+    CLOCK_HEARTBEATS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to watch."""
     after_seq: _builtins.int
@@ -776,6 +777,10 @@ class WatchMatchRequest(_message.Message):
     """Once the match is over, gives what this seat saw."""
     invitation: _builtins.str
     """A private match's invitation, for when a player's token fills the header."""
+    clock_heartbeats: _builtins.bool
+    """If the match has a clock, asks for a heartbeat after each quiet eighth of a turn, but at most one a
+    second, and whenever given_back_ms changes. A client can then notice a lost watch in good time.
+    """
     def __init__(
         self,
         *,
@@ -786,10 +791,11 @@ class WatchMatchRequest(_message.Message):
         with_receipt: _builtins.bool = ...,
         as_seat: _builtins.int | None = ...,
         invitation: _builtins.str = ...,
+        clock_heartbeats: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "as_seat", b"as_seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "after_hash", b"after_hash", "after_seq", b"after_seq", "as_seat", b"as_seat", "invitation", b"invitation", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "after_hash", b"after_hash", "after_seq", b"after_seq", "as_seat", b"as_seat", "clock_heartbeats", b"clock_heartbeats", "invitation", b"invitation", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_seat: _TypeAlias = _typing.Literal["as_seat"]  # noqa: Y015
     _WhichOneofArgType__as_seat: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat"]  # noqa: Y015
@@ -811,12 +817,17 @@ class WatchMatchResponse(_message.Message):
     RECEIPT_FIELD_NUMBER: _builtins.int
     NO_WORKER_FIELD_NUMBER: _builtins.int
     NOW_MS_FIELD_NUMBER: _builtins.int
+    GIVEN_BACK_MS_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """The event's number. A heartbeat repeats the last one."""
     no_worker: _builtins.bool
     """Only in a heartbeat: an AI is to move, and no worker that plays it is connected."""
     now_ms: _builtins.int
     """Only in a heartbeat: the service's time, against which to read MatchView.deadline_ms."""
+    given_back_ms: _builtins.int
+    """Only in a heartbeat, with clock_heartbeats: add this to the deadline_ms of the view at this seq.
+    It is the time within the turn in which the service was down.
+    """
     @_builtins.property
     def event(self) -> _event_pb2.Event:
         """What happened."""
@@ -838,10 +849,11 @@ class WatchMatchResponse(_message.Message):
         receipt: _match_pb2.Receipt | None = ...,
         no_worker: _builtins.bool = ...,
         now_ms: _builtins.int = ...,
+        given_back_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "no_worker", b"no_worker", "now_ms", b"now_ms", "receipt", b"receipt", "seq", b"seq", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "given_back_ms", b"given_back_ms", "no_worker", b"no_worker", "now_ms", b"now_ms", "receipt", b"receipt", "seq", b"seq", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -46,8 +46,11 @@ class GetStatusResponse(_message.Message):
     QUEUES_FIELD_NUMBER: _builtins.int
     FAILED_JOBS_FIELD_NUMBER: _builtins.int
     UNFINISHED_MATCHES_FIELD_NUMBER: _builtins.int
+    DURABILITY_FIELD_NUMBER: _builtins.int
     unfinished_matches: _builtins.int
     """Matches that are open or playing."""
+    durability: _builtins.str
+    """In a sentence, what this server's set-up of Redis can lose."""
     @_builtins.property
     def workers(self) -> _containers.RepeatedCompositeFieldContainer[Global___WorkerStatus]:
         """Those heard from in the last ten seconds, in order of name."""
@@ -67,10 +70,11 @@ class GetStatusResponse(_message.Message):
         queues: _abc.Iterable[Global___QueueStatus] | None = ...,
         failed_jobs: _abc.Iterable[Global___FailedJob] | None = ...,
         unfinished_matches: _builtins.int = ...,
+        durability: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["failed_jobs", b"failed_jobs", "queues", b"queues", "unfinished_matches", b"unfinished_matches", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["durability", b"durability", "failed_jobs", b"failed_jobs", "queues", b"queues", "unfinished_matches", b"unfinished_matches", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -28,10 +28,15 @@ async def rebuild(store: Store, report: Report) -> None:
             await store.appender.restore_derived(match)
             report.counts["matches"] += 1
     async for match_id, index, member in store.inventory.listings():
+        summary = MatchSummary.FromString(member[POSITION_LENGTH:])
         if await store.archive.stub_of(match_id):
-            await store.inventory.relist_archived(MatchSummary.FromString(member[POSITION_LENGTH:]))
+            await store.inventory.relist_archived(summary)
         elif not await store.log.exists(match_id):
+            await store.inventory.announce_loss(summary)
             await store.inventory.unlist(index, member)
+    async for match_id in store.inventory.timed_match_ids():
+        if not await store.log.exists(match_id):
+            await store.timers.forget(match_id)
     await Projector(store, LONGEST_RETENTION).project_all()
 
 

@@ -20,6 +20,7 @@ from turnfold_service.settings import Settings
 from turnfold_service.store.keys import ability_for, queues_for
 from turnfold_service.store.log import not_found
 from turnfold_service.store.queues import queue_of
+from turnfold_service.store.redis.requirements import risks
 from turnfold_service.store.store import Store
 
 logger = logging.getLogger(__name__)
@@ -32,13 +33,17 @@ class Operator:
         self._store = store
         self._writer = writer
         self._erasures = erasures
+        self._replica_acks = settings.replica_acks
         self._operator_token = settings.operator_token
 
     async def get_status(
         self, request: pb.GetStatusRequest, caller: Caller
     ) -> pb.GetStatusResponse:
         self._authorise(caller)
-        return await self.status()
+        status, routes = await self.status(), self._store.connection.routes
+        found = await risks(routes, self._replica_acks, with_doubts=True)
+        status.durability = "; ".join(found) or "no acknowledged move can be lost"
+        return status
 
     async def status(self) -> pb.GetStatusResponse:
         workers = await self._store.roster.workers()

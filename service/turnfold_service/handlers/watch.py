@@ -28,6 +28,7 @@ from turnfold_service.store.people import PeopleStore
 from turnfold_service.store.store import Store
 
 TICK_S = 1.0
+HEARTBEATS_PER_TURN = 8
 # A worker that restarts is back within this time, and its players need not be told.
 NO_WORKER_AFTER_MS = 2_000
 SEAT_CHANGES = (Joined, Reserved, Vacated, Reissued)
@@ -49,6 +50,8 @@ class Watcher:
         "_people",
         "_viewer",
         "caller",
+        "follows_clock",
+        "given_back_ms",
         "is_closing",
         "is_heartbeat_due",
         "no_worker",
@@ -64,13 +67,15 @@ class Watcher:
         caller: Caller,
         admission: Admission,
         receipt_key: Ed25519PrivateKey | None,
-        latest_only: bool,
+        request: WatchMatchRequest,
     ) -> None:
         self._people = people
         self._viewer, self._admitted_at = admission
         self.caller = caller
         self._key = receipt_key
-        self._latest_only = latest_only
+        self._latest_only = request.latest_only
+        self.follows_clock = request.clock_heartbeats
+        self.given_back_ms = 0
         self.subscription = subscription
         self.wakeup = subscription.wakeup
         self.quiet_s = 0.0
@@ -101,10 +106,11 @@ class Watcher:
             if not self._latest_only:
                 break
         if latest:
-            self.no_worker = False
+            self.no_worker, self.given_back_ms = False, 0
             update = latest.update(self._viewer, self._key)
         elif self.is_heartbeat_due:
             heartbeat = WatchMatchResponse(seq=self.seq, no_worker=self.no_worker, now_ms=now_ms())
+            heartbeat.given_back_ms = self.given_back_ms
             update = heartbeat.SerializeToString()
         else:
             return None
@@ -162,9 +168,7 @@ class Watches:
         with self._fanout.subscribe(match_id, start) as subscription:
             # Most watches last long, and must not keep the position that they began at.
             del start
-            watcher = Watcher(
-                subscription, self._store.people, caller, admission, key, request.latest_only
-            )
+            watcher = Watcher(subscription, self._store.people, caller, admission, key, request)
             watcher.is_closing = self._is_closing
             self.watchers.add(watcher)
             try:
@@ -183,6 +187,8 @@ class Watches:
                 if watcher.quiet_s >= self._heartbeat_s or not watcher.caller.is_still_valid:
                     watcher.send_heartbeat()
                 seen = watcher.subscription.seen
+                if seen and seen.created.clock and watcher.follows_clock:
+                    self._follow_clock(watcher, seen, seen.created.clock.turn_s)
                 if seen and seen.event.time_ms < since_ms and seen.awaited_ai:
                     kept_waiting.append((watcher, seen))
             with suppress(RequestError, TimeoutError):
@@ -194,6 +200,15 @@ class Watches:
         for watcher in self.watchers:
             watcher.is_closing = True
             watcher.wakeup.set()
+
+    def _follow_clock(self, watcher: Watcher, seen: Match, turn_s: int) -> None:
+        due_ms, outages = seen.deadline_ms, self._store.outages
+        given_ms = outages.given_back_ms(seen.turn_started_ms, due_ms) if due_ms else 0
+        # The figure wavers with each look at Redis's clock.
+        has_changed = abs(given_ms - watcher.given_back_ms) >= 1000
+        if has_changed or watcher.quiet_s >= max(turn_s / HEARTBEATS_PER_TURN, 1):
+            watcher.given_back_ms = given_ms
+            watcher.send_heartbeat()
 
     async def _admit(
         self, match_id: str, request: WatchMatchRequest, caller: Caller

@@ -1,12 +1,14 @@
 """Times out seats, frees those whose reservation has run out, and ends abandoned matches.
 
-Every server looks, and the append lets only one of them write the event.
+Every server looks, and the append lets only one of them write the event. An outage counts toward
+none of these waits.
 """
 
 import asyncio
 import logging
 import time
 from contextlib import suppress
+from functools import partial
 
 from turnfold_engine.match import decide
 from turnfold_engine.match.match import Match
@@ -16,6 +18,7 @@ from turnfold_service.clock import now_ms
 from turnfold_service.errors import MatchNotFound, StoreError, log_game_fault
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
+from turnfold_service.store.outages import BEAT_EVERY_S
 from turnfold_service.store.store import Store
 from turnfold_service.store.timers import SWEEP_EVERY_S
 
@@ -31,8 +34,15 @@ class Timeouts:
         self._appender = store.appender
         self._writer = writer
         self._timers = store.timers
+        self._outages = store.outages
         self._abandon_ms = settings.abandon_ms
         self._passed_over: dict[str, float] = {}
+
+    async def keep_beating(self) -> None:
+        while True:
+            with suppress(StoreError):
+                await self._outages.beat()
+            await asyncio.sleep(BEAT_EVERY_S)
 
     async def keep_sweeping(self) -> None:
         while True:
@@ -48,13 +58,18 @@ class Timeouts:
         limit = MATCHES_PER_SWEEP + len(self._passed_over)
         found = await self._timers.due(now_ms(), now_ms() - self._abandon_ms, limit)
         due = [match_id for match_id in found if match_id not in self._passed_over]
-        return sum(await asyncio.gather(*map(self._settle, due))) >= MATCHES_PER_SWEEP
+        if not due:
+            return False
+        known_ms = await self._outages.beat()
+        settled = await asyncio.gather(*[self._settle(match_id, known_ms) for match_id in due])
+        return sum(settled) >= MATCHES_PER_SWEEP
 
-    async def _settle(self, match_id: str) -> bool:
+    async def _settle(self, match_id: str, known_ms: int) -> bool:
+        """Nothing is due after `known_ms`, as an outage may have begun since."""
         try:
-            outcome = await self._writer.change(match_id, None, self._what_is_due)
+            outcome = await self._writer.change(match_id, None, partial(self._if_due, known_ms))
             if not outcome.seq:
-                await self._appender.restore_derived(outcome.step.after)
+                await self._put_off(outcome.step.after)
             return bool(outcome.seq)
         except MatchNotFound:
             await self._timers.forget(match_id)
@@ -67,13 +82,34 @@ class Timeouts:
             self._passed_over[match_id] = time.monotonic() + PASS_OVER_S
         return False
 
-    def _what_is_due(self, match: Match, _: People) -> Change:
-        now = now_ms()
-        if deadline_ms := match.deadline_ms:
-            return Change(decide.time_out(match, time_ms=now) if now >= deadline_ms else ())
-        if match.next_lapse_ms:
-            lapsed = [one.seat for one in match.reservations if one.until_ms <= now]
-            return Change(decide.evict(match, seat=lapsed[0], time_ms=now) if lapsed else ())
-        if match.is_over or now - match.event.time_ms < self._abandon_ms:
+    def _if_due(self, known_ms: int, match: Match, _: People) -> Change:
+        began_ms, due_ms = self._wait_of(match)
+        if match.is_over or known_ms < due_ms + self._outages.given_back_ms(began_ms, due_ms):
             return Change()
+        now = max(now_ms(), known_ms)
+        if match.deadline_ms:
+            return Change(decide.time_out(match, time_ms=now))
+        if match.next_lapse_ms:
+            seat = next(one.seat for one in match.reservations if one.until_ms == due_ms)
+            return Change(decide.evict(match, seat=seat, time_ms=now))
         return Change(decide.stop(match, cause="abandoned", time_ms=now))
+
+    async def _put_off(self, match: Match) -> None:
+        """Set the timer of a match that is not due after all."""
+        began_ms, due_ms = self._wait_of(match)
+        given_ms = 0 if match.is_over else self._outages.given_back_ms(began_ms, due_ms)
+        if not given_ms:
+            await self._appender.restore_derived(match)
+        elif match.deadline_ms or match.next_lapse_ms:
+            await self._timers.postpone(match.id, due_ms=due_ms + given_ms)
+        else:
+            await self._timers.postpone(match.id, idle_since_ms=began_ms + given_ms)
+
+    def _wait_of(self, match: Match) -> tuple[int, int]:
+        """When it began, and when the log would have it end."""
+        if match.deadline_ms:
+            return match.turn_started_ms, match.deadline_ms
+        if match.next_lapse_ms:
+            first = min(match.reservations, key=lambda one: one.until_ms)
+            return first.time_ms, first.until_ms
+        return match.event.time_ms, match.event.time_ms + self._abandon_ms

@@ -67,11 +67,8 @@ class Inventory:
     async def listings(self) -> AsyncIterator[tuple[str, str, bytes]]:
         """The match, the index and the member of each."""
         async for index in self._connection.scan(in_any_partition("index:*")):
-            cursor: bytes | None = None
-            while cursor != b"0":
-                cursor, found = await self._connection.call("ZSCAN", index, cursor or 0)
-                for member in found[::2]:
-                    yield member[TIME_DIGITS:POSITION_LENGTH].decode(), index, member
+            async for member in self._members(index):
+                yield member[TIME_DIGITS:POSITION_LENGTH].decode(), index, member
 
     async def unlist(self, index: str, member: bytes) -> None:
         await self._connection.call("ZREM", index, member)
@@ -95,15 +92,21 @@ class Inventory:
         seal = Seal(match_id, len(stored), stored[-1][1].hex(), seed)
         return b"".join([*(event_line(*entry) for entry in stored), seal_line(seal)])
 
+    async def timed_match_ids(self) -> AsyncIterator[str]:
+        """Those that have a timer, or wait for the archive."""
+        for kind in ("clocks", "activity", "finished"):
+            async for key in self._connection.scan(in_any_partition(kind)):
+                async for member in self._members(key):
+                    yield member.decode()
+
     async def relist_archived(self, summary: MatchSummary) -> None:
         """Put an archived match in its players' lists again. It has no stream to append to."""
-        people = await self._people.read(summary.match_id)
-        players = outbox.players_of(
-            summary.seats, people.by_pseudonym, people, self._people.digest_of
-        )
-        entry = outbox.Entry(b"", outbox.without_names(summary), players, b"1")
-        fields = [part for field in zip("kspr", entry, strict=True) for part in field]
-        await self._connection.call("XADD", self._keys.of(summary.match_id).outbox, "*", *fields)
+        await self._announce(summary, b"")
+
+    async def announce_loss(self, summary: MatchSummary) -> None:
+        """Tell the feed and the players' lists of a match whose stream has gone."""
+        del summary.seats[:]
+        await self._announce(summary, bytes([EVENT_KIND_DELETED]))
 
     async def delete(self, match_id: str) -> bool:
         """Whether it was there. It may be damaged."""
@@ -138,6 +141,20 @@ class Inventory:
         )
         await self._notices.announce(match_id, NO_HEAD)
         return bool(was_there)
+
+    async def _announce(self, summary: MatchSummary, kinds: bytes) -> None:
+        people, digest_of = await self._people.read(summary.match_id), self._people.digest_of
+        players = outbox.players_of(summary.seats, people.by_pseudonym, people, digest_of)
+        entry = outbox.Entry(kinds, outbox.without_names(summary), players, b"1")
+        fields = [part for field in zip("kspr", entry, strict=True) for part in field]
+        await self._connection.call("XADD", self._keys.of(summary.match_id).outbox, "*", *fields)
+
+    async def _members(self, sorted_set: str) -> AsyncIterator[bytes]:
+        cursor: bytes | None = None
+        while cursor != b"0":
+            cursor, found = await self._connection.call("ZSCAN", sorted_set, cursor or 0)
+            for member in found[::2]:
+                yield member
 
     async def _place_of(self, match_id: str) -> Listed | None:
         if not (first := await self._entries("XRANGE", match_id, "-", "+", "COUNT", 1)):

@@ -13,6 +13,7 @@ DEAD_LETTERS = "tf:failed"
 WAKE_CHANNEL = "tf:wake"
 # Only later releases subscribe to it, so servers of the first can be counted.
 PRESENCE_CHANNEL = "tf:wake:2"
+PULSE, OUTAGES = "tf:{uptime}:pulse", "tf:{uptime}:outages"
 ERASURES = "tf:erasures"
 ALL_ANNOUNCED = "tf:announced"
 ANNOUNCER = "tf:announcer"

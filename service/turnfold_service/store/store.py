@@ -18,6 +18,7 @@ from turnfold_service.store.keys import META, Keys
 from turnfold_service.store.listings import Listings
 from turnfold_service.store.log import Log
 from turnfold_service.store.notices import Notices
+from turnfold_service.store.outages import Outages
 from turnfold_service.store.people import PeopleStore
 from turnfold_service.store.players import Players
 from turnfold_service.store.pools import Pools
@@ -57,6 +58,7 @@ class Store:
         self.upgrade = UpgradeState(connection, origin)
         self.notices = notices = Notices(connection, keys, self.upgrade, origin)
         self.timers = Timers(connection, keys)
+        self.outages = Outages(connection, keys)
         ready = ReadySets(connection, keys, self.upgrade)
         cache = HeadCache(cache_size)
         self.people = PeopleStore(connection, keys, token_key, cache_size)
@@ -76,6 +78,14 @@ class Store:
     async def is_up(self) -> bool:
         """With one of a cluster's primaries down, the rest may still serve."""
         return await self.connection.is_up(partition.touch for partition in self.keys.partitions)
+
+    async def is_replaced(self) -> bool:
+        """Whether Redis now holds another store. If it holds none, it is made this one again."""
+        if (token_key := await self.connection.call("HGET", META, "token_key")) is None:
+            logger.error("Redis has lost its data; going on with an empty store")
+            meta = STORE_FORMAT, len(self.keys.partitions), self.token_key
+            await self.connection.run(INITIALISE, [META], meta)
+        return token_key not in (None, self.token_key)
 
 
 @asynccontextmanager

@@ -46,10 +46,18 @@ class Timers:
         partitions = {*self._sweeping.next_slice(), *expected}
         return await self._visit(partitions, now_ms, idle_since_ms, limit)
 
+    async def postpone(self, match_id: str, *, due_ms: int = 0, idle_since_ms: int = 0) -> None:
+        """Never brings it forward, since an append may have set a later time meanwhile."""
+        partition = self._keys.of(match_id)
+        timers = partition.clocks if due_ms else partition.activity
+        await self._connection.call("ZADD", timers, "XX", "GT", due_ms or idle_since_ms, match_id)
+        if due_ms:
+            self.expect(partition, due_ms)
+
     async def forget(self, match_id: str) -> None:
         partition = self._keys.of(match_id)
-        await self._connection.call("ZREM", partition.clocks, match_id)
-        await self._connection.call("ZREM", partition.activity, match_id)
+        for timers in (partition.clocks, partition.activity, partition.finished):
+            await self._connection.call("ZREM", timers, match_id)
 
     async def _visit(
         self, partitions: Collection[Partition], now_ms: int = 0, idle_ms: int = 0, limit: int = 0

@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives import serialization
 from tests.support.api import rejected
 from tests.support.forgery import KEY, PUBLIC_KEY
 from tests.support.matches import played_match
+from tests.support.players import guest, seated
 from tests.support.processes import ROOT, environment, turnfold
 from tests.support.reports import finished, reports
 from tests.support.servers import OPERATOR_TOKEN
@@ -139,6 +140,20 @@ def test_archive_with_a_key_is_not_content_with_an_unsigned_copy(
 
     assert turnfold("audit", *tmp_path.glob(f"{match.id}-*"), "--key", PUBLIC_KEY).returncode == 0
     assert (done.returncode, f"match {unreadable.id}: its last event" in done.stderr) == (1, True)
+
+
+@pytest.mark.slow
+def test_rebuild_leaves_no_trace_of_an_evicted_match_in_counts_or_lists(api, redis, store):
+    pair = guest(api), guest(api)
+    kept, *evicted = [seated(api, *pair) for _ in range(3)]
+    evicted += [api.create(clock={"turn_s": 600}).id, api.create().id]
+    redis.delete(*[key for one in evicted for key in redis.keys(f"*:match:{one}")])
+
+    assert turnfold("rebuild", *store).returncode == 0
+
+    assert api.call("GetStatus", OPERATOR_TOKEN).unfinished_matches == 1
+    assert [one.match_id for one in api.call("ListMatches").matches] == [kept]
+    assert {redis.zcard(key) for key in redis.keys("*:player:*:playing")} == {1}
 
 
 def test_rebuild_restores_the_jobs_from_the_streams_alone(api, redis, store):

@@ -10,7 +10,7 @@ def trial_flags(games_help: str, default_games: int) -> Declaration:
         "trial",
         Trial,
         positional("game", "GAME", "its name"),
-        flag("--games", "N", games_help, number(1, 10**7), default_games),
+        flag("--games", "N", games_help, number(1, 10**7), default_games, ignoring=r"[^\W\d].*"),
         flag("--seed", "N", "picks the deals", number(0, 2**63), 0),
     )
 

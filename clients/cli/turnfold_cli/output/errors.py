@@ -1,5 +1,6 @@
 """How commands speak of failures."""
 
+import errno
 import io
 import sys
 from collections.abc import Callable
@@ -35,6 +36,14 @@ def run_reporting_errors(run: Callable[[], int]) -> int:
     except (CommandError, RequestError, SetupError, TurnfoldError) as error:
         complain(str(error))
         return error.status if isinstance(error, CommandError) else 1
+    except UnicodeEncodeError as error:
+        complain(f"{error.object[:80]!a} is not UTF-8 text")
+        return 2
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        complain(f"cannot write {error.filename or 'a file'}: its disk is full")
+        return 1
 
 
 def warn_if_interpreted() -> None:

@@ -11,6 +11,8 @@ DEAD_LETTERS_SHOWN = 10
 
 
 def print_status(status: GetStatusResponse) -> None:
+    if status.durability:
+        print(printable(f"Durability: {status.durability}."))
     print(f"Unfinished matches: {status.unfinished_matches}")
     print(f"\nWorkers: {len(status.workers)}")
     if status.workers:

@@ -74,7 +74,7 @@ class Decision:
                 if update.HasField("view"):
                     self._has_moved_on.set()
                     return
-                self._clock.set(update.now_ms)
+                self._clock.hear(update)
 
     def _undo(self) -> None:
         self._client.undo_move(self._view, self._token)

@@ -100,13 +100,13 @@ class Session:
                     self._warn_of_no_worker(self._seen[viewer])
                 lacks_worker = update.no_worker
                 if not update.HasField("view"):
-                    self._clock.set(update.now_ms)
+                    self._clock.hear(update)
                     continue
                 missed.append(update)
                 if update.seq < present.seq:
                     continue
                 if update.seq > present.seq:
-                    self._clock.set(update.event.time_ms)
+                    self._clock.set_time(update.event.time_ms)
                 while missed:
                     self._tell(missed.popleft(), viewer)
                 self._seen[viewer] = update.view

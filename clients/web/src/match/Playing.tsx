@@ -10,6 +10,7 @@ import { useAction } from "../useAction";
 import { Clock } from "./Clock";
 import { Layout } from "./Layout";
 import type { Match } from "./match";
+import { deadlineHere } from "./useMatch";
 
 const HINTS_SHOWN = 3;
 
@@ -51,7 +52,7 @@ export function Playing({ match }: { match: Match }) {
             )
           )}
         </p>
-        {view.deadlineMs > 0 && <Clock deadlineMs={Number(view.deadlineMs) - match.skewMs} />}
+        {view.deadlineMs > 0 && <Clock deadlineMs={deadlineHere(view, match)} />}
         {view.canUndo && (
           <button type="button" class="button" onClick={() => moving.run(undo)}>
             Undo

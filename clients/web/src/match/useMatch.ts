@@ -14,6 +14,8 @@ export interface Followed {
   noWorker: boolean;
   /** The server's clock less this device's. */
   skewMs: number;
+  /** For an outage: what to add to the deadline of the view at that seq. */
+  givenBack?: { seq?: number; ms: number };
   failure?: unknown;
 }
 
@@ -65,7 +67,7 @@ class Follower {
         const { view, noWorker } = await client.getMatch(this.matchId, { token: this.token });
         if (signal.aborted) return;
         this.show({ view, noWorker, failure: undefined });
-        // A heartbeat tells the time only after 15 quiet seconds, which may be half a turn.
+        // A heartbeat tells the time only after some quiet seconds.
         if (view.clock && !this.#state.skewMs) {
           roughSkewMs().then((skewMs) => skewMs && this.show({ skewMs }));
         }
@@ -92,7 +94,10 @@ class Follower {
       token: this.token,
       after: this.#updates.at(-1)?.view,
       signal,
-      onHeartbeat: ({ noWorker, nowMs }) => this.show({ noWorker, skewMs: nowMs - Date.now() }),
+      onHeartbeat: ({ noWorker, nowMs, givenBackMs }) => {
+        const givenBack = { seq: this.#updates.at(-1)?.view.seq, ms: givenBackMs };
+        this.show({ noWorker, skewMs: nowMs - Date.now(), givenBack });
+      },
     });
     for await (const update of updates) {
       if (signal.aborted) return;
@@ -102,4 +107,9 @@ class Follower {
       if (view.seq >= presentSeq) this.show({ view, history: [...this.#updates] });
     }
   }
+}
+
+/** The view's deadline on this device's clock. */
+export function deadlineHere(view: MatchView, { skewMs, givenBack }: Followed): number {
+  return Number(view.deadlineMs) + (givenBack?.seq === view.seq ? givenBack.ms : 0) - skewMs;
 }

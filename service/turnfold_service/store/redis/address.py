@@ -40,6 +40,8 @@ class Address:
             options["host"], options["port"] = node
         # Its users set one time limit for a whole batch, which costs less than one for each reply.
         options |= {"protocol": 2, "socket_timeout": None, "socket_connect_timeout": TIMEOUT_S}
+        # Another program's URL may ask for this, but events and hashes are read as bytes.
+        options["decode_responses"] = False
         made: AbstractConnection = kind(**options)
         return made
 

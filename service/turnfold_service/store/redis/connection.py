@@ -24,6 +24,7 @@ from turnfold_service.store.redis.routing import Routes
 from turnfold_service.store.redis.scripts import Script
 
 KEYS_PER_SCAN = 500
+WRITABLE = Script("writable")
 
 logger = logging.getLogger(__name__)
 
@@ -134,13 +135,12 @@ class Connection:
                     yield key.decode()
 
     async def is_up(self, touch_keys: Iterable[str]) -> bool:
-        """Whether any of the keys' primaries would serve a read.
+        """Whether any of the keys' primaries would take a write, or lacks only the room for one.
 
-        PING would not do: a cluster that is down answers it, as does a primary with no replica.
+        PING would not do: a cluster that is down answers it, as does a Redis replica.
         """
         self.routes.start_refresh()
-        keys = {self.routes.node_of(key): key for key in touch_keys}.values()
-        probes = [asyncio.create_task(self._serves(key)) for key in keys]
+        probes = [asyncio.create_task(self._serves(one)) for one in self._probes(touch_keys)]
         try:
             for probe in asyncio.as_completed(probes):
                 if await probe:
@@ -150,11 +150,19 @@ class Connection:
             for probe in probes:
                 probe.cancel()
 
-    async def _serves(self, key: str) -> bool:
+    async def check_writable(self, touch_keys: Iterable[str]) -> None:
+        """Raises unless all of the keys' primaries would take a write."""
+        await self.send_all(self._probes(touch_keys))
+
+    def _probes(self, touch_keys: Iterable[str]) -> list[Request]:
+        one_on_each = {self.routes.node_of(key): key for key in touch_keys}
+        return [script_request(WRITABLE, [key], touch_key=key) for key in one_on_each.values()]
+
+    async def _serves(self, probe: Request) -> bool:
         try:
-            await self.call("EXISTS", key, touch_key=key)
-        except StoreError:
-            return False
+            await self.send(probe)
+        except StoreError as error:
+            return isinstance(error, StoreFull)
         return True
 
     async def _recover(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 import hiredis
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import ConnectionError as LostConnection
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import ReadOnlyError, RedisError, ResponseError
 from redis.exceptions import TimeoutError as NoAnswer
 
 from turnfold_service.store.redis.address import TIMEOUT_S
@@ -51,6 +51,8 @@ class Pipe:
         self._loop = asyncio.get_running_loop()
         self._waiting: list[Pending] = []
         self._sender: asyncio.Task[None] | None = None
+        self.demotions = 0
+        """How often it has found itself connected to a Redis replica."""
 
     def send(
         self, command: Command, touch_key: str = "", notice: Notice | None = None
@@ -119,6 +121,10 @@ class Pipe:
                 answers.append(await self._connection.read_response())
             except ResponseError as error:
                 answers.append(error)
+        if ReadOnlyError in map(type, answers):
+            # A managed Redis moves its name to the new primary, and leaves old connections open.
+            self.demotions += 1
+            await self._connection.disconnect(nowait=True)
         if touched:
             self._withhold_unconfirmed(batch, touched, answers)
         # A notice only saves a wait, so a user who may not publish must not fail the batch.

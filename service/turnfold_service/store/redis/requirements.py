@@ -20,14 +20,15 @@ async def check_version(routes: Routes) -> None:
                 raise SetupError(message)
 
 
-async def risks(routes: Routes, replica_acks: int) -> list[str]:
+async def risks(routes: Routes, replica_acks: int, *, with_doubts: bool = False) -> list[str]:
+    """A doubt is a setting that Redis would not tell, as a managed one may reject CONFIG."""
     found = []
     if routes.can_fail_over and not replica_acks:
         found.append("without --replica-acks, a failover can lose moves that were acknowledged")
     for (host, port), pipe in routes.primaries().items():
-        # A managed Redis may reject CONFIG, which comes last.
-        with suppress(RedisError):
-            name, info = f"Redis at {host}{f':{port}' if port else ''}", await _info(pipe)
+        name = f"Redis at {host}{f':{port}' if port else ''}"
+        try:
+            info = await _info(pipe)
             if (policy := info.get("maxmemory_policy", "")).startswith("allkeys"):
                 found.append(f"{name} has maxmemory-policy {policy}, and will evict whole matches")
             if risk := _replication_risk(info, replica_acks):
@@ -36,6 +37,8 @@ async def risks(routes: Routes, replica_acks: int) -> list[str]:
                 found.append(f"{name} has no append-only file, so a restart of it loses moves")
             elif (await pipe.send(("CONFIG", "GET", "appendfsync")))[1:] != [b"always"]:
                 found.append(f"{name} lacks appendfsync always, so a power cut can lose moves")
+        except RedisError:
+            found += [f"{name} does not tell whether a power cut can lose moves"] * with_doubts
     return found
 
 

@@ -47,10 +47,15 @@ class Routes:
         return self._by_slot[key_slot(key.encode())] if self.is_cluster else self._primary
 
     def pipe_of(self, key: str) -> Pipe:
-        return self._pipe(self.node_of(key))
+        return self.pipe_to(self.node_of(key))
+
+    def pipe_to(self, node: Node) -> Pipe:
+        if (pipe := self._pipes.get(node)) is None:
+            pipe = self._pipes[node] = Pipe(self._address.connection(node), self._replica_acks)
+        return pipe
 
     def primaries(self) -> dict[Node, Pipe]:
-        return {node: self._pipe(node) for node in sorted(set(self._by_slot or [self._primary]))}
+        return {node: self.pipe_to(node) for node in sorted(set(self._by_slot or [self._primary]))}
 
     def learn_from(self, moved: MovedError) -> None:
         """The node that gave a slot away knows so before the others do."""
@@ -79,11 +84,6 @@ class Routes:
             self._refreshing.cancel()
         for pipe in [*self._pipes.values(), *self._lookup_pipes.values()]:
             await pipe.close()
-
-    def _pipe(self, node: Node) -> Pipe:
-        if (pipe := self._pipes.get(node)) is None:
-            pipe = self._pipes[node] = Pipe(self._address.connection(node), self._replica_acks)
-        return pipe
 
     async def _find_primaries(self) -> None:
         before = self.primaries()

@@ -19,6 +19,9 @@ from turnfold_service.wakeup import WakeupEvent
 
 TICK_S = 0.5
 ASK_AFTER_DENIAL_S = 60
+NO_CHANNELS = (
+    "Redis denies this user the channels &tf:*, so a move on another server shows seconds late"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +38,7 @@ class Link:
         self._unsent: list[bytes] = []
         self._has_unsent = WakeupEvent()
         self.is_home = is_home
+        self.demotions = routes.pipe_to(node).demotions
         self.heard_at = time.monotonic()
         self.task = asyncio.create_task(self._run())
 
@@ -121,6 +125,8 @@ class Subscriber:
 
     def on_reply(self, link: Link, reply: Sequence[bytes] | ResponseError) -> None:
         if isinstance(reply, NoPermissionError):
+            if time.monotonic() >= self._may_ask_from:
+                logger.warning("%s", NO_CHANNELS)
             self._may_ask_from = time.monotonic() + ASK_AFTER_DENIAL_S
         elif isinstance(reply, ResponseError):
             if isinstance(reply, MovedError):
@@ -157,7 +163,8 @@ class Subscriber:
         for node, link in list(self._links.items()):
             silent_s = time.monotonic() - link.heard_at
             is_misplaced = node not in primaries or link.is_home != (node == home)
-            if link.task.done() or is_misplaced or silent_s > 2 * silence_s:
+            is_stale = is_misplaced or link.demotions != primaries[node].demotions
+            if link.task.done() or is_stale or silent_s > 2 * silence_s:
                 self._drop(node)
             elif silent_s > silence_s:
                 link.send("PING")

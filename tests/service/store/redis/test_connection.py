@@ -40,7 +40,7 @@ def test_an_acl_user_needs_only_the_service_s_own_keys_and_channel(locked, serve
     assert api.play(match, moves=1).seq == next(watch).seq == 3
 
 
-def test_an_acl_user_with_no_channel_still_plays_and_watches_by_the_poll(locked, serve):
+def test_an_acl_user_with_no_channel_still_plays_and_watches_by_the_poll(locked, serve, caplog):
     locked.nodes[0].ask("ACL", "SETUSER", "deaf", "on", ">own", "~tf:*", "resetchannels", "+@all")
     url = replace(locked.access, password="own").url(locked.nodes).replace("//", "//deaf")
     api, other = serve(url).api, serve(url, poll_ms=200)
@@ -49,6 +49,7 @@ def test_an_acl_user_with_no_channel_still_plays_and_watches_by_the_poll(locked,
     until(lambda: other.live_watchers)
 
     assert api.play(match, moves=1).seq == next(watch).seq == 3
+    assert caplog.text.count("denies this user the channels") == 2
 
 
 @pytest.mark.slow

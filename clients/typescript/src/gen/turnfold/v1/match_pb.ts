@@ -160,7 +160,7 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
 
   /**
    * When the seat to move runs out of time, in milliseconds since 1970 on the service's clock.
-   * 0 if no clock is running.
+   * 0 if no clock is running. An outage puts it off, by WatchMatchResponse.given_back_ms.
    *
    * @generated from field: int64 deadline_ms = 20;
    */
