@@ -14,6 +14,7 @@ from turnfold_engine.rules.registry import Registry
 @pytest.mark.slow
 def test_a_new_folder_is_all_that_a_board_needs(start_server, visit, tmp_path):
     web = shutil.copytree(ROOT / "clients/web", tmp_path / "clients/web")
+    shutil.copytree(ROOT / "clients/typescript/src", tmp_path / "clients/typescript/src")
     shutil.copy(ROOT / "tsconfig.json", tmp_path)
     shutil.copy(ROOT / "package.json", tmp_path)
     (tmp_path / "node_modules").symlink_to(ROOT / "node_modules")

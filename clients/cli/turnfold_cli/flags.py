@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import click
 from click.core import ParameterSource
 
-from turnfold_cli.parser import Command, Flag, Parsed
+from turnfold_cli.parser import Command, Flag, Ignoring, Parsed
 from turnfold_common import parsers
 from turnfold_common.parsers import Parser
 
@@ -31,7 +31,7 @@ def flag(
     *,
     parameter: str = "",
     variable: str = "",
-    ignoring: str = "",
+    ignoring: Ignoring = None,
 ) -> Declaration:
     """`names` is such as "--seed" or "-o --output". The parameter is named after the long one."""
     shown = description if default in (None, "", ()) else f"{description} (default: {default})"

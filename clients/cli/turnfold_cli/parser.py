@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -12,6 +12,8 @@ from turnfold_common.parsers import Parser
 
 HELP_FLAGS = ["-h", "--help"]
 NEGATIVE_NUMBER = re.compile(r"-\d*\.?\d+")
+
+Ignoring = Callable[[str], bool] | None
 
 
 class Parsed(click.ParamType[Any]):
@@ -33,9 +35,13 @@ class Flag(click.Option):
     """Each has a variable. Spaces around its value are dropped, and a blank one is not set."""
 
     def __init__(
-        self, declarations: Sequence[str], variable: str = "", ignoring: str = "", **settings: Any
+        self,
+        declarations: Sequence[str],
+        variable: str = "",
+        ignoring: Ignoring = None,
+        **settings: Any,
     ) -> None:
-        """`ignoring` matches the values that the same variable has for another command."""
+        """`ignoring` is true of the values that the same variable has for another command."""
         super().__init__(declarations, **settings)
         self._ignoring = ignoring
         usual = "TURNFOLD_" + self.opts[-1].removeprefix("--").replace("-", "_").upper()
@@ -43,7 +49,7 @@ class Flag(click.Option):
 
     def value_from_envvar(self, ctx: click.Context) -> str | None:
         value = os.environ.get(self.envvar, "").strip()
-        return None if not value or re.fullmatch(self._ignoring, value) else value
+        return None if not value or (self._ignoring and self._ignoring(value)) else value
 
     def get_error_hint(self, ctx: click.Context | None) -> str:
         if ctx and ctx.get_parameter_source(self.name) is ParameterSource.ENVIRONMENT:

@@ -1,5 +1,6 @@
 """The flags that `check`, `arena` and `playtest` share."""
 
+from turnfold_cli.commands.games_variable import is_names
 from turnfold_cli.flags import Declaration, flag, flag_group, positional
 from turnfold_cli.trials.plan import Budget, Trial
 from turnfold_common.parsers import number
@@ -10,7 +11,7 @@ def trial_flags(games_help: str, default_games: int) -> Declaration:
         "trial",
         Trial,
         positional("game", "GAME", "its name"),
-        flag("--games", "N", games_help, number(1, 10**7), default_games, ignoring=r"[^\W\d].*"),
+        flag("--games", "N", games_help, number(1, 10**7), default_games, ignoring=is_names),
         flag("--seed", "N", "picks the deals", number(0, 2**63), 0),
     )
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from turnfold_cli.commands.games_variable import is_count
 from turnfold_cli.commands.shared_flags import (
     pace_flag,
     tls_flags,
@@ -21,7 +22,7 @@ from turnfold_service.settings import Settings
 @flag("--server", "HOST:PORT", "the service", parsers.address, f"{Settings.host}:{Settings.port}")
 @tls_flags
 @flag("--processes", "N", "workers, each of which can fill a core", number(1, 256), 1)
-@flag("--games", "NAME,...", "play only these games", parsers.names, ignoring=r"\d+")
+@flag("--games", "NAME,...", "play only these games", parsers.names, ignoring=is_count)
 @flag("--levels", "LEVEL,...", "play only these levels; hints go with hard", parsers.names)
 @pace_flag
 @switch("--log-json", "log in JSON Lines")
