@@ -76,10 +76,6 @@ def own_part(match: Match, viewer: int | None, *, is_worker: bool = False) -> by
     return view.encoded()
 
 
-def match_summary(match: Match) -> match_pb2.MatchSummary:
-    return match_pb2.MatchSummary.FromString(encoded_summary(match, with_names=True))
-
-
 def encoded_summary(match: Match, *, with_names: bool) -> bytes:
     """A MatchSummary. Its players have only their pseudonyms, so that it can be stored."""
     created, event, summary = match.created, match.event, Writer(SUMMARY)

@@ -84,8 +84,7 @@ def position_of(match: Listed) -> str:
 
 def member_of(summary: MatchSummary) -> str:
     """In a list that has no summaries: a player's, or a feed shard's index."""
-    position = f"{summary.created_ms:0{TIME_DIGITS}x}{summary.match_id}"
-    return f"{position}{int(summary.private)}{summary.game}"
+    return f"{position_of(place_of(summary))}{int(summary.private)}{summary.game}"
 
 
 def place_in(member: bytes) -> Place:

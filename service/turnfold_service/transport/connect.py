@@ -96,9 +96,8 @@ def web_app(
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         # Another site's cookie may be in any encoding, and the library takes only UTF-8.
         scope["headers"] = [(k, v.decode(errors="replace").encode()) for k, v in scope["headers"]]
-        if (
-            endpoint := endpoints.get(scope["path"])
-        ) and endpoint.method.stream_type != StreamType.UNARY:
+        endpoint = endpoints.get(scope["path"])
+        if endpoint and endpoint.method.stream_type != StreamType.UNARY:
             send = partial(_send_unbuffered, send)
         kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
         if endpoint is None and scope["method"] in ("GET", "HEAD"):
