@@ -56,6 +56,9 @@ spec:
           # Matches of AIs alone would keep any number of workers busy.
           selector:
             matchLabels: {audience: people}
+            # These workers play no bot's seat, and anybody may ask for one that does not exist.
+            matchExpressions:
+              - {key: ai, operator: In, values: [easy, medium, hard, analysis]}
         # More workers once there is more than one job waiting for every two of them.
         target: {type: AverageValue, averageValue: 500m}
   behavior:

@@ -25,6 +25,7 @@ HANDOVER_S = 10
 class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
+        self.signing_key_file = self.path / "signing-key.pem"
         self._lock_file = self.path / "lock"
 
     @contextmanager
@@ -72,7 +73,7 @@ class DataFolder:
 
     def signing_key(self) -> Ed25519PrivateKey:
         """Made at first use. To rotate it, delete the file: its public half stays on the list."""
-        file = self.path / "signing-key.pem"
+        file = self.signing_key_file
         key = read_signing_key(file) if file.exists() else make_signing_key(file)
         if public_key_of(key) not in (known := self.public_keys()):
             write_atomically(

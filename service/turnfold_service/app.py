@@ -21,6 +21,7 @@ from turnfold_service.live.archiver import Archiver
 from turnfold_service.live.erasure import Erasures
 from turnfold_service.live.fanout import Fanout
 from turnfold_service.live.projection import Projection
+from turnfold_service.live.signers import Signers
 from turnfold_service.live.timeouts import Timeouts
 from turnfold_service.live.upgrade import Upgrade
 from turnfold_service.live.writer import Writer
@@ -49,12 +50,13 @@ class App:
         matchmaking = Matchmaking(store, writer, factory, settings)
         lists = Lists(store)
         moves = Moves(store, writer, settings)
-        records = Records(store, settings)
+        self._signers = Signers(store, settings)
+        records = Records(store, self._signers, settings)
         hints = Hints(store, settings)
         self.watches = Watches(store, fanout, settings)
         self.feeds = Feeds(store, retention, settings)
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
-        timeouts = Timeouts(store, writer, settings)
+        self._timeouts = timeouts = Timeouts(store, writer, settings)
         self.jobs = Jobs(store, writer, settings)
         self.operator = Operator(store, writer, self._erasures, settings)
 
@@ -70,6 +72,7 @@ class App:
             upgrade.keep_announcing,
             self._erasures.keep_following,
             self.feeds.keep_checking_tokens,
+            self._signers.keep_registering,
         ]
         if identities.jwts:
             self.background_tasks.append(identities.jwts.keep_refreshing)
@@ -119,7 +122,9 @@ class App:
         ]
 
     async def start(self) -> None:
+        await self._timeouts.beat()
         await self._erasures.start()
+        await self._signers.register()
         if self._identities.jwts:
             await self._identities.jwts.start()
 

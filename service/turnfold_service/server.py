@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import grpc
 from grpc_health.v1 import health as standard_health
 from grpc_health.v1 import health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from turnfold_engine.rules.registry import Registry
 from turnfold_service.app import App
@@ -27,6 +26,7 @@ from turnfold_service.transport.ports import (
     joined,
     listen,
 )
+from turnfold_service.transport.reflection import reflection_handlers
 
 # For calls in flight, and for a watcher that has stopped reading.
 SHUTDOWN_GRACE_S = 2
@@ -92,14 +92,15 @@ async def _start_grpc(
 ) -> None:
     services, rate_limiter = server.app.services, server.app.rate_limiter
     handlers = [service_handler(methods, rate_limiter) for methods in services]
-    options = SERVER_OPTIONS | {"grpc.so_reuseport": int(settings.processes > 1)}
+    names = [methods[0].service_name for methods in services]
+    handlers += reflection_handlers([*names, standard_health.SERVICE_NAME])
+    options = SERVER_OPTIONS | {
+        "grpc.so_reuseport": int(settings.processes > 1),
+        "grpc.max_connection_age_ms": settings.connection_age_ms,
+    }
     grpc_server = grpc.aio.server(handlers=handlers, options=list(options.items()))
     await health.publish()
     health_pb2_grpc.add_HealthServicer_to_server(health.servicer, grpc_server)
-    names = [methods[0].service_name for methods in services]
-    reflection.enable_server_reflection(
-        [*names, standard_health.SERVICE_NAME, reflection.SERVICE_NAME], grpc_server
-    )
     port = _port_to_bind(settings, settings.port, "--port")
     server.port = bind_grpc(grpc_server, settings.host, port, settings.tls)
     server.address = joined(settings.host, server.port)

@@ -108,6 +108,9 @@ class Settings:
     client_header: str = flag(
         "", "NAME", "behind a proxy, the header to which it adds the client's address", parsers.word
     )
+    proxies: int = flag(
+        1, "N", "how many entries at the end of that header are your proxies'", number(1, 16)
+    )
     max_watchers: int = flag(20_000, "N", "open watches on this server", number(1, 10**9))
     max_matches: int = flag(1_000_000, "N", "unfinished matches over all servers", COUNT)
     abandon_s: float = flag(
@@ -143,6 +146,8 @@ class Settings:
     lease_grace_ms: int = 2_000
     """How long after that its job goes to another worker."""
     analysis_wait_ms: int = 10_000
+    connection_age_ms: int = 600_000
+    """After this a gRPC client's new calls take a new connection, which may reach a new server."""
     heartbeat_ms: int = 15_000
     poll_ms: int = 5_000
     """The longest that a watcher waits for an event whose notification was lost."""

@@ -10,7 +10,8 @@ from examples.high_card import KEEP, NO_CARD, SWAP, Hands, HighCard
 from tests.support.processes import turnfold
 from turnfold_ai import check_game
 from turnfold_ai.conformance.kit import run_checks
-from turnfold_engine import CHANCE, OVER, Effect, IllegalMove
+from turnfold_engine import CHANCE, OVER, Effect, IllegalMove, Option
+from turnfold_engine.rules.errors import BadOption
 from turnfold_engine.rules.registry import installed_games
 
 
@@ -25,6 +26,16 @@ def test_each_installed_game_passes(name):
 
 def test_the_sound_game_that_the_broken_ones_start_from_passes():
     assert run_checks(HighCard(), games=30, seed=0).games == 31
+
+
+def test_option_names_that_rfc_8785_would_sort_otherwise_fail():
+    def with_options(*names):
+        options = [Option(name, "", ["a"], "a") for name in names]
+        return type("Variant", (HighCard,), {"options": options})()
+
+    check_game(with_options("größe", "牌", "🎲"), games=1)
+    with pytest.raises(BadOption, match="RFC 8785"):
+        check_game(with_options("\ufa0e", "🎲"))
 
 
 def with_state(state_class):

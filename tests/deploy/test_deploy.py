@@ -92,7 +92,8 @@ def test_the_kubernetes_manifests(launch, tmp_path):
 
     def jobs_waiting():
         ((label, value),) = metric["selector"]["matchLabels"].items()
-        pattern = rf'^{metric["name"]}{{.*{label}="{value}".*}} (.*)'
+        (ais,) = (one["values"] for one in metric["selector"]["matchExpressions"])
+        pattern = rf'^{metric["name"]}{{ai="(?:{"|".join(ais)})".*{label}="{value}".*}} (.*)'
         return sum(
             map(float, re.findall(pattern, machine.get(9090, "/metrics").read().decode(), re.M))
         )
@@ -101,9 +102,9 @@ def test_the_kubernetes_manifests(launch, tmp_path):
     service = start_when_ready(machine, pod)
     assert machine.passes(pod, "started")
     with Client(f"127.0.0.1:{machine.ports[50051]}") as client:
-        client.join_match(
-            client.create_match("oregon", ["easy", "open"], api_key=API_KEY).view.match_id
-        )
+        for ai in ("bot:typo", "easy"):
+            created = client.create_match("oregon", [ai, "open"], api_key=API_KEY)
+            client.join_match(created.view.match_id)
     until(lambda: jobs_waiting() == 1)
 
     store.kill_all()

@@ -45,12 +45,15 @@ def start_nginx(url, launch, tmp_path):
     if not NGINX:
         pytest.skip("needs nginx")
 
-    def start(*left_out):
+    def start(*left_out, password=""):
         manual = (ROOT / "docs/clients.md").read_text()
         location = re.search(r"^```nginx\n(.*?)^```", manual, re.M | re.S)[1]
         location = location.replace("http://127.0.0.1:8080", url)
         for header in left_out:
             location = re.sub(f"proxy_set_header {header} .*", "", location)
+        if password:
+            (tmp_path / "users").write_text(f"guest:{{PLAIN}}{password}\n")
+            location = f"auth_basic table; auth_basic_user_file users; {location}"
         with socket.create_server(("127.0.0.1", 0)) as unused:
             port = unused.getsockname()[1]
         (tmp_path / "nginx.conf").write_text(CONFIGURATION.format(port=port, location=location))
@@ -102,3 +105,12 @@ def test_without_them_the_table_plays_over_http(start_nginx, visit, left_out):
 
     assert red.http_calls.count("SubmitMove") == 1
     assert socket_calls(red) == []
+
+
+@pytest.mark.parametrize("left_out", [(), ("Upgrade", "Connection")], ids=["socket", "http"])
+def test_the_table_plays_behind_a_password(start_nginx, visit, left_out):
+    url, login = start_nginx(*left_out, password="pass"), {"username": "guest", "password": "pass"}
+
+    red = play_a_move(visit, url, expects_failed_calls=True, http_credentials=login)
+
+    assert ("SubmitMove" in red.http_calls) == bool(left_out)

@@ -20,8 +20,9 @@ def with_url(running):
 
 
 class Visitor:
-    def __init__(self, browser, url, *, phone=False, expects_failed_calls=False):
-        context = browser.new_context(reduced_motion="reduce", **PHONE if phone else DESKTOP)
+    def __init__(self, browser, url, *, phone=False, expects_failed_calls=False, **settings):
+        settings |= PHONE if phone else DESKTOP
+        context = browser.new_context(reduced_motion="reduce", **settings)
         context.set_default_timeout(PATIENCE_MS)
         self.page = context.new_page()
         self._is_phone = phone

@@ -9,6 +9,7 @@ from turnfold_ai.conformance.stored_match import fold_trial
 from turnfold_ai.conformance.trial import END, Trial
 from turnfold_ai.search.driver import Budget, best_action, evaluator_for
 from turnfold_engine import CHANCE, Rng, State
+from turnfold_engine.rules.errors import BadOption
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import Registry, installed_games
 
@@ -43,6 +44,7 @@ def run_checks(
     game: AnyGame, games: int, seed: int, on_game: Callable[[], None] = lambda: None
 ) -> Report:
     Registry([game])
+    _check_option_names(game)
     report = Report()
     for trial in _trials(game, games, seed):
         if trial.violation:
@@ -57,6 +59,13 @@ def run_checks(
 
 def count_trials(game: AnyGame, games: int) -> int:
     return (game.max_players - game.min_players + 1) * (games + 1)
+
+
+def _check_option_names(game: AnyGame) -> None:
+    """The log sorts them by code point, and an auditor's RFC 8785 library by UTF-16."""
+    names = sorted(option.name for option in game.options)
+    if names != sorted(names, key=lambda name: name.encode("utf-16-be")):
+        raise BadOption(f"RFC 8785 sorts the options {', '.join(names)} otherwise; rename one")
 
 
 def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:

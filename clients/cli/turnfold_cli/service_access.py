@@ -41,18 +41,19 @@ def saved_seats(service: Service) -> SavedSeats:
     return SavedSeats(data_folder(service.data).path, server or "")
 
 
-def operator_tokens(service: Service) -> list[str]:
-    """Those at hand, best first. Whoever can read the data folder is its operator."""
-    own = data_folder(service.data).token("operator") if _is_the_folders_own(service) else ""
-    return list(filter(None, [secret("operator"), own]))
+def operator_token(service: Service, client: Client) -> str:
+    """The one at hand, or "". Some calls would take a wrong one for none, so it is tried first."""
+    if token := secret("operator"):
+        client.get_status(token)
+    return _operator_token(service)
 
 
 @contextmanager
 def as_operator(service: Service) -> Iterator[tuple[Client, str]]:
     with connected_client(service) as client:
-        if not (tokens := operator_tokens(service)):
+        if not (token := _operator_token(service)):
             raise CommandError("set TURNFOLD_OPERATOR_TOKEN to the service's operator token")
-        yield client, tokens[0]
+        yield client, token
 
 
 def backend_token(service: Service) -> str:
@@ -61,6 +62,13 @@ def backend_token(service: Service) -> str:
     if _is_the_folders_own(service):
         return data_folder(service.data).token("backend")
     raise CommandError("set TURNFOLD_BACKEND_TOKEN to the service's backend token")
+
+
+def _operator_token(service: Service) -> str:
+    """Whoever can read the data folder is its operator."""
+    if (token := secret("operator")) or not _is_the_folders_own(service):
+        return token
+    return data_folder(service.data).token("operator")
 
 
 def _is_the_folders_own(service: Service) -> bool:

@@ -25,8 +25,13 @@ def redis_url(store: Store, *, may_create: bool = False) -> Iterator[str]:
         raise CommandError(f"no matches are kept in {folder.path}; give --data or --redis", 2)
 
 
-def signing_key(store: Store, file: Path | None) -> Ed25519PrivateKey | None:
+def signing_key(
+    store: Store, file: Path | None, *, may_make: bool = True
+) -> Ed25519PrivateKey | None:
     """The one in the file, or else the data folder's own if its Redis is the one in use."""
     if file:
         return read_signing_key(file)
-    return None if store.redis else data_folder(store.data).signing_key()
+    folder = data_folder(store.data)
+    if store.redis or not (may_make or folder.signing_key_file.exists()):
+        return None
+    return folder.signing_key()

@@ -11,6 +11,8 @@ let isConnectedNow = true;
 
 export const client = new Client(new URL(".", location.href).href, {
   connectMs: 30_000,
+  // A proxy that asks for a password needs "authorization" for itself.
+  tokenHeader: "turnfold-token",
   onConnection(isConnected) {
     isConnectedNow = isConnected;
     for (const listener of listeners) listener(isConnected);

@@ -163,6 +163,6 @@ def format_of(event: Event) -> int:
     return 2 if isinstance(event, (Reserved, Vacated)) else 1
 
 
-# With no floats and only ASCII keys, compact JSON with sorted keys is RFC 8785.
+# With no floats, this is RFC 8785, but for option names that `turnfold check` rejects.
 canonical_json = msgspec.json.Encoder(order="sorted").encode
 decode_event = msgspec.json.Decoder(Event).decode

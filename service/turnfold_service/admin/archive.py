@@ -1,11 +1,14 @@
 """Moves finished matches from Redis to record files."""
 
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from turnfold_common.errors import SetupError
 from turnfold_common.files import sync, write_atomically
 from turnfold_engine.match.events import Ended
+from turnfold_engine.match.match import Match
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.record import record_lines
 from turnfold_engine.records.signatures import public_key_of
@@ -18,37 +21,54 @@ from turnfold_service.store.store import Store
 async def archive(
     store: Store, folder: Path, min_age_ms: int, key: Ed25519PrivateKey | None, report: Report
 ) -> None:
+    signers = await store.signers()
+    if signers and not (key and public_key_of(key) in signers):
+        raise SetupError(
+            f"this store's service signs with {' or '.join(sorted(signers))}, and no other key's "
+            "records would pass an audit; give that key's file as --signing-key"
+        )
     async for match_id in store.inventory.match_ids():
         with report.attempting(match_id):
             last = await store.inventory.last_event(match_id)
             if not isinstance(last, Ended):
                 report.counts["unfinished"] += 1
-            elif now_ms() - last.time_ms < min_age_ms:
+            elif min_age_ms and now_ms() - min_age_ms < max(
+                last.time_ms, await store.archive.finished_here_ms(match_id)
+            ):
                 report.counts["too_recent"] += 1
             else:
-                report.counts["archived"] += await _archive_one(store, match_id, folder, key)
+                history = [match async for match in store.log.read(match_id)]
+                _write(store, history, folder, key, signers)
+                is_retired = await store.archive.retire(history[-1], needs_stub=False)
+                report.counts["archived"] += is_retired
 
 
-async def _archive_one(
-    store: Store, match_id: str, folder: Path, key: Ed25519PrivateKey | None
-) -> bool:
-    history = [match async for match in store.log.read(match_id)]
-    last_hash, file = history[-1].hash, folder / f"{match_id}.jsonl"
+def _write(
+    store: Store,
+    history: Sequence[Match],
+    folder: Path,
+    key: Ed25519PrivateKey | None,
+    signers: Collection[str],
+) -> None:
+    """Return only once the folder has a record that can stand in for the stream."""
+    last = history[-1]
 
-    def problem_with(file: Path) -> str:
-        found = audit(store.games, file.read_bytes(), [public_key_of(key)] if key else [])
-        is_this_match = found.verdict in ("sound", "unfair") and found.hash == last_hash.hex()
-        return "" if is_this_match else found.problem or "it is of another match"
+    def signer_of(file: Path) -> str | None:
+        """None unless the file is this match's whole record."""
+        found = audit(store.games, file.read_bytes())
+        is_this_match = found.verdict in ("sound", "unfair") and found.hash == last.hash.hex()
+        return found.signed_by if is_this_match else None
 
-    # An earlier run may have been killed before it could delete. Any other file is kept.
-    if file.exists() and problem_with(file):
-        signer = f"-{public_key_of(key)[:8]}" if key else ""
-        file = folder / f"{match_id}-{last_hash.hex()[:8]}{signer}.jsonl"
-    if file.exists():
+    # An earlier run may have written it. A file that holds anything else is kept.
+    file = folder / f"{last.id}.jsonl"
+    if file.exists() and signer_of(file) is None:
+        file = folder / f"{last.id}-{last.hash.hex()[:8]}.jsonl"
+    if not file.exists() or (key and file.read_bytes() == b"".join(record_lines(history))):
+        write_atomically(file, b"".join(record_lines(history, key)))
+    else:
         sync(file)
         sync(folder)
-    else:
-        write_atomically(file, b"".join(record_lines(history, key)))
-    if problem := problem_with(file):
-        raise DamagedLog(f"{file} fails its audit: {problem}")
-    return await store.archive.retire(history[-1], needs_stub=False)
+    if (signer := signer_of(file)) is None:
+        raise DamagedLog(f"{file} is not this match's record")
+    if (key and not signer) or (signers and signer not in signers):
+        raise DamagedLog(f"{file} is not signed by a key of this service; move it away")

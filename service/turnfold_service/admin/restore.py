@@ -39,8 +39,11 @@ async def _append_missing(store: Store, history: list[Match], people: People) ->
     # An archived match's people have stayed in Redis.
     before = await store.people.read(match_id)
     people = before.plus(people.by_pseudonym.values())
+    await store.archive.unmark_deleted(match_id)
     if await store.appender.append(None, history, before, people) is Appended.NOW:
         return True
+    if await store.archive.has_tombstone(match_id):
+        raise HistoryLost("this match was archived, and the record is not that of its end")
     stored = [match async for match in store.log.read(match_id)]
     shared = min(len(stored), len(history))
     if stored[shared - 1].hash != history[shared - 1].hash:

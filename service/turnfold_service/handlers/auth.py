@@ -8,8 +8,11 @@ from turnfold_service.caller import Caller, Player, hash_token
 from turnfold_service.errors import MalformedRequest, MatchNotOver, TokenRequired, WrongToken
 from turnfold_service.live.encoding import Viewer
 from turnfold_service.store.keys import MATCH_ID_LENGTH
+from turnfold_service.store.store import Store
 
 TOKEN_HEADER = "turnfold-token"
+# A browser sends these by itself, once its user has logged in to a proxy.
+PROXY_LOGINS = ("basic", "digest", "negotiate", "ntlm")
 
 
 class Secrets:
@@ -29,9 +32,12 @@ class Secrets:
         return hmac.digest(self._root, label.encode(), "sha256").hex()
 
 
-def rematch_id(key: bytes, match_id: str) -> str:
-    """Every player who asks for the rematch is led to the same one."""
-    return Secrets(key, "rematch", match_id).match_id()
+async def rematch_id(store: Store, match_id: str) -> str:
+    """Every player who asks for the rematch is led to the same one, until that one is gone."""
+    found = Secrets(store.token_key, "rematch", match_id).match_id()
+    while await store.archive.has_tombstone(found):
+        found = Secrets(store.token_key, "in place of", found).match_id()
+    return found
 
 
 def is_same_token(given: str, expected: str) -> bool:
@@ -43,6 +49,8 @@ def token_in(authorization: str, own_header: str) -> str:
     if own_header := own_header.strip():
         return own_header
     scheme, _, token = authorization.strip().partition(" ")
+    if scheme.lower() in PROXY_LOGINS:
+        return ""
     if scheme and scheme.lower() != "bearer":
         raise WrongToken(f"authorization must be 'Bearer TOKEN'; or send '{TOKEN_HEADER}: TOKEN'")
     return token.strip()

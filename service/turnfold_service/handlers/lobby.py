@@ -16,6 +16,7 @@ from turnfold_service.caller import Caller, hash_token
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import (
     AlreadySeated,
+    MatchNotFound,
     MatchNotOver,
     NotAllowed,
     PlayerErased,
@@ -66,7 +67,10 @@ class Lobby:
             clock=clock,
         )
         people = NOBODY.plus(persons.values(), labels)
-        outcome = await self._factory.create(caller, made.match_id(), people, decide_on)
+        try:
+            outcome = await self._factory.create(caller, made.match_id(), people, decide_on)
+        except MatchNotFound:
+            raise RequestExpired("this request_id made a match that is gone") from None
         created = outcome.step.after.created
         if not outcome.seq:
             self._check_retry_window(created.time_ms)
@@ -171,7 +175,7 @@ class Lobby:
             clock=last.created.clock,
             rematch_of=last.id,
         )
-        match_id = auth.rematch_id(self._store.token_key, last.id)
+        match_id = await auth.rematch_id(self._store, last.id)
         await self._factory.create(caller, match_id, people, decide_on)
         match = await self._store.log.load(match_id)
         people = await self._store.people.of(match)

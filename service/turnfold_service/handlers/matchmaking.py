@@ -12,7 +12,7 @@ from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.registry import check_player_count, resolve_options
 from turnfold_service.caller import Caller, Player
 from turnfold_service.clock import now_ms
-from turnfold_service.errors import StoreUnavailable
+from turnfold_service.errors import MatchNotFound, StoreUnavailable
 from turnfold_service.handlers import auth, validation
 from turnfold_service.handlers.factory import MatchFactory, new_person
 from turnfold_service.live.encoding import encode
@@ -52,7 +52,11 @@ class Matchmaking:
             ticket = await pools.ticket(
                 pool, player.digest, secrets.token_hex(MATCH_ID_LENGTH // 2), ticket
             )
-            outcome = await self._reserve(caller, player, pool, ticket)
+            try:
+                outcome = await self._reserve(caller, player, pool, ticket)
+            except MatchNotFound:
+                await pools.settle(pool, player.digest, ticket, is_gone=True)
+                continue
             match = outcome.step.after
             await pools.settle(
                 pool,

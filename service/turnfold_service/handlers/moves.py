@@ -89,5 +89,5 @@ class Moves:
         """The ID of its rematch, if there is one."""
         if not match.is_over:
             return ""
-        rematch_id = auth.rematch_id(self._store.token_key, match.id)
+        rematch_id = await auth.rematch_id(self._store, match.id)
         return rematch_id if await self._store.log.exists(rematch_id) else ""

@@ -7,13 +7,13 @@ from turnfold.v1 import match_service_pb2 as pb
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.disclosures import disclosures_of
 from turnfold_engine.records.record import record_lines
-from turnfold_engine.records.signatures import public_key_of
 from turnfold_service.caller import Caller
 from turnfold_service.errors import (
     MatchNotOver,
     StoreUnavailable,
 )
 from turnfold_service.handlers import auth, validation
+from turnfold_service.live.signers import Signers
 from turnfold_service.settings import Settings
 from turnfold_service.store.store import Store
 
@@ -21,8 +21,9 @@ LINES_PER_EXPORT_MESSAGE = 256
 
 
 class Records:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, signers: Signers, settings: Settings) -> None:
         self._store = store
+        self._signers = signers
         self._settings = settings
 
     async def export_match(
@@ -49,10 +50,10 @@ class Records:
         )
 
     async def list_keys(self, request: pb.ListKeysRequest, caller: Caller) -> pb.ListKeysResponse:
-        key = self._settings.signing_key
-        current = [public_key_of(key)] if key else []
-        keys = dict.fromkeys([*current, *self._settings.retired_keys])
-        listed = [pb.SigningKey(public_key=key, current=key in current) for key in keys]
+        listed = [
+            pb.SigningKey(public_key=key, current=key == self._signers.current)
+            for key in self._signers.published
+        ]
         return pb.ListKeysResponse(keys=listed)
 
     async def _lines(

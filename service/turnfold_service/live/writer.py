@@ -63,7 +63,10 @@ class Writer:
     async def create(
         self, caller: Caller, events: Sequence[Event], seed: bytes, people: People = NOBODY
     ) -> Outcome:
-        """The match as its creation left it. If it was there before, as that one did."""
+        """The match as its creation left it. If it was there before, as that one did.
+
+        Raises MatchNotFound if it was there before, and is gone.
+        """
         matches = begin_new(self._store.games, events, seed)
         viewer = _viewer(caller, matches[-1], people, caller.seat_in(matches[-1], people))
         if step := await self._append(None, matches, NOBODY, people, viewer, None):

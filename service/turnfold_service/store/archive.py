@@ -22,6 +22,9 @@ from turnfold_service.store.redis.scripts import Script
 # A replay reads its match again for each step.
 CACHED_RECORDS = 256
 READER_BYTES = 8
+# In place of a stub, so that the ID of a match that is gone is not used again. No stub begins so.
+# For a match that went into a file, its last hash follows.
+TOMBSTONE = b"-"
 RETIRE, CLAIM_FINISHED = Script("retire"), Script("claim_finished")
 
 Entries = Sequence[dict[bytes, bytes]]
@@ -54,8 +57,26 @@ class Archive:
         self._cache: OrderedDict[bytes, Entries] = OrderedDict()
 
     async def stub_of(self, match_id: str) -> Stub | None:
-        stored = await self._connection.call("HGET", self._keys.of(match_id).stubs, match_id)
-        return stored and msgspec.msgpack.decode(stored, type=Stub)
+        stored = await self._left_of(match_id)
+        if not stored or stored.startswith(TOMBSTONE):
+            return None
+        return msgspec.msgpack.decode(stored, type=Stub)
+
+    async def has_tombstone(self, match_id: str) -> bool:
+        return (await self._left_of(match_id)).startswith(TOMBSTONE)
+
+    async def mark_deleted(self, match_id: str) -> None:
+        await self._connection.call("HSETNX", self._keys.of(match_id).stubs, match_id, TOMBSTONE)
+
+    async def unmark_deleted(self, match_id: str) -> None:
+        """For an import, by which the operator puts a deleted match back."""
+        if await self._left_of(match_id) == TOMBSTONE:
+            await self._connection.call("HDEL", self._keys.of(match_id).stubs, match_id)
+
+    async def finished_here_ms(self, match_id: str) -> int:
+        """When it ended in this store, or was imported. 0 if the first release stored it."""
+        score = await self._connection.call("ZSCORE", self._keys.of(match_id).finished, match_id)
+        return int(float(score or 0))
 
     async def entries_of(self, match_id: str, stub: Stub, caller: Caller | None) -> Entries:
         """As its stream held them. The fold checks each against its hash."""
@@ -119,14 +140,17 @@ class Archive:
             partition.finished,
         ]
         keys += indexes_of(partition, created, first=MATCH_STATUS_FINISHED)[:1]
-        is_optional = int(not (needs_stub or last.pseudonyms))
-        arguments = (last.id, last.hash, stub, is_optional, position_of(created))
+        tombstone = b"" if needs_stub or last.pseudonyms else TOMBSTONE + last.hash
+        arguments = (last.id, last.hash, stub, tombstone, position_of(created))
         return bool(await self._connection.run(RETIRE, keys, arguments, touch_key=partition.touch))
 
     async def delete_copy(self, match_id: str) -> None:
         if self._bucket:
             with self._reaching() as bucket:
                 await bucket.delete(_name(match_id))
+
+    async def _left_of(self, match_id: str) -> bytes:
+        return await self._connection.call("HGET", self._keys.of(match_id).stubs, match_id) or b""
 
     async def _check_reader(self, match_id: str, stub: Stub, caller: Caller) -> None:
         """Only a first sieve. The handler authorises as it does for any match."""

@@ -10,7 +10,7 @@ from turnfold_engine.records.record import event_line, seal_line
 from turnfold_engine.records.signatures import Seal
 from turnfold_service.errors import DamagedLog
 from turnfold_service.store import outbox
-from turnfold_service.store.archive import Archive
+from turnfold_service.store.archive import TOMBSTONE, Archive
 from turnfold_service.store.keys import FORMAT_2, Keys, in_any_partition
 from turnfold_service.store.listings import (
     POSITION_LENGTH,
@@ -106,6 +106,7 @@ class Inventory:
     async def announce_loss(self, summary: MatchSummary) -> None:
         """Tell the feed and the players' lists of a match whose stream has gone."""
         del summary.seats[:]
+        await self._archive.mark_deleted(summary.match_id)
         await self._announce(summary, bytes([EVENT_KIND_DELETED]))
 
     async def delete(self, match_id: str) -> bool:
@@ -135,7 +136,7 @@ class Inventory:
         was_there = await self._connection.run(
             DELETE,
             keys,
-            (match_id, position_of(place), *entry),
+            (match_id, position_of(place), *entry, TOMBSTONE),
             touch_key=partition.touch,
             notice=self._notices.for_old_servers(match_id, NO_HEAD),
         )

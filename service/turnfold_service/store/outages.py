@@ -3,9 +3,10 @@
 They stay outside the matches' logs, whose audit allows a timeout to come late.
 """
 
+import time
 from collections import deque
 
-from turnfold_service.clock import now_ms
+from turnfold_service import clock
 from turnfold_service.store.keys import OUTAGES, PULSE, Keys
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
@@ -16,6 +17,7 @@ SHORTEST_OUTAGE_MS = 2_500
 OUTAGES_KEPT = 1_000
 # A slower answer says too little of how Redis's clock stands to ours.
 PROMPT_MS = 250
+CLOCK_TOLERANCE_MS = 50
 
 
 class Outages:
@@ -23,31 +25,35 @@ class Outages:
         self._connection = connection
         self._touch_keys = [partition.touch for partition in keys.partitions]
         self._known: deque[tuple[int, int]] = deque(maxlen=OUTAGES_KEPT)
-        """Each one's start and end by Redis's clock, oldest first."""
-        self._ahead_of_redis_ms = 0
+        """Each one's start and end, oldest first."""
 
     async def beat(self) -> int:
         """Raises if any move would fail. Gives a time up to which every outage is now known."""
-        began_ms = now_ms()
+        began = time.monotonic()
         await self._connection.check_writable(self._touch_keys)
-        sent_ms, arguments = now_ms(), (self._known_until, SHORTEST_OUTAGE_MS, OUTAGES_KEPT)
+        sent, arguments = time.monotonic(), (self._known_until, SHORTEST_OUTAGE_MS, OUTAGES_KEPT)
         redis_ms, found = await self._connection.run(BEAT, [PULSE, OUTAGES], arguments)
-        if now_ms() - sent_ms < PROMPT_MS:
-            self._ahead_of_redis_ms = sent_ms - redis_ms
+        round_trip_ms, behind_ms = _ms_since(sent), redis_ms - clock.now_ms()
+        if round_trip_ms < PROMPT_MS and abs(behind_ms) > round_trip_ms + CLOCK_TOLERANCE_MS:
+            clock.advance(behind_ms)
         for start, end in zip(map(int, found[::2]), map(int, found[1::2]), strict=True):
             if end > self._known_until:
                 self._known.append((start, end))
-        return began_ms
+        return int(redis_ms) - _ms_since(began)
 
     def given_back_ms(self, began_ms: int, due_ms: int) -> int:
         """How much later a wait is over, for the outages that have fallen within it."""
-        began, due, given = began_ms - self._ahead_of_redis_ms, due_ms - self._ahead_of_redis_ms, 0
-        if began < self._known_until:
+        given = 0
+        if began_ms < self._known_until:
             for start, end in self._known:
-                if began < end and start < due + given:
-                    given += end - max(start, began)
+                if began_ms < end and start < due_ms + given:
+                    given += end - max(start, began_ms)
         return given
 
     @property
     def _known_until(self) -> int:
         return self._known[-1][1] if self._known else 0
+
+
+def _ms_since(monotonic_s: float) -> int:
+    return round(1000 * (time.monotonic() - monotonic_s))

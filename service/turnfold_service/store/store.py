@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from turnfold_common.errors import SetupError
@@ -14,7 +14,7 @@ from turnfold_service.store.buckets import Bucket
 from turnfold_service.store.head import HeadCache
 from turnfold_service.store.hints import HintStore
 from turnfold_service.store.inventory import Inventory
-from turnfold_service.store.keys import META, Keys
+from turnfold_service.store.keys import META, SIGNERS, Keys
 from turnfold_service.store.listings import Listings
 from turnfold_service.store.log import Log
 from turnfold_service.store.notices import Notices
@@ -78,6 +78,14 @@ class Store:
     async def is_up(self) -> bool:
         """With one of a cluster's primaries down, the rest may still serve."""
         return await self.connection.is_up(partition.touch for partition in self.keys.partitions)
+
+    async def signers(self) -> set[str]:
+        """The public keys that its servers have published."""
+        return {key.decode() for key in await self.connection.call("SMEMBERS", SIGNERS)}
+
+    async def add_signers(self, public_keys: Collection[str]) -> None:
+        if public_keys:
+            await self.connection.call("SADD", SIGNERS, *public_keys)
 
     async def is_replaced(self) -> bool:
         """Whether Redis now holds another store. If it holds none, it is made this one again."""

@@ -70,7 +70,7 @@ def _caller(context: Context, rate_limiter: RateLimiter) -> tuple[str, str]:
         elif key == auth.TOKEN_HEADER:
             own_header = str(value)
         elif key == rate_limiter.client_header:
-            forwarded = str(value)
+            forwarded = f"{forwarded},{value!s}" if forwarded else str(value)
     token = auth.token_in(authorization, own_header)
     if not rate_limiter.has_client_limits:
         return token, ""

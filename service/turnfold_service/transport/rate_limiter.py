@@ -92,8 +92,10 @@ class RateLimiter:
 
     def client(self, address: str, forwarded: str, token: str) -> str:
         """Whose allowance a call uses, or "" if no client's limit applies to it."""
-        # The proxy adds the last entry. Those before it are the client's own word.
-        network = _network(forwarded.rpartition(",")[2].strip()[:64] or address)
+        # Each proxy adds an entry. Those before the first proxy's are the client's own word.
+        proxies = self._settings.proxies
+        entry = forwarded.rsplit(",", proxies)[-proxies:][0]
+        network = _network(entry.strip()[:64] or address)
         return self.unless_exempt(network, token)
 
     def unless_exempt(self, client: str, token: str) -> str:

@@ -47,13 +47,28 @@ def test_matches_are_listed_filtered_and_private_only_to_the_operator(api, opera
 
     said = operate("matches", "--game", "Cinque Terre", "--status", "OPEN").stdout
     newest = json.loads(operate("matches", "--json", "--status", "playing").stdout)
-    public = operate("matches", token="stale").stdout
+    public = operate("matches", token="").stdout
 
     assert re.fullmatch(
         rf"MATCH.*\n{waiting.id}  cinque-terre .* open +\[b]大 %s, \(open\)\n", said
     )
     assert [(m["match_id"], m["status"]) for m in newest["matches"]] == [(private.id, "playing")]
     assert (waiting.id in public, private.id in public) == (True, False)
+
+
+@pytest.mark.parametrize("command", ["matches", "export", "status", "abort", "delete"])
+def test_a_wrong_operator_token_is_an_error_even_where_none_is_needed(api, operate, command):
+    match = api.create()
+    api.call("ResignMatch", match.tokens[0], match_id=match.id)
+
+    done = operate(command, *[match.id] * (command not in ("matches", "status")), token="stale")
+
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "not the service's operator token" in done.stderr
+
+
+def test_a_token_for_no_match_is_an_error(operate):
+    assert "--token goes with --match" in operate("play", "oregon", "--token", "abc").stderr
 
 
 def test_the_data_folders_token_reissues_aborts_and_deletes(launch, tmp_path):

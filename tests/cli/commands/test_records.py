@@ -80,7 +80,8 @@ def test_export_finds_a_token_that_serves(server, api, tmp_path):
     early = turnfold("export", running.id, *flags, "-o", tmp_path / "early")
     by_operator = turnfold("export", running.id, *flags, TURNFOLD_OPERATOR_TOKEN=OPERATOR_TOKEN)
 
-    assert stale.stdout == api.export(public.id)
+    assert turnfold("export", public.id, *flags).stdout == api.export(public.id)
+    assert (stale.returncode, "operator" in stale.stderr) == (1, True)
     assert "only the operator" in early.stderr
     assert not (tmp_path / "early").exists()
     assert '"seed"' in by_operator.stdout.splitlines()[-1]

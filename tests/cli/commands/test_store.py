@@ -6,14 +6,16 @@ import sys
 import pytest
 from cryptography.hazmat.primitives import serialization
 
-from tests.support.api import rejected
+from tests.support.api import Api, rejected
 from tests.support.forgery import KEY, PUBLIC_KEY
 from tests.support.matches import played_match
-from tests.support.players import guest, seated
+from tests.support.players import guest, request_id, seated
 from tests.support.processes import ROOT, environment, turnfold
 from tests.support.reports import finished, reports
 from tests.support.servers import OPERATOR_TOKEN
-from turnfold_engine.records.record import record_lines
+from turnfold_engine.records.record import read_record, record_lines
+from turnfold_engine.rules.registry import installed_games
+from turnfold_service.admin.key_files import make_signing_key
 
 pytestmark = pytest.mark.slow
 
@@ -129,17 +131,99 @@ def test_import_takes_no_unsigned_record_unasked_as_the_service_would_sign_it(re
     assert redis.keys("*match*") == []
 
 
-def test_archive_with_a_key_is_not_content_with_an_unsigned_copy(
-    api, redis, store, key_file, tmp_path
-):
+def test_archive_signs_an_unsigned_copy_in_its_place(api, redis, store, key_file, tmp_path):
     match, unreadable = finished(api), api.create()
     (tmp_path / f"{match.id}.jsonl").write_text(api.export(match.id))
     redis.xadd(*redis.keys(f"*{unreadable.id}"), {"hash": "x", "event": "junk"}, id="3-0")
 
     done = turnfold("archive", tmp_path, *store, "--min-age-s", 0, "--signing-key", key_file)
 
-    assert turnfold("audit", *tmp_path.glob(f"{match.id}-*"), "--key", PUBLIC_KEY).returncode == 0
+    (file,) = tmp_path.glob("*.jsonl")
+    assert turnfold("audit", file, "--key", PUBLIC_KEY).returncode == 0
     assert (done.returncode, f"match {unreadable.id}: its last event" in done.stderr) == (1, True)
+
+
+def test_archive_refuses_any_key_but_the_services(start_server, redis, store, tmp_path):
+    match = finished(start_server(signing_key=KEY).api)
+    make_signing_key(tmp_path / "other.pem")
+
+    for key in ([], ["--signing-key", tmp_path / "other.pem"]):
+        done = turnfold("archive", tmp_path / "out", *store, "--min-age-s", 0, *key)
+        assert (done.returncode, f"signs with {PUBLIC_KEY}" in done.stderr) == (1, True)
+
+    assert redis.keys(f"*:match:{match.id}")
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_archive_makes_no_key_for_a_folder_whose_service_has_another(launch, key_file, tmp_path):
+    data = ["--data", tmp_path / "data"]
+    finished(Api(launch("serve", *data, "--port", 0, "--signing-key", key_file).ready().address))
+
+    done = turnfold("archive", tmp_path / "out", *data, "--min-age-s", 0)
+
+    assert (done.returncode, "--signing-key" in done.stderr) == (1, True)
+    assert not (tmp_path / "data/signing-key.pem").exists()
+
+
+def test_archive_keeps_a_match_whose_file_a_stranger_signed(
+    start_server, redis, store, key_file, tmp_path
+):
+    api = start_server(signing_key=KEY).api
+    history = read_record(installed_games(), api.export(finished(api).id).encode()).history
+    forged = b"".join(record_lines(history, make_signing_key(tmp_path / "other.pem")))
+    (tmp_path / f"{history[0].id}.jsonl").write_bytes(forged)
+
+    done = turnfold("archive", tmp_path, *store, "--min-age-s", 0, "--signing-key", key_file)
+
+    assert (done.returncode, "not signed by a key of this service" in done.stderr) == (1, True)
+    assert redis.keys("*:match:*")
+
+
+def test_an_old_match_stays_after_its_import_and_is_one_file_under_a_new_key(
+    start_server, store, key_file, tmp_path
+):
+    folder, new_key = tmp_path / "out", tmp_path / "new.pem"
+    start_server(signing_key=make_signing_key(new_key), retired_keys=[PUBLIC_KEY])
+    history = played_match()
+    folder.mkdir()
+    (folder / f"{history[0].id}.jsonl").write_bytes(b"".join(record_lines(history, KEY)))
+    assert turnfold("import", folder, *store, "--key", PUBLIC_KEY).returncode == 0
+    archive = ["archive", folder, *store, "--signing-key", new_key, "--json"]
+
+    assert reports(turnfold(*archive))[0]["too_recent"] == 1
+    assert reports(turnfold(*archive, "--min-age-s", 0))[0]["archived"] == 1
+    assert len(list(folder.iterdir())) == 1
+
+
+@pytest.mark.parametrize("way_out", ["archive", "delete"])
+def test_an_id_never_gets_a_second_history(api, store, tmp_path, way_out):
+    first = api.create(request_id=(request := request_id()))
+    api.call("ResignMatch", first.tokens[0], match_id=first.id)
+    (tmp_path / "first").write_text(api.export(first.id))
+    second = api.call("Rematch", first.tokens[0], match_id=first.id).view.match_id
+    api.call("CancelMatch", first.tokens[0], match_id=second)
+    if way_out == "archive":
+        turnfold("archive", tmp_path / "out", *store, "--min-age-s", 0)
+    else:
+        for match_id in (first.id, second):
+            api.call("DeleteMatch", OPERATOR_TOKEN, match_id=match_id)
+
+    with rejected("ALREADY_EXISTS", "REQUEST_EXPIRED"):
+        api.create(request_id=request)
+    assert turnfold("import", tmp_path / "first", *store, "--unverified").returncode == 0
+    (again,) = {api.call("Rematch", one, match_id=first.id).view.match_id for one in first.tokens}
+    assert again != second
+
+
+def test_an_earlier_record_of_an_archived_match_is_not_played_on(api, store, tmp_path):
+    match = api.create()
+    (tmp_path / "early").write_text(api.export(match.id, OPERATOR_TOKEN))
+    api.call("ResignMatch", match.tokens[0], match_id=match.id)
+    turnfold("archive", tmp_path / "out", *store, "--min-age-s", 0)
+
+    done = turnfold("import", tmp_path / "early", *store, "--unverified")
+
+    assert (done.returncode, "was archived" in done.stderr) == (1, True)
 
 
 @pytest.mark.slow

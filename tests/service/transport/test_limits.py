@@ -121,6 +121,21 @@ def test_behind_a_proxy_a_client_is_the_last_forwarded_address(start_server, fir
     assert create_from(other).view.match_id
 
 
+def test_behind_two_proxies_a_client_is_the_address_before_the_last(start_server):
+    api = start_server(creates_per_minute=1, client_header="x-forwarded-for", proxies=2).api
+
+    def create_from(*headers):
+        request = pb.CreateMatchRequest(game="oregon", seats=[Seat(), Seat()])
+        return api.stub.CreateMatch(request, metadata=[("x-forwarded-for", h) for h in headers])
+
+    create_from("192.0.2.1, 198.51.100.7")
+
+    assert create_from("192.0.2.2", "198.51.100.7").view.match_id
+    for same in ("192.0.2.99, 192.0.2.1, 198.51.100.8", "192.0.2.1"):
+        with rejected("RESOURCE_EXHAUSTED", "RATE_LIMITED"):
+            create_from(same)
+
+
 @pytest.mark.parametrize("limit", ["max_watchers", "watchers_per_client"])
 def test_a_watch_past_the_limit_is_rejected_until_another_closes(start_server, limit):
     server = start_server(**{limit: 2})

@@ -21,7 +21,7 @@ from turnfold_common.parsers import number
 @flag(
     "--min-age-s",
     "N",
-    "keep a match that ended more recently, for its players",
+    "keep a match that ended or was imported more recently",
     number(0, 10**10),
     600,
 )
@@ -43,14 +43,17 @@ def archive(
         try:
             folder.mkdir(parents=True, exist_ok=True)
             sync(folder.resolve().parent)
-            if (key := signing_key(store, signing_key_file)) is None:
+            # A new key of the folder's would sign what no published key passes.
+            may_make = not asyncio.run(admin.signers(url))
+            key = signing_key(store, signing_key_file, may_make=may_make)
+            if key is None and may_make:
                 complain("warning: with no --signing-key, the records will not be signed")
             counts = asyncio.run(admin.run_archive(url, folder, min_age_s, key))
         except OSError as error:
             raise CommandError(f"cannot use {error.filename}: {error.strerror}") from None
     meanings = {
         "archived": f"archived to {folder}",
-        "too_recent": f"kept, as they ended under {min_age_s} s ago (see --min-age-s)",
+        "too_recent": f"kept, as they ended or came in under {min_age_s} s ago (see --min-age-s)",
         "unfinished": "kept, as they are unfinished",
     }
     return admin.print_counts(counts, meanings, as_json)

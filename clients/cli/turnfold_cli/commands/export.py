@@ -34,7 +34,7 @@ def export(match_id: str, output: Path | None, token: str, service: Service) -> 
 
 
 def _fetch_record(service: Service, match_id: str, given_token: str) -> str:
-    from turnfold_cli.service_access import connected_client, operator_tokens, saved_seats
+    from turnfold_cli.service_access import connected_client, operator_token, saved_seats
     from turnfold_cli.table.saved_guest import SavedGuest
     from turnfold_client import TurnfoldError
 
@@ -44,12 +44,12 @@ def _fetch_record(service: Service, match_id: str, given_token: str) -> str:
         seats = saved_seats(service)
         saved, guest = seats.find(match_id), SavedGuest(seats, client).accepted()
         tokens = [
-            *operator_tokens(service),
+            operator_token(service, client),
             *([guest.token] if guest else ()),
             *(saved.tokens.values() if saved else ()),
         ]
         # A token that the user did not ask for must not stand between them and a public match.
-        for token in tokens:
+        for token in filter(None, tokens):
             try:
                 return client.export_match(match_id, token)
             except TurnfoldError as error:

@@ -1,6 +1,5 @@
 """`turnfold matches`."""
 
-import sys
 from itertools import islice
 
 from turnfold_cli.commands.shared_flags import (
@@ -46,31 +45,20 @@ def matches(
     as_json: bool,
 ) -> None:
     """List matches, newest first."""
-    from turnfold.v1.match_pb2 import MatchStatus, MatchSummary
+    from turnfold.v1.match_pb2 import MatchStatus
     from turnfold_cli.output.errors import CommandError
     from turnfold_cli.output.match_list import print_matches
-    from turnfold_cli.service_access import connected_client, operator_tokens
-    from turnfold_client import TurnfoldError
+    from turnfold_cli.service_access import connected_client, operator_token
 
     wanted = MatchStatus.Value(f"MATCH_STATUS_{(status or 'unspecified').upper()}")
     if player_id and not is_given("limit"):
         limit = MAX_LIMIT
     with connected_client(service) as client:
-
-        def listed(token: str) -> list[MatchSummary]:
-            every = client.list_matches(
-                game, wanted, token, player_id=player_id or "", since_ms=since_ms or 0
-            )
-            return list(islice(every, limit + 1))
-
-        token = next(iter(operator_tokens(service)), "")
+        token = operator_token(service, client)
         if player_id and not token:
             raise CommandError("--player-id needs the operator's token in TURNFOLD_OPERATOR_TOKEN")
-        try:
-            found = listed(token)
-        except TurnfoldError as error:
-            if player_id or not token or error.reason != "WRONG_TOKEN":
-                raise
-            print("The operator's token was rejected: listing public matches.", file=sys.stderr)
-            found = listed("")
+        every = client.list_matches(
+            game, wanted, token, player_id=player_id or "", since_ms=since_ms or 0
+        )
+        found = list(islice(every, limit + 1))
     print_matches(found[:limit], has_more=len(found) > limit, as_json=as_json)

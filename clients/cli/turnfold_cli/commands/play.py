@@ -10,6 +10,7 @@ from turnfold_cli.flags import (
     command,
     flag,
     flag_group,
+    is_typed,
     positional,
     switch,
 )
@@ -48,10 +49,12 @@ REMOTE_RETRY_S = 300
 @service_flags
 def play(choices: Choices, service: Service) -> None:
     """Play in the terminal."""
-    from turnfold_cli.output.errors import warn_if_interpreted
+    from turnfold_cli.output.errors import CommandError, warn_if_interpreted
     from turnfold_cli.service_access import connected_client, saved_seats
     from turnfold_cli.table.visit import Visit
 
+    if is_typed("token") and not choices.match:
+        raise CommandError("--token goes with --match")
     warn_if_interpreted()
     retry_s = REMOTE_RETRY_S if service.server else LOCAL_RETRY_S
     connect = partial(connected_client, service, workers=1, retry_s=retry_s)

@@ -81,6 +81,8 @@ def _check(settings: Settings, *, has_own_redis: bool) -> None:
         raise CommandError("--jwt-keys, --jwt-issuer and --jwt-audience go together")
     if bool(settings.tls_cert) != bool(settings.tls_key):
         raise CommandError("--tls-cert and --tls-key go together")
+    if settings.proxies > 1 and not settings.client_header:
+        raise CommandError("--proxies needs --client-header")
     if settings.processes > 1 and sys.platform != "linux":
         raise CommandError("--processes needs Linux, which spreads a port's connections over them")
     if settings.replica_acks and has_own_redis:

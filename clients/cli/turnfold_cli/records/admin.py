@@ -23,6 +23,11 @@ from turnfold_service.store.store import open_store
 Counts = Mapping[str, int]
 
 
+async def signers(url: str) -> set[str]:
+    async with open_store(url, installed_games()) as store:
+        return await store.signers()
+
+
 async def run_archive(
     url: str, folder: Path, min_age_s: int, key: Ed25519PrivateKey | None
 ) -> Counts:

@@ -33,7 +33,7 @@ if (hash_of(head) or '') ~= head_hash then
   return hash_of(redis.call('XRANGE', stream, last, last)[1]) == last_hash and 2 or 0
 end
 
--- An archived match's ID takes only that very history again.
+-- The ID of a match that has left Redis takes only that very history again.
 local stub = not head and redis.call('HGET', stubs, match_id)
 if stub and not stub:find(last_hash, 1, true) then
   return 0
