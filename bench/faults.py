@@ -1,94 +1,61 @@
-"""The long fault run: `python -m bench faults [SET-UP...] [--seed N] [--logs DIR]`."""
+"""The long fault run: `python -m bench faults [SET-UP...] [--faults N] [--seed N] [--logs DIR]`."""
 
 import sys
 import tempfile
+import time
 from argparse import ArgumentParser
-from collections import Counter
-from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 from bench.fault_run import injections as inject
-from bench.fault_run.run import Report, run
+from bench.fault_run.nemesis import Strike
+from bench.fault_run.run import Plan, run
+from bench.fault_run.scene import Fault
+from bench.fault_run.verdict import Report
 from bench.rig.cluster import Cluster
+from bench.rig.isolation import what_is_missing
 from bench.rig.sentinel import Sentinel
 from bench.rig.store import Store
 
-PROBLEMS_SHOWN = 10
-
-
-class Plan(NamedTuple):
-    store: Callable[[Path], Store]
-    replica_acks: int
-    faults: Mapping[inject.Fault, int]
-
-
-SAFE = {
-    "single": Plan(
-        Store,
-        0,
-        {
-            inject.kill_server: 14,
-            inject.terminate_server: 8,
-            inject.kill_worker: 4,
-            inject.freeze_worker: 4,
-            inject.kill_redis: 16,
-            inject.flush_scripts: 14,
-            inject.fill_redis: 12,
-        },
-    ),
-    "sentinel": Plan(
-        Sentinel,
-        1,
-        {
-            inject.kill_server: 8,
-            inject.terminate_server: 4,
-            inject.kill_worker: 2,
-            inject.freeze_worker: 2,
-            inject.kill_redis: 4,
-            inject.kill_redis_replica: 4,
-            inject.flush_scripts: 12,
-            inject.fill_redis: 8,
-            inject.fail_over_dead: 6,
-            inject.fail_over_alive: 8,
-            inject.fail_over_lagging: 4,
-        },
-    ),
-    "cluster": Plan(
-        partial(Cluster, replicas=1),
-        1,
-        {
-            inject.kill_server: 6,
-            inject.terminate_server: 4,
-            inject.kill_worker: 1,
-            inject.freeze_worker: 1,
-            inject.kill_redis: 3,
-            inject.flush_scripts: 12,
-            inject.fill_redis: 8,
-            inject.fail_over_dead: 4,
-            inject.fail_over_alive: 5,
-            inject.fail_over_lagging: 2,
-            inject.move_slot: 26,
-        },
-    ),
+ANYWHERE: dict[Fault, int] = {
+    inject.kill_server: 3,
+    inject.terminate_server: 2,
+    inject.freeze_server: 3,
+    inject.kill_worker: 2,
+    inject.freeze_worker: 2,
+    inject.kill_redis: 3,
+    inject.freeze_redis: 3,
+    inject.cut_players_from_server: 3,
+    inject.cut_worker_from_servers: 3,
+    inject.cut_server_from_redis: 4,
+    inject.split_network: 2,
+    inject.skew_service: 3,
+    inject.skew_redis: 2,
+    inject.flush_scripts: 2,
+    inject.fill_memory: 2,
+    inject.fill_disk: 2,
+    inject.take_archive_away: 3,
 }
+REPLICATED = ANYWHERE | {
+    inject.cut_inside_store: 3,
+    inject.cut_primary_from_store: 3,
+    inject.hand_over: 3,
+}
+ON_SENTINEL = REPLICATED | {inject.kill_sentinel: 2, inject.cut_server_from_sentinels: 2}
+SAFE = {
+    "single": Plan(Store, 0, ANYWHERE, 700),
+    "sentinel": Plan(Sentinel, 1, ON_SENTINEL, 700),
+    "cluster": Plan(partial(Cluster, replicas=1), 1, REPLICATED | {inject.move_slot: 3}, 700),
+}
+HANDOVER = [Strike(inject.hand_over, 2, 3)]
 # Run only when named. The first two are expected to lose moves.
 OTHERS = {
-    "no-acks": Plan(Sentinel, 0, {inject.fail_over_alive: 3}),
-    "one-ack-of-two-alive": Plan(partial(Sentinel, replicas=2), 1, {inject.fail_over_alive: 3}),
-    "one-ack-of-two-dead": Plan(partial(Sentinel, replicas=2), 1, {inject.fail_over_dead: 5}),
-    "two-acks-of-two": Plan(
-        partial(Sentinel, replicas=2),
-        2,
-        {inject.fail_over_alive: 3, inject.fail_over_dead: 2, inject.fail_over_lagging: 1},
-    ),
-    "unhurried-sentinel": Plan(
-        partial(Sentinel, is_hurried=False),
-        1,
-        {inject.fail_over_alive: 2, inject.fail_over_dead: 2},
-    ),
+    "no-acks": Plan(Sentinel, 0, HANDOVER, 3),
+    "one-ack-of-two": Plan(partial(Sentinel, replicas=2), 1, HANDOVER, 3),
+    "two-acks-of-two": Plan(partial(Sentinel, replicas=2), 2, ON_SENTINEL, 100),
+    "unhurried-sentinel": Plan(partial(Sentinel, is_hurried=False), 1, ON_SENTINEL, 100),
 }
 PLANS = SAFE | OTHERS
 
@@ -96,42 +63,36 @@ PLANS = SAFE | OTHERS
 def main(*words: str) -> None:
     parser = ArgumentParser(prog="python -m bench faults")
     parser.add_argument("names", nargs="*", metavar="SET-UP", help=", ".join(PLANS))
+    parser.add_argument("--faults", type=int, help="how many for each set-up")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--logs", type=Path, help="a new folder, to keep logs and data in")
+    parser.add_argument("--logs", type=Path, help="a new folder, to keep the logs in")
     arguments = parser.parse_args(words)
     if unknown := set(arguments.names) - PLANS.keys():
         parser.error(f"there is no set-up {min(unknown)!r}; choose from {', '.join(PLANS)}")
-    reports = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in dict.fromkeys(arguments.names or SAFE):
+    if missing := what_is_missing():
+        parser.error(f"this needs {missing}")
+    names, began = list(dict.fromkeys(arguments.names or SAFE)), time.monotonic()
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(names)) as pool:
+
+        def run_one(name: str) -> Report:
             plan, folder = PLANS[name], (arguments.logs or Path(scratch)).resolve() / name
             folder.mkdir(parents=True)
-            store = plan.store(folder)
-            reports.append(run(folder, store, plan.replica_acks, plan.faults, arguments.seed))
-            print(f"\n{name}, with --replica-acks {plan.replica_acks}\n")
-            _print_stalls(reports[-1])
-            _print_totals(reports[-1:])
-    if len(reports) > 1:
-        print("\nIn all")
-        _print_totals(reports)
+            plan = plan._replace(goal=arguments.faults or plan.goal)
+            report = run(folder, plan, arguments.seed + list(PLANS).index(name))
+            print(f"\n{name}, with --replica-acks {plan.replica_acks}")
+            _print(report)
+            return report
+
+        reports = list(pool.map(run_one, names))
+    print(
+        f"\n{sum(one.faults.total() for one in reports)} faults in {time.monotonic() - began:.0f} s"
+    )
     sys.exit(any(report.problems for report in reports))
 
 
-def _print_stalls(report: Report) -> None:
-    print("| fault | times | stall, median and worst | the same with an AI |\n|---|---|---|---|")
-    for kind, stalls in sorted(report.stalls.items()):
-        columns = [f"{median(s):.1f} s, {max(s):.1f} s" for s in zip(*stalls, strict=True)]
-        print(f"| {kind.replace('_', ' ')} | {len(stalls)} | {' | '.join(columns)} |")
-
-
-def _print_totals(reports: list[Report]) -> None:
-    faults = sum(len(stalls) for report in reports for stalls in report.stalls.values())
-    counts = sum((report.counts for report in reports), Counter[str]())
-    problems = [problem for report in reports for problem in report.problems]
-    print(f"\n{faults} faults in {sum(report.duration_s for report in reports):.0f} s")
-    for name, count in sorted(counts.items()):
-        print(f"{count:,} {name}")
-    print(f"{len(problems)} problems", dict(Counter(kind for kind, _ in problems)) or "")
-    for kind, detail in problems[:PROBLEMS_SHOWN]:
-        print(f"  {kind}: {detail}")
-    sys.stdout.flush()
+def _print(report: Report) -> None:
+    print(f"{report.faults.total()} faults in {len(report.recoveries_s)} rounds:")
+    print(", ".join(f"{count} {kind}" for kind, count in sorted(report.faults.items())))
+    usual, worst = median(report.recoveries_s), max(report.recoveries_s)
+    print(f"all matches moved on {usual:.1f} s after a round at the median, {worst:.1f} s at worst")
+    report.print_findings()

@@ -2,37 +2,38 @@
 
 import asyncio
 import random
+import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
-from typing import TypeVar
 
 from bench.fault_run.ledger import Acknowledged, Ledger, Problem
+from bench.fault_run.patience import patient_client, with_room
 from bench.rig.service import Service
-from turnfold.v1.match_pb2 import MatchView
-from turnfold.v1.match_service_pb2 import WatchMatchResponse
+from turnfold.v1.match_service_pb2 import CreateGuestResponse, WatchMatchResponse
 from turnfold_client import AsyncClient, TurnfoldError
 
-T = TypeVar("T")
-
-THINK_S = (0.1, 0.4)
-TIMEOUT_S = 120
+THINK_S = (0.1, 0.5)
+# Longer than a round of faults and the recovery from it, so that no timeout is a fair one.
+TURN_S = 60
 
 
 class DrivenMatch:
     def __init__(self, service: Service, game: str, *, has_ai: bool, seed: int) -> None:
-        self.has_ai = has_ai
         self.ledgers: list[Ledger] = []
         self.problems: list[Problem] = []
-        self.advances = [time.monotonic()]
-        """When each event had reached every person at the match."""
-        self.times_full = 0
+        self.advances = 0
+        """How many events have reached every person at the match."""
         self.is_closing = False
         """Once set, the next person to move resigns."""
+        self.is_plain = False
+        """While set, a new match uses neither players nor the socket."""
+        self._has_ai = has_ai
         self._service = service
         self._game = game
         self._chance = random.Random(seed)
+        self._guests: list[CreateGuestResponse] = []
 
     async def play(self) -> None:
         while not self.is_closing:
@@ -40,39 +41,46 @@ class DrivenMatch:
                 await self._play_match()
             except* TurnfoldError as errors:
                 for error in errors.exceptions:
-                    self.problems.append(Problem("rejected", repr(error)))
+                    self.problems.append(Problem("rejected", f"{time.strftime('%X')} {error!r}"))
                 await self._think()
 
     async def _play_match(self) -> None:
-        seats = ["open", "easy" if self.has_ai else "open"]
+        seats, is_plain = ["open", "easy" if self._has_ai else "open"], self.is_plain
         self._chance.shuffle(seats)
         async with AsyncExitStack() as stack:
             # Two people start on different servers, so that each move has to cross over.
             first = self._chance.randrange(2)
             clients = [
-                await stack.enter_async_context(
-                    AsyncClient(
-                        self._service.address(first + n), connect_s=TIMEOUT_S, retry_s=TIMEOUT_S
-                    )
-                )
+                await stack.enter_async_context(self._client(first + n, is_plain))
                 for n in range(seats.count("open"))
             ]
-            created = await self._once_there_is_room(
-                partial(clients[0].create_match, self._game, seats)
+            while not is_plain and len(self._guests) < len(clients):
+                self._guests.append(await clients[0].create_guest())
+            created = await with_room(
+                clients[0].create_match, self._game, seats, turn_s=TURN_S, request_id=_new_id()
             )
             self.ledgers.append(ledger := Ledger(created.view.match_id))
-            people = [
-                (one, await self._once_there_is_room(partial(one.join_match, ledger.match_id)))
-                for one in clients
-            ]
-            ledger.seen = {joined.seat: [] for _, joined in people}
+            sittings = []
+            for number, client in enumerate(clients):
+                guest = CreateGuestResponse() if is_plain else self._guests[number]
+                joined = await with_room(
+                    client.join_match, ledger.match_id, "", guest.token, request_id=_new_id()
+                )
+                ledger.seen[joined.seat] = []
+                ledger.player_ids += filter(None, [guest.player_id])
+                sittings.append((client, joined.seat, guest.token or joined.seat_token))
             async with asyncio.TaskGroup() as group:
-                for client, joined in people:
-                    group.create_task(self._sit(client, ledger, joined.seat, joined.seat_token))
+                for sitting in sittings:
+                    group.create_task(self._sit(ledger, *sitting))
 
-    async def _sit(self, client: AsyncClient, ledger: Ledger, seat: int, token: str) -> None:
+    def _client(self, server: int, is_plain: bool) -> AsyncClient:
+        if is_plain or self._chance.random() < 0.5:
+            return patient_client(self._service.address(server))
+        return patient_client(self._service.socket_address(server))
+
+    async def _sit(self, ledger: Ledger, client: AsyncClient, seat: int, token: str) -> None:
         updates: AsyncIterator[WatchMatchResponse]
-        submit: Callable[[MatchView, str], Awaitable[object]]
+        submit: Callable[..., Awaitable[object]]
         if self._chance.random() < 0.5:
             updates = stream = client.play_match(ledger.match_id, token)
             submit = stream.submit_move
@@ -82,26 +90,18 @@ class DrivenMatch:
         async for update in updates:
             view, seen = update.view, ledger.seen[seat]
             seen.append((update.seq, view.hash))
-            if len(seen) == min(map(len, ledger.seen.values())):
-                self.advances.append(time.monotonic())
+            self.advances += len(seen) == min(map(len, ledger.seen.values()))
             if view.legal_moves and self.is_closing:
-                await client.resign_match(ledger.match_id, token)
+                await with_room(client.resign_match, ledger.match_id, token)
             elif view.legal_moves:
                 await self._think()
                 move = self._chance.choice(view.legal_moves)
-                await self._once_there_is_room(partial(submit, view, move))
+                await with_room(submit, view, move, request_id=_new_id())
                 ledger.acknowledged.append(Acknowledged(seat, move, view.hash))
-
-    async def _once_there_is_room(self, call: Callable[[], Awaitable[T]]) -> T:
-        """The client outlasts an outage by itself, but leaves a full store to its caller."""
-        while True:
-            try:
-                return await call()
-            except TurnfoldError as error:
-                if error.reason != "STORE_FULL":
-                    raise
-            self.times_full += 1
-            await self._think()
 
     async def _think(self) -> None:
         await asyncio.sleep(self._chance.uniform(*THINK_S))
+
+
+def _new_id() -> str:
+    return secrets.token_hex(16)

@@ -7,10 +7,11 @@ from contextlib import suppress
 from typing import Self
 
 from bench.fault_run.ledger import Ledger, Problem
-from bench.rig.process import TIMEOUT_S, wait_for
+from bench.fault_run.patience import patient_client
+from bench.rig.process import wait_for
 from bench.rig.service import Service
 from turnfold.v1.match_service_pb2 import EVENT_KIND_ENDED
-from turnfold_client import AsyncClient, TurnfoldError
+from turnfold_client import TurnfoldError
 
 
 class Follower:
@@ -32,6 +33,10 @@ class Follower:
         self._thread.join()
         self._loop.close()
 
+    @property
+    def match_ids(self) -> set[str]:
+        return set(self._seqs)
+
     def fill_in(self, ledgers: Sequence[Ledger], timeout_s: float) -> None:
         """Once it has been told of each one's end. The check finds what is still missing."""
         match_ids = {ledger.match_id for ledger in ledgers}
@@ -45,9 +50,8 @@ class Follower:
             self._loop.run_until_complete(self._task)
 
     async def _follow(self) -> None:
-        address = self._service.address(0)
         try:
-            async with AsyncClient(address, connect_s=TIMEOUT_S, retry_s=TIMEOUT_S) as client:
+            async with patient_client(self._service.address(0)) as client:
                 async for event in client.watch_events(self._service.operator_token):
                     self._seqs.setdefault(event.summary.match_id, []).append(event.summary.seq)
                     if event.kind == EVENT_KIND_ENDED:

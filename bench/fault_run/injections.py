@@ -1,147 +1,235 @@
-"""The faults. Each returns once what it broke is running again."""
+"""The faults. None waits for its effect, since others begin and end meanwhile."""
 
-import random
+import shutil
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import product
 
 from redis.crc import key_slot
-from redis.exceptions import OutOfMemoryError
+from redis.exceptions import RedisError
 
-from bench.fault_run.workload import Workload
+from bench.fault_run.scene import NoVictim, Scene
 from bench.rig.cluster import Cluster
+from bench.rig.network import DISK_BYTES, Host, system
 from bench.rig.node import Node
-from bench.rig.process import wait_for
-from bench.rig.service import Service
-from bench.rig.store import FailingOver, Store
-from turnfold_service.settings import Settings
+from bench.rig.process import Process
+from bench.rig.sentinel import NAME
 from turnfold_service.store.keys import Keys
-from turnfold_service.store.redis.pipe import REPLICATION_WAIT_MS
 from turnfold_service.store.store import PARTITIONS_ON_A_CLUSTER
 
-LEASE_S = (Settings.ai_turn_ms + Settings.lease_grace_ms) / 1000
 HALF_MIGRATED_S = 0.5
-BALLAST_BYTES = 2**20
-MOVES_UNREPLICATED = 10
+SERVICE_SKEW_S, REDIS_SKEW_S = 120, 5
 PARTITION_KEYS = [partition.touch for partition in Keys(PARTITIONS_ON_A_CLUSTER).partitions]
+Struck = AbstractContextManager[str]
 
 
-@dataclass(frozen=True)
-class Scene:
-    store: Store
-    service: Service
-    workload: Workload
-    replica_acks: int
-    chance: random.Random
-
-    def any_primary(self) -> Node:
-        return self.chance.choice(self.store.primaries())
+def kill_server(scene: Scene) -> Struck:
+    return _kill(scene, scene.service.servers)
 
 
-Fault: TypeAlias = Callable[[Scene], None]
+def kill_worker(scene: Scene) -> Struck:
+    return _kill(scene, scene.service.workers)
 
 
-def kill_server(scene: Scene) -> None:
-    server = scene.chance.choice(scene.service.servers)
-    server.kill()
-    server.start()
-    server.wait_to_say("is ready")
+def kill_sentinel(scene: Scene) -> Struck:
+    return _kill(scene, scene.store.sentinels)
 
 
-def terminate_server(scene: Scene) -> None:
-    server = scene.chance.choice(scene.service.servers)
-    if status := server.terminate():
-        raise RuntimeError(f"a server met SIGTERM with the status {status}:\n{server.output}")
-    server.start()
-    server.wait_to_say("is ready")
+def kill_redis(scene: Scene) -> Struck:
+    _allow_a_crash(scene)
+    return _kill(scene, _mostly_primaries(scene))
 
 
-def kill_worker(scene: Scene) -> None:
-    worker = scene.chance.choice(scene.service.workers)
-    worker.kill()
-    worker.start()
-    worker.wait_to_say("is ready")
+@contextmanager
+def terminate_server(scene: Scene) -> Iterator[str]:
+    with scene.take_running(scene.service.servers) as server:
+        server.ask_to_stop()
+        yield server.name
 
 
-def freeze_worker(scene: Scene) -> None:
-    """It wakes to answer jobs that the other worker has taken over."""
-    with scene.chance.choice(scene.service.workers).frozen():
-        time.sleep(LEASE_S)
-        scene.workload.all_move_on()
+def freeze_server(scene: Scene) -> Struck:
+    return _freeze(scene, scene.service.servers)
 
 
-def flush_scripts(scene: Scene) -> None:
-    for primary in scene.store.primaries():
-        primary.ask("SCRIPT", "FLUSH")
+def freeze_worker(scene: Scene) -> Struck:
+    return _freeze(scene, scene.service.workers)
 
 
-def fill_redis(scene: Scene) -> None:
-    store, key = scene.store, scene.chance.choice(PARTITION_KEYS) + ":ballast"
-    slot = key_slot(key.encode())
-    primary = store.owner_of(slot) if isinstance(store, Cluster) else scene.any_primary()
-    errors, limit = scene.workload.times_full, int(primary.info("memory")["used_memory"])
-
-    def is_felt() -> bool:
-        with suppress(OutOfMemoryError):
-            primary.ask("APPEND", key, bytes(BALLAST_BYTES))
-        return scene.workload.times_full >= errors + 5
-
-    primary.ask("CONFIG", "SET", "maxmemory", limit + BALLAST_BYTES)
-    wait_for("players to be rejected", is_felt)
-    primary.ask("DEL", key)
-    primary.ask("CONFIG", "SET", "maxmemory", 0)
+def freeze_redis(scene: Scene) -> Struck:
+    return _freeze(scene, _mostly_primaries(scene) + scene.store.sentinels)
 
 
-def kill_redis(scene: Scene) -> None:
-    """It is started again at once, from its append-only file."""
-    primary = scene.any_primary()
-    primary.kill()
-    primary.start()
+def cut_players_from_server(scene: Scene) -> Struck:
+    return _cut(scene, [scene.network.own_host], [scene.any(scene.service.servers).host])
 
 
-def kill_redis_replica(scene: Scene) -> None:
-    replica = scene.chance.choice(scene.store.replicas_of(scene.any_primary()))
-    replica.kill()
-    replica.start()
+def cut_worker_from_servers(scene: Scene) -> Struck:
+    servers = scene.chance.sample(scene.service.servers, scene.chance.randint(1, 2))
+    return _cut(scene, [scene.any(scene.service.workers).host], _hosts(servers))
 
 
-def fail_over_dead(scene: Scene) -> None:
-    assert isinstance(scene.store, FailingOver)
-    primary = scene.any_primary()
-    primary.kill()
-    scene.store.wait_for_successor(primary)
-    primary.start()
+def cut_server_from_redis(scene: Scene) -> Struck:
+    nodes = scene.any([scene.store.nodes, [scene.any(scene.primaries)]])
+    return _cut(scene, [scene.any(scene.service.servers).host], _hosts(nodes))
 
 
-def fail_over_alive(scene: Scene) -> None:
-    assert isinstance(scene.store, FailingOver)
-    scene.store.hand_over(scene.any_primary())
+def cut_server_from_sentinels(scene: Scene) -> Struck:
+    sentinels = scene.chance.sample(scene.store.sentinels, scene.chance.randint(1, 3))
+    return _cut(scene, [scene.any(scene.service.servers).host], _hosts(sentinels))
 
 
-def fail_over_lagging(scene: Scene) -> None:
-    """The primary dies with writes that no replica has."""
-    assert isinstance(scene.store, FailingOver)
-    primary = scene.any_primary()
-    with ExitStack() as stack:
-        for replica in scene.store.replicas_of(primary):
-            stack.enter_context(replica.cut_off_from(primary))
-        if scene.replica_acks:
-            time.sleep(1.2 * REPLICATION_WAIT_MS / 1000)
-        else:
-            # Each match may have had one move on its way before the cut.
-            goal = scene.workload.acknowledged + len(scene.workload.matches) + MOVES_UNREPLICATED
-            wait_for("moves that no replica has", lambda: scene.workload.acknowledged >= goal)
-        primary.kill()
-    scene.store.wait_for_successor(primary)
-    primary.start()
+def cut_inside_store(scene: Scene) -> Struck:
+    one, other = scene.chance.sample(scene.store.nodes + scene.store.sentinels, 2)
+    return _cut(scene, [one.host], [other.host])
 
 
-def move_slot(scene: Scene) -> None:
+def cut_primary_from_store(scene: Scene) -> Struck:
+    """The servers still reach it, while a Redis replica takes its place."""
+    primary, store = scene.any(scene.primaries), scene.store
+    others = [node for node in store.nodes + store.sentinels if node is not primary]
+    return _cut(scene, [primary.host], _hosts(others))
+
+
+def split_network(scene: Scene) -> Struck:
+    hosts = scene.chance.sample(scene.network.hosts, len(scene.network.hosts))
+    middle = scene.chance.randint(1, len(hosts) // 2)
+    # The rig talks to Redis from the players' address, and players have no business there.
+    store = _hosts(scene.store.nodes + scene.store.sentinels)
+    own = scene.network.own_host
+    spared = {*product([own], store), *product(store, [own])}
+    return _cut(scene, hosts[:middle], hosts[middle:], spared)
+
+
+def skew_service(scene: Scene) -> Struck:
+    return _skew(scene, scene.service.servers + scene.service.workers, SERVICE_SKEW_S)
+
+
+def skew_redis(scene: Scene) -> Struck:
+    return _skew(scene, scene.store.nodes, REDIS_SKEW_S)
+
+
+@contextmanager
+def flush_scripts(scene: Scene) -> Iterator[str]:
+    yield _tell(scene, scene.primaries, "SCRIPT", "FLUSH")
+
+
+@contextmanager
+def hand_over(scene: Scene) -> Iterator[str]:
+    """A failover on an operator's word, with the primary alive."""
+    if scene.store.sentinels:
+        yield _tell(scene, scene.store.sentinels, "SENTINEL", "FAILOVER", NAME)
+    else:
+        yield _tell(scene, scene.replicas, "CLUSTER", "FAILOVER")
+
+
+@contextmanager
+def fill_memory(scene: Scene) -> Iterator[str]:
+    with scene.take_running(scene.primaries) as node:
+        _ask(node, "CONFIG", "SET", "maxmemory", 1)
+        yield node.name
+        node.ask("CONFIG", "SET", "maxmemory", 0)
+        # Sentinel saves the settings when it changes a node's role.
+        node.ask("CONFIG", "REWRITE")
+
+
+@contextmanager
+def fill_disk(scene: Scene) -> Iterator[str]:
+    """With appendfsync always, Redis exits at its first write that fails."""
+    _allow_a_crash(scene)
+    with scene.take_running(_mostly_primaries(scene)) as node:
+        ballast, room = node.home / "ballast", 4 * 2**20
+        system("mount", "-o", f"remount,size={shutil.disk_usage(node.home).used + room}", node.home)
+        with suppress(OSError):
+            ballast.write_bytes(bytes(2 * room))
+        yield node.name
+        system("mount", "-o", f"remount,size={DISK_BYTES}", node.home)
+        ballast.unlink()
+
+
+@contextmanager
+def take_archive_away(scene: Scene) -> Iterator[str]:
+    """As a network drive that is not mounted."""
+    with scene.take([scene.service.archive]) as folder:
+        system("mount", "-t", "tmpfs", "-o", "ro", "away", folder)
+        yield folder.name
+        system("umount", "--lazy", folder)
+
+
+@contextmanager
+def move_slot(scene: Scene) -> Iterator[str]:
+    """It is over before any other begins: Redis may split a slot whose move meets a failover."""
     cluster = scene.store
     assert isinstance(cluster, Cluster)
-    slot = key_slot(scene.chance.choice(PARTITION_KEYS).encode())
+    slot = key_slot(scene.any(PARTITION_KEYS).encode())
     others = [node for node in cluster.primaries() if node is not cluster.owner_of(slot)]
-    with cluster.migrating(slot, scene.chance.choice(others)):
+    with cluster.migrating(slot, scene.any(others)):
         time.sleep(HALF_MIGRATED_S)
+    cluster.settle()
+    yield f"slot {slot}"
+
+
+def _allow_a_crash(scene: Scene) -> None:
+    """A Redis that is taking a full copy has none on disk, so no set-up outlasts a second crash."""
+    if scene.has_crashed_redis and scene.store.replicas:
+        raise NoVictim
+    scene.has_crashed_redis = True
+
+
+def _mostly_primaries(scene: Scene) -> list[Node]:
+    return scene.primaries + scene.store.nodes
+
+
+def _hosts(processes: Sequence[Process]) -> list[Host]:
+    return [process.host for process in processes]
+
+
+def _ask(node: Node, *command: object) -> None:
+    try:
+        node.ask(*command)
+    except RedisError:
+        raise NoVictim from None
+
+
+def _tell(scene: Scene, candidates: Sequence[Node], *command: object) -> str:
+    with scene.take_running(candidates) as node:
+        _ask(node, *command)
+    return node.name
+
+
+@contextmanager
+def _kill(scene: Scene, candidates: Sequence[Process]) -> Iterator[str]:
+    with scene.take_running(candidates) as process:
+        process.kill()
+        yield process.name
+
+
+@contextmanager
+def _freeze(scene: Scene, candidates: Sequence[Process]) -> Iterator[str]:
+    with scene.take_running(candidates) as process, process.frozen():
+        yield process.name
+
+
+@contextmanager
+def _skew(scene: Scene, candidates: Sequence[Process], most_s: int) -> Iterator[str]:
+    by_s = scene.chance.randint(1, most_s) * scene.chance.choice((1, -1))
+    with scene.take(_hosts(candidates)) as host, host.skewed(by_s):
+        yield f"{_names(scene, [host])} by {by_s} s"
+
+
+@contextmanager
+def _cut(
+    scene: Scene,
+    some: list[Host],
+    others: list[Host],
+    spared: set[tuple[Host, Host]] | None = None,
+) -> Iterator[str]:
+    there, back = {*product(some, others)}, {*product(others, some)}
+    arrow, directions = scene.any([("->", there), ("<-", back), *[("<->", there | back)] * 2])
+    with scene.network.cut(directions - (spared or set())):
+        yield f"{_names(scene, some)} {arrow} {_names(scene, others)}"
+
+
+def _names(scene: Scene, hosts: Sequence[Host]) -> str:
+    names = {process.host: process.name for process in scene.processes}
+    return ",".join(names.get(host, "players") for host in hosts)

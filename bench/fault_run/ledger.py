@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from turnfold_engine.match.events import Moved
+from turnfold_engine.match.events import Moved, TimedOut
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.audit import audit_record
 from turnfold_engine.records.json_lines import BadRecord
@@ -25,6 +25,9 @@ class Problem(NamedTuple):
         "rejected",
         "crashed",
         "feed",
+        "list",
+        "timed out",
+        "random move",
     ]
     detail: str
 
@@ -39,11 +42,16 @@ class Acknowledged(NamedTuple):
 @dataclass
 class Ledger:
     match_id: str
+    is_left_to_sleep: bool = False
+    """Whether nobody moves, so that its timeout is to be expected."""
+    player_ids: list[str] = field(default_factory=list)
     acknowledged: list[Acknowledged] = field(default_factory=list)
     seen: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
     """The seq and the hash of each update, by the seat that watched."""
     in_feed: list[int] = field(default_factory=list)
     """The seq of each of its events that the feed gave."""
+    has_whole_feed: bool = True
+    """If not, a server without a feed took some of its moves, and only its end is due."""
     record: bytes = b""
 
 
@@ -64,7 +72,8 @@ def check(ledger: Ledger, public_key: str, counts: Counter[str]) -> list[Problem
         counts[f"matches ended as {found.end_reason or 'unfinished'}"] += 1
         counts.update(f"moves by {m.event.by}" for m in history if isinstance(m.event, Moved))
     problems += _compare_moves(ledger.acknowledged, history)
-    problems += _compare_feed(ledger.in_feed, history)
+    problems += _compare_feed(ledger, history)
+    problems += _look_for_harm(ledger, history)
     for seat, updates in ledger.seen.items():
         problems += _compare_updates(seat, updates, history)
     return [Problem(kind, f"match {ledger.match_id}: {detail}") for kind, detail in problems]
@@ -92,14 +101,25 @@ def _compare_moves(acknowledged: list[Acknowledged], history: list[Match]) -> li
     ]
 
 
-def _compare_feed(in_feed: list[int], history: list[Match]) -> list[Problem]:
+def _look_for_harm(ledger: Ledger, history: list[Match]) -> list[Problem]:
+    """Its players move at once, and no fault lasts a turn or takes a job's every try."""
+    problems = []
+    for event in (match.event for match in history):
+        if isinstance(event, TimedOut) and not ledger.is_left_to_sleep:
+            problems.append(Problem("timed out", f"seat {event.seat} did, in event {event.seq}"))
+        elif isinstance(event, Moved) and event.by == "fallback":
+            problems.append(Problem("random move", f"event {event.seq} is one"))
+    return problems
+
+
+def _compare_feed(ledger: Ledger, history: list[Match]) -> list[Problem]:
     """It must give each new turn and the end, in order. It may repeat them."""
     due = {
         after.seq
         for before, after in pairwise(history)
-        if after.is_over or after.to_move not in (before.to_move, None)
+        if after.is_over or (ledger.has_whole_feed and after.to_move not in (before.to_move, None))
     }
-    firsts = list(dict.fromkeys(in_feed))
+    firsts = list(dict.fromkeys(ledger.in_feed))
     problems = [Problem("feed", f"the feed lacks event {seq}") for seq in sorted(due - {*firsts})]
     if firsts != sorted(firsts):
         problems.append(Problem("feed", "the feed gave its events out of order"))

@@ -1,106 +1,78 @@
-"""One run: start the service on a store, inject each fault in turn, and check every match."""
+"""One run: start the service on a store, strike in rounds, and check the whole history."""
 
-import asyncio
+import logging
 import random
-import time
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from bench.fault_run.follower import Follower
-from bench.fault_run.injections import Fault, Scene
-from bench.fault_run.ledger import Ledger, Problem, check
+from bench.fault_run.nemesis import Strike, random_round, strike
+from bench.fault_run.scene import Fault, Scene
+from bench.fault_run.verdict import Report, judge
 from bench.fault_run.workload import Workload
-from bench.rig.process import TIMEOUT_S
-from bench.rig.service import Service
+from bench.rig.isolation import isolated
+from bench.rig.network import PrivateNetwork
+from bench.rig.process import TIMEOUT_S, wait_for
+from bench.rig.service import TODAYS, Build, Service
 from bench.rig.store import Store
-from turnfold_client import Client, TurnfoldError
-from turnfold_engine.rules.registry import installed_games
-from turnfold_service.store.store import open_store
 
-TABLES = 50
 WORKERS = 2
-FEED_TIMEOUT_S = 30
+
+logger = logging.getLogger(__name__)
 
 
-class Stall(NamedTuple):
-    """The longest that any match went without an event, thinking included."""
-
-    people_s: float
-    with_ai_s: float
-
-
-@dataclass
-class Report:
-    stalls: dict[str, list[Stall]] = field(default_factory=lambda: defaultdict(list))
-    """One for each fault that play recovered from, by its kind."""
-    counts: Counter[str] = field(default_factory=Counter)
-    problems: list[Problem] = field(default_factory=list)
-    duration_s: float = 0
+class Plan(NamedTuple):
+    store: Callable[..., Store]
+    replica_acks: int
+    faults: Mapping[Fault, int] | Sequence[Strike]
+    """The weights for random rounds, or the strikes of every round."""
+    goal: int = 1
+    """Rounds go on until this many faults have struck."""
+    stuck_s: float = 15
+    quiet_s: float = 30
+    build: Build = TODAYS
 
 
-def run(
-    folder: Path, store: Store, replica_acks: int, faults: Mapping[Fault, int], seed: int
-) -> Report:
-    """The seed fixes the faults' order and their victims, but not what they interrupt."""
-    report, chance, started = Report(), random.Random(seed), time.monotonic()
-    schedule = list(Counter(faults).elements())
-    chance.shuffle(schedule)
-    with store, Service(folder, store.url, replica_acks, WORKERS) as service:
-        with Follower(service) as follower:
-            with Workload(service, TABLES, seed) as workload:
-                _inject(schedule, Scene(store, service, workload, replica_acks, chance), report)
-            follower.fill_in(workload.ledgers, FEED_TIMEOUT_S)
-        report.problems += follower.problems
-        report.problems += [problem for match in workload.matches for problem in match.problems]
-        _check_matches(workload.ledgers, service, report)
-        for match_id in asyncio.run(_stored(store.url)) - {
-            one.match_id for one in workload.ledgers
-        }:
-            report.problems.append(Problem("doubled", f"nobody was told of match {match_id}"))
-    for log in [*folder.glob("server-*.log"), *folder.glob("worker-*.log")]:
-        if "Traceback" in log.read_text():
-            report.problems.append(Problem("crashed", f"{log.name} holds a traceback"))
-    report.duration_s = time.monotonic() - started
+def run(folder: Path, plan: Plan, seed: int) -> Report:
+    """The seed fixes each fault's kind and time, but not what it interrupts."""
+    return isolated(partial(_run_isolated, folder, plan, seed))
+
+
+def _run_isolated(folder: Path, plan: Plan, seed: int) -> Report:
+    logging.basicConfig(filename=folder / "faults.log", format="%(asctime)s %(message)s")
+    logging.getLogger("bench").setLevel(logging.INFO)
+    report, network = Report(), PrivateNetwork()
+    with (
+        plan.store(folder, network=network) as store,
+        Service(folder, store.url, plan.replica_acks, WORKERS, network, plan.build) as service,
+        Follower(service) as follower,
+    ):
+        service.archive.mkdir(exist_ok=True)
+        scene = Scene(network, store, service, random.Random(f"victims {seed}"))
+        with Workload(service, seed, plan.quiet_s) as workload:
+            _strike_rounds(plan, scene, workload, report, random.Random(seed))
+        judge(report, service, store.url, workload, follower, plan.quiet_s)
     return report
 
 
-def _inject(schedule: list[Fault], scene: Scene, report: Report) -> None:
-    workload = scene.workload
-    if not workload.all_move_on():
-        return
-    for fault in schedule:
-        scene.store.settle()
-        began = time.monotonic()
-        fault(scene)
-        scene.store.settle()
-        if not workload.all_move_on():
-            return
-        for process in scene.service.servers + scene.service.workers:
-            process.check_alive()
-        silences = (workload.longest_silence_s(began, has_ai=has_ai) for has_ai in (False, True))
-        report.stalls[fault.__name__].append(Stall(*silences))
+def _strike_rounds(
+    plan: Plan, scene: Scene, workload: Workload, report: Report, chance: random.Random
+) -> None:
+    def revive() -> None:
+        report.problems += scene.revive()
 
+    def is_whole() -> bool:
+        revive()
+        processes = scene.service.servers + scene.service.workers
+        return all("is ready" in one.output for one in processes) and scene.store.is_settled()
 
-def _check_matches(ledgers: list[Ledger], service: Service, report: Report) -> None:
-    with Client(service.address(0), connect_s=TIMEOUT_S, retry_s=TIMEOUT_S) as client:
-        for ledger in ledgers:
-            try:
-                record = client.export_match(ledger.match_id, service.operator_token)
-                ledger.record = record.encode()
-            except TurnfoldError as error:
-                what = f"match {ledger.match_id} and its {len(ledger.acknowledged)} moves"
-                report.problems.append(Problem("lost", f"{what}: {error}"))
-            else:
-                report.problems += check(ledger, service.public_key, report.counts)
-            report.counts["matches"] += 1
-            report.counts["moves acknowledged"] += len(ledger.acknowledged)
-            report.counts["events in the feed"] += len(ledger.in_feed)
-            report.counts["updates watched"] += sum(map(len, ledger.seen.values()))
-
-
-async def _stored(url: str) -> set[str]:
-    async with open_store(url, installed_games()) as store:
-        return {match_id async for match_id in store.inventory.match_ids()}
+    workload.wait_for_recovery(plan.stuck_s)
+    while report.faults.total() < plan.goal:
+        faults = plan.faults
+        strikes = random_round(faults, chance) if isinstance(faults, Mapping) else faults
+        report.faults.update(fault.__name__ for fault in strike(scene, strikes, revive))
+        report.recoveries_s.append(workload.wait_for_recovery(plan.stuck_s, revive))
+        logger.info("recovered in %.1f s\n", report.recoveries_s[-1])
+        wait_for("every process to take its place", is_whole, TIMEOUT_S)

@@ -1,1 +1,1 @@
-"""Real Redis set-ups and Turnfold processes on loopback, for the fault run and for tests."""
+"""Real Redis set-ups and Turnfold processes, for the fault run and for tests."""

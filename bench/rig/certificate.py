@@ -8,7 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from bench.rig.process import HOST
+from bench.rig.network import HOST
 from turnfold_service.settings import Tls
 
 

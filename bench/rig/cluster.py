@@ -7,8 +7,9 @@ from pathlib import Path
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS
 from redis.exceptions import RedisError
 
+from bench.rig.network import LOOPBACK, Network
 from bench.rig.node import OPEN, Access, Node, fields_in
-from bench.rig.process import HOST, free_port, wait_for
+from bench.rig.process import free_port, wait_for
 from bench.rig.store import FailingOver
 
 PRIMARIES = 3
@@ -26,6 +27,7 @@ class Cluster(FailingOver):
         replicas: int = 0,
         access: Access = OPEN,
         node_timeout_ms: int = NODE_TIMEOUT_MS,
+        network: Network = LOOPBACK,
     ) -> None:
         settings = [
             "cluster-enabled yes",
@@ -34,7 +36,9 @@ class Cluster(FailingOver):
             "cluster-replica-validity-factor 0",
         ]
         self._size = primaries
-        super().__init__(folder, replicas=replicas, access=access, settings=settings)
+        super().__init__(
+            folder, replicas=replicas, access=access, settings=settings, network=network
+        )
 
     @property
     def url(self) -> str:
@@ -70,7 +74,17 @@ class Cluster(FailingOver):
 
         def move(count: int) -> bool:
             if keys := source.ask("CLUSTER", "GETKEYSINSLOT", slot, count):
-                source.ask("MIGRATE", HOST, target.port, "", 0, 30_000, *login, "KEYS", *keys)
+                source.ask(
+                    "MIGRATE",
+                    target.host.address,
+                    target.port,
+                    "",
+                    0,
+                    30_000,
+                    *login,
+                    "KEYS",
+                    *keys,
+                )
             return bool(keys)
 
         target.ask("CLUSTER", "SETSLOT", slot, "IMPORTING", source_id)
@@ -91,9 +105,9 @@ class Cluster(FailingOver):
                 return _slots_known_to(node)
         return _slots_known_to(self.nodes[-1])
 
-    def _is_settled(self) -> bool:
+    def is_settled(self) -> bool:
         slots = self._slots()
-        return super()._is_settled() and all(
+        return super().is_settled() and all(
             fields_in(node.ask("CLUSTER", "INFO"))["cluster_state"] == "ok"
             and _slots_known_to(node) == slots
             and "fail" not in (listed := node.ask("CLUSTER", "NODES")).replace("nofailover", "")
@@ -113,7 +127,7 @@ class Cluster(FailingOver):
                 )
                 node.ask("CLUSTER", "ADDSLOTSRANGE", first, end - 1)
             for earlier, bus_port in zip(nodes[:number], bus_ports, strict=False):
-                node.ask("CLUSTER", "MEET", HOST, earlier.port, bus_port)
+                node.ask("CLUSTER", "MEET", earlier.host.address, earlier.port, bus_port)
         for number, node in enumerate(nodes[self._size :]):
             _replicate(node, nodes[number % self._size])
 

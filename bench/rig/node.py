@@ -10,7 +10,8 @@ from urllib.parse import quote, urlencode
 
 import redis
 
-from bench.rig.process import HOST, Process, free_port, wait_for
+from bench.rig.network import LOOPBACK, Network
+from bench.rig.process import Process, free_port, wait_for
 from turnfold_local.redis_binary import find_redis
 from turnfold_service.settings import Tls
 
@@ -27,7 +28,7 @@ class Access:
     def url(self, nodes: Sequence["Node"], sentinel_name: str = "", **options: str) -> str:
         scheme = f"redis{'s' * bool(self.tls)}{'+sentinel' * bool(sentinel_name)}"
         login = f":{quote(self.password, safe='')}@" if self.password else ""
-        hosts = ",".join(f"{HOST}:{node.port}" for node in nodes)
+        hosts = ",".join(f"{node.host.address}:{node.port}" for node in nodes)
         options |= {"ssl_ca_certs": str(self.tls.chain)} if self.tls else {}
         query = urlencode(
             {name: value for name, value in options.items() if value}, quote_via=quote
@@ -40,15 +41,23 @@ OPEN = Access()
 
 class Node(Process):
     def __init__(
-        self, folder: Path, settings: Sequence[str], access: Access = OPEN, *flags: str
+        self,
+        folder: Path,
+        settings: Sequence[str],
+        access: Access = OPEN,
+        *flags: str,
+        network: Network = LOOPBACK,
     ) -> None:
-        self.port, self.access = free_port(), access
+        self.port, self.access, host = free_port(), access, network.new_host()
+        self.home = home = folder / f"{'sentinel' if flags else 'redis'}-{self.port}"
+        network.add_disk(home)
+        lines = [f"bind {host.address}", "protected-mode no", f"dir {quoted(home)}"]
+        (home / "redis.conf").write_text(
+            "\n".join([*lines, *self._access_settings(), *settings, ""])
+        )
+        command = [redis_binary(), home / "redis.conf", *flags]
+        super().__init__(command, home.with_suffix(".log"), host=host)
         self._connection = self._new_connection()
-        home = folder / f"redis-{self.port}"
-        home.mkdir(parents=True)
-        lines = [f"bind {HOST}", f"dir {quoted(home)}", *self._access_settings(), *settings]
-        (home / "redis.conf").write_text("\n".join(lines) + "\n")
-        super().__init__([redis_binary(), home / "redis.conf", *flags], home.with_suffix(".log"))
 
     def ask(self, *command: object) -> Any:
         """The reply as Redis sent it."""
@@ -77,6 +86,12 @@ class Node(Process):
     def replicas_online(self) -> int:
         return sum("state=online" in value for value in self.info("replication").values())
 
+    @property
+    def is_saving(self) -> bool:
+        """A Redis replica's files are whole only once it has rewritten them after a full copy."""
+        info = self.info("persistence")
+        return "1" in (info["aof_rewrite_in_progress"], info["aof_rewrite_scheduled"])
+
     def follows(self, primary: "Node") -> bool:
         info = self.info("replication")
         return info.get("master_port") == str(primary.port) and info["master_link_status"] == "up"
@@ -99,7 +114,7 @@ class Node(Process):
         return self._connection.read_response()
 
     def _new_connection(self) -> Any:
-        options: dict[str, Any] = {"host": HOST, "port": self.port, "protocol": 2}
+        options: dict[str, Any] = {"host": self.host.address, "port": self.port, "protocol": 2}
         options |= {"password": self.access.password, "socket_timeout": 30}
         options |= {"decode_responses": True, "encoding_errors": "replace"}
         kind: Any = redis.Connection

@@ -13,11 +13,11 @@ from typing import TypeVar
 
 from redis.exceptions import RedisError
 
+from bench.rig.network import HOST, Host
 from turnfold_local.tether import tethered
 
 T = TypeVar("T")
 
-HOST = "127.0.0.1"
 TIMEOUT_S = 90
 # Below the kernel's ephemeral range, or a connection could take the port of a killed server.
 PORTS = range(15_000, 32_000)
@@ -50,16 +50,21 @@ def wait_for(what: str, condition: Callable[[], T | None], timeout_s: float = TI
 
 class Process:
     def __init__(
-        self, command: Sequence[object], log: Path, variables: Mapping[str, str] = {}
+        self,
+        command: Sequence[object],
+        log: Path,
+        variables: Mapping[str, str] = {},
+        host: Host | None = None,
     ) -> None:
-        self._command = list(map(str, command))
-        self._log = log
+        self.host, self.name = host or Host(), log.stem
+        self._command = [*self.host.enter, *map(str, command)]
+        self.log = log
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("TURNFOLD_")}
-        self._variables = {**inherited, **variables}
+        self._variables = {**inherited, **self.host.variables, **variables}
         self.start()
 
     def start(self) -> None:
-        with self._log.open("ab") as log:
+        with self.log.open("ab") as log:
             self._log_start = log.tell()
             self._child = subprocess.Popen(
                 tethered(*self._command),
@@ -72,24 +77,29 @@ class Process:
     @property
     def output(self) -> str:
         """Since it was last started."""
-        return self._log.read_bytes()[self._log_start :].decode(errors="replace")
+        return self.log.read_bytes()[self._log_start :].decode(errors="replace")
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._child.poll()
 
     def check_alive(self) -> bool:
-        if self._child.poll() is not None:
-            raise RuntimeError(f"{self._log.stem} has exited:\n{self.output[-2000:]}")
+        if self.exit_status is not None:
+            raise RuntimeError(f"{self.name} has exited:\n{self.output[-2000:]}")
         return True
 
     def wait_to_say(self, text: str) -> None:
-        wait_for(
-            f"{self._log.stem} to say {text!r}", lambda: self.check_alive() and text in self.output
-        )
+        wait_for(f"{self.name} to say {text!r}", lambda: self.check_alive() and text in self.output)
 
     def kill(self) -> None:
         self._child.kill()
         self._child.wait()
 
-    def terminate(self) -> int:
+    def ask_to_stop(self) -> None:
         self._child.terminate()
+
+    def terminate(self) -> int:
+        self.ask_to_stop()
         return self._child.wait(TIMEOUT_S)
 
     @contextmanager

@@ -7,8 +7,9 @@ from typing import Any
 
 from redis.exceptions import ResponseError
 
+from bench.rig.network import LOOPBACK, Network
 from bench.rig.node import OPEN, Access, Node, quoted
-from bench.rig.process import HOST, wait_for
+from bench.rig.process import wait_for
 from bench.rig.store import FailingOver
 
 NAME = "turnfold"
@@ -28,18 +29,13 @@ class Sentinel(FailingOver):
         sentinel_password: str = "",
         down_after_ms: int = DOWN_AFTER_MS,
         is_hurried: bool = True,
+        network: Network = LOOPBACK,
     ) -> None:
-        super().__init__(folder, replicas=replicas, access=access)
-        self.sentinels: list[Node] = []
+        super().__init__(folder, replicas=replicas, access=access, network=network)
         self._count = sentinels
         self._sentinel_access = replace(access, password=sentinel_password)
         self._down_after_ms = down_after_ms
         self._is_hurried = is_hurried
-
-    def __exit__(self, *exception: object) -> None:
-        for sentinel in self.sentinels:
-            sentinel.kill()
-        super().__exit__()
 
     @property
     def url(self) -> str:
@@ -64,10 +60,13 @@ class Sentinel(FailingOver):
         _, port = sentinel.ask("SENTINEL", "GET-MASTER-ADDR-BY-NAME", NAME)
         return next(node for node in self.nodes if node.port == int(port))
 
-    def _is_settled(self) -> bool:
-        return super()._is_settled() and all(map(self._is_informed, self.sentinels))
+    def is_settled(self) -> bool:
+        return super().is_settled() and all(map(self._is_informed, self.sentinels))
 
     def _is_informed(self, sentinel: Node) -> bool:
+        if self._is_hurried:
+            # It forgets these in a restart.
+            sentinel.ask("SENTINEL", "DEBUG", *HURRIED)
         primary = _as_dict(sentinel.ask("SENTINEL", "MASTER", NAME))
         replicas = map(_as_dict, sentinel.ask("SENTINEL", "REPLICAS", NAME))
         fit = [
@@ -82,15 +81,19 @@ class Sentinel(FailingOver):
     def _start(self) -> None:
         super()._start()
         wait_for("the replicas", lambda: len(self.replicas_of(self.nodes[0])) == self.replicas)
+        first, quorum = self.nodes[0], self._count // 2 + 1
         settings = [
-            f"sentinel monitor {NAME} {HOST} {self.nodes[0].port} {self._count // 2 + 1}",
+            f"sentinel monitor {NAME} {first.host.address} {first.port} {quorum}",
             f"sentinel down-after-milliseconds {NAME} {self._down_after_ms}",
             f"sentinel failover-timeout {NAME} 3000",
         ]
         if password := self.access.password:
             settings.append(f"sentinel auth-pass {NAME} {quoted(password)}")
         for _ in range(self._count):
-            self.sentinels.append(Node(self._folder, settings, self._sentinel_access, "--sentinel"))
+            access, network = self._sentinel_access, self._network
+            self.sentinels.append(
+                Node(self._folder, settings, access, "--sentinel", network=network)
+            )
         for sentinel in self.sentinels:
             sentinel.wait_until_up()
             if self._is_hurried:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from bench.rig.network import LOOPBACK, Network
 from bench.rig.node import DURABLE, OPEN, Access, Node
-from bench.rig.process import HOST, wait_for
+from bench.rig.process import wait_for
 
 
 class Store:
@@ -18,12 +19,15 @@ class Store:
         replicas: int = 0,
         access: Access = OPEN,
         settings: Sequence[str] = (),
+        network: Network = LOOPBACK,
     ) -> None:
         """`replicas` is for each primary."""
         self.replicas = replicas
         self.access = access
         self.nodes: list[Node] = []
+        self.sentinels: list[Node] = []
         self._folder = folder
+        self._network = network
         self._settings = [*DURABLE, *settings]
 
     def __enter__(self) -> Self:
@@ -36,7 +40,7 @@ class Store:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for node in self.nodes:
+        for node in self.sentinels + self.nodes:
             node.kill()
 
     @property
@@ -50,10 +54,10 @@ class Store:
         return [node for node in self.nodes if node.follows(primary)]
 
     def settle(self) -> None:
-        wait_for("every Redis to take its place", self._is_settled)
+        wait_for("every Redis to take its place", self.is_settled)
 
-    def _is_settled(self) -> bool:
-        return all(node.check_alive() and node.ask("PING") for node in self.nodes) and all(
+    def is_settled(self) -> bool:
+        return all(node.ask("PING") and not node.is_saving for node in self.nodes) and all(
             primary.is_primary
             and primary.replicas_online == len(self.replicas_of(primary)) == self.replicas
             for primary in self.primaries()
@@ -63,10 +67,11 @@ class Store:
         primary = self._add_node()
         primary.wait_until_up()
         for _ in range(self.replicas):
-            self._add_node(f"replicaof {HOST} {primary.port}")
+            self._add_node(f"replicaof {primary.host.address} {primary.port}")
 
     def _add_node(self, *settings: str) -> Node:
-        self.nodes.append(Node(self._folder, [*self._settings, *settings], self.access))
+        lines = [*self._settings, *settings]
+        self.nodes.append(Node(self._folder, lines, self.access, network=self._network))
         return self.nodes[-1]
 
 
@@ -74,6 +79,3 @@ class FailingOver(Store):
     def hand_over(self, primary: Node) -> None:
         """Fail over with the primary alive, and return once a replica has taken its place."""
         raise NotImplementedError
-
-    def wait_for_successor(self, primary: Node) -> None:
-        wait_for("a replica's promotion", lambda: primary not in self.primaries())

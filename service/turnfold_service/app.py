@@ -56,7 +56,8 @@ class App:
         self.watches = Watches(store, fanout, settings)
         self.feeds = Feeds(store, retention, settings)
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
-        self._timeouts = timeouts = Timeouts(store, writer, settings)
+        self._outages = store.outages
+        timeouts = Timeouts(store, writer, settings)
         self.jobs = Jobs(store, writer, settings)
         self.operator = Operator(store, writer, self._erasures, settings)
 
@@ -122,7 +123,7 @@ class App:
         ]
 
     async def start(self) -> None:
-        await self._timeouts.beat()
+        await self._outages.set_clock()
         await self._erasures.start()
         await self._signers.register()
         if self._identities.jwts:

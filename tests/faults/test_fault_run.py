@@ -1,17 +1,29 @@
 """Short forms of `python -m bench faults`, and proof that its checks can fail."""
 
+import re
+import time
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from bench.fault_run import injections as inject
 from bench.fault_run.ledger import Acknowledged, Ledger, check
-from bench.fault_run.run import TABLES, run
+from bench.fault_run.nemesis import Strike
+from bench.fault_run.planted import PLANTED
+from bench.fault_run.run import Plan, run
+from bench.fault_run.workload import TABLES
 from bench.rig.cluster import Cluster
+from bench.rig.isolation import isolated, what_is_missing
+from bench.rig.network import PrivateNetwork
 from bench.rig.sentinel import Sentinel
+from bench.rig.service import Service
+from bench.rig.store import Store
 from tests.support.players import follow, read_until
+from turnfold.v1.match_pb2 import Seat
+from turnfold_client import Client
 from turnfold_engine.records.record import read_record, record_lines
 from turnfold_engine.records.signatures import public_key_of
 from turnfold_engine.rules.registry import installed_games
@@ -21,50 +33,96 @@ KEY = Ed25519PrivateKey.generate()
 GIVEN_UP_MS = 2_000
 
 
-def check_run(folder, store, *faults):
-    report = run(folder, store, 1, Counter(faults), seed=1)
+@pytest.fixture(autouse=True)
+def namespaces(request):
+    if request.node.get_closest_marker("slow") and (missing := what_is_missing()):
+        pytest.skip(f"this needs {missing}")
+
+
+def check_run(folder, store, *strikes):
+    # The limits are for the long run. A machine that runs other tests is given longer.
+    report = run(folder, Plan(store, 1, strikes, stuck_s=45, quiet_s=60), seed=1)
 
     assert report.problems == []
-    assert report.stalls.keys() == {fault.__name__ for fault in faults}
-    assert report.counts["matches"] >= TABLES
+    assert report.faults.total() >= len(strikes) - 1
     assert report.counts["moves acknowledged"] == report.counts["moves by person"] > TABLES
     assert report.counts["moves by ai"] > 0
+    assert report.counts["matches archived"] > 0
 
 
 @pytest.mark.slow
-def test_fifty_matches_outlast_faults_on_sentinel(tmp_path):
+def test_play_outlasts_overlapping_faults_on_sentinel(tmp_path):
     check_run(
         tmp_path,
-        Sentinel(tmp_path, sentinels=1, down_after_ms=GIVEN_UP_MS),
-        inject.terminate_server,
-        inject.freeze_worker,
-        inject.fill_redis,
-        inject.kill_redis,
-        inject.fail_over_lagging,
+        partial(Sentinel, down_after_ms=GIVEN_UP_MS),
+        Strike(inject.skew_service, 0, 6),
+        Strike(inject.freeze_worker, 0, 7),
+        Strike(inject.fill_memory, 0, 1),
+        Strike(inject.take_archive_away, 1, 8),
+        Strike(inject.terminate_server, 1, 2),
+        Strike(inject.cut_primary_from_store, 2, 6),
+        Strike(inject.cut_server_from_sentinels, 3, 4),
+        Strike(inject.cut_players_from_server, 4, 3),
     )
 
 
 @pytest.mark.slow
-def test_fifty_matches_outlast_faults_on_a_cluster(tmp_path):
+def test_play_outlasts_overlapping_faults_on_a_cluster(tmp_path):
     check_run(
         tmp_path,
-        Cluster(tmp_path, replicas=1, node_timeout_ms=GIVEN_UP_MS),
-        inject.kill_server,
-        inject.flush_scripts,
-        inject.move_slot,
-        inject.fail_over_dead,
+        partial(Cluster, replicas=1, node_timeout_ms=GIVEN_UP_MS),
+        Strike(inject.move_slot, -1, 1),
+        Strike(inject.flush_scripts, 1, 1),
+        Strike(inject.cut_worker_from_servers, 1, 7),
+        Strike(inject.skew_redis, 1, 3),
+        Strike(inject.kill_server, 2, 2),
+        Strike(inject.fill_disk, 3, 5),
+        Strike(inject.cut_server_from_redis, 4, 3),
     )
+
+
+def time_of_a_match_on_a_server_that_starts_skewed_beside_a_full_redis(folder):
+    network = PrivateNetwork()
+    with Store(folder, network=network) as store, Service(folder, store.url, 0, 0, network) as ours:
+        server, redis = ours.servers[0], store.nodes[0]
+        server.kill()
+        redis.ask("CONFIG", "SET", "maxmemory", 1)
+        with server.host.skewed(-600), Client(ours.side_address(0)) as client:
+            server.start()
+            server.wait_to_say("is ready")
+            redis.ask("CONFIG", "SET", "maxmemory", 0)
+            return client.create_match("oregon", [Seat(), Seat()], turn_s=60).view.deadline_ms
+
+
+@pytest.mark.slow
+def test_a_server_with_a_wrong_clock_goes_by_redis(tmp_path):
+    call = partial(time_of_a_match_on_a_server_that_starts_skewed_beside_a_full_redis, tmp_path)
+
+    assert isolated(call) / 1000 - time.time() == pytest.approx(60, abs=20)
 
 
 @pytest.mark.slow
 def test_without_acks_the_run_finds_the_moves_that_a_failover_lost(tmp_path):
-    store = Sentinel(tmp_path, sentinels=1, down_after_ms=GIVEN_UP_MS)
-    report = run(tmp_path, store, 0, {inject.fail_over_lagging: 1}, 1)
+    strikes = [Strike(inject.cut_primary_from_store, 0, 10), Strike(inject.hand_over, 2, 1)]
+    store = partial(Sentinel, down_after_ms=GIVEN_UP_MS)
 
-    kinds = Counter(kind for kind, _ in report.problems)
-    assert kinds["lost"] >= inject.MOVES_UNREPLICATED
-    assert kinds["rewritten"] > 0
-    assert not kinds["unsound"]
+    report = run(tmp_path, Plan(store, 0, strikes, quiet_s=10), seed=1)
+
+    assert {"lost", "rewritten"} <= {kind for kind, _ in report.problems}
+
+
+@pytest.mark.slow
+def test_the_run_finds_each_defect_that_is_planted_in_the_servers(tmp_path):
+    strikes = [Strike(inject.fill_memory, 0, 12)]
+
+    report = run(tmp_path, Plan(Store, 0, strikes, stuck_s=2, quiet_s=3, build=PLANTED), seed=1)
+
+    found = "\n".join(f"{kind}: {detail}" for kind, detail in report.problems)
+    assert re.search("^timed out: .* ran out after", found, re.MULTILINE)
+    assert re.search("^stuck: .* stood still", found, re.MULTILINE)
+    assert re.search("^list: .* finished list is wrong", found, re.MULTILINE)
+    assert re.search("^list: .* still listed", found, re.MULTILINE)
+    assert "random move: " in found
 
 
 @pytest.fixture

@@ -1,35 +1,26 @@
 """A server of the first release, taken from git, beside one of today's on the same Redis."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 
+from bench.rig.first_release import first_release
 from tests.support.api import Api
 from tests.support.players import follow, guest, listed, play_turn, read_until, resign, seated
-from tests.support.processes import ROOT
 from tests.support.servers import WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import Seat
 
 pytestmark = pytest.mark.slow
 
-FIRST_RELEASE = "bc150ce8169d584255a3070b686e434b68379657"
-SOURCES = "protos", "engine", "ai", "service", "clients/python", "clients/cli"
-
 
 @pytest.fixture
 def old_server(launch, redis, redis_process, tmp_path):
-    tar = subprocess.run(["git", "archive", FIRST_RELEASE, *SOURCES], cwd=ROOT, capture_output=True)
-    if tar.returncode:
+    if (build := first_release(tmp_path)) is None:
         pytest.skip("this copy lacks the first release's commit")
-    subprocess.run(["tar", "-x", "-C", tmp_path], input=tar.stdout, check=True)
     return launch(
-        *("-m", "turnfold_cli", "serve", "--redis", redis_process.url, "--port", 0),
-        command=sys.executable,
-        PYTHONPATH=os.pathsep.join(str(tmp_path / source) for source in SOURCES),
+        *(*build.command[1:], "serve", "--redis", redis_process.url, "--port", 0),
+        command=build.command[0],
         TURNFOLD_WORKER_TOKEN=WORKER_TOKEN,
+        **build.variables,
     ).ready()
 
 

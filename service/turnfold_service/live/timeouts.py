@@ -38,14 +38,11 @@ class Timeouts:
         self._abandon_ms = settings.abandon_ms
         self._passed_over: dict[str, float] = {}
 
-    async def beat(self) -> None:
-        with suppress(StoreError):
-            await self._outages.beat()
-
     async def keep_beating(self) -> None:
         while True:
+            with suppress(StoreError):
+                await self._outages.beat()
             await asyncio.sleep(BEAT_EVERY_S)
-            await self.beat()
 
     async def keep_sweeping(self) -> None:
         while True:

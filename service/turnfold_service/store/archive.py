@@ -84,8 +84,7 @@ class Archive:
             if caller and stub.readers:
                 await self._check_reader(match_id, stub, caller)
             with self._reaching() as bucket:
-                if (data := await bucket.get(_name(match_id))) is None:
-                    raise OSError(f"it has no {_name(match_id)}")
+                data = await _record_in(bucket, match_id)
             entries = self._cache[stub.hash] = _entries(match_id, data, stub.hash)
             if len(self._cache) > CACHED_RECORDS:
                 self._cache.popitem(last=False)
@@ -115,10 +114,8 @@ class Archive:
         with self._reaching() as bucket:
             if (stored := await bucket.get(_name(last.id))) is None:
                 await bucket.put(_name(last.id), record)
-                stored = await bucket.get(_name(last.id))
-        found = [
-            (one[b"event"], one[b"hash"]) for one in _entries(last.id, stored or b"", last.hash)
-        ]
+                stored = await _record_in(bucket, last.id)
+        found = [(one[b"event"], one[b"hash"]) for one in _entries(last.id, stored, last.hash)]
         if found != [(match.event_json, match.hash) for match in history]:
             raise _damaged(last.id)
 
@@ -176,6 +173,12 @@ class Archive:
 
 def _name(match_id: str) -> str:
     return f"{match_id}.jsonl"
+
+
+async def _record_in(bucket: Bucket, match_id: str) -> bytes:
+    if (data := await bucket.get(_name(match_id))) is None:
+        raise OSError(f"it has no {_name(match_id)}")
+    return data
 
 
 def _reader(token_hash: str) -> bytes:

@@ -11,12 +11,10 @@ from turnfold_service.store.keys import OUTAGES, PULSE, Keys
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
 
-BEAT = Script("pulse")
+BEAT, TIME = Script("pulse"), Script("time")
 BEAT_EVERY_S = 1.0
 SHORTEST_OUTAGE_MS = 2_500
 OUTAGES_KEPT = 1_000
-# A slower answer says too little of how Redis's clock stands to ours.
-PROMPT_MS = 250
 CLOCK_TOLERANCE_MS = 50
 
 
@@ -27,15 +25,18 @@ class Outages:
         self._known: deque[tuple[int, int]] = deque(maxlen=OUTAGES_KEPT)
         """Each one's start and end, oldest first."""
 
+    async def set_clock(self) -> None:
+        """It needs no write, so a server that starts in an outage has the time when that ends."""
+        sent = time.monotonic()
+        _follow(await self._connection.run(TIME, [PULSE]), sent)
+
     async def beat(self) -> int:
         """Raises if any move would fail. Gives a time up to which every outage is now known."""
         began = time.monotonic()
         await self._connection.check_writable(self._touch_keys)
         sent, arguments = time.monotonic(), (self._known_until, SHORTEST_OUTAGE_MS, OUTAGES_KEPT)
         redis_ms, found = await self._connection.run(BEAT, [PULSE, OUTAGES], arguments)
-        round_trip_ms, behind_ms = _ms_since(sent), redis_ms - clock.now_ms()
-        if round_trip_ms < PROMPT_MS and abs(behind_ms) > round_trip_ms + CLOCK_TOLERANCE_MS:
-            clock.advance(behind_ms)
+        _follow(redis_ms, sent)
         for start, end in zip(map(int, found[::2]), map(int, found[1::2]), strict=True):
             if end > self._known_until:
                 self._known.append((start, end))
@@ -53,6 +54,16 @@ class Outages:
     @property
     def _known_until(self) -> int:
         return self._known[-1][1] if self._known else 0
+
+
+def _follow(redis_ms: int, sent: float) -> None:
+    """Redis read its clock at some time since `sent`. Ours moves only as far as is certain."""
+    least_behind_ms = redis_ms - clock.now_ms()
+    most_behind_ms = least_behind_ms + _ms_since(sent)
+    if least_behind_ms > CLOCK_TOLERANCE_MS:
+        clock.advance(least_behind_ms)
+    elif most_behind_ms < -CLOCK_TOLERANCE_MS:
+        clock.advance(most_behind_ms)
 
 
 def _ms_since(monotonic_s: float) -> int:

@@ -1,0 +1,63 @@
+"""Strikes in rounds of faults that overlap. Jepsen calls this part the nemesis."""
+
+import logging
+import random
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from bench.fault_run.injections import move_slot
+from bench.fault_run.scene import Fault, NoVictim, Scene
+
+STRIKES_IN_A_ROUND = 12
+LATEST_START_S = 12
+LASTS_S = (0.5, 8)
+
+logger = logging.getLogger(__name__)
+
+
+class Strike(NamedTuple):
+    fault: Fault
+    at_s: float
+    for_s: float
+
+
+def random_round(weights: Mapping[Fault, int], chance: random.Random) -> list[Strike]:
+    faults = chance.choices(list(weights), list(weights.values()), k=STRIKES_IN_A_ROUND)
+    return [
+        Strike(
+            fault,
+            -1 if fault is move_slot else chance.uniform(0, LATEST_START_S),
+            chance.uniform(*LASTS_S),
+        )
+        for fault in faults
+    ]
+
+
+def strike(
+    scene: Scene, strikes: Sequence[Strike], meanwhile: Callable[[], object]
+) -> Iterator[Fault]:
+    """Yields each fault that found a victim, and ends when the last has healed."""
+    scene.primaries, scene.has_crashed_redis = scene.store.primaries(), False
+    steps = [(one.at_s, number) for number, one in enumerate(strikes)]
+    steps += [(one.at_s + one.for_s, number) for number, one in enumerate(strikes)]
+    holding: dict[int, ExitStack] = {}
+    began = time.monotonic()
+    with ExitStack() as everything:
+        for at_s, number in sorted(steps):
+            while time.monotonic() < began + at_s:
+                meanwhile()
+                time.sleep(0.02)
+            fault = strikes[number].fault
+            if number in holding:
+                holding[number].close()
+                continue
+            holding[number] = stack = everything.enter_context(ExitStack())
+            try:
+                victim = stack.enter_context(fault(scene))
+            except NoVictim:
+                continue
+            logger.info("%s: %s", fault.__name__, victim)
+            stack.callback(logger.info, "healed %s: %s", fault.__name__, victim)
+            yield fault
