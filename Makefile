@@ -11,7 +11,7 @@ BUNDLE := service/turnfold_service/web
 SOURCES := protos common engine ai service local clients/python clients/cli
 COMPILED := $(wildcard $(shell sed -n '/^compiled = /,/^]/s/^ *"\(.*\)",/\1/p' pyproject.toml))
 
-.PHONY: run quick test install dev lint protos web lock snapshot bench go-example
+.PHONY: run quick test install dev lint protos web lock snapshot bench fuzz go-example
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
@@ -87,3 +87,7 @@ go-example: ## Build examples/go, and play a match with it against a running ser
 
 bench: dev ## Measure the figures in docs/performance.md.
 	$(BIN)/python -m bench $(ARGS)
+
+fuzz: dev ## Fuzz the parsers, on Linux. ARGS name targets, and --seconds for each.
+	@$(INSTALL) "atheris>=3,<4"
+	$(BIN)/python -m fuzz $(ARGS)

@@ -80,6 +80,10 @@ class Process:
         return self.log.read_bytes()[self._log_start :].decode(errors="replace")
 
     @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    @property
     def exit_status(self) -> int | None:
         return self._child.poll()
 

@@ -49,6 +49,8 @@ def assert_redis_is_locked_and_loses_nothing(machine):
     with redis.Redis(**address, password=PASSWORD) as client:
         config = client.config_get("requirepass", "appendonly", "appendfsync", "maxmemory-policy")
     assert sorted(config.values()) == sorted([PASSWORD, "yes", "always", "noeviction"])
+    with Client(f"127.0.0.1:{machine.ports[50051]}") as client:
+        assert client.get_status("operator").durability == "no acknowledged move can be lost"
 
 
 def assert_ends_cleanly(running):
@@ -59,7 +61,7 @@ def assert_ends_cleanly(running):
 
 @pytest.mark.slow
 def test_the_compose_file(launch, tmp_path):
-    tokens = {f"TURNFOLD_{role}_TOKEN": role for role in ("WORKER", "OPERATOR")}
+    tokens = {f"TURNFOLD_{role}_TOKEN": role.lower() for role in ("WORKER", "OPERATOR")}
     containers = compose_containers(
         tokens | {"REDIS_PASSWORD": PASSWORD, "TURNFOLD_API_KEY": API_KEY}
     )

@@ -3,6 +3,8 @@
 import codecs
 import json
 import zlib
+from collections.abc import Iterator
+from io import BytesIO
 from typing import Any, TypeVar
 
 import msgspec
@@ -40,6 +42,14 @@ def as_utf8(data: bytes) -> bytes:
         return data.decode("utf-16" if is_utf16 else "utf-8-sig").encode()
     except UnicodeDecodeError as error:
         raise UnreadableRecord(data.count(b"\n", 0, error.start) + 1, "not UTF-8 text") from None
+
+
+def numbered_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Those that are not blank. A list of all would take eight times a file of empty ones."""
+    text = as_utf8(data).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    for number, line in enumerate(BytesIO(text), 1):
+        if not line.isspace():
+            yield number, line.removesuffix(b"\n")
 
 
 def _unzipped(data: bytes) -> bytes:

@@ -12,7 +12,12 @@ from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_engine.match.replay import is_start_due
 from turnfold_engine.records.disclosures import Disclosure, people_in
-from turnfold_engine.records.json_lines import BadRecord, UnreadableRecord, as_utf8, parse_exactly
+from turnfold_engine.records.json_lines import (
+    BadRecord,
+    UnreadableRecord,
+    numbered_lines,
+    parse_exactly,
+)
 from turnfold_engine.records.signatures import Seal, Signature, sign
 from turnfold_engine.rules.errors import BadEvent
 from turnfold_engine.rules.registry import Registry
@@ -139,9 +144,7 @@ def _parse(
     events: list[tuple[int, Event, str]] = []
     last_number, last = 0, Line()
     people: tuple[int, Sequence[Disclosure]] = 0, ()
-    for number, text in enumerate(as_utf8(data).splitlines(), 1):
-        if not text.strip():
-            continue
+    for number, text in numbered_lines(data):
         if last.seal:
             raise UnsoundRecord(last_number, "more lines follow the seal; a record holds one match")
         last_number, last = number, parse_exactly(text, Line, number)

@@ -69,7 +69,10 @@ def _from_pem(name: str, text: bytes) -> str:
 def _read(file: Path) -> bytes:
     try:
         with file.expanduser().open("rb") as stream:
-            return as_utf8(stream.read(MAX_KEY_FILE_BYTES))
+            data = stream.read(MAX_KEY_FILE_BYTES + 1)
+        if len(data) > MAX_KEY_FILE_BYTES:
+            raise SetupError(f"{file} is too large: a key file is at most 1 MiB")
+        return as_utf8(data)
     except OSError as error:
         raise SetupError(f"cannot read the key file {file}: {error.strerror}") from None
     except BadRecord:

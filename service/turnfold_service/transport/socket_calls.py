@@ -176,6 +176,8 @@ class Calls:
     def _cancel(self, call_id: int) -> None:
         if call := self._open.get(call_id):
             call.task.cancel()
+            # Its traceback will hold the call, and that cycle would wait for a full collection.
+            del call.task
             self._forget(call_id)
 
     def _forget(self, call_id: int) -> None:

@@ -44,6 +44,8 @@ BINARY = WSMsgType.BINARY
 # An adapter, because picows makes a logger for each connection out of a plain one.
 picows_logger = logging.LoggerAdapter(logging.getLogger("picows"))
 picows_logger.setLevel(logging.ERROR)
+# A broken frame is its client's fault, and any client could fill the log with them.
+picows_logger.logger.addFilter(lambda record: not str(record.msg).startswith("WS parser error"))
 
 
 class Outgoing:

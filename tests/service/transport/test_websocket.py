@@ -1,3 +1,4 @@
+import gc
 import socket as sockets
 import ssl
 import time
@@ -92,6 +93,21 @@ def test_watches_share_a_socket_and_end_with_it_or_when_cancelled(server, api, s
     socket.ws.close()
     until(lambda: server.app.rate_limiter.streams.total == 0)
     until(lambda: server.app.rate_limiter.sockets.total == 0)
+
+
+def test_a_closed_sockets_calls_are_freed_without_the_garbage_collector(server, api):
+    def calls():
+        return sum(type(one) is socket_calls.Call for one in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        with Socket(socket_url(server)) as other:
+            other.open(pb.WatchMatchRequest(match_id=api.create().id))
+            until(lambda: server.live_watchers and calls() == 1)
+        until(lambda: calls() == 0)
+    finally:
+        gc.enable()
 
 
 def test_play_match_streams_both_ways(api, socket):
@@ -265,7 +281,8 @@ def test_a_client_that_does_not_read_is_owed_a_bounded_amount(server, monkeypatc
             while not paused or time.monotonic() < deadline:
                 raw.sendall(pings)
 
-        assert paused[0]._ws.underlying_transport.get_write_buffer_size() < 1_000_000
+        # Its last read may have brought all that the kernel held, which is up to 6 MB.
+        assert paused[0]._ws.underlying_transport.get_write_buffer_size() < 10_000_000
 
 
 def test_a_stopping_server_ends_its_streams_and_then_says_that_it_is_going(server, api, socket):

@@ -4,9 +4,14 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
-from urllib.parse import quote, unquote
+from urllib.parse import parse_qs, quote, unquote
 
-from redis.asyncio.connection import AbstractConnection, Connection, parse_url
+from redis.asyncio.connection import (
+    URL_QUERY_ARGUMENT_PARSERS,
+    AbstractConnection,
+    Connection,
+    parse_url,
+)
 from redis.exceptions import RedisError
 
 from turnfold_common.errors import SetupError
@@ -18,6 +23,12 @@ TIMEOUT_S = 5
 REDIS_PORT, SENTINEL_PORT = 6379, 26379
 FORMS = "redis://HOST:PORT, rediss://HOST:PORT, unix:///PATH or redis+sentinel://HOST:PORT,.../NAME"
 TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+# redis-py passes any name on, though its other arguments take objects and would fail on text.
+TEXT_OPTIONS = (
+    *URL_QUERY_ARGUMENT_PARSERS,
+    *("host", "port", "path", "username", "password", "sentinel_username", "sentinel_password"),
+    *("client_name", "lib_name", "lib_version", "encoding", "encoding_errors", "decode_responses"),
+)
 
 
 @dataclass(frozen=True)
@@ -40,15 +51,18 @@ class Address:
             options["host"], options["port"] = node
         # Its users set one time limit for a whole batch, which costs less than one for each reply.
         options |= {"protocol": 2, "socket_timeout": None, "socket_connect_timeout": TIMEOUT_S}
-        # Another program's URL may ask for this, but events and hashes are read as bytes.
-        options["decode_responses"] = False
+        # Another program's URL may set these, but events and hashes are read as bytes.
+        options |= {"decode_responses": False, "encoding": "utf-8", "encoding_errors": "strict"}
         made: AbstractConnection = kind(**options)
         return made
 
 
 def read_address(url: str) -> Address:
     try:
-        address = _read(url.replace("\ufeff", "").strip())
+        address = _read(text := url.replace("\ufeff", "").strip())
+        for name in parse_qs(text.partition("?")[2]):
+            if name not in TEXT_OPTIONS and not name.startswith("ssl_"):
+                raise SetupError(f"the Redis URL has an unknown option, {name!r}")
         address.connection(address.seeds[0])
     except ValueError:
         raise SetupError(f"a Redis URL looks like {FORMS}") from None

@@ -1,0 +1,1 @@
+"""Inputs of any size, for each limit that the docs state."""
