@@ -31,7 +31,7 @@ dev: install .venv/dev-installed ## Add the tools for tests, linting and benchma
 # uv builds a source tree each time that it is asked to, so make decides when to ask.
 .venv/installed: $(UV) pyproject.toml setup.py requirements.lock $(COMPILED)
 	@echo "Installing, and compiling the rules and the search. This takes a minute or two."
-	@$(INSTALL) --constraints requirements.lock --build-constraints requirements.lock --editable .
+	@$(INSTALL) --constraints requirements.lock --build-constraints requirements.lock --editable '.[compile]'
 	@touch $@
 
 .venv/dev-installed: requirements.lock | .venv/installed

@@ -2,7 +2,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NOT_BENCHES = ("signature", "connect_four_peer", "servers", "driver")
+NOT_BENCHES = ("signature", "connect_four_peer", "servers", "driver", "released")
 
 if __name__ == "__main__":
     names = sorted(file.stem for file in Path(__file__).parent.glob("[!_]*.py"))

@@ -4,29 +4,28 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 import pyspiel
 
 from turnfold_ai.arena.standings import interval
-from turnfold_ai.search.driver import Budget, think
-from turnfold_ai.search.evaluator import Evaluator
+from turnfold_ai.search.driver import Budget
 from turnfold_ai.search.tree import UCB_EXPLORATION
+from turnfold_ai.searcher import plain_searcher
 from turnfold_engine import Rng, State
+from turnfold_engine.rules.registry import installed_games
 
 TIMED_SIMULATIONS = 20_000
 TIMED_OPENINGS = ("", "3", "3324", "32334512", "0363324425")
 MATCH_SIMULATIONS = 1_000
 
 THEIR_GAME = pyspiel.load_game("connect_four")
-Grid = import_module("connect_four").Grid
+OUR_GAME = installed_games().newest("connect-four")
 
 
 def ours(state: State, simulations: int, seed: int) -> int:
-    return think(state, Evaluator(), Budget(simulations=simulations), Rng(seed), plain=True)[
-        0
-    ].action
+    budget = Budget(simulations=simulations)
+    return plain_searcher(OUR_GAME).think(state, budget, Rng(seed), plain=True)[0].action
 
 
 def theirs(state: Any, simulations: int, seed: int) -> int:
@@ -47,8 +46,9 @@ def speeds() -> tuple[float, float]:
         return time.process_time() - started
 
     pairs = []
+    plain_searcher(OUR_GAME)
     for opening in TIMED_OPENINGS * 3:
-        grid, state = Grid(), THEIR_GAME.new_initial_state()
+        grid, state = OUR_GAME.start(2, {}), THEIR_GAME.new_initial_state()
         for column in map(int, opening):
             grid.apply(column)
             state.apply_action(column)
@@ -58,7 +58,7 @@ def speeds() -> tuple[float, float]:
 
 
 def our_points(number: int) -> float:
-    grid, state, seat = Grid(), THEIR_GAME.new_initial_state(), number % 2
+    grid, state, seat = OUR_GAME.start(2, {}), THEIR_GAME.new_initial_state(), number % 2
     while not state.is_terminal():
         seed = 100 * number + state.move_number()
         if state.current_player() == seat:

@@ -6,8 +6,9 @@ A refactoring keeps it. A commit that changes it says why, and updates signature
 
 import hashlib
 
-from turnfold_ai.search.driver import Budget, best_action, evaluator_for
+from turnfold_ai.search.driver import Budget
 from turnfold_ai.search.playout import make_draws
+from turnfold_ai.searcher import searcher_for
 from turnfold_engine import OVER, Rng
 from turnfold_engine.rules.registry import installed_games, resolve_options
 
@@ -29,9 +30,7 @@ def signature() -> str:
             if decision % SEARCH_EVERY:
                 action = state.random_action(rng)
             else:
-                action = best_action(
-                    state, evaluator_for(game.name), Budget(simulations=SIMULATIONS), rng
-                )
+                action = searcher_for(game).best_action(state, Budget(simulations=SIMULATIONS), rng)
             digest.update(game.action_text(state, action).encode())
             state.apply(action)
             make_draws(state, rng)

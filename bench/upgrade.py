@@ -12,6 +12,7 @@ from bench.fault_run.workload import Workload
 from bench.rig.first_release import first_release
 from bench.rig.service import SERVERS, Build, Service
 from bench.rig.store import Store
+from turnfold_common.processes import process_pool
 
 WORKERS = 2
 STEP_S = 8
@@ -26,13 +27,15 @@ def main(runs: str = "5") -> None:
             sys.exit("this copy lacks the first release's commit")
         for seed in range(int(runs)):
             (folder := Path(scratch, f"run-{seed}")).mkdir()
-            upgrade(folder, old, seed, report)
+            # gRPC's asyncio clients cannot outlive the event loop that first used them.
+            with process_pool(1) as pool:
+                report = pool.submit(upgrade, folder, old, seed, report).result()
     print(f"all matches moved on within {max(report.recoveries_s):.1f} s of each replacement")
     report.print_findings()
     sys.exit(bool(report.problems))
 
 
-def upgrade(folder: Path, old: Build, seed: int, report: Report) -> None:
+def upgrade(folder: Path, old: Build, seed: int, report: Report) -> Report:
     """In a random order, each by SIGTERM."""
     with Store(folder) as store, Service(folder, store.url, 0, WORKERS, build=old) as service:
         steps = [(service.servers, service.new_server, number) for number in range(SERVERS)]
@@ -54,6 +57,7 @@ def upgrade(folder: Path, old: Build, seed: int, report: Report) -> None:
             time.sleep(3 * STEP_S)
         with Follower(service) as follower:
             judge(report, service, store.url, workload, follower, QUIET_S)
+    return report
 
 
 def _use_all_that_is_new(workload: Workload) -> None:

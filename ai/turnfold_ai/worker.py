@@ -7,17 +7,18 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from queue import SimpleQueue
 
 import grpc
 from google.protobuf.message import Message
 
 from turnfold.v1 import worker_service_pb2 as pb
-from turnfold.v1.match_pb2 import RatedMove
-from turnfold_ai.levels import LEVELS
-from turnfold_ai.search.driver import Budget, evaluator_for, think
+from turnfold.v1.event_pb2 import Event
+from turnfold_ai.agents.history import standing_events
+from turnfold_ai.brain import Brain
 from turnfold_client import TurnfoldError
 from turnfold_client.blocking import run
 from turnfold_client.connection import Connection
@@ -25,19 +26,11 @@ from turnfold_client.grpc_transport import BlockingGrpcTransport
 from turnfold_client.retries import RetryBudget
 from turnfold_client.tokens import checked_token
 from turnfold_client.transport import ResponseT
-from turnfold_engine import Rng, State
-from turnfold_engine.rules.game import AnyGame
-from turnfold_engine.rules.registry import Registry
-from turnfold_engine.views.packing import state_from_view
 
 CLAIM_WAIT_MS = 20_000
 LAST_CALL_S = 0.5
 LAST_REPLY_S = 0.1
 MAX_NAME_LENGTH = 100
-ANALYSIS_MS = 1_000
-MOVES_ANALYSED = 5
-# A hint costs as much as a decision of this level, so the same workers take both.
-ANALYST = "hard"
 # Keeps the answer inside the lease when little of the turn's time is left.
 SHARE_OF_TIME_LEFT = 0.75
 OVERTAKEN = ("STALE_SEQ", "MATCH_OVER", "MATCH_NOT_FOUND")
@@ -52,19 +45,17 @@ class Worker:
         self,
         address: str,
         token: str,
-        games: Registry,
+        brain: Brain,
         pace_ms: int,
-        levels: Collection[str] = LEVELS,
         credentials: grpc.ChannelCredentials | None = None,
     ) -> None:
-        """Against people a decision takes its whole budget, and `pace_ms` at least, unless 0."""
+        """Against people a decision takes its level's time, and at least `pace_ms`, unless 0."""
         budget = RetryBudget(
             math.inf, math.inf, reasons=RETRYABLE_REASONS, on_first_retry=_log_outage
         )
         self._connection = Connection(BlockingGrpcTransport(address, credentials), budget)
-        self._levels = levels
         self._token = checked_token(token)
-        self._games = games
+        self._brain = brain
         self._pace_ms = pace_ms
         self._stopping = threading.Event()
         self._held: list[threading.Thread] = []
@@ -103,14 +94,9 @@ class Worker:
 
     def _work(self, on_ready: Callable[[], None]) -> None:
         name = f"{socket.gethostname()}/{os.getpid()}"
-        request = pb.ClaimJobRequest(worker_name=name[-MAX_NAME_LENGTH:])
-        for game in self._games.every_version():
-            request.abilities.add(
-                game=game.name,
-                rules_version=game.rules_version,
-                ais=self._levels,
-                analyzes=ANALYST in self._levels,
-            )
+        request = pb.ClaimJobRequest(
+            abilities=self._brain.abilities, worker_name=name[-MAX_NAME_LENGTH:]
+        )
         while not self._stopping.is_set():
             job = self._take(self._call(request, pb.ClaimJobResponse))
             if not request.wait_ms:
@@ -131,33 +117,28 @@ class Worker:
     def _play(self, job: pb.Job) -> pb.Job | None:
         """Returns the seat's next decision, if the service hands it over."""
         started = time.monotonic()
-        game, state, rng = self._position(job)
-        evaluator = evaluator_for(game.name)
-        level, most_ms = LEVELS[job.ai], job.time_left_ms * SHARE_OF_TIME_LEFT
-        budget = Budget(min(level.think_ms(state, evaluator), most_ms))
-        action = level.choose(state, evaluator, budget, rng)
+        most_ms = job.time_left_ms * SHARE_OF_TIME_LEFT
+        choice = self._brain.choose(job, most_ms, partial(self._history, job))
         answer = pb.AnswerJobRequest(
             match_id=job.view.match_id,
             seat=job.view.my_seat,
             expected_seq=job.view.seq,
-            move=game.action_text(state, action),
+            move=choice.move,
             request_id=secrets.token_hex(8),
         )
         if self._pace_ms and not all(seat.ai for seat in job.view.seats):
             # The same wait for an easy choice as for a hard one, or it would tell of the hand.
             self._hold(
-                job, answer, started + min(max(budget.think_ms, self._pace_ms), most_ms) / 1000
+                job, answer, started + min(max(choice.pace_ms, self._pace_ms), most_ms) / 1000
             )
             return None
         answer.time_left_ms = max(int(job.time_left_ms - (time.monotonic() - started) * 1000), 0)
         return self._take(self._call(answer, pb.AnswerJobResponse))
 
-    def _position(self, job: pb.Job) -> tuple[AnyGame, State, Rng]:
-        game = self._games.exactly(job.view.game, job.view.rules_version)
-        state, rng = state_from_view(game, job.view.state), Rng(secrets.randbits(64))
-        # Determinize: the hidden cards were filled in in a fixed order, which a heuristic may see.
-        state.redeal(job.view.my_seat, rng)
-        return game, state, rng
+    def _history(self, job: pb.Job) -> list[Event]:
+        view = job.view
+        request = pb.GetHistoryRequest(match_id=view.match_id, seat=view.my_seat, seq=view.seq)
+        return standing_events(self._call(request, pb.GetHistoryResponse).events)
 
     def _hold(self, job: pb.Job, answer: pb.AnswerJobRequest, until: float) -> None:
         """Answer later, from a thread, so that the wait costs other matches nothing."""
@@ -173,12 +154,7 @@ class Worker:
         self._held.append(thread)
 
     def _analyse(self, job: pb.Job) -> pb.Job | None:
-        game, state, rng = self._position(job)
-        budget = Budget(think_ms=min(ANALYSIS_MS, job.time_left_ms * SHARE_OF_TIME_LEFT))
-        moves = [
-            RatedMove(move=game.action_text(state, stats.action), chance_to_win=stats.chance_to_win)
-            for stats in think(state, evaluator_for(game.name), budget, rng)[:MOVES_ANALYSED]
-        ]
+        moves = self._brain.analyse(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
         answer = pb.AnswerAnalysisRequest(match_id=job.view.match_id, seq=job.view.seq, moves=moves)
         self._call(answer, pb.AnswerAnalysisResponse)
         return None

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 Parser = Callable[[str], object]
 
 YES, NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+DECIMAL = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
 ORIGIN = re.compile(r"\*|https?://[a-z0-9.:\[\]_-]+")
 
 
@@ -112,3 +113,17 @@ def origins(text: str) -> list[str]:
         if not ORIGIN.fullmatch(origin):
             raise ValueError(f"{origin!r} is not * or an origin, such as https://example.com")
     return listed
+
+
+def minutes(text: str) -> float:
+    if not (DECIMAL.fullmatch(text.strip()) and 0 < float(text) <= 100_000):
+        raise ValueError(f"{text!r} is not a number of minutes above 0, such as 10 or 0.5")
+    return float(text)
+
+
+def elo_bounds(text: str) -> tuple[float, float]:
+    parts = [part.strip() for part in text.split(",")]
+    bounds = [float(part) for part in parts if DECIMAL.fullmatch(part)]
+    if not (len(parts) == len(bounds) == 2 and -1000 <= bounds[0] < bounds[1] <= 1000):
+        raise ValueError(f"{text!r} is not a lower and a higher Elo difference, such as 0,20")
+    return bounds[0], bounds[1]

@@ -111,6 +111,7 @@ class App:
                 AnswerJob=self.jobs.answer_job,
                 AnswerAnalysis=hints.answer_analysis,
                 ReturnJob=self.jobs.return_job,
+                GetHistory=self.jobs.get_history,
             ),
             serve(
                 operator_service_pb2.DESCRIPTOR.services_by_name["OperatorService"],

@@ -5,7 +5,9 @@ from collections import Counter
 import pytest
 
 from tests.support.processes import turnfold
+from turnfold_ai.agents.players import player_name
 from turnfold_ai.arena.games import Contest, Result, play_contest, play_game
+from turnfold_ai.arena.pools import local_pool
 from turnfold_ai.arena.standings import interval, standings
 from turnfold_ai.playtest.findings import find
 from turnfold_ai.playtest.page import page, verdicts
@@ -20,14 +22,16 @@ def onlooker(decision):
 
 def result(players, winners, verbs=({}, {})):
     scores = [int(seat in winners) for seat in range(2)]
-    return Result(players, scores, winners, "done", 9, [Counter(v) for v in verbs], [[], []])
+    returns = [score / sum(scores) if winners else 0.5 for score in scores]
+    return Result(players, scores, winners, returns, "done", 9, list(map(Counter, verbs)), [[], []])
 
 
 @pytest.mark.slow
 def test_a_seeded_run_in_simulations_repeats_exactly_on_any_number_of_processes():
     def outcomes(seed, processes):
         contest = Contest("oregon", ["hard", "uct"], games=2, seed=seed, simulations=30)
-        return [(r.scores, r.verbs) for r in play_contest(contest, processes)]
+        with local_pool(processes) as pool:
+            return [(r.scores, r.verbs) for r in play_contest(contest, pool)]
 
     assert outcomes(1, processes=1) == outcomes(1, processes=2) != outcomes(2, processes=1)
 
@@ -78,6 +82,9 @@ def test_a_users_player_enters_by_import_path(tmp_path):
     [
         (["hard"], "2 to 4 players, not 1"),
         (["hard", "brutal"], "there is no player 'brutal'"),
+        (["random", "hard@fast"], "a budget is simulations or a time"),
+        (["random", "hard@0ms"], "a budget is simulations or a time"),
+        (["random", "absent.npz"], "cannot read the model absent.npz"),
         (["random", "absent:player"], "No module named 'absent'"),
         (["random", "builtins:repr"], "the player 'builtins:repr' chose"),
         (["random", "builtins:len"], "the player 'builtins:len' raised"),
@@ -92,7 +99,7 @@ def test_a_bad_player_is_named(players, saying):
 def test_a_playtest_finds_a_seat_that_always_wins_and_the_action_that_goes_with_it():
     rigged = [result([0, 1], [0], [{"<b>": 3, "rest": 1}, {"<b>": 1, "rest": 1}])] * 30
 
-    found = find(Contest("any", ["hard"] * 2, 30), lambda contest: rigged)
+    found = find(Contest("oregon", ["hard"] * 2, 30), lambda contest: rigged)
 
     assert "The seats look uneven: seat 0 wins 100%" in verdicts(found, 2)[0]
     assert [(u.verb, u.by_winners, u.by_others) for u in found.actions] == [
@@ -116,3 +123,42 @@ def test_a_playtest_compares_two_sets_of_options_in_a_page_that_loads_nothing(tm
     html = (tmp_path / "report.html").read_text()
     assert html.count('role="img"') == 6
     assert not re.search(r"src=|href=|<script|@import", html)
+
+
+def test_a_budget_in_a_players_name_is_that_players_alone():
+    def spy(decision):
+        budgets.add((decision.seat, decision.think_ms, decision.simulations))
+        return decision.legal_moves[0]
+
+    budgets, name, globals()["spy"] = set(), f"{__name__}:spy", spy
+    play_game(Contest("oregon", [f"{name}@7", f"{name}@2.5ms", name], 1, think_ms=9), 0)
+
+    assert budgets == {(0, None, 7), (1, 2.5, None), (2, 9, None)}
+    assert player_name("\ufeff HARD @ 25 MS ") == "hard@25 ms"
+    assert player_name("a@b/Mine.NPZ") == "a@b/Mine.NPZ"
+
+
+@pytest.mark.slow
+def test_a_game_for_one_is_lost_in_the_arena_and_in_the_playtest(plug_ins, tmp_path):
+    def win_rate(player):
+        played = turnfold("arena", "climb", player, "--games", 6, "--json", **plug_ins)
+        return json.loads(played.stdout)["players"][0]["win_rate"]
+
+    tested = turnfold(
+        "playtest", "climb", "--games", 6, "--simulations", 400, cwd=tmp_path, **plug_ins
+    )
+
+    assert win_rate("random") == 0 < 0.6 < win_rate("hard@400")
+    assert "random gets 0%" in tested.stdout
+    assert "fair" not in tested.stdout
+
+
+@pytest.mark.slow
+def test_a_playtest_finds_sealed_bids_even_and_plays_greedy_once(plug_ins, tmp_path):
+    flags = ["--games", 300, "--simulations", 60, "--json"]
+
+    tested = turnfold("playtest", "sealed-bids", *flags, cwd=tmp_path, **plug_ins)
+
+    (found,) = json.loads(tested.stdout)["variants"]
+    assert all(low < 0.5 < high for low, high in (one["interval"] for one in found["wins_by_seat"]))
+    assert [one["name"] for one in found["skill"]] == ["random", "greedy"]

@@ -8,9 +8,20 @@ import pytest
 
 from examples.high_card import KEEP, NO_CARD, SWAP, Hands, HighCard
 from tests.support.processes import turnfold
-from turnfold_ai import check_game
+from turnfold_ai import Evaluator, check_game
+from turnfold_ai.conformance.hooks import check_hooks
 from turnfold_ai.conformance.kit import run_checks
-from turnfold_engine import CHANCE, OVER, Effect, IllegalMove, Option
+from turnfold_ai.conformance.snapshots import Violation
+from turnfold_engine import (
+    CHANCE,
+    OVER,
+    Effect,
+    IllegalMove,
+    Option,
+    Rng,
+    WithMoveList,
+    WithReturns,
+)
 from turnfold_engine.rules.errors import BadOption
 from turnfold_engine.rules.registry import installed_games
 
@@ -141,6 +152,16 @@ class Raises(Hands):
         return [1 // len(self.discards)] * 2 if self.to_move() == OVER else [0, 0]
 
 
+class Overpays(HighCard, WithReturns):
+    def returns(self, state):
+        return [2, 0]
+
+
+class ForgetsAMove(HighCard, WithMoveList):
+    def every_move(self, players, options):
+        return ["keep"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "check", "saying", "length"),
@@ -158,6 +179,8 @@ class Raises(Hands):
         (LosesACard(), "pieces", "went from 6 to 5", 3),
         (Shouts(), "notation", "'SWAP'", 2),
         (with_state(Raises), "raises", "ZeroDivisionError", 2),
+        (Overpays(), "result", "from 0 to 1", 4),
+        (ForgetsAMove(), "notation", "leaves out 'swap'", 2),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -175,3 +198,25 @@ def test_the_pytest_helper_prints_the_sequence():
 
     assert "high-card fails the check of leaks" in str(caught.value)
     assert str(caught.value).endswith("3. seat 0  keep")
+
+
+@pytest.mark.parametrize(
+    ("hook", "gives", "saying"),
+    [
+        ("priors", lambda state, actions: [1, 0], "a positive number for each"),
+        ("estimate", lambda state, rng: [0.5], "for each seat"),
+        ("playout_action", lambda state, rng: 99, "an illegal action"),
+        ("features", lambda state, seat: state.cards[:], "depend on what it cannot see"),
+    ],
+)
+def test_a_broken_evaluator_fails(hook, gives, saying):
+    evaluator = type("Broken", (Evaluator,), {hook: staticmethod(gives)})()
+    state = HighCard().from_observation({"cards": [1, 3], "discards": [], "turn": 0})
+
+    def check(evaluator):
+        for seed in range(10):
+            check_hooks(HighCard(), evaluator, state, {}, Rng(seed))
+
+    check(Evaluator())
+    with pytest.raises(Violation, match=saying):
+        check(evaluator)

@@ -15,6 +15,9 @@ from tests.support.waiting import until
 from turnfold_client import Client
 from turnfold_service.store.redis import pipe
 
+# A game in which `hard` searches for its whole 2 seconds.
+LONG_SEARCH = "overland-route"
+
 
 @pytest.mark.slow
 def test_a_match_of_ais_alone_runs_to_its_end_with_nobody_watching(server, redis, start_worker):
@@ -33,21 +36,22 @@ def test_a_searching_worker_stops_on_sigterm_and_returns_its_job(start_server, r
     server = start_server(lease_grace_ms=600_000)
     worker = start_worker(server.address).ready()
     idle_cpu_s = psutil.Process(worker.process.pid).cpu_times().user
-    match = server.api.create("hard", "person")
+    match = server.api.create("hard", "person", game=LONG_SEARCH)
     until(lambda: psutil.Process(worker.process.pid).cpu_times().user > idle_cpu_s + 0.03)
 
     worker.process.send_signal(signal.SIGTERM)
 
     assert worker.process.wait(timeout=10) == 0
     # It did not finish its search first: the same decision is there for the next worker.
-    view = server.api.claim("hard").view
+    view = server.api.claim("hard", game=LONG_SEARCH).view
     assert (view.match_id, view.seq) == (match.id, 2)
 
 
 @pytest.mark.slow
 def test_a_killed_workers_job_goes_to_another(start_server, redis, start_worker):
     server = start_server(ai_turn_ms=1000, lease_grace_ms=500)
-    match, doomed = server.api.create("hard", "person"), start_worker(server.address)
+    match = server.api.create("hard", "person", game=LONG_SEARCH)
+    doomed = start_worker(server.address)
     until(lambda: redis.keys("*leases*"))
     doomed.kill_all()
 

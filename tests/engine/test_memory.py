@@ -6,7 +6,8 @@ import pytest
 
 from tests.support.matches import played_match
 from turnfold_ai.levels import LEVELS
-from turnfold_ai.search.driver import Budget, evaluator_for
+from turnfold_ai.search.driver import Budget
+from turnfold_ai.searcher import searcher_for
 from turnfold_engine import Rng
 from turnfold_engine.rules.registry import installed_games
 from turnfold_engine.views.event_view import event_view
@@ -25,7 +26,7 @@ def test_folding_viewing_and_searching_leave_nothing_behind(game):
             event_view(before, match, 0)
             state = state_from_view(game, match_view(match, match.to_move).state)
             for level in LEVELS.values():
-                level.choose(state, evaluator_for(game.name), Budget(simulations=3), Rng(1))
+                level.choose(state, searcher_for(game), Budget(simulations=3), Rng(1))
         del history
         gc.collect()
         sys._clear_type_cache()

@@ -1,16 +1,13 @@
 """Games from other packages, really installed, with no change to Turnfold."""
 
 import json
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from google.protobuf.struct_pb2 import Struct
 
 from tests.support.api import Api, rejected
-from tests.support.processes import ROOT, Running, turnfold
+from tests.support.plug_ins import install
+from tests.support.processes import Running, turnfold
 from tests.support.screen import Screen
 from turnfold.v1.event_pb2 import CHOOSER_FALLBACK
 from turnfold.v1.match_service_pb2 import ListGamesRequest
@@ -20,15 +17,9 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The variables under which both packages are found."""
     folder = tmp_path_factory.mktemp("plugins")
-    for source in (ROOT / "examples/connect-four", ROOT / "tests/plugins/broken"):
-        copy = shutil.copytree(source, folder / source.name)
-        uv = [Path(sys.executable).with_name("uv"), "pip", "install", "--quiet"]
-        subprocess.run(
-            [*uv, "--python", sys.executable, "--target", folder / "site", copy], check=True
-        )
-    return {"PYTHONPATH": str(folder / "site")}
+    found = install(folder, "examples/connect-four", "tests/plugins/broken")
+    return {"PYTHONPATH": found["PYTHONPATH"]}
 
 
 @pytest.fixture(scope="module")

@@ -9,20 +9,22 @@ import shlex
 import pytest
 
 from examples import verify_record
-from tests.support.processes import ROOT, turnfold
+from examples.high_card import HighCard
+from tests.support.manual import PAGES, blocks
+from tests.support.processes import ROOT
+from turnfold_ai.conformance.hooks import check_hooks
+from turnfold_ai.models.vocabulary import random_positions
+from turnfold_ai.search.driver import Budget
+from turnfold_ai.searcher import Searcher
 from turnfold_cli.main import TURNFOLD
 from turnfold_client import Client
+from turnfold_engine import Rng, WithReturns
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.json_lines import parse_exactly
 from turnfold_engine.records.signatures import Receipt, is_signed
 from turnfold_engine.rules.registry import installed_games
 
-PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "deploy/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
 
 
 @each_page
@@ -51,7 +53,7 @@ def test_the_public_names_are_those_listed():
 
     for package, names in listed:
         assert sorted(importlib.import_module(package).__all__) == sorted(re.findall(r"\w+", names))
-    assert len(listed) == 4
+    assert len(listed) == 5
 
 
 def test_the_test_vector():
@@ -80,7 +82,7 @@ def test_the_test_vector():
 
 def test_the_snippet_that_checks_a_game():
     names = {}
-    exec(blocks("docs/adding-a-game.md", "python")[0], names)
+    exec(blocks("docs/adding-a-game.md", "python")[1], names)
 
     assert names["test_high_card_conforms"]() is None
 
@@ -93,25 +95,28 @@ def test_the_snippet_that_unpacks_a_view(api, capsys):
     assert capsys.readouterr().out.count(",") == 3
 
 
+def test_the_snippets_of_returns_and_of_an_evaluator():
+    names = {"HighCard": HighCard, "WithReturns": WithReturns}
+    exec(blocks("docs/adding-a-game.md", "python")[0], names)
+    exec(blocks("docs/ai.md", "python")[0], names)
+    game, evaluator = names["Partners"](), names["HighCardEvaluator"]()
+    state = game.from_observation({"cards": [1, 3], "discards": [], "turn": 0})
+
+    best = Searcher(game, evaluator).best_action(state, Budget(simulations=200), Rng(0))
+
+    assert game.action_text(state, best) == "swap"
+    for position in random_positions(game, [2], {}, 20):
+        check_hooks(game, evaluator, position, {}, Rng(0))
+
+
 @pytest.mark.slow
-def test_the_snippets_of_a_player_and_of_openspiel(tmp_path):
-    player, loading = blocks("docs/ai.md", "python")
-    (tmp_path / "mine.py").write_text(player)
+def test_the_snippets_of_pettingzoo_and_of_openspiel():
     names = {}
 
-    played = turnfold(
-        "arena",
-        "oregon",
-        "mine:most_points_at_once",
-        "random",
-        "--games",
-        2,
-        "--json",
-        cwd=tmp_path,
-    )
-    exec(loading, names)
+    for snippet in blocks("docs/agents.md", "python")[1:]:
+        exec(snippet, names)
 
-    assert json.loads(played.stdout)["players"][0]["win_rate"] == 1
+    assert (names["is_over"], names["table"].agents) == (True, [])
     assert names["game"].num_players() == 3
 
 

@@ -13,7 +13,13 @@ import sys
 import typing
 from pathlib import Path
 
-PACKAGES = ("turnfold_ai", "turnfold_ai.openspiel", "turnfold_client", "turnfold_engine")
+PACKAGES = (
+    "turnfold_ai",
+    "turnfold_ai.openspiel",
+    "turnfold_ai.pettingzoo",
+    "turnfold_client",
+    "turnfold_engine",
+)
 # Callers use these results' methods, although the results' classes have no public name.
 METHODS_WITH_PUBLIC_RESULTS = ("play_match",)
 PROTOCOL_METHODS = {

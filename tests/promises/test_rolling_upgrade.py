@@ -5,6 +5,7 @@ import pytest
 from bench.rig.first_release import first_release
 from tests.support.api import Api
 from tests.support.players import follow, guest, listed, play_turn, read_until, resign, seated
+from tests.support.processes import turnfold
 from tests.support.servers import WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import Seat
@@ -44,6 +45,25 @@ def test_both_serve_format_one_and_the_feed_catches_up_once_the_old_has_gone(
     assert ended == {match.id for match in matches}
     until(lambda: not redis.keys("*match:*"))
     assert new.audit(matches[0].id).verdict == "sound"
+
+
+@pytest.mark.parametrize("mender", ["timer", "rebuild"])
+def test_an_end_that_the_old_one_wrote_reaches_the_feed_though_it_was_listed_anew(
+    old_server, start_server, redis, redis_process, mender
+):
+    old, server = Api(old_server.address, WORKER_TOKEN), start_server()
+    match = old.create()
+    old.call("ResignMatch", match.tokens[0], match_id=match.id)
+    if mender == "timer":
+        # As when both find a deadline, and the old one is first.
+        redis.zadd(clocks := server.inside.store.keys.of(match.id).clocks, {match.id: 1})
+        until(lambda: not redis.exists(clocks))
+    else:
+        assert turnfold("rebuild", "--redis", redis_process.url).returncode == 0
+
+    old_server.kill_all()
+
+    assert read_until(follow(server.api), "ended")[-1].summary.match_id == match.id
 
 
 def test_the_old_one_leaves_a_match_of_players_alone(old_server, start_server):

@@ -21,7 +21,7 @@ def environment(**extra):
     return kept | {"TURNFOLD_PACE_MS": "0"} | extra
 
 
-def turnfold(*arguments, typed="", command=TURNFOLD, cwd=None, **variables):
+def turnfold(*arguments, typed="", command=TURNFOLD, cwd=None, timeout=120, **variables):
     return subprocess.run(
         [command, *map(str, arguments)],
         input=typed,
@@ -29,7 +29,7 @@ def turnfold(*arguments, typed="", command=TURNFOLD, cwd=None, **variables):
         cwd=cwd,
         capture_output=True,
         text=True,
-        timeout=120,
+        timeout=timeout,
     )
 
 

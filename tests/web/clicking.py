@@ -3,7 +3,7 @@
 import random
 
 from turnfold.v1.cinque_terre_pb2 import CinqueTerreView
-from turnfold_ai.search.driver import evaluator_for
+from turnfold_ai.searcher import evaluator_for
 from turnfold_engine import Rng
 from turnfold_engine.games.cinque_terre.components import ROAD
 from turnfold_engine.rules.registry import installed_games

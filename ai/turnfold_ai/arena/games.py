@@ -1,20 +1,21 @@
-"""Plays the games of a contest, on all cores."""
+"""Plays the games of a contest."""
 
 import time
-import traceback
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from turnfold_ai.arena.players import BadPlayer, Decision, Player, load_player
-from turnfold_ai.search.playout import MAX_ACTIONS, make_draws
-from turnfold_common.processes import process_pool
-from turnfold_engine import OVER, IllegalMove, Rng, State
+from turnfold_ai.agents.decision import Decision
+from turnfold_ai.agents.history import Narrator
+from turnfold_ai.agents.players import ask, load_player
+from turnfold_ai.arena.pools import Pool
+from turnfold_ai.search.guide import Guide
+from turnfold_ai.search.playout import MAX_ACTIONS
+from turnfold_engine import CHANCE, OVER, Rng
 from turnfold_engine.rules.errors import GameFault
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
-from turnfold_engine.rules.text import normalise
 from turnfold_engine.views.packing import pack
 
 
@@ -29,6 +30,7 @@ class Contest:
     simulations: int | None = None
     rotates: bool = True
     """Each deal is played once with each player in each seat, which cancels much of its luck."""
+    keeps_actions: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,68 +41,72 @@ class Result:
     """Each seat's player, as an index into the contest's."""
     scores: list[int]
     winners: list[int]
+    returns: list[float]
     end_reason: str
     turns: int
     verbs: list[Counter[str]]
     think_ms: list[list[float]]
+    actions: list[tuple[int | None, str]] = field(default_factory=list)
+    """Each one's seat, or None for a draw, and its text. Only if the contest keeps them."""
 
 
-def play_contest(contest: Contest, processes: int) -> Iterator[Result]:
-    """The results in order, which do not depend on the number of processes."""
+def check_contest(contest: Contest) -> None:
     game = installed_games().newest(contest.game)
     check_player_count(game, len(contest.players))
     resolve_options(game, contest.options)
     for name in contest.players:
-        load_player(name)
-    play, numbers = partial(play_game, contest), range(contest.games)
-    if processes == 1:
-        yield from map(play, numbers)
-        return
-    with process_pool(processes) as pool:
-        yield from pool.map(play, numbers)
+        load_player(name, game)
+
+
+def play_contest(contest: Contest, pool: Pool) -> Generator[Result, None, None]:
+    """The results in order, which do not depend on the pool."""
+    check_contest(contest)
+    return pool.map(partial(play_game, contest), range(contest.games))
 
 
 def play_game(contest: Contest, number: int) -> Result:
     game, seats = installed_games().newest(contest.game), len(contest.players)
+    options = resolve_options(game, contest.options)
     deal, rotation = divmod(number, seats) if contest.rotates else (number, 0)
     seated = [(seat + rotation) % seats for seat in range(seats)]
-    players = [load_player(contest.players[index]) for index in seated]
+    players = [load_player(contest.players[index], game) for index in seated]
+    narrators = [Narrator(game, seats, options, seat) for seat in range(seats)]
     chance = Rng(contest.seed << 64 | deal << 8)
     rngs = [Rng(contest.seed << 64 | number << 8 | seat + 1) for seat in range(seats)]
     verbs: list[Counter[str]] = [Counter() for _ in seated]
     times: list[list[float]] = [[] for _ in seated]
-    state = game.start(seats, resolve_options(game, contest.options))
+    state, actions = game.start(seats, options), list[int]()
     turns, last_seat = 0, None
-    for _ in range(MAX_ACTIONS):
-        make_draws(state, chance)
-        if (seat := state.to_move()) == OVER:
-            reason = state.end_reason()
-            return Result(seated, state.scores(), state.winners(), reason, turns, verbs, times)
-        turns, last_seat = turns + (seat != last_seat), seat
-        action, *others = state.legal_actions()
-        if others:
-            observation = pack(game.observe(state, seat))
-            budget = (contest.think_ms, contest.simulations)
-            decision, started = (
-                Decision(game, seat, rngs[seat], *budget, observation),
-                time.perf_counter(),
-            )
-            action = _ask(contest.players[seated[seat]], players[seat], decision, game, state)
-            times[seat].append((time.perf_counter() - started) * 1000)
-        verbs[seat][game.action_text(state, action).partition(" ")[0]] += 1
+    while (seat := state.to_move()) != OVER:
+        if len(actions) == MAX_ACTIONS:
+            raise GameFault(f"a game of {game.name} went on for {MAX_ACTIONS:,} actions")
+        if seat == CHANCE:
+            action = state.random_action(chance)
+        else:
+            turns, last_seat = turns + (seat != last_seat), seat
+            action, *others = state.legal_actions()
+            if others:
+                observation = pack(game.observe(state, seat))
+                history = partial(narrators[seat].history, actions[:])
+                budget = (contest.think_ms, contest.simulations)
+                decision = Decision(game, seat, rngs[seat], *budget, observation, history)
+                started = time.perf_counter()
+                action = ask(contest.players[seated[seat]], players[seat], decision, state)
+                times[seat].append((time.perf_counter() - started) * 1000)
+            verbs[seat][game.action_text(state, action).partition(" ")[0]] += 1
+        actions.append(action)
         state.apply(action)
-    raise GameFault(f"a game of {game.name} went on for {MAX_ACTIONS:,} moves")
+    ending = list(state.scores()), list(state.winners()), list(Guide(game).returns(state, seats))
+    kept = _in_words(game, seats, options, actions) if contest.keeps_actions else []
+    return Result(seated, *ending, state.end_reason(), turns, verbs, times, kept)
 
 
-def _ask(name: str, player: Player, decision: Decision, game: AnyGame, state: State) -> int:
-    try:
-        move = player(decision)
-    except BadPlayer:
-        raise
-    except Exception as error:
-        where = "".join(traceback.format_exception(error)[-2:]).rstrip()
-        raise BadPlayer(f"the player {name!r} raised:\n{where}") from None
-    try:
-        return game.parse_move(state, normalise(str(move)))
-    except IllegalMove as rule:
-        raise BadPlayer(f"the player {name!r} chose {move!r}: {rule}") from None
+def _in_words(
+    game: AnyGame, seats: int, options: Mapping[str, str], actions: Sequence[int]
+) -> list[tuple[int | None, str]]:
+    state, told = game.start(seats, options), list[tuple[int | None, str]]()
+    for action in actions:
+        seat = state.to_move()
+        told.append((None if seat == CHANCE else seat, game.action_text(state, action)))
+        state.apply(action)
+    return told

@@ -23,12 +23,6 @@ class Standing:
     p99_think_ms: float
 
 
-def win_share(result: Result, seat: int) -> float:
-    """A win shared by k seats counts 1/k, and a game with no winner is shared by all."""
-    winners = result.winners or range(len(result.scores))
-    return (seat in winners) / len(winners)
-
-
 def interval(shares: Sequence[float]) -> tuple[float, float]:
     """Wilson's 95% interval. Shared wins only lessen the variance, so it errs on the wide side."""
     n, rate, z2 = len(shares), fmean(shares), Z_95**2
@@ -45,8 +39,8 @@ def standings(contest: Contest, results: Sequence[Result]) -> list[Standing]:
     rows = []
     for index, name in enumerate(contest.players):
         games = [(result, result.players.index(index)) for result in results]
-        shares = [win_share(result, seat) for result, seat in games]
-        won = [win_share(result, seat) for result, seat in games if result.winners]
+        shares = [result.returns[seat] for result, seat in games]
+        won = [result.returns[seat] for result, seat in games if result.winners]
         times = [ms for result, seat in games for ms in result.think_ms[seat]] or [0.0]
         rows.append(
             Standing(

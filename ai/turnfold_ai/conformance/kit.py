@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from turnfold_ai.conformance.shrinker import shrink
 from turnfold_ai.conformance.stored_match import fold_trial
 from turnfold_ai.conformance.trial import END, Trial
-from turnfold_ai.search.driver import Budget, best_action, evaluator_for
+from turnfold_ai.search.driver import Budget, think
+from turnfold_ai.searcher import searcher_for
 from turnfold_engine import CHANCE, Rng, State
 from turnfold_engine.rules.errors import BadOption
 from turnfold_engine.rules.game import AnyGame
@@ -76,9 +77,9 @@ def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:
 
     def with_purpose(state: State) -> int:
         """Random play seldom reaches the endings that real play does."""
-        if state.to_move() == CHANCE:
+        if state.to_move() == CHANCE or len(state.legal_actions()) == 1:
             return at_random(state)
-        return best_action(state, evaluator_for(game.name), GUIDE, rng)
+        return think(state, searcher_for(game).guide, GUIDE, rng)[0].action
 
     def is_examined(step: int) -> bool:
         return step == END or rng.below(step + 1) < STEPS_ALL_EXAMINED

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from turnfold_ai.conformance import hidden_information, positions
+from turnfold_ai.conformance.hooks import check_hooks
 from turnfold_ai.conformance.purity import forbidding_impure_calls
 from turnfold_ai.conformance.snapshots import SPECTATOR, Violation, require, require_same, whole
 from turnfold_ai.search.playout import MAX_ACTIONS
+from turnfold_ai.searcher import evaluator_for
 from turnfold_engine import CHANCE, OVER, Rng, State
 from turnfold_engine.rules.game import AnyGame
 
@@ -86,6 +88,7 @@ class Trial:
         positions.check_clone(game, state, self.players, rng)
         if state.to_move() != OVER:
             positions.check_notation(game, state, rng)
+        check_hooks(game, evaluator_for(game.name), state, self.options, Rng(step))
         earlier = [text for text, actor in zip(self.texts, self.actors, strict=True) if actor >= 0]
         tried = [*earlier[-MOVES_TRIED_AGAIN:], "no such move"]
         for seat, deal in self._seats_and_deals(step):

@@ -7,12 +7,13 @@ from typing import Any
 
 import pyspiel
 
-from turnfold_ai.search.driver import has_hidden_information
-from turnfold_ai.search.playout import MAX_ACTIONS, win_shares
-from turnfold_engine import CHANCE, OVER, Rng, State
+from turnfold_ai.openspiel.observer import Observer
+from turnfold_ai.openspiel.position import Position, replayed
+from turnfold_ai.search.guide import Guide, has_hidden_information
+from turnfold_ai.search.playout import MAX_ACTIONS
+from turnfold_engine import CHANCE, OVER, Rng, WithReturns
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
-from turnfold_engine.views.packing import pack
 
 # OpenSpiel wants a bound on the action numbers, which a game does not declare. We take twice the
 # highest that this many random games offer.
@@ -23,7 +24,7 @@ SPIEL_PLAYERS = {CHANCE: pyspiel.PlayerId.CHANCE, OVER: pyspiel.PlayerId.TERMINA
 def register_games() -> list[str]:
     """Make each installed game loadable, as `pyspiel.load_game("turnfold_NAME(players=N)")`.
 
-    Hyphens in NAME become underscores. A return is the seat's share of the win. Returns the names.
+    Hyphens in NAME become underscores. A return is from 0 to 1. It gives the names.
     """
     return [register(game.name) for game in installed_games().newest_versions()]
 
@@ -43,14 +44,14 @@ def register(game_name: str) -> str:
         information=kinds.Information.IMPERFECT_INFORMATION
         if is_hidden
         else kinds.Information.PERFECT_INFORMATION,
-        utility=kinds.Utility.CONSTANT_SUM,
+        utility=kinds.Utility.CONSTANT_SUM if _is_contest(game) else kinds.Utility.GENERAL_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
         max_num_players=game.max_players,
         min_num_players=game.min_players,
-        provides_information_state_string=False,
+        provides_information_state_string=True,
         provides_information_state_tensor=False,
         provides_observation_string=True,
-        provides_observation_tensor=False,
+        provides_observation_tensor=True,
         parameter_specification={"players": game.min_players}
         | {option.name: _parameter(option.default) for option in game.options},
     )
@@ -58,6 +59,18 @@ def register(game_name: str) -> str:
     factory = type(game_type.short_name, (SpielGame,), {"rules": game, "game_type": game_type})
     pyspiel.register_game(game_type, factory)
     return str(game_type.short_name)
+
+
+def _is_contest(game: AnyGame) -> bool:
+    return game.min_players > 1 and not isinstance(game, WithReturns)
+
+
+# States that an earlier release stored name this function here.
+_replayed = replayed
+
+
+def _loaded(name: str, parameters: Mapping[str, Any]) -> Any:
+    return pyspiel.load_game(register(name), parameters)
 
 
 def _parameter(choice: str) -> int | str:
@@ -95,7 +108,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             num_players=self.players,
             min_utility=0.0,
             max_utility=1.0,
-            utility_sum=1.0,
+            utility_sum=1.0 if _is_contest(self.rules) else None,
             max_game_length=MAX_ACTIONS,
         )
         super().__init__(self.game_type, info, parameters or {})
@@ -103,42 +116,11 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def new_initial_state(self) -> "SpielState":
         return SpielState(self, Position(self.rules, self.players, self.options))
 
-    def make_py_observer(self, kind: object = None, parameters: object = None) -> "Observer":
-        return Observer()
+    def make_py_observer(self, kind: Any = None, parameters: object = None) -> Observer:
+        return Observer(self.rules, self.players, self.options, kind)
 
-
-class Position:
-    """OpenSpiel clones a state by deepcopy, and stores one by pickle. This serves both."""
-
-    def __init__(
-        self, game: AnyGame, players: int, options: Mapping[str, str], state: State | None = None
-    ) -> None:
-        self.game, self.players, self.options = game, players, options
-        self.state: State = state or game.start(players, options)
-        self.history: list[int] | None = None if state else []
-        """None once it has been determinized, when no list of actions leads here."""
-
-    def apply(self, action: int) -> None:
-        self.state.apply(action)
-        if self.history is not None:
-            self.history.append(action)
-
-    def __deepcopy__(self, memo: object) -> "Position":
-        twin = Position(self.game, self.players, self.options, self.state.clone())
-        twin.history = None if self.history is None else self.history[:]
-        return twin
-
-    def __reduce__(self) -> tuple[Callable[..., "Position"], tuple[object, ...]]:
-        if self.history is None:
-            raise TypeError("a resampled state cannot be serialised")
-        return _replayed, (self.game.name, self.players, self.options, self.history)
-
-
-def _replayed(name: str, players: int, options: Mapping[str, str], history: list[int]) -> Position:
-    position = Position(installed_games().newest(name), players, options)
-    for action in history:
-        position.apply(action)
-    return position
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[object, ...]]:
+        return _loaded, (self.rules.name, self.get_parameters())
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -167,35 +149,12 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self.position.game.action_text(self.position.state, action)
 
     def returns(self) -> list[float]:
-        players = self.position.players
-        return (
-            list(win_shares(self.position.state, players))
-            if self.is_terminal()
-            else [0.0] * players
-        )
+        game, state, players = self.position.game, self.position.state, self.position.players
+        return list(Guide(game).returns(state, players)) if self.is_terminal() else [0.0] * players
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
-        old, state = self.position, self.position.state.clone()
-        state.redeal(player, Rng(int(sampler() * 2**53)))
-        return SpielState(self.get_game(), Position(old.game, old.players, old.options, state))
-
-    def seen_by(self, player: int) -> str:
-        game, state = self.position.game, self.position.state
-        return "" if state.to_move() == CHANCE else pack(game.observe(state, player)).value.hex()
+        position = self.position.redealt(player, Rng(int(sampler() * 2**53)))
+        return SpielState(self.get_game(), position)
 
     def __str__(self) -> str:
-        return " ".join(self.seen_by(seat) for seat in range(self.position.players))
-
-
-class Observer:
-    """Gives the observation's bytes in hex, and no tensor."""
-
-    def __init__(self) -> None:
-        self.tensor = None
-        self.dict: Mapping[str, object] = {}
-
-    def set_from(self, state: SpielState, player: int) -> None:
-        """With no tensor, there is nothing to fill in."""
-
-    def string_from(self, state: SpielState, player: int) -> str:
-        return state.seen_by(player)
+        return " ".join(map(self.position.seen_by, range(self.position.players)))

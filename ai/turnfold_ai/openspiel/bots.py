@@ -10,8 +10,9 @@ from numpy.random import RandomState
 from open_spiel.python.algorithms.ismcts import ISMCTSBot
 from open_spiel.python.algorithms.mcts import RandomRolloutEvaluator
 
-from turnfold_ai.arena.players import Decision, budget_of
-from turnfold_ai.openspiel.adapter import Position, SpielState, register
+from turnfold_ai.agents.decision import Decision, budget_of
+from turnfold_ai.openspiel.adapter import SpielState, register
+from turnfold_ai.openspiel.position import Position
 from turnfold_ai.search.tree import UCB_EXPLORATION
 
 MAX_MEMORY_MB = 1_000
@@ -67,9 +68,7 @@ def _text(decision: Decision, action: int | None) -> str:
 
 def _state(decision: Decision) -> SpielState:
     game = _loaded(decision.game.name, len(decision.state.scores()))
-    return SpielState(
-        game, Position(game.rules, game.players, game.options, decision.state.clone())
-    )
+    return SpielState(game, Position(game.rules, game.players, game.options, decision.state))
 
 
 @cache

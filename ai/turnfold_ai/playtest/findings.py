@@ -6,7 +6,12 @@ from dataclasses import dataclass, replace
 from statistics import StatisticsError, correlation, fmean, pstdev
 
 from turnfold_ai.arena.games import Contest, Result
-from turnfold_ai.arena.standings import interval, percentile, win_share
+from turnfold_ai.arena.standings import interval, percentile
+from turnfold_ai.search.evaluator import Evaluator
+from turnfold_ai.search.guide import overrides
+from turnfold_ai.searcher import evaluator_for
+from turnfold_engine import WithReturns
+from turnfold_engine.rules.registry import installed_games
 
 WEAKER_PLAYERS = ("random", "greedy", "easy")
 
@@ -45,7 +50,9 @@ class Findings:
     options: dict[str, str]
     games: int
     wins_by_seat: list[Rate]
-    """Among the games that somebody won."""
+    """In a contest, among the games that somebody won. Otherwise each seat's mean return."""
+    is_contest: bool
+    """Whether the seats share one win, so that each has a fair share."""
     no_winner: Rate
     endings: list[Rate]
     turns: Spread
@@ -53,28 +60,42 @@ class Findings:
     margins: Spread
     actions: list[Usage]
     skill: list[Rate]
-    """The player's win rate when every other seat has the same weaker player."""
+    """In a contest, the player's win rate when every other seat has the same weaker player.
+
+    Otherwise, the mean return of a table of weaker players.
+    """
 
 
-def skill_contests(self_play: Contest) -> list[Contest]:
+def skill_contests(self_play: Contest, is_contest: bool) -> dict[str, Contest]:
+    """By the weaker player. Where `easy` is `greedy`, it is played once."""
     player, seats = self_play.players[0], len(self_play.players)
     games = seats * -(-self_play.games // (2 * seats))
-    return [
-        replace(self_play, players=[player, *[weaker] * (seats - 1)], games=games, rotates=True)
-        for weaker in WEAKER_PLAYERS
-        if weaker != player and seats > 1
-    ]
+    has_beginner = overrides(evaluator_for(self_play.game), Evaluator, "beginner_action")
+    same = {} if has_beginner else {"easy": "greedy"}
+    weaker_players = [one for one in WEAKER_PLAYERS if one not in (*same, same.get(player, player))]
+    return {
+        weaker: replace(
+            self_play,
+            players=[player if is_contest else weaker, *[weaker] * (seats - 1)],
+            games=games,
+            rotates=True,
+        )
+        for weaker in weaker_players
+    }
 
 
 def find(self_play: Contest, play: Callable[[Contest], Sequence[Result]]) -> Findings:
     results, seats = play(self_play), range(len(self_play.players))
-    won = [result for result in results if result.winners]
+    game = installed_games().newest(self_play.game)
+    is_contest = len(seats) > 1 and not isinstance(game, WithReturns)
+    won = [result for result in results if result.winners or not is_contest]
     endings = Counter(result.end_reason for result in results)
     ranked = [sorted(result.scores, reverse=True) for result in results]
     return Findings(
         options=dict(self_play.options),
         games=len(results),
-        wins_by_seat=[_rate(f"seat {s}", [win_share(r, s) for r in won]) for s in seats if won],
+        wins_by_seat=[_rate(f"seat {s}", [r.returns[s] for r in won]) for s in seats if won],
+        is_contest=is_contest,
         no_winner=_rate("no winner", [not result.winners for result in results]),
         endings=[_rate(e, [r.end_reason == e for r in results]) for e, _ in endings.most_common()],
         turns=_spread([result.turns for result in results]),
@@ -82,8 +103,8 @@ def find(self_play: Contest, play: Callable[[Contest], Sequence[Result]]) -> Fin
         margins=_spread([scores[0] - scores[:2][-1] for scores in ranked]),
         actions=_actions(results),
         skill=[
-            _rate(contest.players[1], [win_share(r, r.players.index(0)) for r in play(contest)])
-            for contest in skill_contests(self_play)
+            _rate(weaker, [r.returns[r.players.index(0)] for r in play(contest)])
+            for weaker, contest in skill_contests(self_play, is_contest).items()
         ],
     )
 
@@ -105,13 +126,21 @@ def _actions(results: Sequence[Result]) -> list[Usage]:
     usages = []
     for verb, total in totals.most_common():
         by_winners = [r.verbs[s][verb] for r, s in seats if s in r.winners]
-        by_others = [r.verbs[s][verb] for r, s in seats if r.winners and s not in r.winners]
+        by_others = [r.verbs[s][verb] for r, s in seats if s not in r.winners and _lost(r, s)]
         # Against that game's own mean, or a long game would make every action look alike.
         surplus = [r.verbs[s][verb] - fmean(used[verb] for used in r.verbs) for r, s in seats]
+        if all(len(set(result.returns)) == 1 for result in results):
+            # The seats win or lose together, so only games can be compared.
+            surplus = [r.verbs[s][verb] for r, s in seats]
         try:
-            link = correlation(surplus, [win_share(r, s) for r, s in seats])
+            link = correlation(surplus, [r.returns[s] for r, s in seats])
         except StatisticsError:
             link = None
         means = (fmean(uses) if uses else None for uses in (by_winners, by_others))
         usages.append(Usage(verb, total / len(seats), next(means), next(means), link))
     return usages
+
+
+def _lost(result: Result, seat: int) -> bool:
+    """With no winner, a game is a loss only where it is worth nothing."""
+    return bool(result.winners) or result.returns[seat] == 0

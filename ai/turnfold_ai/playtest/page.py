@@ -32,7 +32,10 @@ def verdicts(found: Findings, players: int) -> list[str]:
     """The findings that a designer would read first."""
     fair = 1 / players
     uneven = [r for r in found.wins_by_seat if not r.interval[0] <= fair <= r.interval[1]]
-    if uneven:
+    if not found.is_contest:
+        listed = ", ".join(f"{rate.name} gets {rate.rate:.0%}" for rate in found.wins_by_seat)
+        lines = [f"Of the most that a game can be worth, {listed}."]
+    elif uneven:
         listed = ", ".join(f"{rate.name} wins {rate.rate:.0%}" for rate in uneven)
         lines = [f"The seats look uneven: {listed}, where {fair:.0%} is fair."]
     elif found.wins_by_seat:
@@ -49,7 +52,10 @@ def verdicts(found: Findings, players: int) -> list[str]:
         f"A game takes {turns.median} turns, and {turns.p5} to {turns.p95} nine times in ten; "
         f"{ending.rate:.0%} end by {ending.name}."
     )
-    if found.skill:
+    if found.skill and not found.is_contest:
+        weaker = ", ".join(f"{rate.name} gets {rate.rate:.0%}" for rate in found.skill)
+        lines.append(f"In the tested player's place, {weaker}.")
+    elif found.skill:
         beaten = ", ".join(f"{rate.rate:.0%} against {rate.name}" for rate in found.skill)
         lines.append(f"The tested player wins {beaten}.")
     return lines
@@ -60,7 +66,8 @@ def name_of(found: Findings) -> str:
 
 
 def page(title: str, method: str, players: int, variants: Sequence[Findings]) -> str:
-    fair = 1 / players
+    is_contest = variants[0].is_contest
+    fair = 1 / players if is_contest else None
     summary = "".join(
         (f"<h2>{plots.swatch(index)} {escape(name_of(found))}</h2>" if name_of(found) else "")
         + f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in verdicts(found, players))}</ul>"
@@ -69,13 +76,20 @@ def page(title: str, method: str, players: int, variants: Sequence[Findings]) ->
     seats = plots.rates([found.wins_by_seat for found in variants], "Wins by seat", fair)
     skill = plots.rates([found.skill for found in variants], "Wins against weaker players", fair)
     endings = plots.rates([found.endings for found in variants], "Endings")
-    sections = [
-        _section("Wins by seat", "Of the games that somebody won, with 95% intervals.", seats),
-        _section(
-            "Skill against luck",
+    seats_note, skill_note = (
+        (
+            "Of the games that somebody won, with 95% intervals.",
             "The tested player among weaker ones. Near the fair line, luck rules.",
-            skill,
-        ),
+        )
+        if is_contest
+        else (
+            "What a game is worth to each seat on average, with 95% intervals.",
+            "The same for a table of weaker players. If they do as well, luck rules.",
+        )
+    )
+    sections = [
+        _section("Wins by seat", seats_note, seats),
+        _section("Skill against luck", skill_note, skill),
         _spreads("Game length", "Turns, all seats together.", [f.turns for f in variants]),
         _spreads("Scores", "Every player's final score.", [f.scores for f in variants]),
         _spreads("Margins", "The best score less the next.", [f.margins for f in variants]),

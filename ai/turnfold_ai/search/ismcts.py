@@ -1,7 +1,8 @@
-"""Single-observer ISMCTS (Cowling, Powley and Whitehouse, 2012), for hidden information.
+"""ISMCTS (Cowling, Powley and Whitehouse, 2012), for hidden information.
 
 Each simulation determinizes: it deals at random all that the seat cannot see. A node is a sequence
 of moves, whatever was dealt or drawn, so a move is judged by the visits in which it was legal.
+Where a move can be made face down, each seat has its own tree, of the moves as it is told them.
 """
 
 import math
@@ -10,11 +11,20 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from turnfold_ai.search.evaluator import Evaluator
-from turnfold_ai.search.playout import make_draws, win_shares
-from turnfold_ai.search.tree import MAX_NODES, UCB_EXPLORATION, MoveStats, Search
+from turnfold_ai.search.guide import Guide
+from turnfold_ai.search.history import History
+from turnfold_ai.search.playout import make_draws
+from turnfold_ai.search.tree import (
+    MAX_NODES,
+    NO_ACTION,
+    UCB_EXPLORATION,
+    Search,
+    history_scale,
+    with_history,
+)
+from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.rng import Rng
-from turnfold_engine.rules.state import OVER, State
+from turnfold_engine.rules.state import CHANCE, OVER, State
 
 # Who moves next can depend on a draw, so a child's key holds the seat beside the action.
 SEAT_BITS: Final = 8
@@ -31,6 +41,9 @@ class Node:
         self.wins = 0.0
         self.available = 1.0
         self.children: dict[int, Node] | None = None
+        self.actions: list[int] | None = None
+        self.priors = vec[float]()
+        """For those actions. Kept only where they are the same in every deal."""
         self.filter: i64 = 0
         """A bit for each child. Most legal moves have no child, and this spares their look-up."""
 
@@ -49,52 +62,101 @@ class Node:
 
 @final
 class Ismcts(Search):
-    def __init__(self, state: State, evaluator: Evaluator, rng: Rng) -> None:
-        super().__init__(state, evaluator, rng)
-        self.root = Node(self.seat, 0)
-        # The seat knows its own choices, so they are the same in every deal.
-        self.root_actions = state.legal_actions()
-        self.root_priors = evaluator.priors(state, self.root_actions)
+    def __init__(self, state: State, guide: Guide, rng: Rng, is_plain: bool) -> None:
+        super().__init__(state, guide, rng, is_plain)
+        self._sealer = guide.sealer
+        trees = 1 if guide.sealer is None else self.judge.seats
+        self._roots = [Node(self.seat, 0) for _ in range(trees)]
+        self._numbers: dict[str, int] = {}
+        """For each text that a seat has been told of another's move."""
+        root = self._roots[self.seat % trees]
+        root.actions, root.priors = self.actions, self.priors
 
-    def move_stats(self) -> list[MoveStats]:
-        children = (self.root.children or {}).values()
-        tried = [MoveStats(c.action, c.visits, c.wins / c.visits) for c in children]
-        return sorted(tried, key=lambda stats: (-stats.visits, -stats.chance_to_win))
-
-    def simulate(self) -> None:
-        state = self.state.clone()
-        state.redeal(self.seat, self.rng)
-        node = self._select(self.root, self.seat, self.root_actions, self.root_priors)
-        path = [node]
+    def simulate(self) -> vec[float]:
+        judge, nodes, path = self.judge, self._roots[:], list[Node]()
+        state, seat, action = self.state.clone(), self.seat, self.first_action
+        state.redeal(seat, judge.luck)
+        is_known = True
         while True:
-            state.apply(node.action)
-            make_draws(state, self.rng)
-            seat = state.to_move()
-            is_leaf = node.visits == 0.0 or (self.nodes >= MAX_NODES and node.children is None)
-            if seat == OVER or is_leaf:
-                break
-            actions = state.legal_actions()
-            priors = self.evaluator.priors(state, actions) if len(actions) > 1 else vec[float]()
-            node = self._select(node, seat, actions, priors)
+            tree = seat % len(nodes)
+            if action == NO_ACTION:
+                action = self._select(nodes[tree], state, seat, is_known)
+            if self._sealer is not None:
+                self._tell_the_others(self._sealer, nodes, state, seat, action)
+            node = nodes[tree] = self._child(nodes[tree], seat, action)
             path.append(node)
-        if seat == OVER:
-            shares = win_shares(state, self.seats)
-        else:
-            shares = self.evaluator.estimate(state, self.seats, self.rng)
+            if self.history is not None:
+                self.history.note(seat, action)
+            state.apply(action)
+            if node.visits == 0.0 or (self.nodes >= MAX_NODES and node.children is None):
+                worths = judge.leaf(state)
+                break
+            seat, action = state.to_move(), NO_ACTION
+            is_known = is_known and seat == self.seat
+            if seat == CHANCE:
+                make_draws(state, judge.luck)
+                seat = state.to_move()
+            if seat == OVER:
+                worths = judge.ending(state)
+                break
         for visited in path:
             visited.visits += 1.0
-            visited.wins += shares[visited.seat]
+            visited.wins += worths[visited.seat]
+        self.first_action = path[0].action
+        return worths
 
-    def _select(self, node: Node, seat: i64, actions: list[int], priors: vec[float]) -> Node:
-        if len(priors) > 0:
-            action = self._select_by_puct(node, seat, actions, priors)
-        else:
-            action = self._select_by_ucb1(node, seat, actions)
+    def _tell_the_others(
+        self, game: AnyGame, nodes: list[Node], state: State, seat: i64, action: i64
+    ) -> None:
+        for viewer in range(len(nodes)):
+            if viewer != seat:
+                text = game.move_seen_by(state, action, viewer)
+                number = self._numbers.setdefault(text, len(self._numbers))
+                nodes[viewer] = self._child(nodes[viewer], seat, number)
+
+    def _child(self, node: Node, seat: i64, action: i64) -> Node:
         child = node.child(seat, action)
         if child is None:
             self.nodes += 1
             return node.add_child(seat, action)
         return child
+
+    def _select(self, node: Node, state: State, seat: i64, is_known: bool) -> i64:
+        """`is_known` if only the searching seat has moved, and nothing has been drawn."""
+        actions = state.legal_actions()
+        if is_known and actions == node.actions:
+            priors = node.priors
+        else:
+            priors = self.judge.priors(state, actions, vec[float]())
+            if is_known:
+                node.actions, node.priors = actions, priors
+        if len(priors) > 0:
+            return self._select_by_puct(node, seat, actions, priors)
+        if self.history is not None:
+            return self._select_by_history(node, seat, actions, self.history)
+        return self._select_by_ucb1(node, seat, actions)
+
+    def _select_by_history(
+        self, node: Node, seat: i64, actions: list[int], history: History
+    ) -> i64:
+        visits, wins = 0.0, 0.0
+        for action in actions:
+            if (child := node.child(seat, action)) is not None:
+                visits, wins = visits + child.visits, wins + child.wins
+        mean, scale = (wins + 0.5) / (visits + 1.0), history_scale(visits)
+        best: i64 = 0
+        best_score = -math.inf
+        start = self.rng.below(len(actions))
+        for step in range(len(actions)):
+            action = actions[(start + step) % len(actions)]
+            guess, child = mean + history.gain(seat, action), node.child(seat, action)
+            if child is None:
+                score = with_history(0.0, 0.0, guess, scale)
+            else:
+                score = with_history(child.wins, child.visits, guess, scale)
+            if score > best_score:
+                best, best_score = action, score
+        return best
 
     def _select_by_ucb1(self, node: Node, seat: i64, actions: list[int]) -> i64:
         """UCB1, after each action has been tried once."""

@@ -10,9 +10,18 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from turnfold_ai.search.evaluator import Evaluator
-from turnfold_ai.search.playout import win_shares
-from turnfold_ai.search.tree import MAX_NODES, UCB_EXPLORATION, MoveStats, Search
+from turnfold_ai.search.guide import Guide, overrides
+from turnfold_ai.search.history import History
+from turnfold_ai.search.numbers import spread
+from turnfold_ai.search.tree import (
+    MAX_NODES,
+    NO_ACTION,
+    UCB_EXPLORATION,
+    MoveStats,
+    Search,
+    history_scale,
+    with_history,
+)
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import CHANCE, OVER, State
 
@@ -27,7 +36,9 @@ class Node:
         self.wins = 0.0
         """For the seat that chose the action."""
         self.proved = vec[float]()
-        """Each seat's share of the win under best play, once that is known."""
+        """Each seat's return under best play, once that is known."""
+        self.hidden = vec[float]()
+        """What the model made of its position, until that gives the priors."""
         self.expanded: ExpandedNode | None = None
         """Made at the second visit, as most nodes never get one."""
 
@@ -37,18 +48,14 @@ class Node:
 class ExpandedNode:
     """A position and its choices. Children are made one by one, in the order of `actions`."""
 
-    def __init__(self, state: State, evaluator: Evaluator, rng: Rng) -> None:
+    def __init__(self, state: State, actions: list[int], priors: vec[float], rng: Rng) -> None:
         self.state = state
         self.seat = state.to_move()
         self.children = vec[Node]()
         self.visits = 0.0
         self.wins = 0.0
-        self.actions = vec[i64]()
-        self.priors = vec[float]()
-        if self.seat != CHANCE:
-            legal = state.legal_actions()
-            self.actions = vec[i64](legal)
-            self.priors = evaluator.priors(state, legal)
+        self.actions = vec[i64](actions)
+        self.priors = priors
         total = 0.0
         for prior in self.priors:
             total += prior
@@ -63,7 +70,14 @@ class ExpandedNode:
         self._bring_next_forward(rng)
         return child
 
-    def outcome(self, action: i64) -> Node:
+    def add_child_for(self, index: i64, rng: Rng) -> Node:
+        """For an untried action that is not next in line, where there are no priors."""
+        first, actions = len(self.children), self.actions
+        actions[first], actions[index] = actions[index], actions[first]
+        return self.add_child(rng)
+
+    def child_for(self, action: i64) -> Node:
+        """Where the tree does not choose: for a draw, or for a first move in a race."""
         for child in self.children:
             if child.action == action:
                 return child
@@ -88,65 +102,104 @@ class ExpandedNode:
 
 @final
 class MctsSolver(Search):
-    def __init__(self, state: State, evaluator: Evaluator, rng: Rng, solves: bool) -> None:
-        super().__init__(state, evaluator, rng)
-        self.solves = solves
-        self.root = ExpandedNode(state, evaluator, rng)
+    def __init__(self, state: State, guide: Guide, rng: Rng, is_plain: bool) -> None:
+        super().__init__(state, guide, rng, is_plain)
+        # By default the one seat of a game for one always wins, and only its score counts.
+        can_lose = self.judge.seats > 1 or bool(guide.valuer) or overrides(state, State, "winners")
+        self.solves = can_lose and not is_plain
+        self.root = ExpandedNode(state, self.actions, self.priors[:], rng)
+
+    def spread_priors(self, share: float) -> None:
+        super().spread_priors(share)
+        spread(self.root.priors, share)
 
     def move_stats(self) -> list[MoveStats]:
-        tried = [
-            MoveStats(
-                c.action, c.visits, c.proved[self.seat] if len(c.proved) else c.wins / c.visits
-            )
-            for c in self.root.children
-        ]
-        certain = {c.action for c in self.root.children if self.solves and len(c.proved) > 0}
+        proved = {c.action: c.proved[self.seat] for c in self.root.children if len(c.proved) > 0}
 
-        def rank(stats: MoveStats) -> tuple[float, float, float]:
+        def rank(stats: MoveStats) -> float:
             """A sure win first and a sure loss last. An estimate of 1 or 0 is not sure."""
-            is_decisive = self.is_solved or stats.chance_to_win in (0.0, 1.0)
-            proved = stats.chance_to_win if is_decisive and stats.action in certain else 0.5
-            return -proved, -stats.visits, -stats.chance_to_win
+            sure = proved.get(stats.action, 0.5)
+            return sure if self.is_solved or sure in (0.0, 1.0) else 0.5
 
-        return sorted(tried, key=rank)
+        tried = [
+            MoveStats(s.action, s.visits, proved[s.action], proved[s.action])
+            if s.action in proved
+            else s
+            for s in super().move_stats()
+        ]
+        return sorted(tried, key=rank, reverse=True)
 
-    def simulate(self) -> None:
-        self._descend(self.root)
-        self.is_solved = self.solves and len(self._proof(self.root)) > 0
+    def simulate(self) -> vec[float]:
+        root = self.root
+        is_chosen = self.first_action != NO_ACTION
+        node = root.child_for(self.first_action) if is_chosen else self._select(root)
+        self.first_action = node.action
+        worths = self._record(root, node, self._try(root, node))
+        self.is_solved = self.solves and len(self._proof(root)) > 0
+        return worths
+
+    def _select(self, expanded: ExpandedNode) -> Node:
+        if expanded.seat == CHANCE:
+            return expanded.child_for(expanded.state.random_action(self.judge.luck))
+        if len(expanded.priors) > 0:
+            return self._select_by_puct(expanded)
+        if self.history is not None:
+            return self._select_by_history(expanded, self.history)
+        return self._select_by_ucb1(expanded)
 
     def _descend(self, expanded: ExpandedNode) -> vec[float]:
-        if expanded.seat == CHANCE:
-            node = expanded.outcome(expanded.state.random_action(self.rng))
-        elif len(expanded.priors) > 0:
-            node = self._select_by_puct(expanded)
-        else:
-            node = self._select_by_ucb1(expanded)
-        shares = node.proved if len(node.proved) > 0 else self._play_on(expanded, node)
+        """A move that turns out to lose for sure is taken back, or any threat would look strong."""
+        while True:
+            node = self._select(expanded)
+            worths = self._try(expanded, node)
+            if expanded.seat == CHANCE or not self._is_lost(node, expanded.seat):
+                return self._record(expanded, node, worths)
+            node.visits += 1.0
+            if len(self._proof(expanded)) > 0:
+                return worths
+
+    def _try(self, expanded: ExpandedNode, node: Node) -> vec[float]:
+        if self.history is not None and expanded.seat != CHANCE:
+            self.history.note(expanded.seat, node.action)
+        worths = node.proved if len(node.proved) > 0 else self._play_on(expanded, node)
+        if len(node.proved) > 0:
+            self.judge.chance = node.proved[self.seat]
+        return worths
+
+    def _record(self, expanded: ExpandedNode, node: Node, worths: vec[float]) -> vec[float]:
         node.visits += 1.0
         expanded.visits += 1.0
         if expanded.seat != CHANCE:
-            node.wins += shares[expanded.seat]
-            expanded.wins += shares[expanded.seat]
-        return shares
+            node.wins += worths[expanded.seat]
+            expanded.wins += worths[expanded.seat]
+        return worths
 
     def _play_on(self, parent: ExpandedNode, node: Node) -> vec[float]:
-        expanded = node.expanded
+        expanded, judge = node.expanded, self.judge
         if expanded is None:
             state = parent.state.clone()
             state.apply(node.action)
-            if node.visits == 0.0 and state.to_move() == OVER:
-                node.proved = win_shares(state, self.seats)
-                return node.proved
+            seat = state.to_move()
+            if seat == OVER:
+                if self.solves:
+                    node.proved = judge.guide.returns(state, judge.seats)
+                return judge.ending(state)
             if node.visits == 0.0 or self.nodes >= MAX_NODES:
-                self.nodes += 1
-                return self.evaluator.estimate(state, self.seats, self.rng)
-            expanded = node.expanded = ExpandedNode(state, self.evaluator, self.rng)
-            # Its lists take about as much memory as this many nodes.
-            self.nodes += len(expanded.actions) // 8
-        shares = self._descend(expanded)
+                worths = judge.leaf(state)
+                if seat != CHANCE and self.nodes < MAX_NODES:
+                    node.hidden = judge.hidden
+                # A model's numbers take about as much memory as this many nodes.
+                self.nodes += 1 + len(node.hidden) // 16
+                return worths
+            actions = [] if seat == CHANCE else state.legal_actions()
+            priors = judge.priors(state, actions, node.hidden) if actions else vec[float]()
+            expanded = node.expanded = ExpandedNode(state, actions, priors, self.rng)
+            # And so do its lists.
+            self.nodes += len(actions) // 8
+        worths = self._descend(expanded)
         if self.solves:
             node.proved = self._proof(expanded)
-        return shares
+        return worths
 
     def _proof(self, expanded: ExpandedNode) -> vec[float]:
         """The result if the seat has a sure win or only sure results, and otherwise empty."""
@@ -170,12 +223,32 @@ class MctsSolver(Search):
         """UCB1, after each action has been tried once."""
         if len(expanded.children) < len(expanded.actions):
             return expanded.add_child(self.rng)
-        scale = UCB_EXPLORATION * math.sqrt(math.log(expanded.visits))
+        scale = UCB_EXPLORATION * math.sqrt(math.log(max(expanded.visits, 1.0)))
         best, best_score = expanded.children[0], -1.0
         for child in expanded.children:
             score = child.wins / child.visits + scale / math.sqrt(child.visits)
             if score > best_score and not self._is_lost(child, expanded.seat):
                 best, best_score = child, score
+        return best
+
+    def _select_by_history(self, expanded: ExpandedNode, history: History) -> Node:
+        seat, scale = expanded.seat, history_scale(expanded.visits)
+        mean = (expanded.wins + 0.5) / (expanded.visits + 1.0)
+        best: Node | None = None
+        best_score, untried = -math.inf, i64(-1)
+        for index in range(len(expanded.children), len(expanded.actions)):
+            guess = mean + history.gain(seat, expanded.actions[index])
+            if (score := with_history(0.0, 0.0, guess, scale)) > best_score:
+                untried, best_score = index, score
+        for child in expanded.children:
+            guess = mean + history.gain(seat, child.action)
+            score = with_history(child.wins, child.visits, guess, scale)
+            if score > best_score and not self._is_lost(child, seat):
+                best, best_score = child, score
+        if best is None:
+            return (
+                expanded.children[0] if untried < 0 else expanded.add_child_for(untried, self.rng)
+            )
         return best
 
     def _select_by_puct(self, expanded: ExpandedNode) -> Node:
@@ -184,9 +257,13 @@ class MctsSolver(Search):
         best: Node | None = None
         best_score = -1.0
         if 0 < tried < len(expanded.actions):
-            best_score = expanded.wins / expanded.visits + scale * expanded.priors[tried]
+            mean = expanded.wins / expanded.visits if expanded.visits > 0.0 else 0.0
+            best_score = mean + scale * expanded.priors[tried]
         for child in expanded.children:
             score = child.wins / child.visits + scale * child.prior / (1.0 + child.visits)
             if score > best_score and not self._is_lost(child, expanded.seat):
                 best, best_score = child, score
-        return expanded.add_child(self.rng) if best is None else best
+        if best is None:
+            is_lost = tried == len(expanded.actions)
+            return expanded.children[0] if is_lost else expanded.add_child(self.rng)
+        return best

@@ -5,6 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from turnfold_ai.search.numbers import filled, total_of
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import CHANCE, OVER, State
 
@@ -13,14 +14,24 @@ MAX_ACTIONS: Final = 20_000
 
 
 def win_shares(state: State, seats: i64) -> vec[float]:
-    """A win shared by k seats is worth 1/k to each. A game with no winner is shared by all."""
+    """k winners get 1/k each. No winner is a loss in a game for one, and else is shared by all."""
     winners = state.winners()
     if not winners:
-        return vec[float]([1.0 / int(seats)] * seats)
-    shares = vec[float]([0.0] * seats)
+        return filled(seats, 1.0 / float(seats) if seats > 1 else 0.0)
+    shares = filled(seats, 0.0)
     for seat in winners:
         shares[seat] = 1.0 / len(winners)
     return shares
+
+
+def leads(state: State) -> vec[float]:
+    """Each seat's score above the mean of the others'. In a game for one, it is the score."""
+    scores = vec[float](state.scores())
+    total, rivals = total_of(scores), float(len(scores) - 1)
+    if rivals > 0.0:
+        for seat in range(len(scores)):
+            scores[seat] -= (total - scores[seat]) / rivals
+    return scores
 
 
 def make_draws(state: State, rng: Rng) -> None:
@@ -28,6 +39,16 @@ def make_draws(state: State, rng: Rng) -> None:
         if state.to_move() != CHANCE:
             return
         state.apply(state.random_action(rng))
+
+
+def meets_a_draw(state: State, rng: Rng) -> bool:
+    """Whether one random game from here does."""
+    state = state.clone()
+    for _ in range(MAX_ACTIONS):
+        if state.to_move() < 0:
+            break
+        state.apply(state.random_action(rng))
+    return state.to_move() == CHANCE
 
 
 def play_randomly(state: State, rng: Rng) -> i64:

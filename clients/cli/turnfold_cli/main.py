@@ -15,6 +15,7 @@ from turnfold_cli.commands.arena import arena
 from turnfold_cli.commands.audit import audit
 from turnfold_cli.commands.bot_token import bot_token
 from turnfold_cli.commands.check import check
+from turnfold_cli.commands.compile import compile_game
 from turnfold_cli.commands.delete import delete
 from turnfold_cli.commands.erase import erase
 from turnfold_cli.commands.events import events
@@ -29,6 +30,7 @@ from turnfold_cli.commands.replay import replay
 from turnfold_cli.commands.restore import restore
 from turnfold_cli.commands.serve import serve, up
 from turnfold_cli.commands.status import status
+from turnfold_cli.commands.train import train
 from turnfold_cli.commands.worker import worker
 from turnfold_cli.parser import Program
 
@@ -45,7 +47,7 @@ TURNFOLD = Program(
         "Look after a running service": [status, matches, abort, reissue, delete, erase, events],
         "Check a match": [export, replay, audit, keys],
         "Look after the store": [archive, restore, rebuild],
-        "Try out games and AIs": [check, arena, playtest],
+        "Try out games and AIs": [check, arena, playtest, train, compile_game],
     },
 )
 

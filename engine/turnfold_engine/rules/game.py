@@ -1,11 +1,12 @@
 """The half of a game that people and programs see: its names, its notation and its views."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from google.protobuf.message import Message
+from mypy_extensions import trait
 
 from turnfold_engine.rules.state import State
 
@@ -126,6 +127,27 @@ class Game(ABC, Generic[StateT, ObservationT]):
     def pieces(self, state: StateT) -> Mapping[str, int]:
         """The count of each kind of piece, wherever it lies. It must never change in a game."""
         return {}
+
+
+@trait
+class WithReturns:
+    """A second base class for a Game in which the winners alone do not say what an ending is worth.
+
+    Without it, k winners get 1/k each. No winner is a loss in a game for one, and else is shared.
+    """
+
+    @abstractmethod
+    def returns(self, state: Any) -> Sequence[float]:
+        """What a game that is over is worth to each seat, from 0 to 1. The sum may be anything."""
+
+
+@trait
+class WithMoveList:
+    """A second base class for a Game that can list its moves, for models and environments."""
+
+    @abstractmethod
+    def every_move(self, players: int, options: Mapping[str, str]) -> Iterable[str]:
+        """The canonical text of each move that a seat can ever make."""
 
 
 AnyGame: TypeAlias = Game[Any, Any]

@@ -23,3 +23,13 @@ class Rng:
         """A whole number from 0 to `limit - 1`, for a limit from 1 to 2**31 - 1."""
         self._state = MULTIPLIER * (self._state & LOW_32_BITS) + (self._state >> 32)
         return ((self._state & LOW_32_BITS) * limit) >> 32
+
+
+def continue_as(rng: Rng, other: Rng) -> None:
+    """From now on, both give the same numbers."""
+    rng._state = other._state
+
+
+def skip_elsewhere(rng: Rng, source: Rng) -> None:
+    """A new stream, for far less than a hash costs."""
+    rng._state = (source.below(1 << 24) << 30 | source.below(1 << 30)) + 1

@@ -62,6 +62,11 @@ class WorkerServiceStub:
                 request_serializer=turnfold_dot_v1_dot_worker__service__pb2.ReturnJobRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_worker__service__pb2.ReturnJobResponse.FromString,
                 _registered_method=True)
+        self.GetHistory = channel.unary_unary(
+                '/turnfold.v1.WorkerService/GetHistory',
+                request_serializer=turnfold_dot_v1_dot_worker__service__pb2.GetHistoryRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_worker__service__pb2.GetHistoryResponse.FromString,
+                _registered_method=True)
 
 
 class WorkerServiceServicer:
@@ -111,6 +116,14 @@ class WorkerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetHistory(self, request, context):
+        """Gives the events up to a job's view, as its seat was told them. NOT_YOUR_TURN if the seat is
+        not an AI's, and STALE_SEQ if the match has moved on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_WorkerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -133,6 +146,11 @@ def add_WorkerServiceServicer_to_server(servicer, server):
                     servicer.ReturnJob,
                     request_deserializer=turnfold_dot_v1_dot_worker__service__pb2.ReturnJobRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_worker__service__pb2.ReturnJobResponse.SerializeToString,
+            ),
+            'GetHistory': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetHistory,
+                    request_deserializer=turnfold_dot_v1_dot_worker__service__pb2.GetHistoryRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_worker__service__pb2.GetHistoryResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -251,6 +269,33 @@ class WorkerService:
             '/turnfold.v1.WorkerService/ReturnJob',
             turnfold_dot_v1_dot_worker__service__pb2.ReturnJobRequest.SerializeToString,
             turnfold_dot_v1_dot_worker__service__pb2.ReturnJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.WorkerService/GetHistory',
+            turnfold_dot_v1_dot_worker__service__pb2.GetHistoryRequest.SerializeToString,
+            turnfold_dot_v1_dot_worker__service__pb2.GetHistoryResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -61,6 +61,10 @@ class WorkerServiceStub:
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
     answered or leased again.
     """
+    GetHistory: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.GetHistoryRequest, _worker_service_pb2.GetHistoryResponse]
+    """Gives the events up to a job's view, as its seat was told them. NOT_YOUR_TURN if the seat is
+    not an AI's, and STALE_SEQ if the match has moved on.
+    """
 
 @_typing.type_check_only
 class WorkerServiceAsyncStub(WorkerServiceStub):
@@ -94,6 +98,10 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     ReturnJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.ReturnJobRequest, _worker_service_pb2.ReturnJobResponse]  # type: ignore[assignment]
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
     answered or leased again.
+    """
+    GetHistory: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.GetHistoryRequest, _worker_service_pb2.GetHistoryResponse]  # type: ignore[assignment]
+    """Gives the events up to a job's view, as its seat was told them. NOT_YOUR_TURN if the seat is
+    not an AI's, and STALE_SEQ if the match has moved on.
     """
 
 class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -149,6 +157,16 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_worker_service_pb2.ReturnJobResponse, _abc.Awaitable[_worker_service_pb2.ReturnJobResponse]]:
         """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
         answered or leased again.
+        """
+
+    @_abc_1.abstractmethod
+    def GetHistory(
+        self,
+        request: _worker_service_pb2.GetHistoryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_worker_service_pb2.GetHistoryResponse, _abc.Awaitable[_worker_service_pb2.GetHistoryResponse]]:
+        """Gives the events up to a job's view, as its seat was told them. NOT_YOUR_TURN if the seat is
+        not an AI's, and STALE_SEQ if the match has moved on.
         """
 
 def add_WorkerServiceServicer_to_server(servicer: WorkerServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

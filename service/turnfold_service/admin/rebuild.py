@@ -25,7 +25,8 @@ async def rebuild(store: Store, report: Report) -> None:
             match = await store.log.load(match_id)
             if queue := queue_of(match):
                 report.counts["jobs_restored"] += await store.queues.enqueue(match, queue)
-            await store.appender.restore_derived(match)
+            is_unheard_of = await store.listings.is_behind(match)
+            await store.appender.restore_derived(match, announce=is_unheard_of)
             report.counts["matches"] += 1
     async for match_id, index, member in store.inventory.listings():
         summary = MatchSummary.FromString(member[POSITION_LENGTH:])

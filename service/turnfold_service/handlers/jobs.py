@@ -15,6 +15,7 @@ from turnfold_engine.match.people import People
 from turnfold_engine.rules.errors import NotYourTurn, RequestError
 from turnfold_engine.rules.registry import GAME_NAME
 from turnfold_engine.rules.text import normalise
+from turnfold_engine.views.event_view import event_view
 from turnfold_engine.views.match_view import match_view
 from turnfold_service.caller import Caller
 from turnfold_service.clock import now_ms
@@ -93,9 +94,7 @@ class Jobs:
         lease = Lease(seat, f"after-{request.expected_seq}", lease_ms) if time_left_ms else None
 
         def authorise(match: Match, people: People) -> int:
-            if seat >= len(match.seats) or not match.seats[seat].ai:
-                raise NotYourTurn(f"seat {seat} is not an AI's")
-            auth.check_bot_plays(bot, match.seats[seat].ai)
+            _check_plays(bot, match, seat)
             return seat
 
         def play(match: Match, seat: int, digest: str) -> Sequence[Event]:
@@ -122,6 +121,19 @@ class Jobs:
         if bot in ("", match.awaited_ai):
             await self._store.queues.release(match, request.lease, failed=request.failed)
         return pb.ReturnJobResponse()
+
+    async def get_history(
+        self, request: pb.GetHistoryRequest, caller: Caller
+    ) -> pb.GetHistoryResponse:
+        bot, response, before = self._authorise(caller), pb.GetHistoryResponse(), None
+        head = await self._store.log.load(validation.match_id(request.match_id))
+        _check_plays(bot, head, request.seat)
+        decide.check_turn(head, request.seat, request.seq)
+        async for match in self._store.log.read(head.id):
+            if match.state is not None and match.seq <= head.seq:
+                response.events.append(event_view(before, match, request.seat))
+            before = match
+        return response
 
     def _authorise(self, caller: Caller) -> str:
         return auth.authorise_worker(caller, self._settings.worker_token)
@@ -171,6 +183,12 @@ class Jobs:
             failed = FailedJob(match_id=stuck.id, seq=stuck.seq, game=stuck.game.name)
             failed.ai, failed.time_ms = stuck.awaited_ai, now_ms()
             await self._store.queues.dead_letter(failed)
+
+
+def _check_plays(bot: str, match: Match, seat: int) -> None:
+    if seat >= len(match.seats) or not match.seats[seat].ai:
+        raise NotYourTurn(f"seat {seat} is not an AI's")
+    auth.check_bot_plays(bot, match.seats[seat].ai)
 
 
 def _job(match: Match, lease: str, time_left_ms: int) -> pb.Job:

@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 class Timeouts:
     def __init__(self, store: Store, writer: Writer, settings: Settings) -> None:
         self._appender = store.appender
+        self._listings = store.listings
         self._writer = writer
         self._timers = store.timers
         self._outages = store.outages
@@ -99,7 +100,8 @@ class Timeouts:
         began_ms, due_ms = self._wait_of(match)
         given_ms = 0 if match.is_over else self._outages.given_back_ms(began_ms, due_ms)
         if not given_ms:
-            await self._appender.restore_derived(match)
+            is_unheard_of = await self._listings.is_behind(match)
+            await self._appender.restore_derived(match, announce=is_unheard_of)
         elif match.deadline_ms or match.next_lapse_ms:
             await self._timers.postpone(match.id, due_ms=due_ms + given_ms)
         else:

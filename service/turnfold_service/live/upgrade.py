@@ -65,11 +65,9 @@ class Upgrade:
     async def _announce(self, listed: MatchSummary) -> None:
         try:
             head = await self._store.log.load(listed.match_id)
-            if head.seq != listed.seq:
-                # It may only have moved since the scan, in which case its listing has too.
-                now_listed, _ = await self._store.listings.describe(head.created)
-                if now_listed and now_listed.seq < head.seq:
-                    await self._store.appender.restore_derived(head, announce=True)
+            # It may only have moved since the scan, in which case its listing has too.
+            if head.seq != listed.seq and await self._store.listings.is_behind(head):
+                await self._store.appender.restore_derived(head, announce=True)
         except StoreError:
             raise
         except RequestError as error:

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 
 from turnfold.v1 import match_pb2
 from turnfold.v1.match_pb2 import MatchSummary
+from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_service.store.keys import MATCH_ID_LENGTH, FeedShard, Keys, Partition
 from turnfold_service.store.people import decode_people
@@ -121,6 +122,11 @@ class Listings:
     def __init__(self, connection: Connection, keys: Keys) -> None:
         self._connection = connection
         self._keys = keys
+
+    async def is_behind(self, head: Match) -> bool:
+        """As after a move by the first release, which the feed has then yet to be told of."""
+        listed, _ = await self.describe(head.created)
+        return listed is not None and listed.seq < head.seq
 
     async def describe(self, match: Listed) -> tuple[MatchSummary | None, People]:
         """As it stands, archived or not. The summary is None if the match is gone."""

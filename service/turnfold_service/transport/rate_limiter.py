@@ -22,6 +22,7 @@ WEIGHTS = {
     "WatchEvents": 5,
     "ExportMatch": 20,
     "AuditMatch": 20,
+    "GetHistory": 5,
 }
 WEIGHT_OF_AN_UPDATE = 0.25
 

@@ -9,11 +9,14 @@ from tests.engine.games.cinque_terre.positions import (
     player,
 )
 from turnfold_ai.games.cinque_terre.evaluator import CinqueTerreEvaluator
-from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.search.driver import Budget
 from turnfold_ai.search.playout import make_draws
+from turnfold_ai.searcher import searcher_for
 from turnfold_engine import OVER, Rng
+from turnfold_engine.rules.registry import installed_games
 
 EVALUATOR = CinqueTerreEvaluator()
+SEARCHER = searcher_for(installed_games().newest("cinque-terre"))
 
 
 @pytest.mark.slow
@@ -26,10 +29,6 @@ def test_the_greedy_player_usually_ends_a_game_by_the_fifth_card(players):
 
 def greedy_move(position):
     return EVALUATOR.greedy_action(position.state, Rng(1))
-
-
-def estimate(position):
-    return list(EVALUATOR.estimate(position.state.clone(), len(position.scores), Rng(1)))
 
 
 def test_the_greedy_player_drives_on_to_the_best_sale_of_its_turn():
@@ -47,29 +46,13 @@ def test_the_greedy_player_heads_for_an_order():
     assert greedy_move(position) == position.action("move monterosso")
 
 
-@pytest.mark.parametrize("players", [2, 3, 4, 5])
-def test_estimates_sum_to_one_all_through_a_game(players):
-    for position in greedy_game(players, seed=1):
-        shares = estimate(position)
-        assert sum(shares) == pytest.approx(1)
-        assert min(shares) >= 0
-
-
-def test_the_estimate_favours_a_leader():
-    red, blue = estimate(
-        cinque_terre(player(starting_order=81), player(starting_order=83, lire=30))
-    )
-
-    assert blue > 0.75 > red
-
-
-def test_the_priors_use_only_what_the_seat_knows():
+def test_the_features_use_only_what_the_seat_knows():
     for position in greedy_game(3, seed=2):
-        if position.to_move != OVER:
-            actions, dealt_again = position.state.legal_actions(), position.state.clone()
-            dealt_again.redeal(position.to_move, Rng(1))
-            priors = list(EVALUATOR.priors(position.state, actions))
-            assert list(EVALUATOR.priors(dealt_again, actions)) == priors
+        for seat in range(3) if position.to_move != OVER else ():
+            dealt_again = position.state.clone()
+            dealt_again.redeal(seat, Rng(1))
+            features = list(EVALUATOR.features(position.state, seat))
+            assert list(EVALUATOR.features(dealt_again, seat)) == features
 
 
 def test_the_search_beats_the_greedy_player():
@@ -79,7 +62,7 @@ def test_the_search_beats_the_greedy_player():
         make_draws(state, rng)
         while state.to_move() != OVER:
             if state.to_move() == seat:
-                state.apply(best_action(state, EVALUATOR, Budget(simulations=1), rng))
+                state.apply(SEARCHER.best_action(state, Budget(simulations=1), rng))
             else:
                 state.apply(EVALUATOR.greedy_action(state, rng))
             make_draws(state, rng)
@@ -94,6 +77,6 @@ def test_the_search_spends_its_last_turn_on_a_private_order():
     ending = {"ending": "round-limit", "turns_left": 1, "actions_left": 2}
     position = cinque_terre(red, player(lire=8), face_up_orders=[17, 80], **ending)
 
-    action = best_action(position.state, EVALUATOR, Budget(simulations=500), Rng(1))
+    action = SEARCHER.best_action(position.state, Budget(simulations=500), Rng(1))
 
     assert action == position.action("move monterosso")

@@ -10,13 +10,15 @@ from tests.engine.games.overland_route.positions import (
 )
 from turnfold_ai.games.overland_route.evaluator import (
     NEGLIGIBLE,
-    NO_ACTION,
     OverlandRouteEvaluator,
-    winning_move,
 )
-from turnfold_ai.search.driver import Budget, best_action
+from turnfold_ai.games.overland_route.threats import NONE, Table
+from turnfold_ai.search.driver import Budget
 from turnfold_ai.search.playout import make_draws
+from turnfold_ai.searcher import searcher_for
 from turnfold_engine import OVER, Rng
+from turnfold_engine.games.overland_route.actions import place_of
+from turnfold_engine.games.overland_route.components import LAYS
 
 EVALUATOR = OverlandRouteEvaluator()
 
@@ -51,7 +53,8 @@ def test_the_fast_test_for_a_win_agrees_with_trying_every_move():
     for state in positions(300):
         before, wins = list(state.lays), wins_by_trying(state)
 
-        assert winning_move(state) in (wins or [NO_ACTION])
+        as_moves = [place_of(win) * LAYS + state.lay_after(win) for win in wins]
+        assert Table(state).winning_move() in (as_moves or [NONE])
         assert list(state.lays) == before
         seen[bool(wins)] += 1
     assert min(seen[True], seen[False]) > 500
@@ -80,12 +83,12 @@ def test_an_estimate_takes_a_win():
     state = overland_route().play("flip b1 horizontal").state
 
     for seed in range(20):
-        assert EVALUATOR.estimate(state.clone(), 2, Rng(seed))[BLACK] == 1.0
+        assert EVALUATOR.estimate(state.clone(), Rng(seed))[BLACK] == 1.0
 
 
 def test_the_shortest_search_takes_a_win():
     state = overland_route().play("flip b1 horizontal").state
 
-    action = best_action(state, EVALUATOR, Budget(simulations=1), Rng(1))
+    action = searcher_for(OVERLAND_ROUTE).best_action(state, Budget(simulations=1), Rng(1))
 
     assert after(state, action).winners() == [BLACK]

@@ -1,1 +1,5 @@
-"""This game's evaluator: its priors, its value estimate and its baseline players."""
+"""The AI of Cinque Terre: its evaluator, its baseline players and its model."""
+
+from pathlib import Path
+
+MODEL = Path(__file__).with_name("model.npz")

@@ -75,15 +75,19 @@ WANTED: Final = BEST_MARKET + 1
 WANTED_HERE: Final = WANTED + 1
 BEST_OFFER: Final = WANTED_HERE + 1
 OFFERS_HERE: Final = BEST_OFFER + 1
-FEATURES: Final = OFFERS_HERE + 1
+FIELD_CROP: Final = OFFERS_HERE + 1  # + field
+FIELD_WANTED: Final = FIELD_CROP + FIELDS  # + field
+TAKINGS_AHEAD: Final = FIELD_WANTED + FIELDS  # + moves that it takes to get there
+SECOND_CROP: Final = TAKINGS_AHEAD + 3
+FEATURES: Final = SECOND_CROP + 1
 
-# Features are kept near 1, which suits the fitting.
+# Features are kept near 1, which suits the training.
 PER_LIRA: Final = 0.1
 PER_CUBE: Final = 0.25
 PER_ROUND: Final = 0.05
 PER_RIVAL: Final = 0.25
 
-# First guesses, in lire, which the fitted weights refine.
+# First guesses, in lire, which the model refines.
 ACTION_WORTH: Final = 2.5
 COMMON_PRICE: Final = 3.0
 VENDOR_SHARE: Final = 0.6
@@ -292,6 +296,10 @@ class Outlook:
                 best_in_lap = max(best_in_lap, profit)
             if actions <= self.actions:
                 best_in_turn = max(best_in_turn, takings[route])
+        for village in range(i64(VILLAGES)):
+            moves = ACTIONS_OF_ROUTE[space * ROUTES + (1 << village)] - 1
+            ahead = TAKINGS_AHEAD + min(moves, i64(2))
+            features[ahead] = max(features[ahead], takings[1 << village] * PER_LIRA)
         features[ROUTE_PROFIT] = best * PER_LIRA
         features[LAP_PROFIT] = best_in_lap * PER_LIRA
         features[TURN_TAKINGS] = best_in_turn * PER_LIRA
@@ -331,6 +339,10 @@ class Outlook:
                     offers += another
                     features[BEST_OFFER] = max(features[BEST_OFFER], another)
             features[HAND_WORTH] += crop
+            features[FIELD_CROP + field] = _loaded(crop, cubes, CART_SIZE)
+            features[FIELD_WANTED + field] = wanted
+            lesser = min(features[BEST_CROP], features[FIELD_CROP + field])
+            features[SECOND_CROP] = max(features[SECOND_CROP], lesser)
             features[WANTED] = max(features[WANTED], wanted)
             if _loaded(crop, cubes, CART_SIZE) > features[BEST_CROP]:
                 features[BEST_CROP] = _loaded(crop, cubes, CART_SIZE)

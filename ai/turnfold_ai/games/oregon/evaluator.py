@@ -6,17 +6,13 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon.estimate import win_chances
+from turnfold_ai.games.oregon.features import features
 from turnfold_ai.games.oregon.greedy import greedy_action
-from turnfold_ai.games.oregon.policy import Policy, play_turn
-from turnfold_ai.games.oregon.weights import POLICY_WEIGHTS
+from turnfold_ai.games.oregon.policy import Policy
 from turnfold_ai.search.evaluator import Evaluator
-from turnfold_ai.search.playout import win_shares
-from turnfold_engine.games.oregon.actions import DRAW_LANDSCAPE, EXTRA
+from turnfold_engine.games.oregon.actions import DRAW_LANDSCAPE, END, EXTRA, PASS
 from turnfold_engine.games.oregon.state import (
     ASKING_EXTRA,
-    FINISHED,
-    NOT_ENDING,
     PLACING,
     REFILLING,
     STARTING,
@@ -25,19 +21,16 @@ from turnfold_engine.games.oregon.state import (
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import State
 
-WEIGHTS: Final = vec[i64](list(POLICY_WEIGHTS.values()))
 EXPLORATION: Final = 0.5
 # Each this many hundredths of a point make a move e times as likely to be tried.
 WORTH_PER_E_FOLD: Final = 150.0
-# However clear the choice looks, the search tries both answers to the extra turn.
-MAX_EXTRA_TURN_MARGIN: Final = 250
-LANDSCAPE_ODDS: Final = 2.0
 PLACEMENTS_A_BEGINNER_SEES: Final = 40
 
 # A typical turn has more than one placement, and more than one draw.
 PLACING_SHARE: Final = 0.65
 EXTRA_TURN_SHARE: Final = 0.15
 DRAW_SHARE: Final = 0.04
+USEFUL_TURN_MS: Final = 150.0
 
 
 @final
@@ -48,44 +41,45 @@ class OregonEvaluator(Evaluator):
             return EXTRA_TURN_SHARE
         return DRAW_SHARE if phase == REFILLING else PLACING_SHARE
 
+    def useful_turn_ms(self) -> float:
+        return USEFUL_TURN_MS
+
     def exploration(self) -> float:
         return EXPLORATION
 
-    def priors(self, state: State, actions: list[int]) -> vec[float]:
+    def priors(self, state: State, actions: list[int]) -> vec[float] | None:
+        """Only placements are too many for a model to look at each."""
         position = cast(OregonState, state)
-        if len(actions) == 1:
-            return vec[float]([1.0])
-        if position.phase == REFILLING:
-            return vec[float]([LANDSCAPE_ODDS if a == DRAW_LANDSCAPE else 1.0 for a in actions])
-        policy = Policy(position, WEIGHTS)
+        if position.phase not in (STARTING, PLACING) or len(actions) == 1:
+            return None
+        policy = Policy(position)
         if position.phase == STARTING:
             return vec[float]([_odds(policy.start_worth(action)) for action in actions])
-        if position.phase == PLACING:
-            return vec[float]([_odds(policy.worth(action)) for action in actions])
-        policy.best_placement()
-        margin = policy.best_worth - policy.extra_turn_threshold
-        odds = _odds(max(min(margin, i64(MAX_EXTRA_TURN_MARGIN)), i64(-MAX_EXTRA_TURN_MARGIN)))
-        return vec[float]([odds if action == EXTRA else 1.0 for action in actions])
+        return vec[float]([_odds(policy.worth(action)) for action in actions])
 
-    def estimate(self, state: State, seats: i64, rng: Rng) -> vec[float]:
-        """Play to the start of a turn and judge that, or to the end if this is the last round."""
+    def features(self, state: State, seat: int) -> vec[float]:
+        return features(cast(OregonState, state), seat)
+
+    def playout_action(self, state: State, rng: Rng) -> int | None:
         position = cast(OregonState, state)
-        while position.phase < PLACING:
-            position.apply(position.random_action(rng))
-        if position.phase in (ASKING_EXTRA, REFILLING) or position.extra_turn_taken:
-            play_turn(position, WEIGHTS, rng)
-        while position.phase != FINISHED and position.ending != NOT_ENDING:
-            play_turn(position, WEIGHTS, rng)
-        return win_shares(position, seats) if position.phase == FINISHED else win_chances(position)
+        if position.phase in (STARTING, REFILLING):
+            return DRAW_LANDSCAPE if position.phase == REFILLING else None
+        policy = Policy(position)
+        placement = policy.best_placement()
+        if position.phase == PLACING:
+            return placement
+        return (
+            EXTRA if placement != PASS and policy.best_worth > policy.extra_turn_threshold else END
+        )
 
-    def greedy_action(self, state: State, rng: Rng) -> i64:
+    def greedy_action(self, state: State, rng: Rng) -> int:
         return greedy_action(cast(OregonState, state), rng)
 
-    def beginner_action(self, state: State, rng: Rng) -> i64:
+    def beginner_action(self, state: State, rng: Rng) -> int:
         position = cast(OregonState, state)
         if position.phase != PLACING or len(position.placements()) == 0:
             return greedy_action(position, rng)
-        policy, best = Policy(position, WEIGHTS), position.random_action(rng)
+        policy, best = Policy(position), position.random_action(rng)
         for _ in range(PLACEMENTS_A_BEGINNER_SEES - 1):
             action = position.random_action(rng)
             if policy.worth(action) > policy.worth(best):

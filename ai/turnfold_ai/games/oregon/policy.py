@@ -23,10 +23,6 @@ from turnfold_ai.games.oregon.survey import (
     survey,
 )
 from turnfold_engine.games.oregon.actions import (
-    DRAW_BUILDING,
-    DRAW_LANDSCAPE,
-    END,
-    EXTRA,
     FIRST_BUILD_FORM,
     PASS,
     PAY_JOKER,
@@ -36,7 +32,6 @@ from turnfold_engine.games.oregon.actions import (
 )
 from turnfold_engine.games.oregon.components import (
     BAND_SIZE,
-    BUILDING,
     BUILDING_CARD,
     CHURCH,
     COLUMN_SYMBOL,
@@ -52,7 +47,6 @@ from turnfold_engine.games.oregon.components import (
 )
 from turnfold_engine.games.oregon.state import ASKING_EXTRA, BAND_MASK, PLACING, OregonState
 from turnfold_engine.rules.bits import lowest_bit
-from turnfold_engine.rules.rng import Rng
 
 POINT: Final = 100
 # What only pays later is worth less once fewer placements than this are left.
@@ -75,42 +69,41 @@ KINDS_BESIDE: Final = vec[i64]([_kinds_beside(space) for space in range(SPACES)]
 
 @final
 class Policy:
-    """Judges the moves of one position, by the weights that it is given."""
+    """Judges the moves of one position."""
 
-    def __init__(self, position: OregonState, weights: vec[i64]) -> None:
+    def __init__(self, position: OregonState) -> None:
         self.position = position
         self.seat = position.turn
         self.player = position.players[position.turn]
         self.around = survey(position)
         self.pay = pay_by_kind(position)
         later = min(placements_left(position), i64(HORIZON))
-        # In the order of POLICY_WEIGHTS.
-        self.joker = weights[0] * (later + 1) // (HORIZON + 1)
-        self.extra_turn = weights[1] * (later + 1) // (HORIZON + 1)
-        self.extra_turn_threshold = weights[2] * later // HORIZON
-        self.farmer = weights[3] * later // HORIZON
-        self.group = GROUP_POINTS * POINT + weights[4] * later // HORIZON
-        self.pair = weights[5] * later // HORIZON
-        self.beside_full_group = weights[6] * later // HORIZON
-        self.own_neighbour = weights[7] * later // HORIZON
-        self.room = weights[8] * later // HORIZON
-        self.mountain = weights[9] * later // HORIZON
-        self.railway = weights[10] * later // HORIZON
-        self.block = weights[11] // (position.seats - 1)
-        self.gift = weights[12] // (position.seats - 1)
-        self.opening = weights[13]
-        self.follow_up = weights[14]
-        self.building_pay = POINT + weights[15] * later // HORIZON
-        self.card_spent = weights[16] * later // HORIZON
-        self.church = weights[17] * later // HORIZON
-        self.token_building = weights[18] * later // HORIZON
+        self.joker = 507 * (later + 1) // (HORIZON + 1)
+        self.extra_turn = 819 * (later + 1) // (HORIZON + 1)
+        self.extra_turn_threshold = 243 * later // HORIZON
+        self.farmer = 330 * later // HORIZON
+        self.group = i64(GROUP_POINTS * POINT)
+        self.pair = 286 * later // HORIZON
+        self.beside_full_group = 9 * later // HORIZON
+        self.own_neighbour = -73 * later // HORIZON
+        self.room = 29 * later // HORIZON
+        self.mountain = 41 * later // HORIZON
+        self.railway = -26 * later // HORIZON
+        self.block = 125 // (position.seats - 1)
+        self.gift = -145 // (position.seats - 1)
+        self.opening: i64 = -2
+        self.follow_up: i64 = -34
+        self.building_pay = POINT + 49 * later // HORIZON
+        self.card_spent = -24 * later // HORIZON
+        self.church = -362 * later // HORIZON
+        self.token_building = 142 * later // HORIZON
         self.best_card: i64 = 0
         """The bit of the building in the hand that pays most."""
         most: i64 = 0
         for kind in range(i64(KINDS)):
             if self.player.held[BUILDING_CARD + kind] > 0 and self.pay[kind] > most:
                 self.best_card, most = 1 << kind, self.pay[kind]
-        self.site_for_card = weights[19] * most * later // HORIZON
+        self.site_for_card = 52 * most * later // HORIZON
         self.may_place_again = (
             position.phase == PLACING and self.player.extra_turn and not position.extra_turn_taken
         )
@@ -191,31 +184,3 @@ class Policy:
                 if best == PASS or worth > self.best_worth:
                     best, self.best_worth = first + offset, worth
         return best
-
-
-def play_turn(
-    position: OregonState, weights: vec[i64], rng: Rng, building_percent: i64 = 0
-) -> None:
-    """Play what is left of the turn. A free draw is a building `building_percent` times in 100."""
-    seat = position.turn
-    while position.turn == seat:
-        if position.to_move() != seat or position.phase < PLACING:
-            position.apply(position.random_action(rng))
-        elif position.phase == PLACING:
-            position.apply(Policy(position, weights).best_placement())
-        elif position.phase == ASKING_EXTRA:
-            policy = Policy(position, weights)
-            placement = policy.best_placement()
-            if placement != PASS and policy.best_worth > policy.extra_turn_threshold:
-                position.apply(EXTRA)
-                position.apply(placement)
-            else:
-                position.apply(END)
-        elif (
-            building_percent > 0
-            and rng.below(100) < building_percent
-            and position.can_draw(BUILDING)
-        ):
-            position.apply(DRAW_BUILDING)
-        else:
-            position.apply(DRAW_LANDSCAPE)

@@ -1,52 +1,68 @@
 """`turnfold arena`."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from turnfold_cli.commands.shared_flags import (
     json_flag,
     options_flag,
 )
 from turnfold_cli.commands.trial_flags import budget_flags, trial_flags
-from turnfold_cli.flags import (
-    command,
-    positional,
-)
-from turnfold_cli.trials.plan import Budget, Trial
+from turnfold_cli.flags import command, flag, flag_group, is_given, positional, switch
+from turnfold_cli.trials.plan import Budget, Format, Trial
+from turnfold_common import parsers
+
+MOST_GAMES_IN_A_TEST = 20_000
 
 
 @command("arena")
-@trial_flags("games", 100)
+@trial_flags("games; in a round robin, for each pair", 100)
 @positional(
     "players",
     "PLAYER",
-    "random, greedy, uct, easy, medium, hard, openspiel-mcts, openspiel-ismcts, or MODULE:FUNCTION",
+    "random, greedy, uct, easy, medium, hard, untrained, FILE.npz, openspiel-mcts, "
+    "openspiel-ismcts or MODULE:FUNCTION; with a budget of its own, as hard@100 or hard@25ms",
     count="some",
 )
 @options_flag
 @budget_flags
+@flag_group(
+    "form",
+    Format,
+    switch("--round-robin", "play each pair in turn, and rate them all"),
+    flag(
+        "--sprt",
+        "ELO,ELO",
+        "stop once it is clear which of the two the first player's lead is nearer",
+        parsers.elo_bounds,
+    ),
+    flag("--save", "FILE", "add each game to this file, as a line of JSON", Path),
+)
 @json_flag
 def arena(
     trial: Trial,
     players: Sequence[str],
     options: Mapping[str, str] | None,
     budget: Budget,
+    form: Format,
     as_json: bool,
 ) -> None:
     """Play AIs against each other, and report win rates."""
+    from turnfold_ai.agents.players import player_name
     from turnfold_ai.arena.games import Contest
-    from turnfold_cli.output.arena_report import print_standings
-    from turnfold_cli.output.errors import warn_if_interpreted
-    from turnfold_cli.trials.contests import play_showing_progress, player_name
+    from turnfold_cli.output.errors import warn_of_the_build
+    from turnfold_cli.trials.arena import run_arena
     from turnfold_engine.rules.registry import installed_games
 
-    warn_if_interpreted()
+    warn_of_the_build()
     contest = Contest(
         game=installed_games().newest(trial.game).name,
         players=[player_name(word) for word in players],
-        games=trial.games,
+        games=MOST_GAMES_IN_A_TEST if form.sprt and not is_given("games") else trial.games,
         seed=trial.seed,
         options=options or {},
         think_ms=budget.think_ms,
         simulations=budget.simulations,
+        keeps_actions=form.save is not None,
     )
-    print_standings(contest, play_showing_progress(contest, budget.processes, "Games"), as_json)
+    run_arena(contest, form, budget, as_json)

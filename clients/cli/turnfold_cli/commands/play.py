@@ -32,8 +32,9 @@ REMOTE_RETRY_S = 300
     positional(
         "seats",
         "SEAT",
-        "in playing order: easy, medium, hard, bot:NAME, open (for somebody at another "
-        "keyboard), me, or the name of a person at this one. With no person named, you sit first",
+        "in playing order: easy, medium, hard, bot:NAME, MODULE:FUNCTION, FILE.npz, open (for "
+        "somebody at another keyboard), me, or the name of a person at this one. With no person "
+        "named, you sit first",
         count="any",
     ),
     options_flag,
@@ -49,13 +50,13 @@ REMOTE_RETRY_S = 300
 @service_flags
 def play(choices: Choices, service: Service) -> None:
     """Play in the terminal."""
-    from turnfold_cli.output.errors import CommandError, warn_if_interpreted
+    from turnfold_cli.output.errors import CommandError, warn_of_the_build
     from turnfold_cli.service_access import connected_client, saved_seats
     from turnfold_cli.table.visit import Visit
 
     if is_typed("token") and not choices.match:
         raise CommandError("--token goes with --match")
-    warn_if_interpreted()
+    warn_of_the_build()
     retry_s = REMOTE_RETRY_S if service.server else LOCAL_RETRY_S
     connect = partial(connected_client, service, workers=1, retry_s=retry_s)
     Visit(choices, service, saved_seats(service)).play(connect)

@@ -36,8 +36,8 @@ def playtest(
     trial: Trial, self_play: SelfPlay, budget: Budget, output: Path | None, as_json: bool
 ) -> None:
     """Play many games, and report on a game's balance."""
-    from turnfold_cli.output.errors import warn_if_interpreted
+    from turnfold_cli.output.errors import warn_of_the_build
     from turnfold_cli.trials.playtest import run_playtest
 
-    warn_if_interpreted()
+    warn_of_the_build()
     run_playtest(trial, self_play, budget, output, as_json)

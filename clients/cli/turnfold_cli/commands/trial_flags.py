@@ -22,4 +22,5 @@ budget_flags = flag_group(
     flag("--think-ms", "N", "time for one decision", number(1, 3_600_000)),
     flag("--simulations", "N", "simulations for one decision", number(1, 10**9)),
     flag("--processes", "N", "games at once (default: one for each core)", number(1, 1024)),
+    flag("--dask", "ADDRESS", "play on this Dask scheduler's workers"),
 )

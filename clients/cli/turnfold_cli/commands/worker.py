@@ -10,8 +10,10 @@ from turnfold_cli.commands.shared_flags import (
 from turnfold_cli.flags import (
     command,
     flag,
+    flag_group,
     switch,
 )
+from turnfold_cli.hosting.repertoire import Repertoire, bots, files
 from turnfold_cli.targets import Service
 from turnfold_common import parsers
 from turnfold_common.parsers import number
@@ -22,8 +24,14 @@ from turnfold_service.settings import Settings
 @flag("--server", "HOST:PORT", "the service", parsers.address, f"{Settings.host}:{Settings.port}")
 @tls_flags
 @flag("--processes", "N", "workers, each of which can fill a core", number(1, 256), 1)
-@flag("--games", "NAME,...", "play only these games", parsers.names, ignoring=is_count)
-@flag("--levels", "LEVEL,...", "play only these levels; hints go with hard", parsers.names)
+@flag_group(
+    "plays",
+    Repertoire,
+    flag("--games", "NAME,...", "play only these games", parsers.names, ignoring=is_count),
+    flag("--levels", "LEVEL,...", "play only these levels; hints go with hard", parsers.names),
+    flag("--bot", "NAME=PLAYER,...", "play bot:NAME as that arena player, and no level", bots),
+    flag("--model", "FILE,...", "models from train, in place of those games' own", files),
+)
 @pace_flag
 @switch("--log-json", "log in JSON Lines")
 def worker(
@@ -31,8 +39,7 @@ def worker(
     tls: bool,
     tls_ca: Path | None,
     processes: int,
-    games: list[str] | None,
-    levels: list[str] | None,
+    plays: Repertoire,
     pace_ms: int,
     log_json: bool,
 ) -> None:
@@ -40,4 +47,4 @@ def worker(
     from turnfold_cli.hosting.workers import run_workers
 
     service = Service(server, None, tls, tls_ca)
-    run_workers(service, processes, games=games, levels=levels, pace_ms=pace_ms, log_json=log_json)
+    run_workers(service, processes, plays, pace_ms=pace_ms, log_json=log_json)

@@ -8,7 +8,7 @@ from functools import partial
 
 from turnfold_cli.hosting.server_flags import ServerFlags
 from turnfold_cli.hosting.settings import settings_from
-from turnfold_cli.output.errors import warn_if_interpreted
+from turnfold_cli.output.errors import warn_of_the_build
 from turnfold_cli.output.logs import start_logging
 from turnfold_local.data_folder import DataFolder, data_folder
 from turnfold_local.supervisor import Supervisor
@@ -17,7 +17,7 @@ from turnfold_service.server import Server
 
 def run_server(flags: ServerFlags, workers: int = 0, worker_flags: Sequence[str] = ()) -> None:
     start_logging(flags.log_json)
-    warn_if_interpreted()
+    warn_of_the_build()
     folder = None if flags.store.redis else data_folder(flags.store.data)
     worker_flags = [*worker_flags, *["--log-json"] * flags.log_json]
     with Supervisor(workers, worker_flags, partial(start_logging, flags.log_json)) as supervisor:

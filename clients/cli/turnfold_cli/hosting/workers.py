@@ -4,10 +4,13 @@ import logging
 import signal
 from contextlib import suppress
 
+from turnfold_ai.agents.players import allow_players_from_this_folder, player_name
+from turnfold_ai.brain import Brain
 from turnfold_ai.levels import LEVELS
 from turnfold_ai.worker import Worker
 from turnfold_cli.environment import secret
-from turnfold_cli.output.errors import CommandError, warn_if_interpreted
+from turnfold_cli.hosting.repertoire import Repertoire
+from turnfold_cli.output.errors import CommandError, warn_of_the_build
 from turnfold_cli.output.logs import start_logging
 from turnfold_cli.service_access import credentials
 from turnfold_cli.targets import Service
@@ -18,31 +21,27 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run_workers(
-    service: Service,
-    processes: int,
-    *,
-    games: list[str] | None,
-    levels: list[str] | None,
-    pace_ms: int,
-    log_json: bool,
+    service: Service, processes: int, plays: Repertoire, *, pace_ms: int, log_json: bool
 ) -> None:
     start_logging(log_json)
-    warn_if_interpreted()
+    warn_of_the_build()
     token, address = secret("worker"), str(service.server)
     if not token:
         raise CommandError("set TURNFOLD_WORKER_TOKEN to the service's worker token")
-    registry, played_levels, trust = _games(games), _levels(levels), credentials(service)
+    bots = {f"bot:{name}": player_name(player) for name, player in (plays.bot or {}).items()}
+    if bots:
+        allow_players_from_this_folder()
+    levels = [] if bots and not plays.levels else _levels(plays.levels)
+    brain, trust = Brain(_games(plays.games), levels, bots, plays.model or ()), credentials(service)
     with suppress(KeyboardInterrupt):
         for number in STOP_SIGNALS:
             signal.signal(number, _interrupt_once)
         if processes == 1:
-            worker = Worker(address, token, registry, pace_ms, played_levels, trust)
+            worker = Worker(address, token, brain, pace_ms, trust)
             worker.run(on_ready=lambda: _say_ready(address, log_json))
             return
         flags = [*service.flags(), "--pace-ms", str(pace_ms), *["--log-json"] * log_json]
-        for flag, names in (("--games", games), ("--levels", levels)):
-            flags += [flag, ",".join(names)] if names else []
-        WorkerPool(processes, token, flags, quiet=False).run_until_one_gives_up()
+        WorkerPool(processes, token, flags + plays.flags(), quiet=False).run_until_one_gives_up()
         raise CommandError("a worker could not go on, for the reason above, so all have stopped")
 
 

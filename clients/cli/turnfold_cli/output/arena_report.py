@@ -1,11 +1,13 @@
-"""The standings of a contest, in columns or as JSON."""
+"""The arena's results, in columns or as JSON."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from statistics import fmean
 
 from turnfold_ai.arena.games import Contest, Result
+from turnfold_ai.arena.ratings import LLR_BOUND, Rating, Verdict
 from turnfold_ai.arena.standings import Standing, standings
 from turnfold_cli.output.errors import printable
 
@@ -18,7 +20,7 @@ def print_standings(contest: Contest, results: Sequence[Result], as_json: bool) 
         counts = {"no_winner": no_winner, "endings": endings}
         print(json.dumps(report | counts | {"players": [asdict(row) for row in rows]}))
     else:
-        _print_rows(rows, has_drawn_games=no_winner > 0)
+        _print_rows(rows, has_drawn_games=no_winner > 0 and len(rows) > 1)
         ended = ", ".join(f"{count} {reason}" for reason, count in endings.most_common())
         print(f"{len(results)} games of {contest.game}, seed {contest.seed}: {ended}")
 
@@ -36,3 +38,39 @@ def _print_rows(rows: Sequence[Standing], *, has_drawn_games: bool) -> None:
         if has_drawn_games and row.won_games_rate is not None:
             line += f"  {row.won_games_rate:>12.1%}"
         print(line)
+
+
+def print_ratings(contest: Contest, rows: Sequence[Rating], as_json: bool) -> None:
+    if as_json:
+        report = {"game": contest.game, "seed": contest.seed}
+        print(json.dumps(report | {"players": [asdict(row) for row in rows]}))
+        return
+    width = max(len("player"), *(len(row.name) for row in rows))
+    print(f"{'player':<{width}}  {'Elo':>6}  {'95% interval':>14}  {'points':>7}  {'games':>6}")
+    for row in rows:
+        reach = f"{row.interval[0]:+.0f} to {row.interval[1]:+.0f}"
+        figures = f"{row.elo:>+6.0f}  {reach:>14}  {row.points / row.games:>7.1%}  {row.games:>6}"
+        print(f"{printable(row.name):<{width}}  {figures}")
+    print(f"A round robin of {contest.game}, seed {contest.seed}. The ratings average 0.")
+
+
+def print_verdict(
+    contest: Contest,
+    bounds: tuple[float, float],
+    verdict: Verdict,
+    points: Sequence[float],
+    as_json: bool,
+) -> None:
+    (first, second), (lower, upper), share = contest.players, bounds, fmean(points)
+    if as_json:
+        report = {"game": contest.game, "games": len(points), "seed": contest.seed, "share": share}
+        print(json.dumps(report | {"players": contest.players, "bounds": bounds} | asdict(verdict)))
+        return
+    said = {
+        "upper": f"Passed: {first} is more than {lower:g} Elo above {second}.",
+        "lower": f"Failed: {first} is less than {upper:g} Elo above {second}.",
+        None: "Undecided: the games ran out. Give more with --games.",
+    }
+    print(printable(said[verdict.accepted]))
+    ratio = f"the log-likelihood ratio is {verdict.log_likelihood_ratio:+.2f}, of ±{LLR_BOUND:.2f}"
+    print(f"It took {share:.1%} of the points in {len(points)} games of {contest.game}; {ratio}.")

@@ -3,7 +3,9 @@
 import errno
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
 
 from turnfold_client import TurnfoldError
 from turnfold_common.errors import SetupError
@@ -46,7 +48,7 @@ def run_reporting_errors(run: Callable[[], int]) -> int:
         return 1
 
 
-def warn_if_interpreted() -> None:
+def warn_of_the_build() -> None:
     if rng.__file__.endswith(".py"):
         print(
             "WARNING: Turnfold is running INTERPRETED, so its AI is much slower and weaker.\n"
@@ -54,3 +56,16 @@ def warn_if_interpreted() -> None:
             "(on Debian, build-essential and python3-dev), then install Turnfold again.",
             file=sys.stderr,
         )
+    elif source := next(_edited_since_the_build(), None):
+        advice = "so the build is stale, and the edit is not played. Run: make install"
+        print(f"WARNING: {source} was edited after it was compiled, {advice}", file=sys.stderr)
+
+
+def _edited_since_the_build() -> Iterator[Path]:
+    """Only in a checkout. Elsewhere a file's time is only that of its unpacking."""
+    checkout = Path(rng.__file__).parents[3]
+    for folder in ("engine", "ai") if (checkout / "setup.py").exists() else ():
+        for built in checkout.glob(f"{folder}/turnfold_{folder}/*/**/*{EXTENSION_SUFFIXES[0]}"):
+            source = built.with_name(built.name.partition(".")[0] + ".py")
+            if source.exists() and source.stat().st_mtime > built.stat().st_mtime:
+                yield source.relative_to(checkout)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 
 PLAIN_REPORTS = 10
@@ -23,7 +24,7 @@ def progress(what: str, total: int, *, is_shown: bool = True) -> Iterator[Callab
         redirect_stdout=sys.stdout.isatty(),
         disable=not is_live,
     ) as bar:
-        task, done = bar.add_task(what, total=total), 0
+        task, done = bar.add_task(escape(what), total=total), 0
 
         def advance() -> None:
             nonlocal done

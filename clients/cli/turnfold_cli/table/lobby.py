@@ -7,10 +7,11 @@ import grpc
 
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MatchView, Seat
-from turnfold_ai.arena.players import BUILT_IN
+from turnfold_ai.agents.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
 from turnfold_cli.environment import api_key
 from turnfold_cli.output.errors import CommandError
+from turnfold_cli.table.agents import is_agent, load_agent
 from turnfold_cli.table.choices import Choices
 from turnfold_cli.table.saved_seats import SavedMatch, SavedSeats
 from turnfold_cli.table.seating import HeldSeat, Seating
@@ -69,6 +70,7 @@ class Lobby:
         # A token that was typed may be a reissued one, in place of the one saved.
         tokens = saved.tokens if saved else {}
         match = SavedMatch(view.match_id, view.game, self._saved_seats.server, tokens)
+        match.agents = saved.agents if saved else ()
         if choices.watch:
             return match
         if view.HasField("my_seat"):
@@ -111,10 +113,15 @@ class Lobby:
         seats += [DEFAULT_OPPONENT] * (game.min_players - len(seats))
         for name in people:
             _check_name(name)
+        for name in filter(is_agent, seats):
+            load_agent(name, game.name)
         # People take open seats, so that each adds entropy after the service has fixed its seed.
-        asked = ["open" if _is_person(seat) else seat for seat in seats]
+        asked = ["open" if _is_person(seat) or is_agent(seat) else seat for seat in seats]
         view = self._create_with_seats(game.name, asked)
         match = SavedMatch(view.match_id, game.name, self._saved_seats.server, {})
+        for number, seat in enumerate(seats):
+            if is_agent(seat):
+                self._seating.seat_agent(match, seat, number)
         for number, seat in enumerate(seats):
             if _is_person(seat):
                 self._join(match, seat, number)
@@ -148,7 +155,7 @@ class Lobby:
 
 def _is_person(seat: str) -> bool:
     word = normalise(seat)
-    return not (word == "open" or word.startswith("bot:") or word in LEVELS)
+    return not (word == "open" or word.startswith("bot:") or word in LEVELS or is_agent(seat))
 
 
 def _check_name(name: str) -> None:

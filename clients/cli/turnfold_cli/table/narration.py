@@ -78,11 +78,7 @@ def _departure(renderer: Renderer, view: MatchView, seat: int, verb: str) -> Tex
 
 def effect_lines(renderer: Renderer, effects: Iterable[Effect], view: MatchView) -> Iterator[Text]:
     for seat, run in groupby(effects, lambda e: e.seat if e.HasField("seat") else None):
-        # "draws eagle, wagon" in place of "draws eagle, draws wagon"
-        by_verb = groupby((effect.text.partition(" ") for effect in run), lambda words: words[0])
-        said = printable(
-            "; ".join(f"{verb} {', '.join(w[2] for w in same)}".strip() for verb, same in by_verb)
-        )
+        said = printable("; ".join(renderer.shortened([effect.text for effect in run])))
         yield Text(said, "bold") if seat is None else renderer.label(view, seat) + f" {said}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.metadata import entry_points
+from itertools import groupby
 from typing import Any
 
 from google.protobuf import json_format
@@ -22,6 +23,9 @@ class Renderer:
         ("5", "bright_magenta"),
     )
     """By seat: the mark that tells its pieces apart without colour, and its style."""
+
+    shares_verbs = False
+    """Whether every effect begins with a verb, which a run of them need not repeat."""
 
     def __init__(self, game: GameInfo) -> None:
         self.game = game
@@ -52,6 +56,13 @@ class Renderer:
 
     def is_news(self, effect: Effect) -> bool:
         return True
+
+    def shortened(self, effects: Sequence[str]) -> Sequence[str]:
+        """Such as "draws eagle, wagon", in place of "draws eagle" and "draws wagon"."""
+        if not self.shares_verbs:
+            return effects
+        runs = groupby((effect.partition(" ") for effect in effects), lambda words: words[0])
+        return [f"{verb} {', '.join(words[2] for words in run)}".strip() for verb, run in runs]
 
     def surprises(self, move: str, typed: str) -> bool:
         """Whether the one move that fits what was typed costs enough to be confirmed first."""

@@ -15,6 +15,11 @@ def file_stem(match_id: str) -> str:
     return "".join(filter(str.isalnum, match_id))
 
 
+class SavedAgent(msgspec.Struct, frozen=True):
+    name: str
+    token: str
+
+
 class SavedMatch(msgspec.Struct):
     match_id: str
     game: str
@@ -22,6 +27,7 @@ class SavedMatch(msgspec.Struct):
     """Empty for the data folder's own service, whose port may change."""
     tokens: dict[int, str]
     finished: bool = False
+    agents: tuple[SavedAgent, ...] = ()
 
 
 class SavedSeats:
@@ -50,7 +56,8 @@ class SavedSeats:
         tokens = {
             seat: token for saved in reversed(found) for seat, token in sorted(saved.tokens.items())
         }
-        return replace(found[0], tokens=tokens) if found else None
+        agents = tuple({agent for saved in found for agent in saved.agents})
+        return replace(found[0], tokens=tokens, agents=agents) if found else None
 
     def save(self, saved: SavedMatch) -> None:
         self.make_folder(self._folder.name)

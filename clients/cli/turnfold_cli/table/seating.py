@@ -22,8 +22,9 @@ from turnfold.v1.match_pb2 import (
 )
 from turnfold.v1.match_service_pb2 import JoinMatchResponse
 from turnfold_cli.table.saved_guest import Guest, SavedGuest
-from turnfold_cli.table.saved_seats import SavedMatch, SavedSeats
+from turnfold_cli.table.saved_seats import SavedAgent, SavedMatch, SavedSeats
 from turnfold_client import Client, TurnfoldError
+from turnfold_engine.rules.text import MAX_NAME_LENGTH
 
 # Of the guest's matches, and again of those known only by a saved seat.
 MATCHES_OFFERED = 5
@@ -59,8 +60,17 @@ class Seating:
                     raise
         self._keep(match, self._client.join_match(match.match_id, name, invitation, seat=seat))
 
+    def seat_agent(self, match: SavedMatch, name: str, seat: int) -> None:
+        """It is saved with the people's seats."""
+        joined = self._client.join_match(match.match_id, name[-MAX_NAME_LENGTH:], seat=seat)
+        match.agents += (SavedAgent(name, joined.seat_token),)
+
     def rematch(self, finished: SavedMatch) -> SavedMatch:
         rematch = replace(finished, match_id="", tokens={}, finished=False)
+        rematch.agents = tuple(
+            replace(agent, token=self._client.rematch(finished.match_id, agent.token).seat_token)
+            for agent in finished.agents
+        )
         tokens = dict(finished.tokens)
         held = self._guests_seat(finished.match_id)
         # Another table on this folder may be the one that holds the guest's seat.
@@ -80,6 +90,7 @@ class Seating:
         view, seat, token = held
         tokens = saved.tokens if saved else {}
         match = SavedMatch(view.match_id, view.game, self._saved_seats.server, tokens)
+        match.agents = saved.agents if saved else ()
         if view.status == MATCH_STATUS_OPEN and view.seats[seat].open:
             name = view.seats[seat].name or name
             self._keep(match, self._client.join_match(match_id, name, token, seat=seat), token)

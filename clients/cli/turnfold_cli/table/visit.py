@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, suppress
 import grpc
 
 from turnfold.v1.game_pb2 import GameInfo
+from turnfold_cli.table.agents import start_agents
 from turnfold_cli.table.choices import Choices
 from turnfold_cli.table.lobby import Lobby
 from turnfold_cli.table.saved_receipts import SavedReceipt
@@ -45,6 +46,7 @@ class Visit:
         lobby = Lobby(self._choices, client, self._terminal, self._saved_seats)
         self._match = self._match or lobby.enter(games)
         while not (match := self._match).finished:
+            start_agents(client, self._terminal, match)
             try:
                 last = self._session(client, games, match).play()
             except GaveUpSeat as gave_up:

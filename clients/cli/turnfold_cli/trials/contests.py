@@ -1,32 +1,31 @@
-"""Plays a contest between AIs, and shows its progress."""
+"""Where a contest is played, and its progress."""
 
 import os
-import sys
+from contextlib import AbstractContextManager
 
+from turnfold_ai.agents.players import allow_players_from_this_folder
 from turnfold_ai.arena.games import Contest, Result, play_contest
-from turnfold_ai.arena.players import BadPlayer
-from turnfold_cli.output.errors import CommandError
+from turnfold_ai.arena.pools import Pool, dask_pool, local_pool
 from turnfold_cli.output.progress import progress
-from turnfold_engine.rules.text import normalise
+from turnfold_cli.trials.plan import Budget
+from turnfold_cli.trials.saved_games import Saver, save_nothing
 
 
-def player_name(word: str) -> str:
-    """An import path keeps its letter case."""
-    return word.strip() if ":" in word else normalise(word)
+def pool_for(budget: Budget, games: int) -> AbstractContextManager[Pool]:
+    allow_players_from_this_folder()
+    if budget.dask:
+        return dask_pool(budget.dask)
+    return local_pool(min(budget.processes or os.cpu_count() or 1, games))
 
 
-def play_showing_progress(contest: Contest, processes: int | None, what: str) -> list[Result]:
-    # As with `python -m`, a player's module may lie in the current folder.
-    if "" not in sys.path:
-        sys.path.append("")
+def play_showing_progress(
+    contest: Contest, pool: Pool, what: str, save: Saver = save_nothing
+) -> list[Result]:
     results = []
-    try:
-        with progress(what, contest.games) as advance:
-            for result in play_contest(
-                contest, min(processes or os.cpu_count() or 1, contest.games)
-            ):
-                results.append(result)
-                advance()
-    except BadPlayer as error:
-        raise CommandError(str(error)) from None
+    playing = play_contest(contest, pool)
+    with progress(what, contest.games) as advance:
+        for result in playing:
+            results.append(result)
+            save(contest, result)
+            advance()
     return results

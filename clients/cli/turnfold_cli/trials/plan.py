@@ -1,6 +1,7 @@
-"""What the flags of `check`, `arena` and `playtest` ask for."""
+"""What the flags of `check`, `arena`, `playtest` and `train` ask for."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -14,6 +15,7 @@ class Budget(NamedTuple):
     think_ms: int | None
     simulations: int | None
     processes: int | None
+    dask: str | None
 
 
 class SelfPlay(NamedTuple):
@@ -21,3 +23,18 @@ class SelfPlay(NamedTuple):
     player: str
     options: Mapping[str, str] | None
     versus: Mapping[str, str] | None
+
+
+class Training(NamedTuple):
+    game: str
+    minutes: float
+    players: int | None
+    options: Mapping[str, str] | None
+    seed: int
+    processes: int | None
+
+
+class Format(NamedTuple):
+    round_robin: bool
+    sprt: tuple[float, float] | None
+    save: Path | None

@@ -4,11 +4,12 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from turnfold_ai.agents.players import player_name
 from turnfold_ai.arena.games import Contest, Result
 from turnfold_ai.playtest.findings import find
 from turnfold_ai.playtest.page import name_of, page, verdicts
 from turnfold_cli.output.errors import CommandError, printable
-from turnfold_cli.trials.contests import play_showing_progress, player_name
+from turnfold_cli.trials.contests import play_showing_progress, pool_for
 from turnfold_cli.trials.plan import Budget, SelfPlay, Trial
 from turnfold_common.files import write_atomically
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
@@ -43,10 +44,11 @@ def run_playtest(
     )
 
     def play(contest: Contest) -> list[Result]:
-        what = f"Against {contest.players[1]}" if contest.rotates else "Self-play"
-        return play_showing_progress(contest, budget.processes, what)
+        what = f"Against {contest.players[-1]}" if contest.rotates else "Self-play"
+        return play_showing_progress(contest, pool, what)
 
-    variants = [find(replace(contest, options=chosen), play) for chosen in options]
+    with pool_for(budget, trial.games) as pool:
+        variants = [find(replace(contest, options=chosen), play) for chosen in options]
     effort = f"{simulations} simulations" if simulations else f"{budget.think_ms} ms"
     method = (
         f"{contest.games} games of {player} against itself, with {players} players and at most "

@@ -50,6 +50,7 @@ ORDER_WIDTH = 40
 
 
 class CinqueTerreRenderer(Renderer):
+    shares_verbs = True
     colours = (
         ("R", "bright_red"),
         ("B", "bright_blue"),

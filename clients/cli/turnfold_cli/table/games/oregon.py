@@ -19,6 +19,7 @@ NAME_WIDTH = 18
 
 
 class OregonRenderer(Renderer):
+    shares_verbs = True
     colours = (
         ("R", "bright_red"),
         ("B", "bright_blue"),

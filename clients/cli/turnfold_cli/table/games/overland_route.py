@@ -78,6 +78,7 @@ class Canvas:
 
 
 class OverlandRouteRenderer(Renderer):
+    shares_verbs = True
     colours = (("R", "bright_red"), ("B", "default"))
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:

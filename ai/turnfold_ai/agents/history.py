@@ -1,0 +1,50 @@
+"""A seat's history, which is the same in the arena and in a match."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from turnfold.v1.event_pb2 import Event, Moved, Started
+from turnfold_engine import CHANCE
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.views.event_view import effect_view
+
+
+class Narrator:
+    """Tells one seat of a game's actions. It plays them again, and only when it is asked."""
+
+    def __init__(self, game: AnyGame, players: int, options: Mapping[str, str], seat: int) -> None:
+        self._game = game
+        self._start = partial(game.start, players, options)
+        self._seat = seat
+        self._rewind()
+
+    def _rewind(self) -> None:
+        self._state, self._told, self._events = self._start(), 0, [Event(started=Started())]
+
+    def history(self, actions: Sequence[int]) -> list[Event]:
+        if len(actions) < self._told:
+            self._rewind()
+        game, state = self._game, self._state
+        for action in actions[self._told :]:
+            if (mover := state.to_move()) != CHANCE:
+                move = game.move_seen_by(state, action, self._seat)
+                self._events.append(Event(moved=Moved(seat=mover, move=move)))
+            effects = game.effects(state, action, self._seat) or ()
+            self._events[-1].effects.extend(map(effect_view, effects))
+            state.apply(action)
+        self._told = len(actions)
+        return self._events[:]
+
+
+def standing_events(events: Iterable[Event]) -> list[Event]:
+    """Of a match's, those that the arena would have too."""
+    standing: list[Event] = []
+    for event in events:
+        if event.HasField("started"):
+            standing.append(Event(started=Started(), effects=event.effects))
+        elif event.HasField("moved"):
+            moved = Moved(seat=event.moved.seat, move=event.moved.move)
+            standing.append(Event(moved=moved, effects=event.effects))
+        elif event.HasField("undone"):
+            standing.pop()
+    return standing

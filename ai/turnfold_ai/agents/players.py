@@ -1,0 +1,156 @@
+"""Players by name. Each is a function from a Decision to a move's text."""
+
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
+from importlib import import_module
+from pathlib import Path
+
+from turnfold_ai.agents.decision import Decision, budget_of
+from turnfold_ai.levels import LEVELS, Level
+from turnfold_ai.search.driver import Budget
+from turnfold_ai.search.greedy import greedy_action
+from turnfold_ai.searcher import (
+    Searcher,
+    plain_searcher,
+    searcher_for,
+    searcher_with,
+    untrained_searcher,
+)
+from turnfold_client import TurnfoldError
+from turnfold_common.errors import SetupError
+from turnfold_engine import IllegalMove, State
+from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.text import normalise
+
+Player = Callable[[Decision], str]
+Chooser = Callable[[Decision], int]
+
+BUDGET = re.compile(r"([1-9][0-9]{0,8})|([0-9]{1,7}(?:\.[0-9]{1,3})?) ?ms")
+ALIASES = {
+    "openspiel-mcts": "turnfold_ai.openspiel.bots:mcts",
+    "openspiel-ismcts": "turnfold_ai.openspiel.bots:ismcts",
+}
+
+
+class BadPlayer(SetupError):
+    """A player cannot be loaded, raised, or made an illegal move."""
+
+
+def _at_level(level: Level, searcher: Searcher, decision: Decision) -> int:
+    budget = Budget(level.think_ms(decision.state, searcher))
+    if decision.think_ms or decision.simulations:
+        budget = budget_of(decision)
+    return level.choose(decision.state, searcher, budget, decision.rng)
+
+
+def _random(decision: Decision) -> int:
+    return decision.state.random_action(decision.rng)
+
+
+def _greedy(searcher: Searcher, decision: Decision) -> int:
+    return greedy_action(decision.state, searcher.guide, decision.rng)
+
+
+def _uct(searcher: Searcher, decision: Decision) -> int:
+    return searcher.think(decision.state, budget_of(decision), decision.rng, plain=True)[0].action
+
+
+def _level(name: str) -> Callable[[AnyGame], Chooser]:
+    return lambda game: partial(_at_level, LEVELS[name], searcher_for(game))
+
+
+BUILT_IN: dict[str, Callable[[AnyGame], Chooser]] = {
+    "random": lambda game: _random,
+    "greedy": lambda game: partial(_greedy, untrained_searcher(game)),
+    "uct": lambda game: partial(_uct, plain_searcher(game)),
+    "untrained": lambda game: partial(_at_level, LEVELS["hard"], untrained_searcher(game)),
+    **{name: _level(name) for name in LEVELS},
+}
+
+
+def player_name(word: str) -> str:
+    """As a user typed it. An import path and a file keep their letter case."""
+    name, budget = _split(word.replace("\ufeff", "").strip())
+    name = name if ":" in name or is_model(name) else normalise(name)
+    return name if budget is None else f"{name}@{normalise(budget)}"
+
+
+def allow_players_from_this_folder() -> None:
+    """As with `python -m`, but after everything that is installed."""
+    if "" not in sys.path:
+        sys.path.append("")
+
+
+def is_model(name: str) -> bool:
+    return name.lower().endswith(".npz")
+
+
+def load_player(name: str, game: AnyGame) -> Player:
+    """NAME, or NAME@BUDGET. A class gives a new instance, so load one for each game."""
+    name, budget = _split(name)
+    if is_model(name):
+        path = Path(name).expanduser()
+        version = path.stat().st_mtime_ns if path.exists() else 0
+        player = _as_player(partial(_at_level, LEVELS["hard"], _trained(game, path, version)))
+    else:
+        player = _as_player(BUILT_IN[name](game)) if name in BUILT_IN else import_player(name)
+    if budget is None:
+        return player
+    if not (found := BUDGET.fullmatch(budget)) or not float(found[1] or found[2]):
+        raise BadPlayer(
+            f"a budget is simulations or a time, as in hard@100 or hard@25ms: {budget!r}"
+        )
+    think_ms, simulations = (None, int(found[1])) if found[1] else (float(found[2]), None)
+    return lambda decision: player(replace(decision, think_ms=think_ms, simulations=simulations))
+
+
+def import_player(name: str) -> Player:
+    module, colon, attribute = ALIASES.get(name, name).partition(":")
+    if not colon:
+        known = ", ".join([*BUILT_IN, *ALIASES, "FILE.npz"])
+        raise BadPlayer(f"there is no player {name!r}; give one of {known}, or MODULE:FUNCTION")
+    try:
+        found = getattr(import_module(module), attribute)
+        player: Player = found() if isinstance(found, type) else found
+    except Exception as error:
+        if name in ALIASES and isinstance(error, ImportError):
+            raise BadPlayer(f"{name} needs OpenSpiel: pip install open-spiel") from None
+        raise BadPlayer(
+            f"cannot load the player {name!r}: {type(error).__name__}: {error}"
+        ) from None
+    if not callable(player):
+        raise BadPlayer(f"the player {name!r} is not a function")
+    return player
+
+
+def ask(name: str, player: Player, decision: Decision, state: State) -> int:
+    """The action that the player chooses, which is legal in `state`."""
+    try:
+        move = player(decision)
+    except (SetupError, TurnfoldError):
+        raise
+    except Exception as error:
+        where = "".join(traceback.format_exception(error)[-2:]).rstrip()
+        raise BadPlayer(f"the player {name!r} raised:\n{where}") from None
+    try:
+        return decision.game.parse_move(state, normalise(str(move)))
+    except IllegalMove as rule:
+        raise BadPlayer(f"the player {name!r} chose {move!r}: {rule}") from None
+
+
+def _split(word: str) -> tuple[str, str | None]:
+    name, at, budget = word.rpartition("@")
+    return (name.strip(), budget.strip()) if at and not is_model(word) else (word, None)
+
+
+def _as_player(choose: Chooser) -> Player:
+    return lambda decision: decision.game.action_text(decision.state, choose(decision))
+
+
+@lru_cache(maxsize=16)
+def _trained(game: AnyGame, path: Path, version: int) -> Searcher:
+    return searcher_with(game, path)

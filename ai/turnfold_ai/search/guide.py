@@ -1,0 +1,57 @@
+"""All that the search is given for one game, beside a position."""
+
+from collections.abc import Iterable
+from typing import Any, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from turnfold_ai.search.evaluator import Evaluator
+from turnfold_ai.search.model import Model
+from turnfold_ai.search.playout import win_shares
+from turnfold_engine.rules.game import AnyGame, Game, WithReturns
+from turnfold_engine.rules.state import State
+
+
+@final
+class Guide:
+    def __init__(
+        self,
+        game: AnyGame | None = None,
+        evaluator: Evaluator | None = None,
+        model: Model | None = None,
+    ) -> None:
+        self.evaluator = evaluator or Evaluator()
+        self.model = model
+        # mypyc takes it that no Game can be a WithReturns, so it must not know that this is one.
+        given: Any = game
+        self.valuer: WithReturns | None = given if isinstance(given, WithReturns) else None
+        self.sealer: AnyGame | None = (
+            game if game and overrides(game, Game, "move_seen_by") else None
+        )
+        """The game, if a seat can make a move that another does not see."""
+        # A call that says nothing would still cost a plain Python game much of its time.
+        self.has_priors = overrides(self.evaluator, Evaluator, "priors")
+        self.has_estimate = overrides(self.evaluator, Evaluator, "estimate")
+        self.has_playouts = overrides(self.evaluator, Evaluator, "playout_action")
+
+    def returns(self, state: State, seats: i64) -> vec[float]:
+        """What a game that is over is worth to each seat."""
+        if self.valuer is None:
+            return win_shares(state, seats)
+        return one_each(self.valuer.returns(state), seats, "returns")
+
+
+def overrides(instance: object, base: object, method: str) -> bool:
+    return getattr(type(instance), method) is not getattr(base, method)
+
+
+def has_hidden_information(state: State) -> bool:
+    return overrides(state, State, "redeal")
+
+
+def one_each(given: Iterable[float], count: i64, hook: str) -> vec[float]:
+    numbers = vec[float](given)
+    if len(numbers) != count:
+        raise ValueError(f"{hook} must give {count} numbers here, not {len(numbers)}")
+    return numbers

@@ -1,0 +1,1 @@
+"""Learns a game by self-play."""

@@ -1,0 +1,158 @@
+"""Spends the time: tries each method, goes on with the better, and measures what came of it.
+
+No one method suits every game. Luck wants many cheap games, and tactics want targets from search.
+"""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count, takewhile
+from pathlib import Path
+from statistics import fmean
+
+from turnfold_ai.arena.duel import Duel
+from turnfold_ai.arena.games import Contest
+from turnfold_ai.arena.pools import Pool
+from turnfold_ai.arena.standings import interval
+from turnfold_ai.models.file import ModelFile
+from turnfold_ai.training.course import Course, Tables
+from turnfold_ai.training.progress import Measure, Progress
+from turnfold_ai.training.self_play import ACTOR_CRITIC, AFTERSTATES, IMITATION, SEARCH
+from turnfold_engine.rules.game import AnyGame
+
+# For a decision, in the games that rate a model as it learns, and in those that judge it.
+RATING_MS, FINAL_MS = 4, 20
+MOST_FINAL_GAMES = 400
+# Shares of the whole time.
+RATING, CHOOSING, FINAL = 0.012, 0.025, 0.12
+LEAST_PACE = 0.05
+# Deals above any seed of the arena's.
+FIRST_SEED = 2**64
+
+
+@dataclass(frozen=True)
+class Plan:
+    game: AnyGame
+    player_counts: Sequence[int]
+    options: Mapping[str, str]
+    seconds: float
+    seed: int
+
+
+@dataclass
+class Trainer:
+    plan: Plan
+    tables: Tables
+    scratch: Path
+    progress: Progress
+    model: ModelFile
+    """The latest, which is what a stopped run goes on from."""
+    on_change: Callable[[], None]
+    on_measure: Callable[[Measure], None]
+    _began: float = field(default_factory=time.monotonic)
+    _files: "count[int]" = field(default_factory=count)
+
+    def train(self) -> Measure:
+        """Gives the final result against the untrained `hard`."""
+        observes = self.model.description.features is not None
+        if not self.progress.method:
+            self.progress.method = self._race_methods() if observes else self._imitate()
+        course = self._course(self.progress.method, self.model)
+        end = 1 - FINAL - (3 * CHOOSING if observes else 0)
+        start = self._share_spent()
+        for step in range(1, 6):
+            self._teach(
+                course, start + (end - start) * step / 5 - RATING - self._share_spent(), end
+            )
+            self._rate(course.method, course.model, RATING)
+        if observes:
+            self._choose_playouts()
+        return self._measure("final", self.model, FINAL_MS, FINAL, MOST_FINAL_GAMES)
+
+    def _imitate(self) -> str:
+        """Random play would seldom see what scores, so the greedy player shows it first."""
+        self._teach(self._course(IMITATION, self.model), 0.02)
+        return AFTERSTATES
+
+    def _race_methods(self) -> str:
+        """Search begins from what the cheap games have taught."""
+        cheap = self._course(ACTOR_CRITIC, self.model)
+        self._teach(cheap, 0.08)
+        self._rate(ACTOR_CRITIC, cheap.model, RATING)
+        dear = self._course(SEARCH, cheap.model)
+        self._teach(cheap, 0.08)
+        self._teach(dear, 0.12)
+        # Against each other, which takes half the games that two ratings would.
+        share = fmean(self._points(dear.model, cheap.model, RATING_MS, 2 * CHOOSING))
+        winner = dear if share > 0.5 else cheap
+        for course in (cheap, dear):
+            self._rate(course.method, course.model, RATING)
+        self.model = winner.model
+        return winner.method
+
+    def _choose_playouts(self) -> None:
+        """Where playouts are cheap and telling, a small network alone loses to them."""
+        for weight in (0.5, 1.0):
+            rival = self.model.with_usage(playout_weight=weight)
+            if fmean(self._points(rival, self.model, 2 * RATING_MS, 1.5 * CHOOSING)) <= 0.5:
+                break
+            self.model = rival
+
+    def _course(self, method: str, model: ModelFile) -> Course:
+        seed = self.plan.seed + self.progress.games
+        return Course(model.with_usage(playout_weight=0), method, self.plan.game.max_players, seed)
+
+    def _share_spent(self) -> float:
+        return (time.monotonic() - self._began) / self.plan.seconds
+
+    def _teach(self, course: Course, share: float, end: float = 0) -> None:
+        """With an end, the learning rate falls toward it."""
+
+        def pace() -> float:
+            return max(1 - self._share_spent() / end, LEAST_PACE) if end else 1
+
+        def on_games(games: int) -> None:
+            self.progress.games += games
+            self.model = course.model
+            self.on_change()
+
+        course.run(self.tables, max(share, 0) * self.plan.seconds, pace, on_games)
+
+    def _rate(self, method: str, model: ModelFile, share: float) -> None:
+        self._measure(method, model, RATING_MS, share)
+
+    def _measure(
+        self, name: str, model: ModelFile, think_ms: float, share: float, most_games: int = 10**6
+    ) -> Measure:
+        points = self._points(model, None, think_ms, share, most_games)
+        seconds = self.progress.earlier_s + time.monotonic() - self._began
+        measure = Measure(name, seconds, think_ms, len(points), fmean(points), interval(points))
+        self.progress.measures.append(measure)
+        self.on_measure(measure)
+        return measure
+
+    def _points(
+        self,
+        model: ModelFile,
+        rival: ModelFile | None,
+        think_ms: float,
+        share: float,
+        most_games: int = 10**6,
+    ) -> list[float]:
+        """The model's in each game, over whole deals. None is the untrained `hard`."""
+        plan, tables, seats = self.plan, self.tables, self.plan.player_counts[0]
+        names = self._saved(model), self._saved(rival) if rival else "untrained"
+        seed = FIRST_SEED + plan.seed + self.progress.games + next(self._files)
+        duel = Duel(Contest(plan.game.name, [], 0, seed, plan.options, think_ms), *names, seats)
+        deadline, points = time.monotonic() + share * plan.seconds, list[float]()
+        deals = range(-(-most_games // seats))
+        in_time = takewhile(lambda deal: deal == 0 or time.monotonic() < deadline, deals)
+        pool = Pool(tables.executor.submit, lambda: tables.processes, ahead=2)
+        for found in pool.map(duel.play_deal, in_time):
+            points += found.points
+            self.on_change()
+        return points
+
+    def _saved(self, model: ModelFile) -> str:
+        model.save(path := self.scratch / f"{next(self._files)}.npz")
+        return str(path)

@@ -1,0 +1,83 @@
+"""Seats at this table that a Python agent plays, each from a thread of its own."""
+
+import re
+import secrets
+import threading
+from contextlib import closing, suppress
+from functools import partial
+
+from turnfold.v1.event_pb2 import Event
+from turnfold.v1.match_pb2 import MatchView
+from turnfold_ai.agents.decision import Decision
+from turnfold_ai.agents.history import standing_events
+from turnfold_ai.agents.players import (
+    Player,
+    allow_players_from_this_folder,
+    ask,
+    is_model,
+    load_player,
+    player_name,
+)
+from turnfold_cli.table.saved_seats import SavedAgent, SavedMatch
+from turnfold_cli.table.terminal import Terminal
+from turnfold_client import Client, TurnfoldError
+from turnfold_common.errors import SetupError
+from turnfold_engine import Rng
+from turnfold_engine.rules.registry import installed_games
+
+IMPORT_PATH = re.compile(r"(?!bot:)[^\W\d][\w.]*:[^\W\d]\w*(@.*)?", re.IGNORECASE)
+
+
+def is_agent(seat: str) -> bool:
+    return bool(IMPORT_PATH.fullmatch(seat.strip())) or is_model(seat.strip().partition("@")[0])
+
+
+def load_agent(name: str, game: str) -> Player:
+    allow_players_from_this_folder()
+    return load_player(player_name(name), installed_games().newest(game))
+
+
+def start_agents(client: Client, terminal: Terminal, match: SavedMatch) -> None:
+    """Each ends with the match, or with the client."""
+    for agent in match.agents:
+        player = load_agent(agent.name, match.game)
+        arguments = client, terminal, match.match_id, agent, player
+        threading.Thread(target=_sit, args=arguments, daemon=True).start()
+
+
+def _sit(
+    client: Client, terminal: Terminal, match_id: str, agent: SavedAgent, player: Player
+) -> None:
+    events: list[Event] = []
+    # A ValueError comes of a channel that the table has closed.
+    with suppress(TurnfoldError, ValueError):
+        present = client.get_match(match_id, agent.token).seq
+        with closing(client.watch_match(match_id, agent.token)) as updates:
+            for update in updates:
+                events.append(update.event)
+                if update.view.legal_moves and update.seq >= present:
+                    try:
+                        move = _choose(agent.name, player, update.view, events)
+                    except SetupError as error:
+                        terminal.warn(f"{error}\nMend it, leave with Ctrl-C, and resume the match.")
+                        return
+                    _submit(client, update.view, move, agent.token)
+
+
+def _submit(client: Client, view: MatchView, move: str, token: str) -> None:
+    try:
+        client.submit_move(view, move, token)
+    except TurnfoldError as error:
+        # Somebody resigned meanwhile, say, and the next update asks again.
+        if error.reason != "STALE_SEQ":
+            raise
+
+
+def _choose(name: str, player: Player, view: MatchView, events: list[Event]) -> str:
+    if len(view.legal_moves) == 1:
+        return view.legal_moves[0]
+    game, rng = installed_games().exactly(view.game, view.rules_version), Rng(secrets.randbits(64))
+    history = partial(standing_events, events[:])
+    decision = Decision(game, view.my_seat, rng, None, None, view.state, history)
+    state = decision.state.clone()
+    return game.action_text(state, ask(name, player, decision, state))

@@ -1,0 +1,66 @@
+"""`turnfold compile`, and builds that have gone stale."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.plug_ins import install
+from tests.support.processes import ROOT, turnfold
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def installed(tmp_path):
+    return install(tmp_path, "examples/connect-four")
+
+
+def arena(variables):
+    players = ["uct@3000", "random", "--games", 2, "--processes", 1, "--json"]
+    played = turnfold("arena", "connect-four", *players, **variables)
+    return json.loads(played.stdout)["players"][0], played.stderr
+
+
+def test_a_build_is_used_until_its_source_changes(installed):
+    source = Path(installed["PYTHONPATH"], "connect_four.py")
+    plain, _ = arena(installed)
+
+    built = turnfold("compile", "connect_four", timeout=280, **installed)
+
+    assert "times as fast" in built.stdout, built.stderr
+    assert "up to date" in turnfold("compile", "Connect Four", **installed).stdout
+    compiled, said = arena(installed)
+    assert (compiled["win_rate"], "stale" in said) == (1, False)
+    # Which of the two ran shows only in the time, and the compiled one takes a fifteenth.
+    assert compiled["mean_think_ms"] < plain["mean_think_ms"] / 2
+
+    source.write_text(source.read_text().replace("[1 - self.seat] if", "[1] if"))
+    edited, said = arena(installed)
+    assert edited["win_rate"] == 0.5
+    assert "connect_four.py has changed, so its build is stale" in said
+
+
+def test_a_type_error_is_shown_at_its_own_line(installed):
+    source = Path(installed["PYTHONPATH"], "connect_four.py")
+    source.write_text(text := source.read_text() + "\n\nWRONG: int = 'text'\n")
+
+    failed = turnfold("compile", "connect_four", **installed)
+
+    assert failed.returncode == 1
+    assert f"connect_four.py:{len(text.splitlines())}: error" in failed.stderr
+    assert "compiled when it is installed" in turnfold("compile", "oregon").stderr
+
+
+def test_an_edit_to_one_of_our_own_games_is_not_passed_over_in_silence(tmp_path):
+    shutil.copytree(ROOT / "engine", tmp_path / "engine")
+    (tmp_path / "setup.py").touch()
+    words, variables = ["arena", "oregon", "random", "random", "--games", 1], {}
+    variables["PYTHONPATH"] = str(tmp_path / "engine")
+    assert "stale" not in turnfold(*words, **variables).stderr
+
+    os.utime(tmp_path / "engine/turnfold_engine/games/oregon/components.py")
+
+    assert "oregon/components.py was edited" in turnfold(*words, **variables).stderr

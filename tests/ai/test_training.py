@@ -1,0 +1,184 @@
+"""`turnfold train`, its arithmetic, and its files."""
+
+import io
+import json
+import signal
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bench.plugins.briscola import Briscola
+from tests.plugins.unusual.unusual_games import Climb
+from tests.support.processes import turnfold
+from tests.support.servers import WORKER_TOKEN
+from tests.support.waiting import until
+from turnfold_ai.games.oregon import MODEL
+from turnfold_ai.models.file import ModelFile, read_model
+from turnfold_ai.models.vocabulary import random_positions
+from turnfold_ai.search.driver import Budget
+from turnfold_ai.searcher import Searcher, searcher_with
+from turnfold_ai.training.blank import blank_model
+from turnfold_ai.training.learner import Learner, first_weights
+from turnfold_ai.training.lessons import Rows
+from turnfold_common.errors import SetupError
+from turnfold_engine import OVER, Rng
+from turnfold_engine.rules.registry import installed_games
+
+
+def forward(layers, inputs):
+    first, second, last = (layer.astype(float) for layer in layers)
+    lower = np.maximum(first[0] + inputs @ first[1:], 0)
+    return last[:, 0] + np.maximum(second[0] + lower @ second[1:], 0) @ last[:, 1:].T
+
+
+def test_the_learners_slopes_are_those_of_its_loss():
+    layers = [10 * layer for layer in first_weights(3, (8, 8), 5, seed=1)]
+    layers[1] /= 10
+    columns = [[0, 2, 2]], [[0.5, 1, -2]], [1], [[1, 0.3]], [2], [[3, 4]], [[0.2, 0.8]], [0.0]
+    rows = Rows(*map(np.array, columns))
+
+    def loss(layers):
+        chance, lead, _, *moves = forward(layers, np.array([0.5, 0, -1]))
+        policy = np.dot([0.2, 0.8], moves - np.logaddexp(*moves))
+        return np.logaddexp(0, -chance) + (lead - 0.3) ** 2 / 2 - policy
+
+    for number, slope in enumerate(Learner(layers, 1).slopes(rows, by_advantage=False)):
+        for place in np.ndindex(slope.shape):
+            nudged = [layer.astype(float) for layer in layers]
+            nudged[number][place] += 1e-6
+            assert (loss(nudged) - loss(layers)) / 1e-6 == pytest.approx(slope[place], abs=1e-3)
+
+
+@pytest.fixture(scope="module")
+def briscola():
+    blank = blank_model(Briscola(), [2], {}, seed=1)
+    return ModelFile(blank.description, [*blank.layers[:2], 50 * blank.layers[2]])
+
+
+def test_compiled_inference_agrees_with_numpy(briscola):
+    model = Searcher(Briscola(), None, briscola).guide.model
+    for state in random_positions(Briscola(), [2], {}, 1):
+        inputs, dense = model.inputs(state, 1), np.zeros(len(briscola.layers[0]) - 1)
+        np.add.at(dense, list(inputs.indices), list(inputs.values))
+
+        expected = 1 / (1 + np.exp(-forward(briscola.layers, dense)[1]))
+
+        assert model.chance(model.hidden(inputs), 1) == pytest.approx(expected)
+
+
+def test_a_model_sees_only_what_its_seat_may(briscola):
+    searcher, moves = Searcher(Briscola(), None, briscola), set()
+    for state in random_positions(Briscola(), [2], {}, 1):
+        if state.to_move() != OVER:
+            twin = state.clone()
+            twin.redeal(state.to_move(), Rng(2))
+            real, other = (
+                searcher.think(one, Budget(simulations=20), Rng(1)) for one in (state, twin)
+            )
+            assert real == other
+            moves.add(real[0].action)
+    assert len(moves) > 5
+
+
+def rezipped(**members):
+    with np.load(MODEL) as arrays:
+        np.savez(data := io.BytesIO(), **dict(arrays) | members)
+    return data.getvalue()
+
+
+def bomb():
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        file.writestr("first.npy", bytes(65 * 2**20))
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "saying"),
+    [
+        (lambda: b"", "is damaged, or is not a model"),
+        (lambda: MODEL.read_bytes()[:-900], "is damaged"),
+        (lambda: rezipped(first=np.array([print], object)), "is damaged"),
+        (lambda: rezipped(second=np.zeros((3, 8))), "is damaged"),
+        (lambda: rezipped(outputs=np.nan * read_model(MODEL).layers[2]), "is damaged"),
+        (lambda: rezipped(first=read_model(MODEL).layers[0][:-1]), "features, but"),
+        (bomb, "at most 64 MiB"),
+    ],
+)
+def test_a_bad_model_is_named(tmp_path, make, saying):
+    (tmp_path / "bad.npz").write_bytes(make())
+
+    with pytest.raises(SetupError, match=saying):
+        searcher_with(installed_games().newest("oregon"), tmp_path / "bad.npz")
+
+
+def test_a_model_of_other_rules_is_refused():
+    with pytest.raises(
+        SetupError, match="a model of 'oregon', rules version 1, and not of 'climb'"
+    ):
+        searcher_with(Climb(), MODEL)
+
+
+def train(plug_ins, folder, game, minutes):
+    flags = ["--minutes", minutes, "--processes", 1, "--json"]
+    done = turnfold("train", game, *flags, cwd=folder, **plug_ins)
+    return done.returncode, json.loads(done.stdout or done.stderr)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["climb", "together"])
+def test_training_learns_from_observations_or_from_features(plug_ins, tmp_path, game):
+    def worth(player):
+        flags = ["--games", 10, "--simulations", 1, "--processes", 1, "--json"]
+        seats = [player] * (1 + (game == "together"))
+        played = turnfold("arena", game, *seats, *flags, cwd=tmp_path, **plug_ins)
+        return json.loads(played.stdout)["players"][0]["win_rate"]
+
+    latest = f"{game}.training/latest.npz"
+    # A busy machine learns less in the same time, so it may resume.
+    until(lambda: train(plug_ins, tmp_path, game, 0.1) and worth(latest) > 0.9, timeout_s=200)
+
+    assert worth("untrained") < 0.7
+    assert (read_model(tmp_path / latest).description.features is None) == (game == "together")
+
+
+@pytest.mark.slow
+def test_a_model_that_does_not_win_is_not_kept(plug_ins, tmp_path):
+    (tmp_path / "doors.npz").write_text("an earlier one")
+
+    status, report = train(plug_ins, tmp_path, "doors", 0.03)
+
+    assert (status, report["model"], report["share"]) == (1, None, 0.5)
+    assert (tmp_path / "doors.npz").read_text() == "an earlier one"
+    assert "<svg" in (tmp_path / report["plot"]).read_text()
+
+
+@pytest.mark.slow
+def test_a_stopped_run_goes_on_from_where_it_was(plug_ins, launch, tmp_path):
+    flags = ["-o", tmp_path / "doors.npz", "--minutes", 1, "--processes", 1]
+    running = launch("train", "doors", *flags, **plug_ins)
+    until(lambda: "Elo" in running.output)
+
+    running.process.send_signal(signal.SIGINT)
+
+    assert running.process.wait(20) == 130
+    before = json.loads((tmp_path / "doors.training/progress.json").read_text())
+    after = train(plug_ins, tmp_path, "doors", 0.02)[1]
+    assert after["games"] > before["games"] > 0
+    assert after["measures"][0] == before["measures"][0]
+
+
+@pytest.mark.slow
+def test_a_worker_plays_with_the_model_that_it_is_given(server, launch, tmp_path):
+    own = read_model(MODEL)
+    replace(own, layers=[*own.layers[:2], 0 * own.layers[2]]).save(tmp_path / "even.npz")
+    flags = ["--server", server.address, "--model", tmp_path / "even.npz"]
+    launch("worker", *flags, TURNFOLD_WORKER_TOKEN=WORKER_TOKEN).ready()
+    match = server.api.create(hints=True)
+
+    rated = server.api.call("Analyze", match.tokens[0], match_id=match.id).moves
+    other = turnfold("worker", *flags, "--games", "cinque-terre", TURNFOLD_WORKER_TOKEN="any")
+
+    assert {move.chance_to_win for move in rated} == {0.5}
+    assert "which this worker does not play" in other.stderr
