@@ -25,7 +25,9 @@ export function headersFor(token: string, header: TokenHeader): Record<string, s
 export function tokenIn(headers: Headers): string {
   const own = headers.get("turnfold-token");
   if (own) return own;
-  const bearer = /^(?:bearer(?: +(.*))?)?$/i.exec(headers.get("authorization") ?? "");
+  const authorization = headers.get("authorization") ?? "";
+  if (/^(?:basic|digest|negotiate|ntlm)(?: |$)/i.test(authorization)) return "";
+  const bearer = /^(?:bearer(?: +(.*))?)?$/i.exec(authorization);
   if (bearer) return bearer[1] ?? "";
   const message = "authorization must be 'Bearer TOKEN'; or send 'turnfold-token: TOKEN'";
   throw rejection(Code.Unauthenticated, "WRONG_TOKEN", message);

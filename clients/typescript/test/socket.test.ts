@@ -206,7 +206,7 @@ test("a generated client gets the errors that it gets over HTTP", async (t) => {
   const calls = [
     (over: typeof stub) => over.getMatch({ matchId: "0".repeat(matchId.length) }),
     (over: typeof stub) => over.getMatch({ matchId }, bearing("wrong")),
-    (over: typeof stub) => over.getMatch({ matchId }, { headers: { authorization: "Basic YQ==" } }),
+    (over: typeof stub) => over.getMatch({ matchId }, { headers: { authorization: "Token YQ==" } }),
     (over: typeof stub) => over.undoMove({ matchId, expectedSeq: 1 }, bearing(tokens[0])),
     (over: typeof stub) => all(over.exportMatch({ matchId })),
   ];
@@ -225,6 +225,8 @@ test("a generated client gets the errors that it gets over HTTP", async (t) => {
       await errorOf(call(createClient(MatchService, http))),
     );
   }
+  const behindAProxy = { headers: { authorization: "Basic YQ==" } };
+  assert.equal((await stub.getMatch({ matchId }, behindAProxy)).view?.mySeat, undefined);
 });
 
 test("what is too large fails as over HTTP, and the socket stays", async (t) => {
