@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
+import turnfold_engine
 from turnfold_client import TurnfoldError
 from turnfold_common.errors import SetupError
 from turnfold_engine.rules import rng
@@ -63,7 +64,8 @@ def warn_of_the_build() -> None:
 
 def _edited_since_the_build() -> Iterator[Path]:
     """Only in a checkout. Elsewhere a file's time is only that of its unpacking."""
-    checkout = Path(rng.__file__).parents[3]
+    # A compiled module's own __file__ is made up.
+    checkout = Path(turnfold_engine.__file__).parents[2]
     for folder in ("engine", "ai") if (checkout / "setup.py").exists() else ():
         for built in checkout.glob(f"{folder}/turnfold_{folder}/*/**/*{EXTENSION_SUFFIXES[0]}"):
             source = built.with_name(built.name.partition(".")[0] + ".py")
