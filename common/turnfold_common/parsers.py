@@ -127,3 +127,12 @@ def elo_bounds(text: str) -> tuple[float, float]:
     if not (len(parts) == len(bounds) == 2 and -1000 <= bounds[0] < bounds[1] <= 1000):
         raise ValueError(f"{text!r} is not a lower and a higher Elo difference, such as 0,20")
     return bounds[0], bounds[1]
+
+
+def grid(text: str) -> dict[str, list[str]]:
+    """Each name's values have slashes between them."""
+    given = named_values(word(text))
+    axes = {name: [value.strip() for value in given[name].split("/")] for name in given}
+    if not axes or len(axes) != text.count("=") or not all(map(all, axes.values())):
+        raise ValueError(f"{text!r} is not a grid, such as players=2/3/4, with each name once")
+    return {name: list(dict.fromkeys(values)) for name, values in axes.items()}

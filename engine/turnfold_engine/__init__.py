@@ -1,11 +1,14 @@
 """What a game is written against. The rest of this package is internal."""
 
+from turnfold_engine.rules.card_game import CardGame
+from turnfold_engine.rules.card_state import CardState
 from turnfold_engine.rules.game import (
     Effect,
     Game,
     IllegalMove,
     Option,
     Verb,
+    WithMetrics,
     WithMoveList,
     WithReturns,
 )
@@ -15,6 +18,8 @@ from turnfold_engine.rules.state import CHANCE, OVER, State
 __all__ = [
     "CHANCE",
     "OVER",
+    "CardGame",
+    "CardState",
     "Effect",
     "Game",
     "IllegalMove",
@@ -22,6 +27,7 @@ __all__ = [
     "Rng",
     "State",
     "Verb",
+    "WithMetrics",
     "WithMoveList",
     "WithReturns",
 ]

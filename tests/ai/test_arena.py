@@ -1,5 +1,4 @@
 import json
-import re
 from collections import Counter
 
 import pytest
@@ -9,8 +8,6 @@ from turnfold_ai.agents.players import player_name
 from turnfold_ai.arena.games import Contest, Result, play_contest, play_game
 from turnfold_ai.arena.pools import local_pool
 from turnfold_ai.arena.standings import interval, standings
-from turnfold_ai.playtest.findings import find
-from turnfold_ai.playtest.page import page, verdicts
 
 SEEN = []
 
@@ -96,35 +93,6 @@ def test_a_bad_player_is_named(players, saying):
     assert (failed.returncode, saying in failed.stderr) == (1, True), failed.stderr
 
 
-def test_a_playtest_finds_a_seat_that_always_wins_and_the_action_that_goes_with_it():
-    rigged = [result([0, 1], [0], [{"<b>": 3, "rest": 1}, {"<b>": 1, "rest": 1}])] * 30
-
-    found = find(Contest("oregon", ["hard"] * 2, 30), lambda contest: rigged)
-
-    assert "The seats look uneven: seat 0 wins 100%" in verdicts(found, 2)[0]
-    assert [(u.verb, u.by_winners, u.by_others) for u in found.actions] == [
-        ("<b>", 3, 1),
-        ("rest", 1, 1),
-    ]
-    assert [usage.correlation for usage in found.actions] == [pytest.approx(1), None]
-    assert "<b>" not in page("<b>", "<b>", 2, [found])
-
-
-@pytest.mark.slow
-def test_a_playtest_compares_two_sets_of_options_in_a_page_that_loads_nothing(tmp_path):
-    flags = ["--games", 4, "--player", "greedy", "--versus", "public_orders=2"]
-
-    tested = turnfold("playtest", "cinque-terre", *flags, "-o", tmp_path / "report.html")
-
-    assert tested.returncode == 0, tested.stderr
-    variants = json.loads((tmp_path / "report.json").read_text())["variants"]
-    assert [found["options"] for found in variants] == [{"public_orders": n} for n in "52"]
-    assert variants[0]["scores"] != variants[1]["scores"]
-    html = (tmp_path / "report.html").read_text()
-    assert html.count('role="img"') == 6
-    assert not re.search(r"src=|href=|<script|@import", html)
-
-
 def test_a_budget_in_a_players_name_is_that_players_alone():
     def spy(decision):
         budgets.add((decision.seat, decision.think_ms, decision.simulations))
@@ -151,14 +119,3 @@ def test_a_game_for_one_is_lost_in_the_arena_and_in_the_playtest(plug_ins, tmp_p
     assert win_rate("random") == 0 < 0.6 < win_rate("hard@400")
     assert "random gets 0%" in tested.stdout
     assert "fair" not in tested.stdout
-
-
-@pytest.mark.slow
-def test_a_playtest_finds_sealed_bids_even_and_plays_greedy_once(plug_ins, tmp_path):
-    flags = ["--games", 300, "--simulations", 60, "--json"]
-
-    tested = turnfold("playtest", "sealed-bids", *flags, cwd=tmp_path, **plug_ins)
-
-    (found,) = json.loads(tested.stdout)["variants"]
-    assert all(low < 0.5 < high for low, high in (one["interval"] for one in found["wins_by_seat"]))
-    assert [one["name"] for one in found["skill"]] == ["random", "greedy"]

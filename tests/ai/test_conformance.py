@@ -166,7 +166,7 @@ class ForgetsAMove(HighCard, WithMoveList):
 @pytest.mark.parametrize(
     ("game", "check", "saying", "length"),
     [
-        (LeaksACard(), "leaks", "the observation", 3),
+        (LeaksACard(), "leaks", "the observation's field next (", 3),
         (LeaksInAnEvent(), "leaks", "can tell 'card", 1),
         (LeaksInAnError(), "leaks", "the error for", 2),
         (with_state(SkipsAQuestion), "leaks", "who acts next", 3),

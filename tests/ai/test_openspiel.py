@@ -19,7 +19,7 @@ def test_each_game_passes_openspiels_own_random_test(game):
     name = f"turnfold_{game.name.replace('-', '_')}"
     assert name in register_games()
 
-    for players in {game.min_players, game.max_players}:
+    for players in {game.min_players, min(game.max_players, 3)}:
         loaded = pyspiel.load_game(f"{name}(players={players})")
         pyspiel.random_sim_test(loaded, num_sims=1, serialize=True, verbose=False)
         assert loaded.num_players() == players

@@ -18,7 +18,7 @@ from turnfold_ai.search.driver import Budget
 from turnfold_ai.searcher import Searcher
 from turnfold_cli.main import TURNFOLD
 from turnfold_client import Client
-from turnfold_engine import Rng, WithReturns
+from turnfold_engine import Rng, WithMetrics, WithReturns
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.json_lines import parse_exactly
 from turnfold_engine.records.signatures import Receipt, is_signed
@@ -82,7 +82,7 @@ def test_the_test_vector():
 
 def test_the_snippet_that_checks_a_game():
     names = {}
-    exec(blocks("docs/adding-a-game.md", "python")[1], names)
+    exec(blocks("docs/adding-a-game.md", "python")[2], names)
 
     assert names["test_high_card_conforms"]() is None
 
@@ -95,9 +95,10 @@ def test_the_snippet_that_unpacks_a_view(api, capsys):
     assert capsys.readouterr().out.count(",") == 3
 
 
-def test_the_snippets_of_returns_and_of_an_evaluator():
-    names = {"HighCard": HighCard, "WithReturns": WithReturns}
-    exec(blocks("docs/adding-a-game.md", "python")[0], names)
+def test_the_snippets_of_returns_metrics_and_an_evaluator():
+    names = {"HighCard": HighCard, "WithReturns": WithReturns, "WithMetrics": WithMetrics}
+    exec(blocks("docs/playtesting.md", "python")[0], names)
+    exec(blocks("docs/adding-a-game.md", "python")[1], names)
     exec(blocks("docs/ai.md", "python")[0], names)
     game, evaluator = names["Partners"](), names["HighCardEvaluator"]()
     state = game.from_observation({"cards": [1, 3], "discards": [], "turn": 0})
@@ -105,6 +106,7 @@ def test_the_snippets_of_returns_and_of_an_evaluator():
     best = Searcher(game, evaluator).best_action(state, Budget(simulations=200), Rng(0))
 
     assert game.action_text(state, best) == "swap"
+    assert names["Counted"]().metrics(state) == {"swaps": 0}
     for position in random_positions(game, [2], {}, 20):
         check_hooks(game, evaluator, position, {}, Rng(0))
 

@@ -6,21 +6,24 @@ import site
 import sys
 import venv
 from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from tests.support.manual import PAGES, blocks
-from tests.support.processes import ROOT, TURNFOLD, turnfold
+from tests.support.processes import TURNFOLD, turnfold
 from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
+from turnfold_client import Client
 
 pytestmark = pytest.mark.slow
 
 # These name a host, a port or a path that is not a test's to use, so they are only parsed.
 ELSEWHERE = re.compile(r"https?://|s3://|:6379|:50051|0\.0\.0\.0|/var/lib")
 STAYS = re.compile(r"turnfold (serve|worker|events|play .*open)")
-SMALL = {"GAMES": "2", "MINUTES": "0.03", "PROCESSES": "1", "PORT": "0", "HTTP_PORT": "0"}
+SMALL = {"GAMES": "2", "MINUTES": "0.03", "PROCESSES": "1", "SIMULATIONS": "2"}
+SMALL |= {"PORT": "0", "HTTP_PORT": "0", "MIN_AGE_S": "0"}
 
 
 def commands_of(page):
@@ -40,10 +43,8 @@ def make_checkout(folder):
     (bin_folder / "uv").symlink_to(Path(sys.executable).with_name("uv"))
     (bin_folder / "turnfold").write_text(f"#!{bin_folder}/python\n{script}")
     (bin_folder / "turnfold").chmod(0o755)
-    shutil.copytree(ROOT / "examples/connect-four", folder / "examples/connect-four")
     (folder / "mine.py").write_text(blocks("docs/agents.md", "python")[0])
     (folder / "old-keys.txt").write_text(f"{'ab' * 32}\n")
-    (folder / "receipts").mkdir()
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if commands_of(p)], ids=lambda page: page.name)
@@ -53,8 +54,11 @@ def test_a_pages_commands_run(page, start_server, redis_process, launch, tmp_pat
     server = start_server(signing_key=load_pem_private_key(key.read_bytes(), None))
     match = server.api.create()
     server.api.play(match)
+    with Client(server.address) as client:
+        next(iter(client.watch_match(match.id, match.tokens[0])))
+        (folder / "receipt.json").write_text(client.latest_receipt(match.id))
     blanks = {"HOST:PORT": server.address, "MATCH": match.id, "URL": redis_process.url}
-    blanks |= {"PLAYER_ID": "somebody", "RECEIPT_OR_FOLDER": "receipts"}
+    blanks |= {"PLAYER_ID": "somebody", "RECEIPT_OR_FOLDER": "receipt.json"}
     settings = SMALL | {"SERVER": server.address, "DATA": str(folder / "data")}
     tokens = {"WORKER": WORKER_TOKEN, "OPERATOR": OPERATOR_TOKEN, "BACKEND": BACKEND_TOKEN}
     settings |= {f"{name}_TOKEN": token for name, token in tokens.items()}
@@ -65,6 +69,9 @@ def test_a_pages_commands_run(page, start_server, redis_process, launch, tmp_pat
         for blank, value in blanks.items():
             command = command.replace(blank, value)
         script = f"cd {folder}; source .venv/bin/activate; exec {command}"
+        if "turnfold play" in command:
+            # On a service of its own, which has the page's game and no match to resume.
+            script = f"export TURNFOLD_SERVER= TURNFOLD_DATA={mkdtemp(dir=folder)}; {script}"
         if STAYS.search(command):
             running = launch("-c", script, command="bash", **variables)
             is_up = re.compile("ready|Waiting").search
@@ -80,10 +87,10 @@ def test_a_pages_commands_run(page, start_server, redis_process, launch, tmp_pat
         else:
             assert done.returncode == 0, (command, done.stderr)
 
-    launch("worker", "--server", server.address, TURNFOLD_WORKER_TOKEN=WORKER_TOKEN)
     # What a page takes from the pages before it.
     if page.name == "ai.md":
-        run(commands_of("docs/adding-a-game.md")[0])
+        for command in commands_of("docs/adding-a-game.md")[:2]:
+            run(command)
     elif page.name == "storage.md":
         run(commands_of("docs/auditing.md")[0])
     elif page.name == "operations.md" or page.parent.name == "deploy":

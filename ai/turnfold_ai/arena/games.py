@@ -1,18 +1,21 @@
 """Plays the games of a contest."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Real
 
 from turnfold_ai.agents.decision import Decision
 from turnfold_ai.agents.history import Narrator
 from turnfold_ai.agents.players import ask, load_player
 from turnfold_ai.arena.pools import Pool
+from turnfold_ai.arena.words import WordCounter, WordUse
 from turnfold_ai.search.guide import Guide
 from turnfold_ai.search.playout import MAX_ACTIONS
-from turnfold_engine import CHANCE, OVER, Rng
+from turnfold_engine import CHANCE, OVER, Rng, State, WithMetrics
 from turnfold_engine.rules.errors import GameFault
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
@@ -31,6 +34,7 @@ class Contest:
     rotates: bool = True
     """Each deal is played once with each player in each seat, which cancels much of its luck."""
     keeps_actions: bool = False
+    counts_words: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Result:
     think_ms: list[list[float]]
     actions: list[tuple[int | None, str]] = field(default_factory=list)
     """Each one's seat, or None for a draw, and its text. Only if the contest keeps them."""
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    words: Mapping[str, WordUse] = field(default_factory=dict)
 
 
 def check_contest(contest: Contest) -> None:
@@ -76,7 +82,7 @@ def play_game(contest: Contest, number: int) -> Result:
     verbs: list[Counter[str]] = [Counter() for _ in seated]
     times: list[list[float]] = [[] for _ in seated]
     state, actions = game.start(seats, options), list[int]()
-    turns, last_seat = 0, None
+    turns, last_seat, words = 0, None, WordCounter(game, seats)
     while (seat := state.to_move()) != OVER:
         if len(actions) == MAX_ACTIONS:
             raise GameFault(f"a game of {game.name} went on for {MAX_ACTIONS:,} actions")
@@ -94,11 +100,23 @@ def play_game(contest: Contest, number: int) -> Result:
                 action = ask(contest.players[seated[seat]], players[seat], decision, state)
                 times[seat].append((time.perf_counter() - started) * 1000)
             verbs[seat][game.action_text(state, action).partition(" ")[0]] += 1
+            if contest.counts_words:
+                words.note(state, action)
         actions.append(action)
         state.apply(action)
-    ending = list(state.scores()), list(state.winners()), list(Guide(game).returns(state, seats))
+    returns = list(Guide(game).returns(state, seats))
+    ending = list(state.scores()), list(state.winners()), returns, state.end_reason()
     kept = _in_words(game, seats, options, actions) if contest.keeps_actions else []
-    return Result(seated, *ending, state.end_reason(), turns, verbs, times, kept)
+    figures = _metrics(game, state), words.uses(returns)
+    return Result(seated, *ending, turns, verbs, times, kept, *figures)
+
+
+def _metrics(game: AnyGame, state: State) -> dict[str, float]:
+    given = game.metrics(state) if isinstance(game, WithMetrics) else {}
+    for name, value in given.items():
+        if not (isinstance(name, str) and isinstance(value, Real) and math.isfinite(value)):
+            raise GameFault(f"the metric {name!r} of {game.name} is {value!r}, and not a number")
+    return {name: float(value) for name, value in given.items()}
 
 
 def _in_words(

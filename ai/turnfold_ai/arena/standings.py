@@ -23,11 +23,15 @@ class Standing:
     p99_think_ms: float
 
 
-def interval(shares: Sequence[float]) -> tuple[float, float]:
-    """Wilson's 95% interval. Shared wins only lessen the variance, so it errs on the wide side."""
-    n, rate, z2 = len(shares), fmean(shares), Z_95**2
+def interval(shares: Sequence[float], z: float = Z_95) -> tuple[float, float]:
+    return wilson(fmean(shares), len(shares), z)
+
+
+def wilson(rate: float, n: int, z: float = Z_95) -> tuple[float, float]:
+    """Shared wins only lessen the variance, so it errs on the wide side."""
+    z2 = z**2
     centre = (rate + z2 / (2 * n)) / (1 + z2 / n)
-    half = Z_95 * math.sqrt(rate * (1 - rate) / n + z2 / (4 * n * n)) / (1 + z2 / n)
+    half = z * math.sqrt(rate * (1 - rate) / n + z2 / (4 * n * n)) / (1 + z2 / n)
     return max(centre - half, 0.0), min(centre + half, 1.0)
 
 

@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 MANIFEST = "manifest.json"
 # What a build needs of Turnfold.
 OURS = {
-    "turnfold_engine": ("__init__.py", "rules/game.py", "rules/rng.py", "rules/state.py"),
+    "turnfold_engine": ("__init__.py", "rules/*game.py", "rules/rng.py", "rules/*state.py"),
     "turnfold_ai": ("search/*.py",),
 }
 

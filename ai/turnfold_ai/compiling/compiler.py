@@ -35,7 +35,14 @@ setup(ext_modules=extensions, packages=[], script_args=["--quiet", "build_ext", 
 # The one name of turnfold_ai that a plug-in's rules or evaluator can use.
 AI_EXPORTS = "from turnfold_ai.search.evaluator import Evaluator as Evaluator\n"
 # The driver must see the clock and signals, and generated code cannot be compiled.
-INTERPRETED = ("search/driver.py", "rules/game.py", "_pb2.py", "_pb2_grpc.py", "__main__.py")
+INTERPRETED = (
+    "search/driver.py",
+    "rules/game.py",
+    "rules/card_game.py",
+    "_pb2.py",
+    "_pb2_grpc.py",
+    "__main__.py",
+)
 NOT_NATIVE = ["from mypy_extensions import mypyc_attr", "@mypyc_attr(native_class=False)"]
 LINES_SHOWN = 20
 

@@ -1,12 +1,15 @@
 """Turns games into figures. The result is the JSON report, and all that the page shows."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import StatisticsError, correlation, fmean, pstdev
+from typing import NamedTuple
 
 from turnfold_ai.arena.games import Contest, Result
 from turnfold_ai.arena.standings import interval, percentile
+from turnfold_ai.playtest.measures import Mean, Measures, means_of, measures_of
+from turnfold_ai.playtest.words import WordRow, WordTally
 from turnfold_ai.search.evaluator import Evaluator
 from turnfold_ai.search.guide import overrides
 from turnfold_ai.searcher import evaluator_for
@@ -48,6 +51,7 @@ class Usage:
 @dataclass(frozen=True)
 class Findings:
     options: dict[str, str]
+    players: int
     games: int
     wins_by_seat: list[Rate]
     """In a contest, among the games that somebody won. Otherwise each seat's mean return."""
@@ -58,12 +62,22 @@ class Findings:
     turns: Spread
     scores: Spread
     margins: Spread
+    means: list[Mean]
     actions: list[Usage]
+    words: list[WordRow]
     skill: list[Rate]
     """In a contest, the player's win rate when every other seat has the same weaker player.
 
     Otherwise, the mean return of a table of weaker players.
     """
+
+
+class Variant(NamedTuple):
+    """One choice of options and players, with each game of its self-play."""
+
+    findings: Findings
+    results: list[Result]
+    measures: list[Measures]
 
 
 def skill_contests(self_play: Contest, is_contest: bool) -> dict[str, Contest]:
@@ -79,20 +93,28 @@ def skill_contests(self_play: Contest, is_contest: bool) -> dict[str, Contest]:
             players=[player if is_contest else weaker, *[weaker] * (seats - 1)],
             games=games,
             rotates=True,
+            counts_words=False,
         )
         for weaker in weaker_players
     }
 
 
-def find(self_play: Contest, play: Callable[[Contest], Sequence[Result]]) -> Findings:
-    results, seats = play(self_play), range(len(self_play.players))
+def play_variant(
+    self_play: Contest, play: Callable[[Contest], Iterable[Result]], *, tests_skill: bool = True
+) -> Variant:
+    results, words, seats = list[Result](), WordTally(), range(len(self_play.players))
+    for result in play(self_play):
+        words.add(result)
+        results.append(replace(result, words={}))
     game = installed_games().newest(self_play.game)
     is_contest = len(seats) > 1 and not isinstance(game, WithReturns)
     won = [result for result in results if result.winners or not is_contest]
     endings = Counter(result.end_reason for result in results)
     ranked = [sorted(result.scores, reverse=True) for result in results]
-    return Findings(
+    measures = [measures_of(result, is_contest) for result in results]
+    findings = Findings(
         options=dict(self_play.options),
+        players=len(seats),
         games=len(results),
         wins_by_seat=[_rate(f"seat {s}", [r.returns[s] for r in won]) for s in seats if won],
         is_contest=is_contest,
@@ -101,12 +123,16 @@ def find(self_play: Contest, play: Callable[[Contest], Sequence[Result]]) -> Fin
         turns=_spread([result.turns for result in results]),
         scores=_spread([score for result in results for score in result.scores]),
         margins=_spread([scores[0] - scores[:2][-1] for scores in ranked]),
+        means=means_of(measures),
         actions=_actions(results),
+        words=words.rows(),
         skill=[
             _rate(weaker, [r.returns[r.players.index(0)] for r in play(contest)])
             for weaker, contest in skill_contests(self_play, is_contest).items()
+            if tests_skill
         ],
     )
+    return Variant(findings, results, measures)
 
 
 def _rate(name: str, shares: Sequence[float]) -> Rate:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from html import escape
 
 from turnfold_ai.playtest.findings import Rate, Spread
+from turnfold_ai.playtest.measures import Mean
+from turnfold_ai.playtest.verdicts import figure
 
 WIDTH = 520
 LABEL_WIDTH = 118
@@ -12,6 +14,8 @@ BAR_WIDTH = 236
 BAR_HEIGHT = 18
 HISTOGRAM_HEIGHT = 130
 MOST_BINS = 24
+ROW_HEIGHT = 22
+LETTER_WIDTH = 7
 FILLS = ("var(--a)", "url(#hatch)")
 
 DEFINITIONS = (
@@ -77,6 +81,40 @@ def histogram(series: Sequence[Spread], title: str) -> str:
                 _text(x + (slot / 2 if step == 1 else 0), floor + 16, str(start), "middle")
             )
     parts.append(f'<path class="rule" d="M{left} {top}V{floor}H{WIDTH - 10}"/>')
+    return _svg(parts, floor + 22, title)
+
+
+def means(names: Sequence[str], found: Sequence[Mean | None], title: str) -> str:
+    """A row for each variant. A line joins those that differ only in their last setting."""
+    ends = [end for mean in found if mean for end in mean.interval or (mean.mean,)]
+    low, high = min(ends), max(ends)
+    left, right = min(LETTER_WIDTH * max(map(len, names)) + 24, WIDTH - 200), WIDTH - 70
+    floor = ROW_HEIGHT * len(names)
+
+    def x(value: float) -> str:
+        return (
+            f"{left + (right - left) * ((value - low) / (high - low) if high > low else 0.5):.1f}"
+        )
+
+    parts, line, group = [f'<path class="rule" d="M{left} {floor}H{right}"/>'], "", None
+    for row, (name, mean) in enumerate(zip(names, found, strict=True)):
+        y, earlier = ROW_HEIGHT * (row + 0.5), group
+        group = name.rpartition(", ")[0] if mean else None
+        parts.append(_text(left - 12, y + 4, name, "end"))
+        if mean:
+            start, end = map(x, mean.interval or (mean.mean, mean.mean))
+            line += f"{'L' if group == earlier else 'M'}{x(mean.mean)} {y}"
+            parts += [
+                f'<path class="ink" d="M{start} {y - 4}v8v-4H{end}v-4v8"/>',
+                f'<circle cx="{x(mean.mean)}" cy="{y}" r="4" fill="var(--a)"/>',
+                _text(WIDTH - 4, y + 4, figure(mean.mean), "end"),
+            ]
+    parts.insert(0, f'<path d="{line}" fill="none" stroke="var(--a)" stroke-width="2"/>')
+    if low < 0 < high:
+        parts.append(f'<path class="ink dashed" d="M{x(0)} 0V{floor}"/>')
+    parts += [
+        _text(float(x(end)), floor + 16, figure(end), "middle") for end in sorted({low, high})
+    ]
     return _svg(parts, floor + 22, title)
 
 

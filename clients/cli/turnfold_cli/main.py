@@ -22,6 +22,7 @@ from turnfold_cli.commands.events import events
 from turnfold_cli.commands.export import export
 from turnfold_cli.commands.keys import keys
 from turnfold_cli.commands.matches import matches
+from turnfold_cli.commands.new import new
 from turnfold_cli.commands.play import play
 from turnfold_cli.commands.playtest import playtest
 from turnfold_cli.commands.rebuild import rebuild
@@ -47,7 +48,7 @@ TURNFOLD = Program(
         "Look after a running service": [status, matches, abort, reissue, delete, erase, events],
         "Check a match": [export, replay, audit, keys],
         "Look after the store": [archive, restore, rebuild],
-        "Try out games and AIs": [check, arena, playtest, train, compile_game],
+        "Try out games and AIs": [new, check, arena, playtest, train, compile_game],
     },
 )
 

@@ -150,6 +150,15 @@ class WithMoveList:
         """The canonical text of each move that a seat can ever make."""
 
 
+@trait
+class WithMetrics:
+    """A second base class for a Game with figures of its own, for the playtest."""
+
+    @abstractmethod
+    def metrics(self, state: Any) -> Mapping[str, float]:
+        """Of a game that is over, by name. Leave one out of a game in which it has no meaning."""
+
+
 AnyGame: TypeAlias = Game[Any, Any]
 AnyAction: TypeAlias = Any
 

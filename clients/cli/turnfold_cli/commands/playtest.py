@@ -26,10 +26,11 @@ from turnfold_common.parsers import number
     flag("--player", "PLAYER", "who plays, as in the arena", default="hard"),
     options_flag,
     flag("--versus", "NAME=VALUE,...", "a second set of options, to compare", parsers.named_values),
+    flag("--sweep", "NAME=A/B/C,...", "every mix of these options and players", parsers.grid),
 )
 @budget_flags
 @flag(
-    "-o --output", "FILE", "the page, with the JSON beside it (default: GAME-playtest.html)", Path
+    "-o --output", "FILE", "the page, beside its JSON and CSV (default: GAME-playtest.html)", Path
 )
 @json_flag
 def playtest(

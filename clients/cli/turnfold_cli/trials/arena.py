@@ -30,7 +30,8 @@ def run_arena(contest: Contest, form: Format, budget: Budget, as_json: bool) -> 
         elif form.round_robin:
             _round_robin(contest, pool, save, as_json)
         else:
-            print_standings(contest, play_showing_progress(contest, pool, "Games", save), as_json)
+            results = list(play_showing_progress(contest, pool, "Games", save))
+            print_standings(contest, results, as_json)
 
 
 def _round_robin(contest: Contest, pool: Pool, save: Saver, as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """Where a contest is played, and its progress."""
 
 import os
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 
 from turnfold_ai.agents.players import allow_players_from_this_folder
@@ -20,12 +21,10 @@ def pool_for(budget: Budget, games: int) -> AbstractContextManager[Pool]:
 
 def play_showing_progress(
     contest: Contest, pool: Pool, what: str, save: Saver = save_nothing
-) -> list[Result]:
-    results = []
+) -> Iterator[Result]:
     playing = play_contest(contest, pool)
     with progress(what, contest.games) as advance:
         for result in playing:
-            results.append(result)
             save(contest, result)
             advance()
-    return results
+            yield result

@@ -1,6 +1,6 @@
 """What the flags of `check`, `arena`, `playtest` and `train` ask for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class SelfPlay(NamedTuple):
     player: str
     options: Mapping[str, str] | None
     versus: Mapping[str, str] | None
+    sweep: Mapping[str, Sequence[str]] | None
 
 
 class Training(NamedTuple):

@@ -1,18 +1,25 @@
-"""Runs a playtest, and writes its page and its JSON."""
+"""Runs a playtest, and writes its page, its JSON and its CSV."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from turnfold_ai.agents.players import player_name
 from turnfold_ai.arena.games import Contest, Result
-from turnfold_ai.playtest.findings import find
-from turnfold_ai.playtest.page import name_of, page, verdicts
+from turnfold_ai.arena.pools import Pool
+from turnfold_ai.playtest.findings import Variant, play_variant
+from turnfold_ai.playtest.measures import differences
+from turnfold_ai.playtest.page import page, sweep_page
+from turnfold_ai.playtest.spreadsheet import spreadsheet
+from turnfold_ai.playtest.verdicts import comparison, names_of, verdicts
 from turnfold_cli.output.errors import CommandError, printable
 from turnfold_cli.trials.contests import play_showing_progress, pool_for
 from turnfold_cli.trials.plan import Budget, SelfPlay, Trial
+from turnfold_cli.trials.variants import settings_for
 from turnfold_common.files import write_atomically
-from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
+from turnfold_engine.rules.registry import installed_games
 
 # In simulations, so that a report repeats exactly.
 DEFAULT_SIMULATIONS = 100
@@ -22,45 +29,47 @@ def run_playtest(
     trial: Trial, self_play: SelfPlay, budget: Budget, output: Path | None, as_json: bool
 ) -> None:
     game, player = installed_games().newest(trial.game), player_name(self_play.player)
-    players = self_play.players or game.min_players
-    check_player_count(game, players)
-    options = [resolve_options(game, self_play.options or {})]
-    if self_play.versus is not None:
-        options.append(resolve_options(game, self_play.versus))
-        if options[0] == options[1]:
-            raise CommandError("--versus gives the same options as the first set")
-    html_file = output or Path(f"{game.name}-playtest.html")
-    if html_file.suffix.lower() == ".json" or html_file.is_dir() or not html_file.parent.is_dir():
-        raise CommandError(f"--output names an .html file in a folder that exists, not {html_file}")
+    settings, is_sweep = settings_for(game, self_play), bool(self_play.sweep)
+    files = _files(output or Path(f"{game.name}-playtest.html"))
     simulations = budget.simulations or (None if budget.think_ms else DEFAULT_SIMULATIONS)
-    contest = Contest(
-        game.name,
-        [player] * players,
-        trial.games,
-        trial.seed,
-        think_ms=budget.think_ms,
-        simulations=simulations,
-        rotates=False,
-    )
-
-    def play(contest: Contest) -> list[Result]:
-        what = f"Against {contest.players[-1]}" if contest.rotates else "Self-play"
-        return play_showing_progress(contest, pool, what)
-
+    base = Contest(game.name, [], trial.games, trial.seed, {}, budget.think_ms, simulations, False)
+    variants: list[Variant] = []
     with pool_for(budget, trial.games) as pool:
-        variants = [find(replace(contest, options=chosen), play) for chosen in options]
+        for number, (players, options) in enumerate(settings, 1):
+            seated = [player] * players
+            contest = replace(base, players=seated, options=options, counts_words=not is_sweep)
+            play = partial(_play, pool, f" ({number} of {len(settings)})" * (len(settings) > 1))
+            variants.append(play_variant(contest, play, tests_skill=not is_sweep))
+    findings = [variant.findings for variant in variants]
+    compared, names = differences([variant.measures for variant in variants]), names_of(findings)
     effort = f"{simulations} simulations" if simulations else f"{budget.think_ms} ms"
+    counts = " or ".join(map(str, sorted({setting.players for setting in settings})))
     method = (
-        f"{contest.games} games of {player} against itself, with {players} players and at most "
-        f"{effort} a decision. Rules version {game.rules_version}, seed {contest.seed}."
+        f"{trial.games} games of {player} against itself, with {counts} players and at most "
+        f"{effort} a decision. Rules version {game.rules_version}, seed {trial.seed}."
     )
-    report = {"game": game.name, "players": players, "method": method}
-    data = json.dumps(report | {"variants": [asdict(found) for found in variants]})
-    write_atomically(html_file, page(f"{game.title}: playtest", method, players, variants).encode())
-    write_atomically(html_file.with_suffix(".json"), f"{data}\n".encode())
+    report = {"game": game.name, "players": settings[0].players, "method": method}
+    figures = {"variants": list(map(asdict, findings)), "differences": list(map(asdict, compared))}
+    data = json.dumps(report | figures)
+    html = (sweep_page if is_sweep else page)(f"{game.title}: playtest", method, findings, compared)
+    for file, text in zip(files, (html, f"{data}\n", spreadsheet(variants)), strict=True):
+        write_atomically(file, text.encode())
     if as_json:
         print(data)
         return
-    for found in variants:
-        print(printable("\n".join([name_of(found), *verdicts(found, players)]).strip()))
-    print(f"Wrote {html_file} and {html_file.with_suffix('.json')}")
+    for name, found in zip(names, findings, strict=True):
+        print(printable("\n".join([name, *verdicts(found)]).strip()), end="\n\n")
+    for line in (*comparison(compared, names), "Wrote {}, {} and {}".format(*files)):
+        print(printable(line))
+
+
+def _files(html_file: Path) -> list[Path]:
+    is_named_well = html_file.suffix.lower() not in (".json", ".csv")
+    if not is_named_well or html_file.is_dir() or not html_file.parent.is_dir():
+        raise CommandError(f"--output names an .html file in a folder that exists, not {html_file}")
+    return [html_file, html_file.with_suffix(".json"), html_file.with_suffix(".csv")]
+
+
+def _play(pool: Pool, place: str, contest: Contest) -> Iterator[Result]:
+    what = f"Against {contest.players[-1]}" if contest.rotates else "Self-play"
+    return play_showing_progress(contest, pool, what + place)

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from statistics import fmean
 
 from turnfold.v1 import cinque_terre_pb2 as pb
-from turnfold_engine import Effect, Game, Option
+from turnfold_engine import Effect, Game, Option, WithMetrics
 from turnfold_engine.games.cinque_terre import components, effects, notation, observation
 from turnfold_engine.games.cinque_terre.state import CinqueTerreState
 
@@ -35,7 +36,7 @@ order adds its value if it is met, and costs it if not. Your starting order adds
 """
 
 
-class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView]):
+class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView], WithMetrics):
     name = "cinque-terre"
     title = "Cinque Terre"
     min_players = 2
@@ -94,6 +95,14 @@ class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView]):
             cards_to_end=components.CARDS_TO_END,
             rounds_to_end=components.ROUNDS_TO_END,
         )
+
+    def metrics(self, state: CinqueTerreState) -> dict[str, float]:
+        """For one player."""
+        players = state.players
+        return {
+            "starting orders met": fmean(one.meets(one.starting_order) for one in players),
+            "private orders kept": fmean(len(one.private_orders) for one in players),
+        }
 
 
 def _space(space: int) -> pb.CinqueTerreSpace:

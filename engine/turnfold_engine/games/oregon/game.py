@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from statistics import fmean
 
 from turnfold.v1 import oregon_pb2 as pb
-from turnfold_engine import Effect, Game
+from turnfold_engine import Effect, Game, WithMetrics
 from turnfold_engine.games.oregon import components, effects, notation, observation
 from turnfold_engine.games.oregon.board import BUILT, EMPTY
 from turnfold_engine.games.oregon.state import OregonState
@@ -35,7 +36,7 @@ are empty as there are players. Then the mine tiles are shown and added.
 )
 
 
-class Oregon(Game[OregonState, pb.OregonView]):
+class Oregon(Game[OregonState, pb.OregonView], WithMetrics):
     name = "oregon"
     title = "Oregon"
     min_players = 2
@@ -100,3 +101,11 @@ class Oregon(Game[OregonState, pb.OregonView]):
             ],
             farmers=components.FARMERS,
         )
+
+    def metrics(self, state: OregonState) -> dict[str, float]:
+        """For one player."""
+        players = state.players
+        return {
+            "farmers placed": fmean(components.FARMERS - one.farmers_left for one in players),
+            "points from mines": fmean(one.mine_points() for one in players),
+        }

@@ -1,0 +1,1 @@
+"""What `turnfold new` writes."""
