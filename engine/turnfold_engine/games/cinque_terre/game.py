@@ -101,7 +101,7 @@ class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView], WithMetrics):
         players = state.players
         return {
             "starting orders met": fmean(one.meets(one.starting_order) for one in players),
-            "private orders kept": fmean(len(one.private_orders) for one in players),
+            "private orders kept": fmean(len(list(one.private_orders)) for one in players),
         }
 
 

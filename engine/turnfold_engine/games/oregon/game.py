@@ -106,6 +106,6 @@ class Oregon(Game[OregonState, pb.OregonView], WithMetrics):
         """For one player."""
         players = state.players
         return {
-            "farmers placed": fmean(components.FARMERS - one.farmers_left for one in players),
-            "points from mines": fmean(one.mine_points() for one in players),
+            "farmers placed": fmean(components.FARMERS - int(one.farmers_left) for one in players),
+            "points from mines": fmean(int(one.mine_points()) for one in players),
         }
