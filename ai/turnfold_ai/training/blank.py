@@ -14,12 +14,12 @@ from turnfold_ai.training.learner import first_weights
 from turnfold_engine import OVER, WithReturns
 from turnfold_engine.rules.game import AnyGame
 
-WIDTHS_FOR_OBSERVATIONS = (64, 32)
+WIDTHS_FOR_OBSERVATIONS = (128, 32)
 WIDTHS_FOR_FEATURES = (48, 16)
 POSITIONS = 20_000
 # Where moves are ranked by what they lead to, a point or two must show through the noise of wins.
 SCORE_WEIGHT_FOR_FEATURES = 0.8
-EXPLORATION = 0.7
+EXPLORATION = 1.4
 
 
 def blank_model(

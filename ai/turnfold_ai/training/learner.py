@@ -13,7 +13,7 @@ WEIGHT_DECAY = 0.02
 STEPS_AVERAGED = 100
 # PPO's: how far a move's probability may go from what it was when the move was chosen.
 CLIP = 0.2
-ENTROPY_WEIGHT = 0.02
+ENTROPY_WEIGHT = 0.1
 
 
 def first_weights(inputs: int, widths: Sequence[int], outputs: int, seed: int) -> list[Floats]:

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from turnfold_ai.models.file import Floats, ModelFile
+from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_ai.searcher import evaluator_for, make_guide
 from turnfold_ai.training.self_play import SelfPlay
-from turnfold_engine import Rng
+from turnfold_engine import CHANCE, OVER, Rng, State
 from turnfold_engine.rules.registry import installed_games
 
 Integers = NDArray[np.int32]
@@ -62,7 +63,7 @@ def play(job: Job) -> Played:
     self_play = SelfPlay(guide, guide.model, job.method, game.max_players, job.horizon, rng)
     while time.monotonic() < deadline or not len(self_play.lessons.leads):
         players = job.player_counts[rng.below(len(job.player_counts))]
-        self_play.play(game.start(players, job.options))
+        self_play.play(_opened(game.start(players, job.options), rng))
     lessons = self_play.lessons
     inputs, moves = _array(lessons.input_counts, np.int32), _array(lessons.move_counts, np.int32)
     rows = Rows(
@@ -76,6 +77,22 @@ def play(job: Job) -> Played:
         _array(lessons.advantages, np.float32),
     )
     return Played(rows, list(lessons.leads))
+
+
+def _opened(start: State, rng: Rng) -> State:
+    """With no draws to vary them, self-play's games would grow alike, and teach little.
+
+    So each begins somewhere in the first half of a random game.
+    """
+    state, actions = start.clone(), list[int]()
+    while (seat := state.to_move()) != OVER and len(actions) < MAX_ACTIONS:
+        if seat == CHANCE:
+            return start
+        actions.append(state.random_action(rng))
+        state.apply(actions[-1])
+    for action in actions[: rng.below(len(actions) // 2 + 1)]:
+        start.apply(action)
+    return start
 
 
 def joined(parts: Sequence[Rows]) -> Rows:

@@ -27,9 +27,11 @@ SEARCH: Final = "search"
 # Afterstates: how many of an evaluator's priors are looked at, and how often any move is made.
 MOST_CANDIDATES: Final = 10
 MOVES_PER_RANDOM_ONE: Final = 24
-SIMULATIONS: Final = 32
+SIMULATIONS: Final = 24
 # As in Gumbel AlphaZero, the policy to learn is the prior, tilted by what the search found.
 LOG_ODDS_PER_WORTH: Final = 12.0
+# With the whole prior, the tilts would add up until one move alone was ever played.
+SHARE_OF_PRIOR: Final = 0.5
 # Of a first move's priors, this much is spread evenly, so that the search tries what looks bad.
 EVEN_SHARE: Final = 0.25
 LEAST_LAMBDA: Final = 0.5
@@ -84,7 +86,7 @@ class SelfPlay:
         self._hidden = vec[float]()
 
     def play(self, state: State) -> None:
-        """One game, from its start."""
+        """One game, from this position on."""
         make_draws(state, self._rng)
         self._seats, self._steps = len(state.scores()), []
         for _ in range(MAX_ACTIONS):
@@ -176,6 +178,8 @@ class SelfPlay:
         tried, visits, total = search.move_stats(), 0.0, 0.0
         for stats in tried:
             visits, total = visits + stats.visits, total + stats.visits * stats.worth
+        for index in range(len(logits)):
+            logits[index] *= SHARE_OF_PRIOR
         for stats in tried:
             gain = stats.worth - total / visits
             logits[search.actions.index(stats.action)] += LOG_ODDS_PER_WORTH * gain
