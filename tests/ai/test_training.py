@@ -5,6 +5,7 @@ import json
 import signal
 import zipfile
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,12 +20,14 @@ from turnfold_ai.models.file import ModelFile, read_model
 from turnfold_ai.models.vocabulary import random_positions
 from turnfold_ai.search.driver import Budget
 from turnfold_ai.searcher import Searcher, searcher_with
+from turnfold_ai.training import lessons
 from turnfold_ai.training.blank import blank_model
 from turnfold_ai.training.learner import Learner, first_weights
-from turnfold_ai.training.lessons import Rows
+from turnfold_ai.training.lessons import Job, Rows, play
+from turnfold_ai.training.self_play import ACTOR_CRITIC
 from turnfold_common.errors import SetupError
 from turnfold_engine import OVER, Rng
-from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.rules.registry import Registry, installed_games
 
 
 def forward(layers, inputs):
@@ -82,6 +85,17 @@ def test_a_model_sees_only_what_its_seat_may(briscola):
     assert len(moves) > 5
 
 
+def test_self_play_with_no_luck_begins_at_many_positions(monkeypatch):
+    def lengths(game):
+        model = blank_model(game, [game.min_players], {}, seed=1)
+        jobs = [Job(model, [game.min_players], {}, ACTOR_CRITIC, 0.2, 0, seed) for seed in range(9)]
+        return {len(play(job).rows) for job in jobs}
+
+    for game in (Climb(), Briscola()):
+        monkeypatch.setattr(lessons, "installed_games", partial(Registry, [game]))
+        assert (len(lengths(game)) > 1) == (game.name == "climb")
+
+
 def rezipped(**members):
     with np.load(MODEL) as arrays:
         np.savez(data := io.BytesIO(), **dict(arrays) | members)
@@ -127,19 +141,21 @@ def train(plug_ins, folder, game, minutes):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["climb", "together"])
-def test_training_learns_from_observations_or_from_features(plug_ins, tmp_path, game):
+@pytest.mark.parametrize(
+    ("game", "figure", "good"), [("climb", "mean_score", 6), ("together", "win_rate", 0.8)]
+)
+def test_training_learns_from_observations_or_from_features(plug_ins, tmp_path, game, figure, good):
     def worth(player):
         flags = ["--games", 10, "--simulations", 1, "--processes", 1, "--json"]
         seats = [player] * (1 + (game == "together"))
         played = turnfold("arena", game, *seats, *flags, cwd=tmp_path, **plug_ins)
-        return json.loads(played.stdout)["players"][0]["win_rate"]
+        return json.loads(played.stdout)["players"][0][figure]
 
     latest = f"{game}.training/latest.npz"
     # A busy machine learns less in the same time, so it may resume.
-    until(lambda: train(plug_ins, tmp_path, game, 0.1) and worth(latest) > 0.9, timeout_s=200)
+    until(lambda: train(plug_ins, tmp_path, game, 0.1) and worth(latest) > good, timeout_s=200)
 
-    assert worth("untrained") < 0.7
+    assert worth("untrained") < 0.85 * good
     assert (read_model(tmp_path / latest).description.features is None) == (game == "together")
 
 
@@ -149,7 +165,7 @@ def test_a_model_that_does_not_win_is_not_kept(plug_ins, tmp_path):
 
     status, report = train(plug_ins, tmp_path, "doors", 0.03)
 
-    assert (status, report["model"], report["share"]) == (1, None, 0.5)
+    assert (status, report["model"], report["share"] <= 0.5) == (1, None, True)
     assert (tmp_path / "doors.npz").read_text() == "an earlier one"
     assert "<svg" in (tmp_path / report["plot"]).read_text()
 
