@@ -5,18 +5,18 @@ import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import psutil
 import pytest
 
 from tests.support.http import fetch
+from tests.support.plug_ins import install
 from tests.support.processes import turnfold
 from tests.support.waiting import until
 from turnfold_client import Client
+from turnfold_engine.rules.registry import Registry
 from turnfold_service.store.redis import pipe
-
-# A game in which `hard` searches for its whole 2 seconds.
-LONG_SEARCH = "overland-route"
 
 
 @pytest.mark.slow
@@ -32,25 +32,31 @@ def test_a_match_of_ais_alone_runs_to_its_end_with_nobody_watching(server, redis
     assert "failed" not in worker.output
 
 
-def test_a_searching_worker_stops_on_sigterm_and_returns_its_job(start_server, redis, start_worker):
-    server = start_server(lease_grace_ms=600_000)
-    worker = start_worker(server.address).ready()
+def test_a_searching_worker_stops_on_sigterm_and_returns_its_job(
+    start_server, start_worker, tmp_path, monkeypatch
+):
+    # Connect four's first search is always long. Our games' are short, or may be solved at once.
+    found = install(tmp_path, "examples/connect-four")
+    monkeypatch.syspath_prepend(found["PYTHONPATH"])
+    games = Registry([import_module("connect_four").ConnectFour()])
+    server = start_server(games=games, lease_grace_ms=600_000)
+    worker = start_worker(server.address, **found).ready()
     idle_cpu_s = psutil.Process(worker.process.pid).cpu_times().user
-    match = server.api.create("hard", "person", game=LONG_SEARCH)
+    match = server.api.create("hard", "person", game="connect-four")
     until(lambda: psutil.Process(worker.process.pid).cpu_times().user > idle_cpu_s + 0.03)
 
     worker.process.send_signal(signal.SIGTERM)
 
     assert worker.process.wait(timeout=10) == 0
     # It did not finish its search first: the same decision is there for the next worker.
-    view = server.api.claim("hard", game=LONG_SEARCH).view
+    view = server.api.claim("hard", game="connect-four").view
     assert (view.match_id, view.seq) == (match.id, 2)
 
 
 @pytest.mark.slow
 def test_a_killed_workers_job_goes_to_another(start_server, redis, start_worker):
     server = start_server(ai_turn_ms=1000, lease_grace_ms=500)
-    match = server.api.create("hard", "person", game=LONG_SEARCH)
+    match = server.api.create("hard", "person", game="overland-route")
     doomed = start_worker(server.address)
     until(lambda: redis.keys("*leases*"))
     doomed.kill_all()
