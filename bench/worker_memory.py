@@ -1,31 +1,18 @@
 """A real worker's memory as it plays match after match, and at the deepest search of each game."""
 
-import json
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 import psutil
 
+from bench.rig.worker import client_and_worker
 from turnfold_client import Client
 
-TURNFOLD = Path(sys.executable).with_name("turnfold")
 FULL_STRENGTH_DECISIONS = 6
 
 
 def main(decisions: str = "10000") -> None:
-    with tempfile.TemporaryDirectory() as data:
-        command = [str(TURNFOLD), "up", "--port", "0", "--data", data, "--json"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as up:
-            assert up.stdout
-            try:
-                with Client(json.loads(up.stdout.readline())["address"]) as client:
-                    children = psutil.Process(up.pid).children()
-                    worker = next(child for child in children if "worker" in child.cmdline())
-                    _measure(client, worker, int(decisions))
-            finally:
-                up.terminate()
+    with client_and_worker() as (client, worker):
+        _measure(client, worker, int(decisions))
 
 
 def _measure(client: Client, worker: psutil.Process, decisions: int) -> None:
