@@ -1,4 +1,4 @@
-"""Records."""
+"""Records, and files of components."""
 
 import gzip
 from collections.abc import Iterator
@@ -6,14 +6,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fuzz.target import Target
+from turnfold_ai.search.playout import play_randomly
+from turnfold_engine import Rng
 from turnfold_engine.match.events import Ended
 from turnfold_engine.match.fold import begin, fold
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.json_lines import BadRecord, parse_exactly
 from turnfold_engine.records.record import Line, record_lines
-from turnfold_engine.rules.errors import BadEvent, GameFault, RequestError
-from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.rules.component_sets import set_from_file, shipped_files, with_set
+from turnfold_engine.rules.errors import BadComponents, BadEvent, GameFault, RequestError
+from turnfold_engine.rules.registry import installed_games, resolve_options
 
 RECORDS = sorted(Path(__file__).parents[1].glob("tests/records/*.jsonl"))
 EVENTS_IN_A_SEED = 14
@@ -37,6 +40,21 @@ def events() -> Iterator[Target]:
         kept = path.read_bytes().splitlines()[:EVENTS_IN_A_SEED]
         seeds.append(bytes.fromhex(seed) + b"\n".join(kept))
     yield Target(_forge, seeds)
+
+
+@contextmanager
+def components() -> Iterator[Target]:
+    files = [text for game in GAMES.newest_versions() for text in shipped_files(game).values()]
+    yield Target(_play_with, [text.encode() for text in files])
+
+
+def _play_with(data: bytes) -> None:
+    """A set that is accepted must be one that can be played."""
+    for game in GAMES.newest_versions():
+        with suppress(BadComponents):
+            game = with_set(game, set_from_file(game, data.decode(errors="replace")))
+            play_randomly(state := game.start(game.max_players, resolve_options(game, {})), Rng(0))
+            assert not state.legal_actions()
 
 
 def _audit(data: bytes) -> None:

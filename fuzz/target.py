@@ -9,6 +9,7 @@ from typing import NamedTuple
 FINDS = Path(__file__).with_name("finds")
 MODULES = {
     "record": "files",
+    "components": "files",
     "events": "files",
     "notation": "text",
     "redis_url": "text",

@@ -15,10 +15,12 @@ from turnfold_ai.agents.players import Player, ask, load_player
 from turnfold_ai.levels import LEVELS
 from turnfold_ai.models.file import read_model
 from turnfold_ai.search.driver import Budget
-from turnfold_ai.searcher import Searcher, searcher_for, searcher_with
+from turnfold_ai.searcher import Searcher, searcher_for, searcher_like, searcher_with
 from turnfold_common.errors import SetupError
-from turnfold_engine import Rng
+from turnfold_engine import Rng, WithComponents, WithSimultaneousMoves
+from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import Registry
+from turnfold_engine.views.component_view import game_of
 
 ANALYSIS_MS = 1_000
 MOVES_ANALYSED = 5
@@ -58,7 +60,14 @@ class Brain:
     def abilities(self) -> list[pb.Ability]:
         ais, analyzes = [*self._levels, *self._bots], ANALYST in self._levels
         return [
-            pb.Ability(game=game.name, rules_version=game.rules_version, ais=ais, analyzes=analyzes)
+            pb.Ability(
+                game=game.name,
+                rules_version=game.rules_version,
+                ais=ais,
+                analyzes=analyzes,
+                other_components=isinstance(game, WithComponents),
+                sealed_rounds=isinstance(game, WithSimultaneousMoves),
+            )
             for game in self._games.every_version()
         ]
 
@@ -71,7 +80,7 @@ class Brain:
             if others:
                 action = ask(name, self._agent(name, job, decision), decision, state)
             return Choice(game.action_text(state, action), 0)
-        level, searcher = LEVELS[job.ai], self._searchers[game]
+        level, searcher = LEVELS[job.ai], self._searcher(game)
         budget = Budget(min(level.think_ms(state, searcher), most_ms))
         action = level.choose(state, searcher, budget, decision.rng)
         return Choice(game.action_text(state, action), level.pace_ms(state, searcher))
@@ -81,13 +90,16 @@ class Brain:
         game, state = decision.game, decision.state
         return [
             RatedMove(move=game.action_text(state, stats.action), chance_to_win=stats.chance_to_win)
-            for stats in self._searchers[game].think(state, budget, decision.rng)[:MOVES_ANALYSED]
+            for stats in self._searcher(game).think(state, budget, decision.rng)[:MOVES_ANALYSED]
         ]
 
     def _decision(self, job: pb.Job) -> Decision:
         view, rng = job.view, Rng(secrets.randbits(64))
-        game = self._games.exactly(view.game, view.rules_version)
-        return Decision(game, view.my_seat, rng, None, None, view.state)
+        return Decision(game_of(self._games, view), view.my_seat, rng, None, None, view.state)
+
+    def _searcher(self, game: AnyGame) -> Searcher:
+        built_in = self._games.exactly(game.name, game.rules_version)
+        return searcher_like(self._searchers[built_in], game)
 
     def _agent(self, name: str, job: pb.Job, decision: Decision) -> Player:
         key = job.view.match_id, job.view.my_seat

@@ -1,7 +1,7 @@
 """One game's AI, put together: its evaluator, its model, and any build from `turnfold compile`."""
 
 import logging
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -21,6 +21,9 @@ from turnfold_engine.rules.registry import resolve_options
 if TYPE_CHECKING:
     from turnfold_ai.models.file import ModelFile
 
+# A worker meets each set of components that its service's matches have.
+SEARCHERS_KEPT = 64
+
 logger = logging.getLogger(__name__)
 
 
@@ -29,6 +32,7 @@ class Searcher:
         self, game: AnyGame, evaluator: Evaluator | None = None, model: "ModelFile | None" = None
     ) -> None:
         self.game = game
+        self.parts = evaluator, model
         self.guide: Guide = make_guide("turnfold_ai.search", game, evaluator or Evaluator(), model)
         self._build: Build | None = build_of(game)
         if build := self._build:
@@ -75,7 +79,7 @@ def evaluator_for(game_name: str) -> Evaluator:
     return kind()
 
 
-@cache
+@lru_cache(maxsize=SEARCHERS_KEPT)
 def searcher_for(game: AnyGame) -> Searcher:
     """With the model that the game ships, if that is of these rules."""
     if (path := _entry("turnfold.models", game.name)) is None:
@@ -87,14 +91,20 @@ def searcher_for(game: AnyGame) -> Searcher:
     return searcher_with(game, Path(path))
 
 
-@cache
+@lru_cache(maxsize=SEARCHERS_KEPT)
 def untrained_searcher(game: AnyGame) -> Searcher:
     return Searcher(game, evaluator_for(game.name))
 
 
-@cache
+@lru_cache(maxsize=SEARCHERS_KEPT)
 def plain_searcher(game: AnyGame) -> Searcher:
     return Searcher(game)
+
+
+@lru_cache(maxsize=SEARCHERS_KEPT)
+def searcher_like(searcher: Searcher, game: AnyGame) -> Searcher:
+    """For the same rules with other components."""
+    return searcher if game is searcher.game else Searcher(game, *searcher.parts)
 
 
 def searcher_with(game: AnyGame, path: Path) -> Searcher:

@@ -155,7 +155,9 @@ class Worker:
 
     def _analyse(self, job: pb.Job) -> pb.Job | None:
         moves = self._brain.analyse(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
-        answer = pb.AnswerAnalysisRequest(match_id=job.view.match_id, seq=job.view.seq, moves=moves)
+        answer = pb.AnswerAnalysisRequest(
+            match_id=job.view.match_id, seq=job.view.seq, seat=job.view.my_seat, moves=moves
+        )
         self._call(answer, pb.AnswerAnalysisResponse)
         return None
 

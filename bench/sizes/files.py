@@ -75,6 +75,12 @@ FILE_LIMITS: list[Limit[Files]] = [
         _given(lambda size: b"\n" * size, "audit", RECORD, "--key"),
     ),
     Limit(
+        "a file of components",
+        48 * 1024,
+        "larger than 48 KiB",
+        _given(lambda size: b"#" + b"\n" * (size - 1), "check", "oregon", "--components"),
+    ),
+    Limit(
         "a receipt",
         16 * MIB,
         "at most 16 MiB",

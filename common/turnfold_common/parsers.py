@@ -133,6 +133,7 @@ def grid(text: str) -> dict[str, list[str]]:
     """Each name's values have slashes between them."""
     given = named_values(word(text))
     axes = {name: [value.strip() for value in given[name].split("/")] for name in given}
-    if not axes or len(axes) != text.count("=") or not all(map(all, axes.values())):
+    parts = [part for part in text.split(",") if part.strip()]
+    if not axes or len(axes) != len(parts) or not all(map(all, axes.values())):
         raise ValueError(f"{text!r} is not a grid, such as players=2/3/4, with each name once")
     return {name: list(dict.fromkeys(values)) for name, values in axes.items()}

@@ -2,15 +2,18 @@
 
 from turnfold_engine.rules.card_game import CardGame
 from turnfold_engine.rules.card_state import CardState
+from turnfold_engine.rules.errors import BadComponents
 from turnfold_engine.rules.game import (
     Effect,
     Game,
     IllegalMove,
     Option,
     Verb,
+    WithComponents,
     WithMetrics,
     WithMoveList,
     WithReturns,
+    WithSimultaneousMoves,
 )
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import CHANCE, OVER, State
@@ -18,6 +21,7 @@ from turnfold_engine.rules.state import CHANCE, OVER, State
 __all__ = [
     "CHANCE",
     "OVER",
+    "BadComponents",
     "CardGame",
     "CardState",
     "Effect",
@@ -27,7 +31,9 @@ __all__ = [
     "Rng",
     "State",
     "Verb",
+    "WithComponents",
     "WithMetrics",
     "WithMoveList",
     "WithReturns",
+    "WithSimultaneousMoves",
 ]

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from turnfold.v1 import match_service_pb2, operator_service_pb2, worker_service_pb2
+from turnfold_service.handlers.component_sets import ComponentSets
 from turnfold_service.handlers.factory import MatchFactory
 from turnfold_service.handlers.feed import Feeds
 from turnfold_service.handlers.hints import Hints
@@ -46,9 +47,10 @@ class App:
         self._identities = identities = Identities(store, self._erasures.digests, settings)
 
         factory = MatchFactory(store, writer, settings)
-        lobby = Lobby(store, writer, factory, settings)
-        matchmaking = Matchmaking(store, writer, factory, settings)
-        lists = Lists(store)
+        sets = ComponentSets(store.games, settings.component_sets)
+        lobby = Lobby(store, writer, factory, sets, settings)
+        matchmaking = Matchmaking(store, writer, factory, sets, settings)
+        lists = Lists(store, sets)
         moves = Moves(store, writer, settings)
         self._signers = Signers(store, settings)
         records = Records(store, self._signers, settings)

@@ -85,6 +85,9 @@ class Settings:
     rematches: bool | None = flag(
         None, "on|off", "let players ask for a rematch (default: on)", parsers.yes_or_no
     )
+    component_sets: Path | None = flag(
+        None, "FOLDER", "offer each GAME/NAME.toml in it as a set of components", Path
+    )
     feed_keep_s: int = flag(
         3 * 24 * 3600, "N", "how long the feed keeps an event", number(1, MAX_FEED_KEEP_S)
     )

@@ -43,6 +43,18 @@ def test_a_build_is_used_until_its_source_changes(installed):
     assert "connect_four.py has changed, so its build is stale" in said
 
 
+def test_a_game_typed_with_plain_ints_compiles_and_its_build_takes_components(tmp_path):
+    variables = install(tmp_path, "examples/simultaneous")
+    (tmp_path / "cards.toml").write_text("lots = [50]\nbids = [1, 70]")
+
+    built = turnfold("compile", "auction", timeout=280, **variables)
+
+    assert "times as fast" in built.stdout, built.stderr
+    flags = "--components", tmp_path / "cards.toml", "--games", 4, "--save", tmp_path / "games"
+    turnfold("arena", "auction", "hard@300", "hard@300", "--processes", 1, *flags, **variables)
+    assert (tmp_path / "games").read_text().count("bid 70") == 8
+
+
 def test_a_type_error_is_shown_at_its_own_line(installed):
     source = Path(installed["PYTHONPATH"], "connect_four.py")
     source.write_text(text := source.read_text() + "\n\nWRONG: int = 'text'\n")

@@ -158,7 +158,7 @@ def test_a_sweep_plays_every_mix_and_plots_each_measure(tmp_path):
         ("players=2/9", "2 to 5 players, not 9"),
         ("players=two", "not a whole number"),
         ("public_orders=2/7", "public_orders is one of"),
-        ("colour=red", "has no option 'colour'"),
+        ("colour=red", "no 'colour'; there are players, public_orders, die"),
         ("players=2,3", "is not NAME=VALUE"),
         ("players=2,players=3", "with each name once"),
         (",".join(f"{name}=1/2" for name in "abcdefghijklmnopqrstuvwxyz"), "at most 200 mixes"),

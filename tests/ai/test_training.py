@@ -24,9 +24,10 @@ from turnfold_ai.training import lessons
 from turnfold_ai.training.blank import blank_model
 from turnfold_ai.training.learner import Learner, first_weights
 from turnfold_ai.training.lessons import Job, Rows, play
-from turnfold_ai.training.self_play import ACTOR_CRITIC
+from turnfold_ai.training.self_play import ACTOR_CRITIC, AFTERSTATES
 from turnfold_common.errors import SetupError
 from turnfold_engine import OVER, Rng
+from turnfold_engine.rules.component_sets import set_from_file
 from turnfold_engine.rules.registry import Registry, installed_games
 
 
@@ -85,10 +86,24 @@ def test_a_model_sees_only_what_its_seat_may(briscola):
     assert len(moves) > 5
 
 
+def test_self_play_is_with_the_components_that_it_is_given():
+    oregon = installed_games().newest("oregon")
+    short = set_from_file(oregon, oregon.component_file.replace("farmers = 14", "farmers = 1"))
+
+    usual, shorter = (
+        len(play(Job(read_model(MODEL), [2], {}, components, AFTERSTATES, 0.2, 0, 1)).rows)
+        for components in ("", short)
+    )
+
+    assert shorter < usual / 3
+
+
 def test_self_play_with_no_luck_begins_at_many_positions(monkeypatch):
     def lengths(game):
         model = blank_model(game, [game.min_players], {}, seed=1)
-        jobs = [Job(model, [game.min_players], {}, ACTOR_CRITIC, 0.2, 0, seed) for seed in range(9)]
+        jobs = [
+            Job(model, [game.min_players], {}, "", ACTOR_CRITIC, 0.2, 0, seed) for seed in range(9)
+        ]
         return {len(play(job).rows) for job in jobs}
 
     for game in (Climb(), Briscola()):

@@ -18,10 +18,11 @@ from turnfold_ai.search.driver import Budget
 from turnfold_ai.searcher import Searcher
 from turnfold_cli.main import TURNFOLD
 from turnfold_client import Client
-from turnfold_engine import Rng, WithMetrics, WithReturns
+from turnfold_engine import BadComponents, Rng, WithMetrics, WithReturns
 from turnfold_engine.records.audit import audit
 from turnfold_engine.records.json_lines import parse_exactly
 from turnfold_engine.records.signatures import Receipt, is_signed
+from turnfold_engine.rules.component_sets import set_from_file
 from turnfold_engine.rules.registry import installed_games
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -109,6 +110,14 @@ def test_the_snippets_of_returns_metrics_and_an_evaluator():
     assert names["Counted"]().metrics(state) == {"swaps": 0}
     for position in random_positions(game, [2], {}, 20):
         check_hooks(game, evaluator, position, {}, Rng(0))
+
+
+def test_the_snippet_of_components():
+    exec(blocks("docs/components.md", "python")[0], names := {"HighCard": HighCard})
+
+    assert set_from_file(names["Recut"](), "CARDS = [1, 2, 3, 4]") == '{"cards":[1,2,3,4]}'
+    with pytest.raises(BadComponents, match="at least four"):
+        set_from_file(names["Recut"](), "cards = [1]")
 
 
 @pytest.mark.slow

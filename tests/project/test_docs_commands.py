@@ -12,7 +12,7 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from tests.support.manual import PAGES, blocks
-from tests.support.processes import TURNFOLD, turnfold
+from tests.support.processes import ROOT, TURNFOLD, turnfold
 from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold_client import Client
@@ -44,6 +44,8 @@ def make_checkout(folder):
     (bin_folder / "turnfold").write_text(f"#!{bin_folder}/python\n{script}")
     (bin_folder / "turnfold").chmod(0o755)
     (folder / "mine.py").write_text(blocks("docs/agents.md", "python")[0])
+    shutil.copytree(ROOT / "examples/simultaneous", folder / "examples/simultaneous")
+    (folder / "sets").mkdir()
     (folder / "old-keys.txt").write_text(f"{'ab' * 32}\n")
 
 

@@ -19,7 +19,7 @@ def after(decision, match, **request):
     return fold_new(match, decision(match, **request))
 
 
-def started_match(game="oregon", players=2, number=0, entropy=b"joiner", games=None):
+def started_match(game="oregon", players=2, number=0, entropy=b"joiner", games=None, components=""):
     """The match after each event, up to the start. Seat 0 is joined, and the rest are AIs."""
     games = games or installed_games()
     events = decide.create(
@@ -30,6 +30,8 @@ def started_match(game="oregon", players=2, number=0, entropy=b"joiner", games=N
         seats=[Seat(), *[Seat(name="Easy AI", ai="easy")] * (players - 1)],
         seed=seed_of(number),
         time_ms=1_800_000_000_000,
+        component_set="other",
+        components=components,
     )
     history = begin_new(games, events, seed_of(number))
     joining = {"seat": 0, "name": "Zoë", "token_hash": "0" * 64, "entropy": entropy}

@@ -5,9 +5,12 @@ import random
 from turnfold.v1.cinque_terre_pb2 import CinqueTerreView
 from turnfold_ai.searcher import evaluator_for
 from turnfold_engine import Rng
-from turnfold_engine.games.cinque_terre.components import ROAD
+from turnfold_engine.games.cinque_terre.game import CinqueTerre
 from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.component_view import game_of
 from turnfold_engine.views.packing import state_from_view
+
+ROAD = CinqueTerre().tables.road
 
 
 def a_fair_move(view):
@@ -15,7 +18,7 @@ def a_fair_move(view):
     chance = random.Random(view.seq)
     if chance.random() < 0.2:
         return chance.choice(view.legal_moves)
-    game, rng = installed_games().newest(view.game), Rng(view.seq)
+    game, rng = game_of(installed_games(), view), Rng(view.seq)
     state = state_from_view(game, view.state)
     state.redeal(view.my_seat, rng)
     return game.action_text(state, evaluator_for(game.name).greedy_action(state, rng))

@@ -4,11 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from examples.high_card import HighCard
+from examples.simultaneous.auction import Auction
 from tests.support.processes import turnfold
 from tests.web.clicking import a_fair_move, click_move
 from tests.web.visitor import with_url
 from turnfold_client import Client
-from turnfold_engine.rules.registry import Registry
+from turnfold_engine.rules.registry import Registry, installed_games
 
 pytestmark = pytest.mark.slow
 
@@ -123,3 +124,41 @@ def test_a_plug_in_game_gets_a_plain_table_and_a_replay_as_any_seat(start_server
     expect(state).to_contain_text(f"cards: [{red_card},null]")
     red.page.get_by_label("Seen by").select_option(label="As Blue")
     expect(state).to_contain_text(f"cards: [null,{blue_card}]")
+
+
+def test_sealed_bids_are_made_in_any_order_on_the_plain_table(start_server, visit):
+    server = start_server(games=Registry([Auction()]), http_port=0)
+    red = visit(server.inside.http_url)
+    red.start_match("Auction", "me", "open")
+    blue = visit(red.invitation(), phone=True)
+    blue.take_seat("Blue")
+
+    blue.press("bid 6")
+    blue.sees("You chose bid 6. Waiting for Red")
+    red.sees("has chosen")
+    assert "bid 6" not in red.page.get_by_role("log").inner_text()
+    red.press("bid 1")
+
+    red.sees("Blue bids 6")
+    expect(blue.button("bid 6")).to_have_count(0)
+    blue.sees("Your turn.")
+
+
+def test_the_lobby_offers_the_operators_sets_and_the_board_draws_one(start_server, visit, tmp_path):
+    (tmp_path / "cinque-terre").mkdir()
+    text = installed_games().newest("cinque-terre").component_file
+    (tmp_path / "cinque-terre/my-box.toml").write_text(text.replace("manarola", "levanto"))
+    red = visit(start_server(component_sets=tmp_path, http_port=0).inside.http_url)
+
+    red.start_match("Cinque Terre", "me", "easy", choices={"Components": "My box"})
+
+    red.sees("Cinque Terre: my box")
+    expect(red.page.get_by_role("region", name="Levanto").locator(".vendor")).to_have_text("10")
+
+
+def test_the_overland_route_is_offered_with_its_balanced_cards_first(up, visit):
+    red = visit(up.url)
+
+    red.start_match("The Overland Route", "me", "easy")
+
+    red.sees("The Overland Route: balanced")

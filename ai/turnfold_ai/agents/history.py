@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from turnfold.v1.event_pb2 import Event, Moved, Started
+from turnfold.v1.event_pb2 import Effect, Event, Moved, Started
 from turnfold_engine import CHANCE
 from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.rounds import SEALED_TEXT, round_opening
 from turnfold_engine.views.event_view import effect_view
 
 
@@ -20,6 +21,8 @@ class Narrator:
 
     def _rewind(self) -> None:
         self._state, self._told, self._events = self._start(), 0, [Event(started=Started())]
+        self._due: tuple[int, ...] = ()
+        self._withheld: list[Effect] = []
 
     def history(self, actions: Sequence[int]) -> list[Event]:
         if len(actions) < self._told:
@@ -27,13 +30,22 @@ class Narrator:
         game, state = self._game, self._state
         for action in actions[self._told :]:
             if (mover := state.to_move()) != CHANCE:
-                move = game.move_seen_by(state, action, self._seat)
-                self._events.append(Event(moved=Moved(seat=mover, move=move)))
-            effects = game.effects(state, action, self._seat) or ()
-            self._events[-1].effects.extend(map(effect_view, effects))
+                self._events.append(Event(moved=self._moved(mover, action)))
+            self._withheld += map(effect_view, game.effects(state, action, self._seat) or ())
+            if not self._due:
+                self._events[-1].effects.extend(self._withheld)
+                self._withheld.clear()
             state.apply(action)
         self._told = len(actions)
         return self._events[:]
+
+    def _moved(self, mover: int, action: int) -> Moved:
+        game, state = self._game, self._state
+        if not (due := self._due or round_opening(game, state)):
+            return Moved(seat=mover, move=game.move_seen_by(state, action, self._seat))
+        self._due = due[1:]
+        move = game.action_text(state, action) if mover == self._seat else SEALED_TEXT
+        return Moved(seat=mover, move=move, sealed=True)
 
 
 def standing_events(events: Iterable[Event]) -> list[Event]:
@@ -43,7 +55,7 @@ def standing_events(events: Iterable[Event]) -> list[Event]:
         if event.HasField("started"):
             standing.append(Event(started=Started(), effects=event.effects))
         elif event.HasField("moved"):
-            moved = Moved(seat=event.moved.seat, move=event.moved.move)
+            moved = Moved(seat=event.moved.seat, move=event.moved.move, sealed=event.moved.sealed)
             standing.append(Event(moved=moved, effects=event.effects))
         elif event.HasField("undone"):
             standing.pop()

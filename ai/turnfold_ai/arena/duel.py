@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from turnfold_ai.arena.games import Contest, Result, check_contest, play_game
 from turnfold_engine import WithReturns
-from turnfold_engine.rules.registry import installed_games
 
 
 class Deal(NamedTuple):
@@ -33,7 +32,7 @@ class Duel:
         In a contest both sit at one table. Where seats may win together, or there is only one,
         the second plays the same seat again, in the first's place.
         """
-        game, played = installed_games().newest(self.settings.game), Deal([], [])
+        game, played = self.settings.rules(), Deal([], [])
         is_contest = self.seats > 1 and not isinstance(game, WithReturns)
         for number in range(deal * self.seats, (deal + 1) * self.seats):
             ours, *theirs = self._returns(self.first, number, played)

@@ -16,6 +16,7 @@ from turnfold_ai.arena.words import WordCounter, WordUse
 from turnfold_ai.search.guide import Guide
 from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_engine import CHANCE, OVER, Rng, State, WithMetrics
+from turnfold_engine.rules.component_sets import with_set
 from turnfold_engine.rules.errors import GameFault
 from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
@@ -35,6 +36,11 @@ class Contest:
     """Each deal is played once with each player in each seat, which cancels much of its luck."""
     keeps_actions: bool = False
     counts_words: bool = False
+    components: str = ""
+    """A set's JSON, so that another process or machine needs no file."""
+
+    def rules(self) -> AnyGame:
+        return with_set(installed_games().newest(self.game), self.components)
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ class Result:
 
 
 def check_contest(contest: Contest) -> None:
-    game = installed_games().newest(contest.game)
+    game = contest.rules()
     check_player_count(game, len(contest.players))
     resolve_options(game, contest.options)
     for name in contest.players:
@@ -71,7 +77,7 @@ def play_contest(contest: Contest, pool: Pool) -> Generator[Result, None, None]:
 
 
 def play_game(contest: Contest, number: int) -> Result:
-    game, seats = installed_games().newest(contest.game), len(contest.players)
+    game, seats = contest.rules(), len(contest.players)
     options = resolve_options(game, contest.options)
     deal, rotation = divmod(number, seats) if contest.rotates else (number, 0)
     seated = [(seat + rotation) % seats for seat in range(seats)]

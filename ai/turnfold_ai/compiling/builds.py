@@ -14,10 +14,18 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from turnfold_engine import WithComponents
+
 MANIFEST = "manifest.json"
 # What a build needs of Turnfold.
 OURS = {
-    "turnfold_engine": ("__init__.py", "rules/*game.py", "rules/rng.py", "rules/*state.py"),
+    "turnfold_engine": (
+        "__init__.py",
+        *(
+            f"rules/{name}.py"
+            for name in ("*game", "*state", "component_file", "errors", "rng", "text")
+        ),
+    ),
     "turnfold_ai": ("search/*.py",),
 }
 
@@ -35,7 +43,10 @@ class Build:
 
     def copy_of(self, instance: object) -> Any:
         kind = type(instance)
-        return getattr(import_module(f"{self._package}.{kind.__module__}"), kind.__name__)()
+        copy = getattr(import_module(f"{self._package}.{kind.__module__}"), kind.__name__)()
+        if isinstance(instance, WithComponents):
+            return copy.with_components(instance.component_set)
+        return copy
 
 
 def package_for(top_module: str) -> str:

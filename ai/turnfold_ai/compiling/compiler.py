@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -39,11 +40,17 @@ INTERPRETED = (
     "search/driver.py",
     "rules/game.py",
     "rules/card_game.py",
+    "rules/component_file.py",
+    "rules/errors.py",
+    "rules/text.py",
     "_pb2.py",
     "_pb2_grpc.py",
     "__main__.py",
 )
-NOT_NATIVE = ["from mypy_extensions import mypyc_attr", "@mypyc_attr(native_class=False)"]
+IMPORT_MARKS = "from mypy_extensions import mypyc_attr"
+NOT_NATIVE, COPYABLE = "@mypyc_attr(native_class=False)", "@mypyc_attr(serializable=True)"
+# State declares these as i64, and mypyc lets no override take an int in that place.
+NATIVE_ARGUMENTS = tuple(rf"def {name}\(\s*self,\s*\w+: " for name in ("apply", "redeal"))
 LINES_SHOWN = 20
 
 
@@ -84,9 +91,14 @@ def _copy(
             texts[name] = decode_source(path.read_bytes())
         else:
             shutil.copy(path, root / name)
+    own = [text for name, text in texts.items() if name.startswith(top_module)]
+    widened = [start for start in NATIVE_ARGUMENTS if _takes_an_int(start, own)]
+    is_deep_copied = not any("def clone(" in text for text in own)
     for name, text in texts.items():
+        if name.startswith("turnfold_engine/"):
+            text = _for_compiled_states(text, widened)
         if name.startswith(top_module):
-            text = _with_only_the_games_interpreted(text, game_classes)
+            text = _with_classes_marked(text, game_classes, is_deep_copied)
         text = _redirected(name, text, root.name, {*OURS, top_module})
         (root / name).write_text(text, encoding="utf-8")
     for folder in (root, root / "turnfold_engine/rules"):
@@ -99,14 +111,30 @@ def _copy(
     ]
 
 
-def _with_only_the_games_interpreted(text: str, game_classes: Collection[str]) -> str:
+def _takes_an_int(start: str, texts: Iterable[str]) -> bool:
+    kinds = {kind for text in texts for kind in re.findall(rf"{start}(\w+)", text)}
+    return "int" in kinds and "i64" not in kinds
+
+
+def _for_compiled_states(text: str, widened: Iterable[str]) -> str:
+    """A compiled State has no __dict__, so its default clone() needs mypyc's own way to copy."""
+    for start in widened:
+        text = re.sub(rf"({start})i64", r"\1int", text)
+    return re.sub(r"def __([gs]etstate)__", r"def _unused_\1", text)
+
+
+def _with_classes_marked(text: str, game_classes: Collection[str], is_deep_copied: bool) -> str:
     """A Game's class must stay a Python class, and a State's must not."""
-    lines = ["" if line.strip() == NOT_NATIVE[1] else line for line in text.split("\n")]
+    lines = ["" if line.strip() == NOT_NATIVE else line for line in text.split("\n")]
     for node in reversed(ast.parse("\n".join(lines)).body):
-        if isinstance(node, ast.ClassDef) and node.name in game_classes:
+        if not isinstance(node, ast.ClassDef):
+            continue
+        has_init = any(getattr(member, "name", "") == "__init__" for member in node.body)
+        if node.name in game_classes or (is_deep_copied and has_init):
+            mark = NOT_NATIVE if node.name in game_classes else COPYABLE
             end = min([node.lineno, *(one.lineno for one in node.decorator_list)]) - 1
             # In place of blank lines if it can, so that an error names the right line.
-            lines[end - 2 if lines[end - 2 : end] == ["", ""] else end : end] = NOT_NATIVE
+            lines[end - 2 if lines[end - 2 : end] == ["", ""] else end : end] = IMPORT_MARKS, mark
     return "\n".join(lines)
 
 

@@ -10,9 +10,10 @@ from turnfold_ai.conformance.trial import END, Trial
 from turnfold_ai.search.driver import Budget, think
 from turnfold_ai.searcher import searcher_for
 from turnfold_engine import CHANCE, Rng, State
-from turnfold_engine.rules.errors import BadOption
+from turnfold_engine.rules.component_sets import set_from_file, shipped_files
+from turnfold_engine.rules.errors import BadComponents, BadOption
 from turnfold_engine.rules.game import AnyGame
-from turnfold_engine.rules.registry import Registry, installed_games
+from turnfold_engine.rules.registry import GAME_NAME, Registry, installed_games
 
 DEFAULT_GAMES = 10
 GUIDE = Budget(simulations=8)
@@ -46,6 +47,7 @@ def run_checks(
 ) -> Report:
     Registry([game])
     _check_option_names(game)
+    _check_component_sets(game)
     report = Report()
     for trial in _trials(game, games, seed):
         if trial.violation:
@@ -67,6 +69,16 @@ def _check_option_names(game: AnyGame) -> None:
     names = sorted(option.name for option in game.options)
     if names != sorted(names, key=lambda name: name.encode("utf-16-be")):
         raise BadOption(f"RFC 8785 sorts the options {', '.join(names)} otherwise; rename one")
+
+
+def _check_component_sets(game: AnyGame) -> None:
+    for name, text in shipped_files(game).items():
+        try:
+            if not GAME_NAME.fullmatch(name):
+                raise BadComponents("a name is 1 to 40 lower-case letters, digits and hyphens")
+            set_from_file(game, text)
+        except BadComponents as error:
+            raise BadComponents(f"{game.name}'s set {name!r}: {error}") from None
 
 
 def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:

@@ -21,6 +21,7 @@ def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: in
     """A trial that plays in step with a real match, and makes that match's draws."""
     games, rng, draws = Registry([game]), Rng(seed), list[str]()
     history: list[Match] = []
+    chosen: list[tuple[int, str]] = []
 
     def take_in(matches: list[Match]) -> None:
         for step in matches:
@@ -49,13 +50,20 @@ def fold_trial(game: AnyGame, players: int, options: Mapping[str, str], seed: in
             return next(a for a in live.legal_actions() if game.action_text(live, a) == drawn)
         match, action = history[-1], live.random_action(rng)
         assert match.state is not None
-        detail = "the folded match differs from the game as played in {}"
-        require_same(whole(game, live, players), whole(game, match.state, players), "fold", detail)
-        text, seat = game.action_text(live, action), live.to_move()
-        events = decide.move(
-            match, seat=seat, text=text, expected_seq=match.seq, by="ai", time_ms=0
-        )
-        take_in(fold_new(match, events))
+        if not chosen:
+            detail = "the folded match differs from the game as played in {}"
+            looks = whole(game, live, players), whole(game, match.state, players)
+            require_same(*looks, "fold", detail)
+        chosen.append((live.to_move(), game.action_text(live, action)))
+        if len(chosen) < len(match.movers):
+            return action
+        # A round's moves may arrive in any order.
+        while chosen:
+            seat, text = chosen.pop(rng.below(len(chosen)))
+            events = decide.move(
+                history[-1], seat=seat, text=text, expected_seq=match.seq, by="ai", time_ms=0
+            )
+            take_in(fold_new(history[-1], events))
         if history[-1].is_over:
             reread = read_record(games, b"".join(record_lines(history)))
             require(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from turnfold_ai.conformance import hidden_information, positions
 from turnfold_ai.conformance.hooks import check_hooks
 from turnfold_ai.conformance.purity import forbidding_impure_calls
+from turnfold_ai.conformance.sealed_rounds import check_sealed_move, seats_of_round
 from turnfold_ai.conformance.snapshots import SPECTATOR, Violation, require, require_same, whole
 from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_ai.searcher import evaluator_for
@@ -54,6 +55,7 @@ class Trial:
     def _play(self, choose: Choose, is_examined: Callable[[int], bool]) -> None:
         game, state = self.game, self.game.start(self.players, self.options)
         pieces = dict(game.pieces(state))
+        due: Sequence[int] = ()
         while True:
             legal, step = positions.check_turn(state, self.players), len(self.actions)
             examined = is_examined(step if legal else END)
@@ -72,6 +74,9 @@ class Trial:
             self.actions.append(action)
             self.texts.append(game.action_text(state, action))
             self.actors.append(state.to_move())
+            due = due[1:] or seats_of_round(game, state)
+            if due[1:]:
+                check_sealed_move(game, state, action, due, self.players, Rng(step))
             if examined:
                 self._examine_action(state, action, step)
             state.apply(action)

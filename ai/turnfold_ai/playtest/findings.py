@@ -1,7 +1,7 @@
 """Turns games into figures. The result is the JSON report, and all that the page shows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import StatisticsError, correlation, fmean, pstdev
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from turnfold_ai.search.evaluator import Evaluator
 from turnfold_ai.search.guide import overrides
 from turnfold_ai.searcher import evaluator_for
 from turnfold_engine import WithReturns
-from turnfold_engine.rules.registry import installed_games
 
 WEAKER_PLAYERS = ("random", "greedy", "easy")
 
@@ -51,6 +50,8 @@ class Usage:
 @dataclass(frozen=True)
 class Findings:
     options: dict[str, str]
+    components: dict[str, str]
+    """The set's name, and each value that was changed in it. Empty for the built-in one alone."""
     players: int
     games: int
     wins_by_seat: list[Rate]
@@ -71,9 +72,13 @@ class Findings:
     Otherwise, the mean return of a table of weaker players.
     """
 
+    @property
+    def settings(self) -> dict[str, str]:
+        return self.options | self.components
+
 
 class Variant(NamedTuple):
-    """One choice of options and players, with each game of its self-play."""
+    """One choice of options, components and players, with each game of its self-play."""
 
     findings: Findings
     results: list[Result]
@@ -100,13 +105,17 @@ def skill_contests(self_play: Contest, is_contest: bool) -> dict[str, Contest]:
 
 
 def play_variant(
-    self_play: Contest, play: Callable[[Contest], Iterable[Result]], *, tests_skill: bool = True
+    self_play: Contest,
+    play: Callable[[Contest], Iterable[Result]],
+    *,
+    tests_skill: bool = True,
+    components: Mapping[str, str] = {},
 ) -> Variant:
     results, words, seats = list[Result](), WordTally(), range(len(self_play.players))
     for result in play(self_play):
         words.add(result)
         results.append(replace(result, words={}))
-    game = installed_games().newest(self_play.game)
+    game = self_play.rules()
     is_contest = len(seats) > 1 and not isinstance(game, WithReturns)
     won = [result for result in results if result.winners or not is_contest]
     endings = Counter(result.end_reason for result in results)
@@ -114,6 +123,7 @@ def play_variant(
     measures = [measures_of(result, is_contest) for result in results]
     findings = Findings(
         options=dict(self_play.options),
+        components=dict(components),
         players=len(seats),
         games=len(results),
         wins_by_seat=[_rate(f"seat {s}", [r.returns[s] for r in won]) for s in seats if won],

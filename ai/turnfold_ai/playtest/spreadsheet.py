@@ -16,12 +16,12 @@ def spreadsheet(variants: Sequence[Variant]) -> str:
     names = names_in([game for variant in variants for game in variant.measures])
     by_seat = [f"seat {seat} {what}" for what in ("score", "return") for seat in seats]
     rows: list[Sequence[object]] = [
-        ["players", *variants[0].findings.options, "deal", "ending", *by_seat, *names]
+        ["players", *variants[0].findings.settings, "deal", "ending", *by_seat, *names]
     ]
     for found, results, measures in variants:
         absent = [None] * (len(seats) - found.players)
         for deal, (result, game) in enumerate(zip(results, measures, strict=True)):
-            settings = found.players, *found.options.values(), deal
+            settings = found.players, *found.settings.values(), deal
             ending = result.end_reason, *result.scores, *absent, *result.returns, *absent
             rows.append([*settings, *ending, *map(game.get, names)])
     csv.writer(text := io.StringIO()).writerows(map(_as_text, row) for row in rows)

@@ -15,9 +15,9 @@ MOST_GAMES_SUGGESTED = 100_000
 
 def names_of(variants: Sequence[Findings]) -> list[str]:
     """Of several, by what sets them apart."""
-    settings = [{"players": str(found.players)} | found.options for found in variants]
+    settings = [{"players": str(found.players)} | found.settings for found in variants]
     shown = [name for name in settings[0] if any(s[name] != settings[0][name] for s in settings)]
-    return [", ".join(f"{n}={one[n]}" for n in shown or variants[0].options) for one in settings]
+    return [", ".join(f"{n}={one[n]}" for n in shown or variants[0].settings) for one in settings]
 
 
 def verdicts(found: Findings) -> list[str]:

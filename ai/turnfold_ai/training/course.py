@@ -45,6 +45,7 @@ class Tables:
     processes: int
     player_counts: Sequence[int]
     options: Mapping[str, str]
+    components: str = ""
 
 
 class Course:
@@ -71,7 +72,7 @@ class Course:
             job_s = min(self._plan.job_s, seconds / 2)
             # Far from any seed that a person would type, so that no arena has these deals.
             seed = 2**100 + int(self._noise.integers(2**62))
-            where = tables.player_counts, tables.options
+            where = tables.player_counts, tables.options, tables.components
             job = Job(self.model, *where, self.method, self._plan.horizon, job_s, seed)
             return tables.executor.submit(play, job)
 

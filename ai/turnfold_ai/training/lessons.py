@@ -13,6 +13,7 @@ from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_ai.searcher import evaluator_for, make_guide
 from turnfold_ai.training.self_play import SelfPlay
 from turnfold_engine import CHANCE, OVER, Rng, State
+from turnfold_engine.rules.component_sets import with_set
 from turnfold_engine.rules.registry import installed_games
 
 Integers = NDArray[np.int32]
@@ -50,6 +51,7 @@ class Job:
     model: ModelFile
     player_counts: Sequence[int]
     options: Mapping[str, str]
+    components: str
     method: str
     horizon: float
     seconds: float
@@ -58,7 +60,7 @@ class Job:
 
 def play(job: Job) -> Played:
     deadline, rng = time.monotonic() + job.seconds, Rng(job.seed)
-    game = installed_games().newest(job.model.description.game)
+    game = with_set(installed_games().newest(job.model.description.game), job.components)
     guide = make_guide("turnfold_ai.search", game, evaluator_for(game.name), job.model)
     self_play = SelfPlay(guide, guide.model, job.method, game.max_players, job.horizon, rng)
     while time.monotonic() < deadline or not len(self_play.lessons.leads):

@@ -143,7 +143,10 @@ class Trainer:
         plan, tables, seats = self.plan, self.tables, self.plan.player_counts[0]
         names = self._saved(model), self._saved(rival) if rival else "untrained"
         seed = FIRST_SEED + plan.seed + self.progress.games + next(self._files)
-        duel = Duel(Contest(plan.game.name, [], 0, seed, plan.options, think_ms), *names, seats)
+        contest = Contest(
+            plan.game.name, [], 0, seed, plan.options, think_ms, components=tables.components
+        )
+        duel = Duel(contest, *names, seats)
         deadline, points = time.monotonic() + share * plan.seconds, list[float]()
         deals = range(-(-most_games // seats))
         in_time = takewhile(lambda deal: deal == 0 or time.monotonic() < deadline, deals)

@@ -16,6 +16,7 @@ from turnfold_cli.commands.audit import audit
 from turnfold_cli.commands.bot_token import bot_token
 from turnfold_cli.commands.check import check
 from turnfold_cli.commands.compile import compile_game
+from turnfold_cli.commands.components import components
 from turnfold_cli.commands.delete import delete
 from turnfold_cli.commands.erase import erase
 from turnfold_cli.commands.events import events
@@ -48,7 +49,7 @@ TURNFOLD = Program(
         "Look after a running service": [status, matches, abort, reissue, delete, erase, events],
         "Check a match": [export, replay, audit, keys],
         "Look after the store": [archive, restore, rebuild],
-        "Try out games and AIs": [new, check, arena, playtest, train, compile_game],
+        "Try out games and AIs": [new, components, check, arena, playtest, train, compile_game],
     },
 )
 

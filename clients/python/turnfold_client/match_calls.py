@@ -54,6 +54,8 @@ class MatchCalls:
         api_key: str = "",
         token: Token = "",
         labels: Mapping[str, str] | None = None,
+        component_set: str = "",
+        component_file: str = "",
         request_id: str = "",
     ) -> pb.CreateMatchResponse:
         """Each seat is "open", an AI (a level or "bot:NAME"), or a Seat that names a player."""
@@ -66,6 +68,8 @@ class MatchCalls:
             hints=hints,
             clock=requests.clock(turn_s, hand_to_ai),
             labels=labels,
+            component_set=component_set,
+            component_file=component_file,
             # An older server reads the key only from the header.
             api_key=api_key.strip() if token else "",
             request_id=request_id or requests.secret_id(),
@@ -112,6 +116,7 @@ class MatchCalls:
         turn_s: int | None = None,
         hand_to_ai: bool = False,
         api_key: str = "",
+        component_set: str = "",
     ) -> pb.JoinMatchResponse:
         """Seat a player in the oldest waiting match with these settings, or in a new one."""
         request = pb.FindMatchRequest(
@@ -120,6 +125,7 @@ class MatchCalls:
             options=options,
             clock=requests.clock(turn_s, hand_to_ai),
             api_key=api_key.strip(),
+            component_set=component_set,
         )
         for _ in range(FIND_TRIES - 1):
             found = await self._connection.call(request, pb.FindMatchResponse, token)

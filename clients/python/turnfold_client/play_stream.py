@@ -46,10 +46,12 @@ class AsyncPlayStream:
         request, backoff = requests.move(view, move, request_id), Backoff(self._budget)
         while outcome := await self._outcome_of(request):
             if not outcome.code:
+                self._withdraw_offers(view.round_seq)
                 return
             await self._transport.sleep(backoff.pause_after(from_outcome(outcome)))
         # The match ended first, perhaps by this very move.
         await self._submit_alone(request, self._token)
+        self._withdraw_offers(view.round_seq)
 
     async def close(self) -> None:
         self._has_ended = True
@@ -70,6 +72,12 @@ class AsyncPlayStream:
 
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
+
+    def _withdraw_offers(self, round_seq: int) -> None:
+        """Others' sealed moves that came first would each ask again for the one just made."""
+        for update in self._unread:
+            if round_seq and update.view.round_seq == round_seq:
+                update.view.ClearField("legal_moves")
 
     async def _outcome_of(self, move: pb.SubmitMoveRequest) -> pb.MoveOutcome | None:
         """None if the stream ends first."""

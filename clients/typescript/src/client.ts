@@ -122,6 +122,8 @@ export class Client {
       hints?: boolean;
       clock?: { turnS: number; handToAi?: boolean };
       labels?: Record<string, string>;
+      componentSet?: string;
+      componentFile?: string;
       apiKey?: string;
       token?: Token;
       requestId?: string;
@@ -152,6 +154,7 @@ export class Client {
       players?: number;
       options?: Record<string, string>;
       clock?: { turnS: number; handToAi?: boolean };
+      componentSet?: string;
       apiKey?: string;
     } = {},
   ): Promise<{ view: MatchView; seat: number }> {

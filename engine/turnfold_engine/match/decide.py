@@ -5,6 +5,7 @@ Each function returns the events of one request, which are appended together or 
 
 from collections.abc import Mapping, Sequence
 
+import msgspec
 from msgspec.structs import replace
 
 from turnfold_engine.match import fairness
@@ -29,7 +30,8 @@ from turnfold_engine.match.events import (
 )
 from turnfold_engine.match.fold import begin, end_event, fold_new, goes_on_without, is_free
 from turnfold_engine.match.match import MAX_DEPARTURES, MAX_UNDOS_OF_A_SEAT, Match
-from turnfold_engine.match.replay import is_start_due, opening_state
+from turnfold_engine.match.replay import is_start_due, opening_state, play_round
+from turnfold_engine.rules.component_sets import with_set
 from turnfold_engine.rules.errors import (
     BadSeats,
     GameFault,
@@ -68,8 +70,11 @@ def create(
     rematch_of: str = "",
     fixed_deal: bool = False,
     matchmade: bool = False,
+    component_set: str = "",
+    components: str = "",
 ) -> list[Event]:
-    game = games.newest(game_name)
+    """`components` is a set's JSON, and `component_set` its name."""
+    game = with_set(games.newest(game_name), components)
     resolved_options = resolve_options(game, options)
     check_player_count(game, len(seats))
     created = Created(
@@ -90,6 +95,8 @@ def create(
         rematch_of=rematch_of,
         fixed_deal=fixed_deal,
         matchmade=matchmade,
+        component_set=component_set if components else "",
+        components=msgspec.json.decode(components) if components else None,
     )
     # The oldest that will do, so that an earlier release reads every match that it can.
     created = replace(created, format=format_of(created))
@@ -176,13 +183,19 @@ def move(
     assert match.state is not None
     game, text = match.game, normalise(text)
     with running_game(game.name):
-        state = match.state.clone()
+        state = match.position_of(seat)
         action = game.parse_move(state, text)
-        canonical_text = game.action_text(state, action)
-        state.apply(action)
-        draws = _draw(match, state) if (to_move := state.to_move()) == CHANCE else ()
-        is_last = (state.to_move() if draws else to_move) == OVER
-    moved = Moved(*_next(match, time_ms), seat, canonical_text, by, request, draws)
+        moved = Moved(*_next(match, time_ms), seat, game.action_text(state, action), by, request)
+        if match.round is None:
+            state.apply(action)
+        else:
+            moved = replace(moved, sealed=True)
+            if (fuller := replace(match.round, moves=(*match.round.moves, moved))).due:
+                return [moved]
+            play_round(game, state := match.state.clone(), fuller)
+        if (to_move := state.to_move()) == CHANCE:
+            moved = replace(moved, draws=_draw(match, state))
+        is_last = (state.to_move() if moved.draws else to_move) == OVER
     return _with_automatic_events(match, moved) if is_last else [moved]
 
 
@@ -198,15 +211,15 @@ def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: s
 
 def resign(match: Match, *, seat: int, time_ms: int) -> list[Event]:
     _check_in_play(match)
-    ai = STAND_IN if goes_on_without(match, seat, is_timeout=False) else ""
+    ai = STAND_IN if goes_on_without(match, [seat], is_timeout=False) else ""
     return _with_automatic_events(match, Resigned(*_next(match, time_ms), seat, ai))
 
 
 def time_out(match: Match, *, time_ms: int) -> list[Event]:
     """For a match whose deadline has passed."""
-    assert match.to_move is not None
-    ai = STAND_IN if goes_on_without(match, match.to_move, is_timeout=True) else ""
-    return _with_automatic_events(match, TimedOut(*_next(match, time_ms), match.to_move, ai))
+    first, *others = late = match.awaited_people
+    ai = STAND_IN if goes_on_without(match, late, is_timeout=True) else ""
+    return _with_automatic_events(match, TimedOut(*_next(match, time_ms), first, ai, tuple(others)))
 
 
 def stop(match: Match, *, cause: StopCause, time_ms: int) -> list[Event]:
@@ -230,12 +243,16 @@ def check_not_over(match: Match) -> None:
 
 def check_turn(match: Match, seat: int, expected_seq: int, *, is_person: bool = False) -> None:
     _check_in_play(match)
-    if expected_seq != match.seq:
+    is_due = seat in match.movers
+    oldest_seq = match.round.seq if match.round and is_due else match.seq
+    if not oldest_seq <= expected_seq <= match.seq:
         message = f"expected_seq is {expected_seq}, but the match is at {match.seq}"
         raise StaleSeq(f"{message}; get the match and choose again")
     if is_person and seat in match.left:
         raise NotYourTurn(f"seat {seat} has gone to the AI")
-    if seat != match.to_move:
+    if match.round and seat in match.round.seats and not is_due:
+        raise NotYourTurn(f"seat {seat} has made its move in this round, and it is sealed")
+    if not is_due:
         raise NotYourTurn(f"seat {match.to_move} is to move, not seat {seat}")
 
 

@@ -3,7 +3,7 @@
 Released logs must open for ever: a field may be added with a default, and none may change.
 """
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 
@@ -15,6 +15,7 @@ Entropy: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A(?:[0-9a-f]{2}){0,6
 Request: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{12}\Z")]
 Pseudonym: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 AiName: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9:_-]{1,40}\Z")]
+SetName: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9][a-z0-9-]{0,39}\Z")]
 Chooser: TypeAlias = Literal["person", "ai", "fallback"]
 StopCause: TypeAlias = Literal["cancelled", "abandoned", "aborted"]
 
@@ -72,6 +73,9 @@ class Created(BaseEvent, frozen=True):
     fixed_deal: bool = False
     matchmade: bool = False
     """Whether FindMatch opened it, and so hands out its free seats."""
+    component_set: SetName = ""
+    components: dict[str, Any] | None = None
+    """The whole set, unless it is the game's built-in one."""
 
 
 class Joined(BaseEvent, frozen=True):
@@ -103,6 +107,8 @@ class Moved(BaseEvent, frozen=True):
     by: Chooser
     request: Request = ""
     draws: tuple[str, ...] = ()
+    sealed: bool = False
+    """It is one of a round, whose moves take effect with the last."""
 
 
 class Undone(BaseEvent, frozen=True):
@@ -120,6 +126,8 @@ class Resigned(BaseEvent, frozen=True):
 class TimedOut(BaseEvent, frozen=True, tag="timed_out"):
     seat: Count
     ai: AiName = ""
+    others: tuple[Count, ...] = ()
+    """The higher seats that were late for the same round."""
 
 
 class Stopped(BaseEvent, frozen=True):
@@ -157,7 +165,12 @@ Event: TypeAlias = (
 def format_of(event: Event) -> int:
     """The oldest format that has all of the event's fields."""
     if isinstance(event, Created):
-        return 2 if event.matchmade or any(seat.pseudonym for seat in event.seats) else 1
+        has_players = event.matchmade or any(seat.pseudonym for seat in event.seats)
+        return 2 if has_players or event.component_set else 1
+    if isinstance(event, Moved):
+        return 2 if event.sealed else 1
+    if isinstance(event, TimedOut):
+        return 2 if event.others else 1
     if isinstance(event, Joined):
         return 2 if event.pseudonym or event.by_backend else 1
     return 2 if isinstance(event, (Reserved, Vacated)) else 1

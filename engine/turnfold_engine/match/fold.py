@@ -1,6 +1,6 @@
 """The fold: a match is its seed and its events, and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
@@ -27,12 +27,15 @@ from turnfold_engine.match.events import (
 )
 from turnfold_engine.match.match import Departure, Match
 from turnfold_engine.match.replay import after_play, is_start_due
+from turnfold_engine.rules.component_sets import as_json, declared, with_set
 from turnfold_engine.rules.errors import (
+    BadComponents,
     BadEvent,
     GameFault,
     GameUnavailable,
     RequestError,
 )
+from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.guard import running_game
 from turnfold_engine.rules.registry import Registry, check_player_count, resolve_options
 
@@ -65,6 +68,7 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
         resolve_options(game, created.options)
     except RequestError as error:
         raise BadEvent(str(error)) from None
+    game, created = _with_components(game, created)
     salt, event_json = fairness.salt_of(seed), canonical_json(created)
     first_hash = fairness.event_hash(salt, fairness.HASH_BEFORE_FIRST_EVENT, event_json)
     key = fairness.draw_key(seed, [])
@@ -82,6 +86,21 @@ def begin(games: Registry, created: Event, seed: bytes) -> Match:
         created.format,
         pseudonyms,
     )
+
+
+def _with_components(game: AnyGame, created: Created) -> tuple[AnyGame, Created]:
+    if bool(created.component_set) != (created.components is not None):
+        raise BadEvent("a match names a set of components if, and only if, it holds one")
+    if created.components is None:
+        return game, created
+    try:
+        game = with_set(game, as_json(created.components))
+    except BadComponents as error:
+        raise BadEvent(f"the components break a rule: {error}") from None
+    if (shared := declared(game).component_set) != created.components:
+        raise BadEvent("the components are not in their canonical form")
+    # One copy for all the matches that have this set.
+    return game, replace(created, components=shared)
 
 
 def fold(match: Match, event: Event, *, checks_draws: bool = False) -> Match:
@@ -167,9 +186,10 @@ def end_event(match: Match, time_ms: int) -> Ended | None:
     return Ended(match.seq + 1, time_ms, reason, scores, tuple(winners), match.seed.hex())
 
 
-def goes_on_without(match: Match, seat: int, *, is_timeout: bool) -> bool:
-    """Whether an AI takes the seat over, and the match is played on."""
-    return not _forfeits(match, is_timeout) or len(match.seats) - len(match.forfeited | {seat}) > 1
+def goes_on_without(match: Match, seats: Collection[int], *, is_timeout: bool) -> bool:
+    """Whether an AI takes the seats over, and the match is played on."""
+    contenders = len(match.seats) - len(match.forfeited.union(seats))
+    return not _forfeits(match, is_timeout) or contenders > 1
 
 
 def _chained(match: Match, event: Event, changes: Changes) -> Match:
@@ -226,19 +246,25 @@ def _after_leave(match: Match, event: Resigned | TimedOut) -> Changes:
     seat, is_timeout = event.seat, isinstance(event, TimedOut)
     if match.state is None or not _is_a_persons(match, seat) or seat in match.forfeited:
         raise BadEvent(f"seat {seat} has no person in play who could leave")
-    if is_timeout and not (seat == match.to_move and 0 < match.deadline_ms <= event.time_ms):
+    leavers = [seat, *event.others] if isinstance(event, TimedOut) else [seat]
+    if is_timeout and not (seat in match.awaited_people and 0 < match.deadline_ms <= event.time_ms):
         raise BadEvent(f"seat {seat} has not run out of time")
-    goes_on = goes_on_without(match, seat, is_timeout=is_timeout)
+    if is_timeout and leavers != match.awaited_people:
+        raise BadEvent(f"expected the seats {match.awaited_people} to time out together")
+    goes_on = goes_on_without(match, leavers, is_timeout=is_timeout)
     if bool(event.ai) != goes_on:
         raise BadEvent("an AI takes a seat over if, and only if, the match goes on")
-    changes: Changes = {"left": match.left | {seat}}
+    changes: Changes = {"left": match.left.union(leavers)}
     if _forfeits(match, is_timeout):
-        changes["forfeited"] = match.forfeited | {seat}
+        changes["forfeited"] = match.forfeited.union(leavers)
     if goes_on:
-        changes["seats"] = _with_seat(match, seat, replace(match.seats[seat], ai=event.ai))
+        changes["seats"] = tuple(
+            replace(one, ai=event.ai) if number in leavers else one
+            for number, one in enumerate(match.seats)
+        )
     else:
-        changes |= {"cut_short": "timeout" if is_timeout else "resigned", "to_move": None}
-    if seat == match.to_move or not goes_on:
+        changes |= _cut_short("timeout" if is_timeout else "resigned")
+    if seat == match.to_move:
         changes["undoable"] = None
     return changes
 
@@ -252,7 +278,11 @@ def _after_stop(match: Match, event: Stopped) -> Changes:
         raise BadEvent("only a match that has not started can be cancelled")
     if event.cause == "abandoned" and match.deadline_ms:
         raise BadEvent("a match whose clock is running cannot be abandoned")
-    return {"cut_short": event.cause, "to_move": None, "undoable": None}
+    return _cut_short(event.cause)
+
+
+def _cut_short(reason: str) -> Changes:
+    return {"cut_short": reason, "to_move": None, "round": None, "undoable": None}
 
 
 def _after_reissue(match: Match, event: Reissued) -> Changes:

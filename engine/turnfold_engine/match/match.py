@@ -3,8 +3,18 @@
 import msgspec
 
 from turnfold_engine.match.dealer import Dealer
-from turnfold_engine.match.events import Created, Ended, Event, Joined, Reserved, Seat, Started
+from turnfold_engine.match.events import (
+    Created,
+    Ended,
+    Event,
+    Joined,
+    Moved,
+    Reserved,
+    Seat,
+    Started,
+)
 from turnfold_engine.rules.game import AnyGame
+from turnfold_engine.rules.rounds import position_for
 from turnfold_engine.rules.state import State
 
 # Without a limit, one person could grow the log for ever.
@@ -26,6 +36,23 @@ class Departure(msgspec.Struct, frozen=True):
     seq: int
     number: int
     seat: Seat
+
+
+class Round(msgspec.Struct, frozen=True):
+    """A sealed round that is open. The match's state stays as it was when the round opened."""
+
+    seq: int
+    hash: bytes
+    """Both are those of the event that opened it."""
+    seats: tuple[int, ...]
+    moves: tuple[Moved, ...] = ()
+
+    @property
+    def due(self) -> tuple[int, ...]:
+        return tuple(seat for seat in self.seats if not self.move_of(seat))
+
+    def move_of(self, seat: int | None) -> str:
+        return next((moved.move for moved in self.moves if moved.seat == seat), "")
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -50,8 +77,10 @@ class Match(msgspec.Struct, frozen=True):
     departures: tuple[Departure, ...] = ()
     state: State | None = None
     to_move: int | None = None
+    """In a round, the first seat that is due."""
+    round: Round | None = None
     actions: tuple[int, ...] = ()
-    """Of the last start or move, with its draws."""
+    """What the last start or move applied, with its draws."""
     draw_count: int = 0
     turn_started_ms: int = 0
     undoable: Undoable | None = None
@@ -88,9 +117,28 @@ class Match(msgspec.Struct, frozen=True):
         return isinstance(self.event, (Started, Ended))
 
     @property
+    def movers(self) -> tuple[int, ...]:
+        """Every seat that may move now."""
+        if self.round is not None:
+            return self.round.due
+        return () if self.to_move is None else (self.to_move,)
+
+    def position_of(self, mover: int) -> State:
+        """A private copy of the position in which one of the movers chooses."""
+        assert self.state is not None
+        if self.round is None:
+            return self.state.clone()
+        position: State = position_for(self.game, self.state, self.round.seats, mover)
+        return position
+
+    @property
     def awaited_ai(self) -> str:
-        """The AI that is to move, or "" if none is."""
-        return "" if self.to_move is None else self.seats[self.to_move].ai
+        """An AI that may move, or "" if none may."""
+        return next(filter(None, [self.seats[seat].ai for seat in self.movers]), "")
+
+    @property
+    def awaited_people(self) -> list[int]:
+        return [seat for seat in self.movers if not self.seats[seat].ai]
 
     @property
     def can_undo(self) -> bool:
@@ -106,8 +154,8 @@ class Match(msgspec.Struct, frozen=True):
 
     @property
     def deadline_ms(self) -> int:
-        """When the person to move runs out of time, or 0 if no clock runs."""
+        """When the people to move run out of time, or 0 if no clock runs."""
         clock = self.created.clock
-        if clock is None or self.to_move is None or self.awaited_ai:
+        if clock is None or not self.awaited_people:
             return 0
         return self.turn_started_ms + 1000 * clock.turn_s

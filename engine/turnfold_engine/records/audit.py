@@ -53,6 +53,8 @@ class Audit:
     winners: Sequence[int] = ()
     end_reason: str = ""
     hints: bool = False
+    component_set: str = ""
+    """What the service called the components, unless they are the game's built-in ones."""
     late_moves: Sequence[int] = ()
     """Events that were let in well after their deadline, as may happen after an outage."""
     abandoned_after_s: int | None = None
@@ -170,6 +172,7 @@ def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
         hash=last.hash.hex(),
         seats=seats,
         hints=last.created.hints,
+        component_set=last.created.component_set,
         late_moves=[
             after.seq
             for before, after in pairwise(history if last.created.clock else ())

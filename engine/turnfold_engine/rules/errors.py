@@ -18,6 +18,12 @@ class BadOption(RequestError):
     reason = "BAD_OPTION"
 
 
+class BadComponents(RequestError):
+    """A set of components breaks a rule. The message names the key, and then the rule."""
+
+    reason = "BAD_COMPONENTS"
+
+
 class BadSeats(RequestError):
     reason = "BAD_SEATS"
 

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from functools import cached_property
+from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar
 
 from google.protobuf.message import Message
 from mypy_extensions import trait
 
+from turnfold_engine.rules.component_file import read_components
 from turnfold_engine.rules.state import State
 
 # The game's own proto message, or JSON-like data that travels as a google.protobuf.Struct.
@@ -121,7 +123,7 @@ class Game(ABC, Generic[StateT, ObservationT]):
         return True
 
     def components(self) -> Data | None:
-        """What a client needs to draw the game, and never changes."""
+        """What a client needs to draw the game, and never changes during a match."""
         return None
 
     def pieces(self, state: StateT) -> Mapping[str, int]:
@@ -157,6 +159,48 @@ class WithMetrics:
     @abstractmethod
     def metrics(self, state: Any) -> Mapping[str, float]:
         """Of a game that is over, by name. Leave one out of a game in which it has no meaning."""
+
+
+@trait
+class WithComponents:
+    """A second base class for a Game whose map or cards come from a TOML file."""
+
+    component_file: str
+    """The built-in set's TOML, with comments for whoever edits it."""
+    component_type: Any
+    """A TypedDict that every set must fit. Its fields may be Annotated with a msgspec.Meta."""
+    component_sets: Mapping[str, str] = {}
+    """The TOML of other sets that the game ships, by name. They are offered before the built-in."""
+
+    @cached_property
+    def component_set(self) -> Any:
+        """What this instance plays with, as a `component_type`. Never change it."""
+        return read_components(self.component_file, self.component_type)
+
+    def check_components(self) -> None:
+        """Raise BadComponents if `component_set` breaks a rule that its type cannot state."""
+
+    def with_components(self, component_set: Any) -> Self:
+        """A new instance, which plays with another set of the right type."""
+        game = type(self)()
+        game.component_set = component_set
+        game.check_components()
+        return game
+
+
+@trait
+class WithSimultaneousMoves:
+    """A second base class for a Game in which several seats choose at once.
+
+    Its State still takes the moves one by one, in seat order, and hides each until the last.
+    """
+
+    @abstractmethod
+    def movers(self, state: Any) -> Sequence[int]:
+        """The seats of the sealed round that opens here, in order, from the one that is to move.
+
+        With fewer than two, the move is an ordinary one. Never asked while a round is open.
+        """
 
 
 AnyGame: TypeAlias = Game[Any, Any]

@@ -61,6 +61,7 @@ def encoded_event(
             view.resigned.seat = event.seat
         case TimedOut():
             view.timed_out.seat = event.seat
+            view.timed_out.others.extend(event.others)
         case Stopped():
             view.stopped.cause = event.cause
         case Reissued():

@@ -11,6 +11,7 @@ from turnfold_engine.rules.game import AnyGame, AnyState
 from turnfold_engine.rules.guard import running_game
 from turnfold_engine.rules.wire import Writer, layout_of
 from turnfold_engine.views.any_encoding import encoded_any
+from turnfold_engine.views.component_view import encoded_components
 
 VIEW: Final = layout_of(match_pb2.MatchView)
 SUMMARY: Final = layout_of(match_pb2.MatchSummary)
@@ -58,6 +59,11 @@ def shared_part(match: Match, people: People = NOBODY, *, with_ids: bool = False
         view.put("deadline_ms", match.deadline_ms)
     view.put("rematch_of", created.rematch_of)
     view.put("fixed_deal", created.fixed_deal)
+    view.extend("movers", match.movers)
+    if match.round is not None:
+        view.put("round_seq", match.round.seq)
+    if created.component_set:
+        return view.encoded() + encoded_components(match.game, created.component_set)
     return view.encoded()
 
 
@@ -66,9 +72,15 @@ def own_part(match: Match, viewer: int | None, *, is_worker: bool = False) -> by
     game, state, view = match.game, match.state, Writer(VIEW)
     view.put("my_seat", viewer)
     if state is not None:
-        is_to_move = viewer is not None and viewer == match.to_move
+        is_to_move = viewer is not None and viewer in match.movers
         may_move = is_to_move and (is_worker or viewer not in match.left)
         with running_game(game.name):
+            if match.round is not None and viewer is not None:
+                view.put("sealed_move", match.round.move_of(viewer))
+                if is_to_move:
+                    # A field that is sent again replaces the shared part's.
+                    view.put("to_move", viewer)
+                    state = match.position_of(viewer)
             if may_move:
                 view.extend("legal_moves", legal_moves(game, state))
             view.put("state", encoded_any(game.observe(state, viewer)))
@@ -97,6 +109,8 @@ def encoded_summary(match: Match, *, with_names: bool) -> bytes:
         summary.put("deadline_ms", match.deadline_ms)
     if isinstance(event, Ended):
         summary.put("ended_ms", event.time_ms)
+    summary.extend("movers", match.movers)
+    summary.put("component_set", created.component_set)
     return summary.encoded()
 
 

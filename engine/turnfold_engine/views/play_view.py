@@ -8,6 +8,7 @@ from turnfold_engine.match.match import Match
 from turnfold_engine.match.replay import state_before
 from turnfold_engine.rules.game import AnyAction, AnyState, Effect
 from turnfold_engine.rules.guard import running_game
+from turnfold_engine.rules.rounds import SEALED_TEXT
 from turnfold_engine.rules.wire import Writer, layout_of
 from turnfold_engine.views.any_encoding import encoded_any
 
@@ -33,7 +34,12 @@ def encoded_play(
     )
     view.put("time_ms", event.time_ms)
     with running_game(game.name):
-        text = game.move_seen_by(state, actions[0], viewer) if isinstance(event, Moved) else ""
+        text = ""
+        if isinstance(event, Moved):
+            if event.sealed:
+                text = event.move if viewer == event.seat else SEALED_TEXT
+            else:
+                text = game.move_seen_by(state, actions[0], viewer)
         for index, action in enumerate(actions):
             if index:
                 state.apply(actions[index - 1])
@@ -51,6 +57,7 @@ def _moved(event: Moved, text: str) -> bytes:
     moved.put("seat", event.seat)
     moved.put("move", text)
     moved.put("by", CHOOSERS[event.by])
+    moved.put("sealed", event.sealed)
     return moved.encoded()
 
 

@@ -34,6 +34,7 @@ class GameInfo(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     COMPONENTS_FIELD_NUMBER: _builtins.int
     GRAMMAR_FIELD_NUMBER: _builtins.int
+    COMPONENT_SETS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to pass to CreateMatch, such as "oregon"."""
     min_players: _builtins.int
@@ -52,13 +53,19 @@ class GameInfo(_message.Message):
 
     @_builtins.property
     def components(self) -> _any_pb2.Any:
-        """What never changes, such as the map and the decks, in the game's own message
-        (OregonComponents for "oregon") or a google.protobuf.Struct. Unset if it has none.
+        """The built-in map and decks, in the game's own message (OregonComponents for "oregon") or a
+        google.protobuf.Struct. Unset if it has none. A match with another set has that in its view.
         """
 
     @_builtins.property
     def grammar(self) -> _containers.RepeatedCompositeFieldContainer[Global___Verb]:
         """Every form that a move's text can take."""
+
+    @_builtins.property
+    def component_sets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What CreateMatchRequest.component_set may be, in the order in which to offer them. "built-in"
+        is one. Empty if the game does not take its components from a file.
+        """
 
     def __init__(
         self,
@@ -72,10 +79,11 @@ class GameInfo(_message.Message):
         options: _abc.Iterable[Global___GameOption] | None = ...,
         components: _any_pb2.Any | None = ...,
         grammar: _abc.Iterable[Global___Verb] | None = ...,
+        component_sets: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["components", b"components"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["components", b"components", "grammar", b"grammar", "max_players", b"max_players", "min_players", b"min_players", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["component_sets", b"component_sets", "components", b"components", "grammar", b"grammar", "max_players", b"max_players", "min_players", b"min_players", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -97,6 +97,13 @@ class MatchView(_message.Message):
     CAN_UNDO_FIELD_NUMBER: _builtins.int
     REMATCH_OF_FIELD_NUMBER: _builtins.int
     FIXED_DEAL_FIELD_NUMBER: _builtins.int
+    MOVERS_FIELD_NUMBER: _builtins.int
+    ROUND_SEQ_FIELD_NUMBER: _builtins.int
+    SEALED_MOVE_FIELD_NUMBER: _builtins.int
+    COMPONENT_SET_FIELD_NUMBER: _builtins.int
+    COMPONENTS_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    COMPONENT_JSON_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID, in lower-case hex."""
     game: _builtins.str
@@ -110,7 +117,9 @@ class MatchView(_message.Message):
     my_seat: _builtins.int
     """Whose view this is. Unset for a spectator."""
     to_move: _builtins.int
-    """Who must move. Unset before the start, and from the last move on."""
+    """Who must move. Unset before the start, and from the last move on. In a sealed round it is
+    my_seat if that is among the movers, and otherwise the first of them.
+    """
     end_reason: _builtins.str
     """Why the match ended: a word that the game's page lists, or "resigned", "timeout",
     "cancelled", "abandoned" or "aborted". After the last three nobody wins. Empty until the end.
@@ -135,6 +144,20 @@ class MatchView(_message.Message):
     """The match of which this is the rematch, or empty."""
     fixed_deal: _builtins.bool
     """The service deals from a fixed seed, for tests. The audit reports it as not fairly dealt."""
+    round_seq: _builtins.int
+    """The seq at which the sealed round opened, or 0 if none is open. A seat moves once in a round,
+    and any seq from this one on will do as its expected_seq.
+    """
+    sealed_move: _builtins.str
+    """The move that my_seat has made in that round. The state shows none until all are in."""
+    component_set: _builtins.str
+    """The name of the match's components. For the game's built-in ones, this and the next three
+    fields are unset.
+    """
+    rules: _builtins.str
+    """In place of GameInfo.rules."""
+    component_json: _builtins.str
+    """The set's file as JSON, for a program that runs the game's rules."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sits where. Seats count from 0."""
@@ -169,6 +192,14 @@ class MatchView(_message.Message):
     def clock(self) -> Global___Clock:
         """Unset if turns have no time limit."""
 
+    @_builtins.property
+    def movers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Every seat that may move now, in order. There are several only in a sealed round."""
+
+    @_builtins.property
+    def components(self) -> _any_pb2.Any:
+        """In place of GameInfo.components."""
+
     def __init__(
         self,
         *,
@@ -195,10 +226,17 @@ class MatchView(_message.Message):
         can_undo: _builtins.bool = ...,
         rematch_of: _builtins.str = ...,
         fixed_deal: _builtins.bool = ...,
+        movers: _abc.Iterable[_builtins.int] | None = ...,
+        round_seq: _builtins.int = ...,
+        sealed_move: _builtins.str = ...,
+        component_set: _builtins.str = ...,
+        components: _any_pb2.Any | None = ...,
+        rules: _builtins.str = ...,
+        component_json: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "clock", b"clock", "my_seat", b"my_seat", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "clock", b"clock", "components", b"components", "my_seat", b"my_seat", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "can_undo", b"can_undo", "clock", b"clock", "commitment", b"commitment", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "fixed_deal", b"fixed_deal", "game", b"game", "hash", b"hash", "hints", b"hints", "legal_moves", b"legal_moves", "match_id", b"match_id", "my_seat", b"my_seat", "options", b"options", "private", b"private", "rematch_of", b"rematch_of", "rules_version", b"rules_version", "scores", b"scores", "seats", b"seats", "seq", b"seq", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "can_undo", b"can_undo", "clock", b"clock", "commitment", b"commitment", "component_json", b"component_json", "component_set", b"component_set", "components", b"components", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "fixed_deal", b"fixed_deal", "game", b"game", "hash", b"hash", "hints", b"hints", "legal_moves", b"legal_moves", "match_id", b"match_id", "movers", b"movers", "my_seat", b"my_seat", "options", b"options", "private", b"private", "rematch_of", b"rematch_of", "round_seq", b"round_seq", "rules", b"rules", "rules_version", b"rules_version", "scores", b"scores", "sealed_move", b"sealed_move", "seats", b"seats", "seq", b"seq", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__my_seat: _TypeAlias = _typing.Literal["my_seat"]  # noqa: Y015
     _WhichOneofArgType__my_seat: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat"]  # noqa: Y015
@@ -213,7 +251,9 @@ Global___MatchView: _TypeAlias = MatchView  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):
-    """A time limit for each turn of a person. A turn lasts until another seat is to move."""
+    """A time limit for each turn of a person. A turn lasts until another seat is to move. In a sealed
+    round, every seat's clock starts when the round opens.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -280,6 +320,8 @@ class MatchSummary(_message.Message):
     DEADLINE_MS_FIELD_NUMBER: _builtins.int
     ENDED_MS_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
+    MOVERS_FIELD_NUMBER: _builtins.int
+    COMPONENT_SET_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID."""
     game: _builtins.str
@@ -300,6 +342,8 @@ class MatchSummary(_message.Message):
     """As MatchView.deadline_ms."""
     ended_ms: _builtins.int
     """When it ended, in milliseconds since 1970. 0 until then."""
+    component_set: _builtins.str
+    """As MatchView.component_set."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sits where."""
@@ -320,6 +364,10 @@ class MatchSummary(_message.Message):
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """As the backend set them. Only it and the operator are shown them."""
 
+    @_builtins.property
+    def movers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """As MatchView.movers."""
+
     def __init__(
         self,
         *,
@@ -338,10 +386,12 @@ class MatchSummary(_message.Message):
         deadline_ms: _builtins.int = ...,
         ended_ms: _builtins.int = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        movers: _abc.Iterable[_builtins.int] | None = ...,
+        component_set: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "created_ms", b"created_ms", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "ended_ms", b"ended_ms", "game", b"game", "labels", b"labels", "match_id", b"match_id", "private", b"private", "scores", b"scores", "seats", b"seats", "seq", b"seq", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "component_set", b"component_set", "created_ms", b"created_ms", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "ended_ms", b"ended_ms", "game", b"game", "labels", b"labels", "match_id", b"match_id", "movers", b"movers", "private", b"private", "scores", b"scores", "seats", b"seats", "seq", b"seq", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__to_move: _TypeAlias = _typing.Literal["to_move"]  # noqa: Y015
     _WhichOneofArgType__to_move: _TypeAlias = _typing.Literal["_to_move", b"_to_move"]  # noqa: Y015

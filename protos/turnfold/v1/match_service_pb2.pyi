@@ -201,6 +201,8 @@ class CreateMatchRequest(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     API_KEY_FIELD_NUMBER: _builtins.int
+    COMPONENT_SET_FIELD_NUMBER: _builtins.int
+    COMPONENT_FILE_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames."""
     private: _builtins.bool
@@ -213,6 +215,10 @@ class CreateMatchRequest(_message.Message):
     """Lets every seat call Analyze. The log records it."""
     api_key: _builtins.str
     """The service's API key, for when a player's token fills the header."""
+    component_set: _builtins.str
+    """One of the game's component_sets. Empty for the built-in one."""
+    component_file: _builtins.str
+    """In place of that, a set's TOML, of up to 48 KiB. Only the backend may give one."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Seat]:
         """In playing order."""
@@ -245,10 +251,12 @@ class CreateMatchRequest(_message.Message):
         clock: _match_pb2.Clock | None = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         api_key: _builtins.str = ...,
+        component_set: _builtins.str = ...,
+        component_file: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "game", b"game", "hints", b"hints", "labels", b"labels", "options", b"options", "private", b"private", "request_id", b"request_id", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_file", b"component_file", "component_set", b"component_set", "game", b"game", "hints", b"hints", "labels", b"labels", "options", b"options", "private", b"private", "request_id", b"request_id", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -403,12 +411,15 @@ class FindMatchRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     API_KEY_FIELD_NUMBER: _builtins.int
+    COMPONENT_SET_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames."""
     players: _builtins.int
     """How many seats. 0 gives the fewest that the game takes."""
     api_key: _builtins.str
     """The service's API key, if it has one."""
+    component_set: _builtins.str
+    """As CreateMatchRequest.component_set."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """As CreateMatchRequest.options."""
@@ -425,10 +436,11 @@ class FindMatchRequest(_message.Message):
         options: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         clock: _match_pb2.Clock | None = ...,
         api_key: _builtins.str = ...,
+        component_set: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "game", b"game", "options", b"options", "players", b"players"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_set", b"component_set", "game", b"game", "options", b"options", "players", b"players"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -76,8 +76,10 @@ class MatchServiceStub:
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
+      INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-      PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
+                                            for the backend
       FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -104,6 +106,7 @@ class MatchServiceStub:
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME
       INVALID_ARGUMENT    BAD_OPTION
+      INVALID_ARGUMENT    BAD_COMPONENTS
       INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
     """
@@ -313,8 +316,10 @@ class MatchServiceAsyncStub(MatchServiceStub):
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
+      INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-      PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
+                                            for the backend
       FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -341,6 +346,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME
       INVALID_ARGUMENT    BAD_OPTION
+      INVALID_ARGUMENT    BAD_COMPONENTS
       INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
     """
@@ -565,8 +571,10 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           UNAUTHENTICATED     WRONG_TOKEN
           INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
           INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
+          INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
           INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-          PERMISSION_DENIED   NOT_ALLOWED       only the backend may set labels, or seat another player
+          PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
+                                                for the backend
           FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
           ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
           RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -605,6 +613,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           UNAUTHENTICATED     WRONG_TOKEN
           INVALID_ARGUMENT    UNKNOWN_GAME
           INVALID_ARGUMENT    BAD_OPTION
+          INVALID_ARGUMENT    BAD_COMPONENTS
           INVALID_ARGUMENT    BAD_SEATS         the game does not take that many players
           RESOURCE_EXHAUSTED  TOO_MANY_MATCHES
         """

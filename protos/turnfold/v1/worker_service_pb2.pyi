@@ -38,7 +38,7 @@ class Job(_message.Message):
     """Names this lease. Send it back unchanged."""
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
-        """The view of the seat to move. Its state holds all that the seat may know."""
+        """The view of a seat that is to move. Its state holds all that the seat may know."""
 
     def __init__(
         self,
@@ -66,12 +66,18 @@ class Ability(_message.Message):
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     AIS_FIELD_NUMBER: _builtins.int
     ANALYZES_FIELD_NUMBER: _builtins.int
+    OTHER_COMPONENTS_FIELD_NUMBER: _builtins.int
+    SEALED_ROUNDS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name."""
     rules_version: _builtins.int
     """The version of its rules."""
     analyzes: _builtins.bool
     """It also takes jobs of analysis."""
+    other_components: _builtins.bool
+    """It also takes jobs whose view has a component_set, and plays by that."""
+    sealed_rounds: _builtins.bool
+    """It also takes jobs whose view has a round_seq."""
     @_builtins.property
     def ais(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Levels, or "bot:NAME"."""
@@ -83,10 +89,12 @@ class Ability(_message.Message):
         rules_version: _builtins.int = ...,
         ais: _abc.Iterable[_builtins.str] | None = ...,
         analyzes: _builtins.bool = ...,
+        other_components: _builtins.bool = ...,
+        sealed_rounds: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ais", b"ais", "analyzes", b"analyzes", "game", b"game", "rules_version", b"rules_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ais", b"ais", "analyzes", b"analyzes", "game", b"game", "other_components", b"other_components", "rules_version", b"rules_version", "sealed_rounds", b"sealed_rounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -227,10 +235,13 @@ class AnswerAnalysisRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEQ_FIELD_NUMBER: _builtins.int
     MOVES_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """From the job's view."""
     seq: _builtins.int
     """Its seq."""
+    seat: _builtins.int
+    """Its my_seat. It is needed only in a sealed round."""
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.RatedMove]:
         """From one to five, best first."""
@@ -241,10 +252,11 @@ class AnswerAnalysisRequest(_message.Message):
         match_id: _builtins.str = ...,
         seq: _builtins.int = ...,
         moves: _abc.Iterable[_match_pb2.RatedMove] | None = ...,
+        seat: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "moves", b"moves", "seq", b"seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "moves", b"moves", "seat", b"seat", "seq", b"seq"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,9 +6,9 @@ from turnfold_service.admin.report import Report
 from turnfold_service.errors import MatchNotFound
 from turnfold_service.settings import MAX_FEED_KEEP_S
 from turnfold_service.store.feed import Retention
+from turnfold_service.store.jobs import Job, move_jobs, possible_jobs
 from turnfold_service.store.listings import POSITION_LENGTH
 from turnfold_service.store.projector import Projector
-from turnfold_service.store.queues import awaits, queue_of
 from turnfold_service.store.store import Store
 
 # Only a server knows how long the feed is to be kept, and it will trim it.
@@ -16,15 +16,15 @@ LONGEST_RETENTION = Retention(1000 * MAX_FEED_KEEP_S)
 
 
 async def rebuild(store: Store, report: Report) -> None:
-    async for match_id, seq, queue in store.inventory.jobs():
-        if not await _is_awaited(store, match_id, seq, queue):
-            await store.queues.discard(match_id, seq, queue)
+    async for job in store.inventory.jobs():
+        if not await _is_awaited(store, job):
+            await store.queues.discard(job)
             report.counts["jobs_removed"] += 1
     async for match_id in store.inventory.match_ids():
         with report.attempting(match_id):
             match = await store.log.load(match_id)
-            if queue := queue_of(match):
-                report.counts["jobs_restored"] += await store.queues.enqueue(match, queue)
+            for job in move_jobs(match):
+                report.counts["jobs_restored"] += await store.queues.enqueue(job)
             is_unheard_of = await store.listings.is_behind(match)
             await store.appender.restore_derived(match, announce=is_unheard_of)
             report.counts["matches"] += 1
@@ -41,9 +41,9 @@ async def rebuild(store: Store, report: Report) -> None:
     await Projector(store, LONGEST_RETENTION).project_all()
 
 
-async def _is_awaited(store: Store, match_id: str, seq: int, queue: str) -> bool:
+async def _is_awaited(store: Store, job: Job) -> bool:
     try:
-        return awaits(await store.log.load(match_id), seq, queue)
+        return job in possible_jobs(await store.log.load(job.match_id))
     except MatchNotFound:
         return False
     except RequestError:

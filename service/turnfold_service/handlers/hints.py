@@ -15,6 +15,7 @@ from turnfold_service.errors import (
 )
 from turnfold_service.handlers import auth, validation
 from turnfold_service.settings import Settings
+from turnfold_service.store.hints import subject_of
 from turnfold_service.store.store import Store
 
 LOOK_AGAIN_S = 1.0
@@ -36,13 +37,14 @@ class Hints:
         deadline = clock() + self._settings.analysis_wait_ms / 1000
         with self._notices.waiting_for(self._notices.channel_of(match.id)) as wakeup:
             # The answer is kept, so however often a seat asks, a position costs one search.
-            while not (stored := await self._store.hints.get(match)):
+            while not (stored := await self._store.hints.get(match, seat)):
                 if clock() >= deadline:
-                    await self._store.hints.withdraw(match)
+                    await self._store.hints.withdraw(match, seat)
                     raise NoWorker("no worker is free to give a hint; try again")
-                await self._store.hints.request(match)
+                await self._store.hints.request(match, seat)
                 await wakeup.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
-                if (await self._store.log.load(match.id)).hash != match.hash:
+                head = await self._store.log.load(match.id)
+                if seat not in head.movers or subject_of(head, seat) != subject_of(match, seat):
                     raise StaleSeq("the match has moved on since you asked")
         return AnalyzeResponse.FromString(stored)
 
@@ -55,14 +57,13 @@ class Hints:
         if not all(0 <= rated.chance_to_win <= 1 for rated in request.moves):
             raise MalformedRequest("chance_to_win is from 0 to 1")
         match = await self._store.log.load(validation.match_id(request.match_id))
-        decide.check_turn(match, match.to_move or 0, request.seq)
+        seat = request.seat if match.round else match.to_move or 0
+        decide.check_turn(match, seat, request.seq)
         # Or the check of the moves would tell a worker what any seat holds.
-        if not await self._store.hints.is_requested(match):
+        if not await self._store.hints.is_requested(match, seat):
             raise StaleSeq("nobody is waiting for this hint")
-        if not {rated.move for rated in request.moves} <= set(
-            match_view(match, match.to_move).legal_moves
-        ):
+        if not {rated.move for rated in request.moves} <= set(match_view(match, seat).legal_moves):
             raise MoveRejected("rate only the view's legal_moves")
         analysis = AnalyzeResponse(seq=match.seq, moves=request.moves)
-        await self._store.hints.put(match, analysis.SerializeToString())
+        await self._store.hints.put(match, seat, analysis.SerializeToString())
         return AnswerAnalysisResponse()

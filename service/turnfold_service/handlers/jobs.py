@@ -30,8 +30,15 @@ from turnfold_service.handlers import auth, validation
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
 from turnfold_service.store.appender import Lease
-from turnfold_service.store.keys import ANALYSIS, ability_for, in_each_format, queue_name
-from turnfold_service.store.queues import MAX_TRIES, Claim, awaits, queue_of
+from turnfold_service.store.jobs import move_jobs, possible_jobs
+from turnfold_service.store.keys import (
+    ANALYSIS,
+    ability_for,
+    in_each_format,
+    queue_name,
+    with_needs,
+)
+from turnfold_service.store.queues import MAX_TRIES, Claim
 from turnfold_service.store.store import Store
 
 # Nothing announces that a lease has run out, so an idle worker looks this often.
@@ -60,7 +67,7 @@ class Jobs:
         name = validation.name(request.worker_name, validation.MAX_WORKER_NAME_LENGTH) or _unnamed(
             plays
         )
-        auth.check_bot_plays(bot, *(play.split(":", 2)[2] for play in plays))
+        auth.check_bot_plays(bot, *(play.split(":", 2)[2].partition("+")[0] for play in plays))
         if bot:
             name = f"{bot} {name}"
         clock = asyncio.get_running_loop().time
@@ -109,8 +116,9 @@ class Jobs:
             )
 
         outcome = await self._writer.change_once(match_id, None, request_id, authorise, play, lease)
-        if lease and outcome.step.after.to_move == seat and not outcome.is_superseded:
-            return pb.AnswerJobResponse(next_job=_job(outcome.step.after, lease.name, time_left_ms))
+        if lease and lease.fits(outcome.step.after) and not outcome.is_superseded:
+            next_job = _job(outcome.step.after, seat, lease.name, time_left_ms)
+            return pb.AnswerJobResponse(next_job=next_job)
         return pb.AnswerJobResponse()
 
     async def return_job(
@@ -118,8 +126,9 @@ class Jobs:
     ) -> pb.ReturnJobResponse:
         bot = self._authorise(caller)
         match = await self._store.log.load(validation.match_id(request.match_id))
-        if bot in ("", match.awaited_ai):
-            await self._store.queues.release(match, request.lease, failed=request.failed)
+        for job, seat in possible_jobs(match).items():
+            if bot in ("", match.seats[seat].ai):
+                await self._store.queues.release(job, request.lease, failed=request.failed)
         return pb.ReturnJobResponse()
 
     async def get_history(
@@ -140,34 +149,32 @@ class Jobs:
 
     async def _job_for(self, claim: Claim) -> pb.Job | None:
         """The claimed job, unless it is stale, out of tries, or of a match that cannot be read."""
+        job = claim.job
         try:
-            match = await self._store.log.load(claim.match_id)
+            match = await self._store.log.load(job.match_id)
             # A failover since the claim may have lost the job's event, or put another in its place.
-            if match.seq < claim.seq:
+            if match.seq < job.seq:
                 return None
-            is_awaited = awaits(match, claim.seq, claim.queue)
+            seat = possible_jobs(match).get(job)
             # An analysis has no fallback: its caller is told that no worker answered.
-            if not is_awaited or (claim.tries > MAX_TRIES and not queue_of(match)):
-                await self._store.queues.discard(claim.match_id, claim.seq, claim.queue)
+            if seat is None or (claim.tries > MAX_TRIES and job not in move_jobs(match)):
+                await self._store.queues.discard(job)
             elif claim.tries > MAX_TRIES:
-                await self._play_fallback(match)
+                await self._play_fallback(match, seat)
             else:
-                return _job(match, claim.lease, self._settings.ai_turn_ms)
+                return _job(match, seat, claim.lease, self._settings.ai_turn_ms)
         except StoreError:
             # Or an outage would use up the job's tries, and its match get a fallback move.
             await self._store.queues.postpone(claim)
             raise
         except RequestError as error:
             if isinstance(error, MatchNotFound):
-                await self._store.queues.discard(claim.match_id, claim.seq, claim.queue)
+                await self._store.queues.discard(job)
             log_game_fault(error)
-            logger.warning("passed over the job of match %s: %s", claim.match_id, error)
+            logger.warning("passed over the job of match %s: %s", job.match_id, error)
         return None
 
-    async def _play_fallback(self, stuck: Match) -> None:
-        seat = stuck.to_move
-        assert seat is not None
-
+    async def _play_fallback(self, stuck: Match, seat: int) -> None:
         def play_any(match: Match, people: People) -> Change:
             if match.hash != stuck.hash:
                 return Change()
@@ -181,7 +188,7 @@ class Jobs:
             about = {"match_id": stuck.id, "seat": seat}
             logger.warning("match %s: seat %d got a fallback move", stuck.id, seat, extra=about)
             failed = FailedJob(match_id=stuck.id, seq=stuck.seq, game=stuck.game.name)
-            failed.ai, failed.time_ms = stuck.awaited_ai, now_ms()
+            failed.ai, failed.time_ms = stuck.seats[seat].ai, now_ms()
             await self._store.queues.dead_letter(failed)
 
 
@@ -191,9 +198,7 @@ def _check_plays(bot: str, match: Match, seat: int) -> None:
     auth.check_bot_plays(bot, match.seats[seat].ai)
 
 
-def _job(match: Match, lease: str, time_left_ms: int) -> pb.Job:
-    seat = match.to_move
-    assert seat is not None
+def _job(match: Match, seat: int, lease: str, time_left_ms: int) -> pb.Job:
     view = match_view(match, seat, is_worker=True)
     return pb.Job(view=view, ai=match.seats[seat].ai, time_left_ms=time_left_ms, lease=lease)
 
@@ -213,5 +218,13 @@ def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:
         if not GAME_NAME.fullmatch(game) or ability.rules_version == 0:
             raise MalformedRequest("each ability needs a game's name and its rules_version")
         ais = [*map(validation.ai, ability.ais), *[ANALYSIS] * ability.analyzes]
-        names += [queue_name(game, ability.rules_version, ai, has_people=has_people) for ai in ais]
+        wanted = [
+            with_needs(ai, components=components, sealed=sealed)
+            for ai in ais
+            for components in {False, ability.other_components}
+            for sealed in {False, ability.sealed_rounds}
+        ]
+        names += [
+            queue_name(game, ability.rules_version, ai, has_people=has_people) for ai in wanted
+        ]
     return names

@@ -15,13 +15,15 @@ from turnfold_service.errors import (
     log_game_fault,
 )
 from turnfold_service.handlers import auth, validation
+from turnfold_service.handlers.component_sets import ComponentSets
 from turnfold_service.store.listings import Selection, Span
 from turnfold_service.store.store import Store
 
 
 class Lists:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, sets: ComponentSets) -> None:
         self._store = store
+        self._sets = sets
 
     async def list_games(
         self, request: pb.ListGamesRequest, caller: Caller
@@ -29,7 +31,7 @@ class Lists:
         response = pb.ListGamesResponse()
         for game in self._store.games.newest_versions():
             try:
-                response.games.append(game_info(game))
+                response.games.append(game_info(game, self._sets.names(game)))
             except RequestError as fault:
                 # One broken plug-in must not hide the other games.
                 log_game_fault(fault)

@@ -10,12 +10,15 @@ from turnfold_engine.match import decide
 from turnfold_engine.match.events import Seat
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People, Person
+from turnfold_engine.rules.component_sets import as_json, set_from_file
 from turnfold_engine.rules.errors import BadSeats
+from turnfold_engine.rules.game import AnyGame
 from turnfold_engine.rules.registry import check_player_count
 from turnfold_service.caller import Caller, hash_token
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import (
     AlreadySeated,
+    MalformedRequest,
     MatchNotFound,
     MatchNotOver,
     NotAllowed,
@@ -25,6 +28,7 @@ from turnfold_service.errors import (
     TooManyMatches,
 )
 from turnfold_service.handlers import auth, validation
+from turnfold_service.handlers.component_sets import CUSTOM, ChosenSet, ComponentSets
 from turnfold_service.handlers.factory import MatchFactory, new_person
 from turnfold_service.live.encoding import Step, Viewer, encode
 from turnfold_service.live.writer import Change, Writer
@@ -34,11 +38,17 @@ from turnfold_service.store.store import Store
 
 class Lobby:
     def __init__(
-        self, store: Store, writer: Writer, factory: MatchFactory, settings: Settings
+        self,
+        store: Store,
+        writer: Writer,
+        factory: MatchFactory,
+        sets: ComponentSets,
+        settings: Settings,
     ) -> None:
         self._store = store
         self._writer = writer
         self._factory = factory
+        self._sets = sets
         self._settings = settings
 
     async def create_match(self, request: pb.CreateMatchRequest, caller: Caller) -> bytes:
@@ -51,6 +61,7 @@ class Lobby:
         # Before each seat is given a token, as a request can name 30,000.
         if len(request.seats) > (game := self._store.games.newest(request.game)).max_players:
             check_player_count(game, len(request.seats))
+        chosen = self._components(game, request, caller)
         made = auth.Secrets(self._store.token_key, _scope("create", caller), request_id)
         persons = _persons(request.seats, caller)
         seats = [_seat(n, seat, persons.get(n), made) for n, seat in enumerate(request.seats)]
@@ -65,6 +76,8 @@ class Lobby:
                 made.token("creator") if any(seat.is_open for seat in seats) else ""
             ),
             clock=clock,
+            component_set=chosen.name,
+            components=chosen.json,
         )
         people = NOBODY.plus(persons.values(), labels)
         try:
@@ -174,6 +187,8 @@ class Lobby:
             invitation_hash=last.created.invitation_hash,
             clock=last.created.clock,
             rematch_of=last.id,
+            component_set=last.created.component_set,
+            components=as_json(last.created.components) if last.created.component_set else "",
         )
         match_id = await auth.rematch_id(self._store, last.id)
         await self._factory.create(caller, match_id, people, decide_on)
@@ -181,6 +196,17 @@ class Lobby:
         people = await self._store.people.of(match)
         view = Step(None, match).view(Viewer(None, people, caller.sees_ids_in(match, people)))
         return encode(pb.RematchResponse(seat=(seat - 1) % len(seats)), view=view)
+
+    def _components(
+        self, game: AnyGame, request: pb.CreateMatchRequest, caller: Caller
+    ) -> ChosenSet:
+        if not request.component_file:
+            return self._sets.named(game, request.component_set)
+        if caller.role != "backend":
+            raise NotAllowed("only the backend may give a component_file; choose a component_set")
+        if request.component_set:
+            raise MalformedRequest("give component_set or component_file, and not both")
+        return ChosenSet(CUSTOM, set_from_file(game, request.component_file))
 
     async def _lack_of_room(self, caller: Caller) -> TooManyMatches | None:
         """Not raised yet, since a retry and a reserved seat need no room."""

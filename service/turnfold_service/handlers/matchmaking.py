@@ -14,6 +14,7 @@ from turnfold_service.caller import Caller, Player
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import MatchNotFound, StoreUnavailable
 from turnfold_service.handlers import auth, validation
+from turnfold_service.handlers.component_sets import ComponentSets
 from turnfold_service.handlers.factory import MatchFactory, new_person
 from turnfold_service.live.encoding import encode
 from turnfold_service.live.writer import Change, Outcome, Writer
@@ -28,11 +29,17 @@ MAX_TICKETS = 50
 
 class Matchmaking:
     def __init__(
-        self, store: Store, writer: Writer, factory: MatchFactory, settings: Settings
+        self,
+        store: Store,
+        writer: Writer,
+        factory: MatchFactory,
+        sets: ComponentSets,
+        settings: Settings,
     ) -> None:
         self._store = store
         self._writer = writer
         self._factory = factory
+        self._sets = sets
         self._settings = settings
 
     async def find_match(self, request: pb.FindMatchRequest, caller: Caller) -> bytes:
@@ -43,11 +50,9 @@ class Matchmaking:
         options, seats = resolve_options(game, request.options), request.players or game.min_players
         check_player_count(game, seats)
         await self._factory.check_room(caller, player.id)
-        pool, pools, ticket = (
-            Pool(game.name, game.rules_version, seats, options, clock),
-            self._store.pools,
-            None,
-        )
+        chosen = self._sets.named(game, request.component_set)
+        pool = Pool(game.name, game.rules_version, seats, options, clock, *chosen)
+        pools, ticket = self._store.pools, None
         for _ in range(MAX_TICKETS):
             ticket = await pools.ticket(
                 pool, player.digest, secrets.token_hex(MATCH_ID_LENGTH // 2), ticket
@@ -98,6 +103,8 @@ class Matchmaking:
                 seats=[Seat()] * pool.seats,
                 clock=pool.clock,
                 matchmade=True,
+                component_set=pool.component_set,
+                components=pool.components,
             )
             await self._factory.create(caller, ticket.match_id, NOBODY, decide_on)
         return await self._writer.change(ticket.match_id, caller, reserve)

@@ -17,9 +17,9 @@ from turnfold_service.live.encoding import encode
 from turnfold_service.live.erasure import Erasures
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
+from turnfold_service.store.jobs import move_jobs
 from turnfold_service.store.keys import ability_for, queues_for
 from turnfold_service.store.log import not_found
-from turnfold_service.store.queues import queue_of
 from turnfold_service.store.redis.requirements import risks
 from turnfold_service.store.store import Store
 
@@ -56,7 +56,8 @@ class Operator:
             unfinished_matches=await self._store.timers.count_unfinished(),
         )
         for name, one in workers.items():
-            status.workers.add(name=name, plays=one.plays, silent_ms=max(now_ms() - one.seen_ms, 0))
+            plays = [play for play in one.plays if "+" not in play]
+            status.workers.add(name=name, plays=plays, silent_ms=max(now_ms() - one.seen_ms, 0))
         for queue in sorted(depths, key=lambda queue: (ability_for(queue), queue)):
             audience, game, rules_version, ai = queue.split(":", 3)
             status.queues.add(
@@ -118,8 +119,8 @@ class Operator:
             await self._store.archive.delete_copy(match_id)
         self._store.people.forget(match_id)
         self._store.log.cache.forget(match_id)
-        if match and (queue := queue_of(match)):
-            await self._store.queues.discard(match_id, match.seq, queue)
+        for job in move_jobs(match) if match else ():
+            await self._store.queues.discard(job)
         logger.info("the operator deleted match %s", match_id, extra={"match_id": match_id})
         return pb.DeleteMatchResponse()
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
+from turnfold_engine.match.events import Moved
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.views.match_view import encoded_summary, status_of
 from turnfold_service.store import outbox
 from turnfold_service.store.head import HeadCache
-from turnfold_service.store.keys import Keys, Partition, job_name
+from turnfold_service.store.jobs import move_jobs
+from turnfold_service.store.keys import Keys, Partition
 from turnfold_service.store.listings import Place, indexes_of, position_of
 from turnfold_service.store.notices import Notices
 from turnfold_service.store.people import PeopleStore, encode_people
-from turnfold_service.store.queues import queue_of
 from turnfold_service.store.ready import ReadySets
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
@@ -38,6 +39,11 @@ class Lease:
     seat: int
     name: str
     duration_ms: int
+
+    def fits(self, match: Match) -> bool:
+        """Whether the seat's turn goes on. A sealed move is a turn by itself."""
+        was_sealed = isinstance(match.event, Moved) and match.event.sealed
+        return match.to_move == self.seat and match.round is None and not was_sealed
 
 
 class Appender:
@@ -92,15 +98,18 @@ class Appender:
         assert last is not None
         created, status = last.created, status_of(last)
         partition = self._keys.of(match_id := created.match_id)
-        old_queue, new_queue = queue_of(before) if before else "", queue_of(last)
-        lease = lease if lease and lease.seat == last.to_move else None
+        had, has = move_jobs(before) if before else {}, move_jobs(last)
+        old_jobs, new_jobs = [j for j in had if j not in has], [j for j in has if j not in had]
+        lease = lease if lease and lease.fits(last) else None
         due_ms = last.deadline_ms or last.next_lapse_ms
         stays_in_index = before is not None and status_of(before) == status
         index = created.game, created.private, status, stays_in_index
         keys = (
             stream := partition.stream(match_id),
             partition.people(match_id),
-            *_shared_keys(partition, bool(due_ms), old_queue, new_queue, *index),
+            *[partition.jobs(queue) for queue, _ in (*old_jobs, *new_jobs)],
+            *[partition.names_of(queue) for queue, _ in new_jobs],
+            *_shared_keys(partition, bool(due_ms), *index),
         )
         listing = summary = encoded_summary(last, with_names=True)
         if any(seat.name for seat in last.seats):
@@ -111,26 +120,28 @@ class Appender:
             len(matches),
             match_id,
             "" if last.is_over else due_ms or last.event.time_ms,
-            job_name(match_id, before.seq) if before and old_queue else "",
-            job_name(match_id, last.seq) if new_queue else "",
-            new_queue,
+            len(old_jobs),
+            len(new_jobs),
             *((lease.name, lease.duration_ms) if lease else ("", "0")),
             position_of(created),
             listing,
             *(kinds, summary, self._players(before, last, people), b"" if matches else b"1"),
             *self._notices.of_append(stream, last.hash),
+            *[job.name for job in (*old_jobs, *new_jobs)],
+            *[job.queue for job in new_jobs],
             *[field for match in matches for field in (match.event_json, match.hash)],
             *(() if people is people_before else _changed_fields(people_before, people)),
         )
-        offered = "" if lease else new_queue
-        news = self._notices.for_old_servers(match_id, last.hash, offered, self._notices.origin)
+        offered = [] if lease else [job.queue for job in new_jobs]
+        first = offered[0] if offered else ""
+        news = self._notices.for_old_servers(match_id, last.hash, first, self._notices.origin)
         appended = await self._connection.run(
             APPEND, keys, arguments, touch_key=partition.touch, notice=news
         )
         if appended and due_ms:
             self._timers.expect(partition, due_ms)
-        if appended and offered:
-            await self._ready.offer(offered, partition)
+        for queue in offered if appended else ():
+            await self._ready.offer(queue, partition)
         return Appended(appended)
 
     def _players(self, head: Match | None, last: Match, people: People) -> bytes:
@@ -146,14 +157,12 @@ class Appender:
 def _shared_keys(
     partition: Partition,
     is_due: bool,
-    old_queue: str,
-    new_queue: str,
     game: str,
     is_private: bool,
     status: int,
     stays_in_index: bool,
 ) -> tuple[str, ...]:
-    """The script's keys that are not the match's own."""
+    """The script's keys that are neither the match's own nor its jobs'."""
     timers = partition.clocks, partition.activity
     indexes = indexes_of(partition, Place("", game, is_private, 0), first=status)
     return (
@@ -162,9 +171,6 @@ def _shared_keys(
         partition.finished,
         *(timers if is_due else timers[::-1]),
         partition.leases,
-        partition.names_of(new_queue),
-        partition.jobs(old_queue),
-        partition.jobs(new_queue),
         *(indexes[:1] if stays_in_index else indexes),
     )
 

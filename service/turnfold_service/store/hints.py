@@ -1,12 +1,18 @@
-"""Hints: each is a job until a worker answers, and is then kept by its position's hash."""
+"""Hints: each is a job until a worker answers, and is then kept by its position and its seat."""
 
 from turnfold_engine.match.match import Match
-from turnfold_service.store.keys import Keys, job_name
+from turnfold_service.store.jobs import hint_job
+from turnfold_service.store.keys import Keys
 from turnfold_service.store.notices import Notices
-from turnfold_service.store.queues import Queues, hint_queue_of
+from turnfold_service.store.queues import Queues
 from turnfold_service.store.redis.connection import Connection
 
 HINT_KEPT_S = 600
+
+
+def subject_of(match: Match, seat: int) -> bytes:
+    """What a hint is about. In a round that lasts until its end, and differs for each seat."""
+    return match.round.hash + seat.to_bytes(2) if match.round else match.hash
 
 
 class HintStore:
@@ -18,28 +24,27 @@ class HintStore:
         self._queues = queues
         self._notices = notices
 
-    async def request(self, match: Match) -> None:
-        await self._queues.enqueue(match, hint_queue_of(match))
+    async def request(self, match: Match, seat: int) -> None:
+        await self._queues.enqueue(hint_job(match, seat))
 
-    async def withdraw(self, match: Match) -> None:
-        await self._queues.discard(match.id, match.seq, hint_queue_of(match))
+    async def withdraw(self, match: Match, seat: int) -> None:
+        await self._queues.discard(hint_job(match, seat))
 
-    async def is_requested(self, match: Match) -> bool:
-        queue, job = (
-            self._keys.of(match.id).jobs(hint_queue_of(match)),
-            job_name(match.id, match.seq),
+    async def is_requested(self, match: Match, seat: int) -> bool:
+        job, partition = hint_job(match, seat), self._keys.of(match.id)
+        return (
+            await self._connection.call("ZSCORE", partition.jobs(job.queue), job.name) is not None
         )
-        return await self._connection.call("ZSCORE", queue, job) is not None
 
-    async def get(self, match: Match) -> bytes | None:
-        stored: bytes | None = await self._connection.call("GET", self._key(match))
+    async def get(self, match: Match, seat: int) -> bytes | None:
+        stored: bytes | None = await self._connection.call("GET", self._key(match, seat))
         return stored
 
-    async def put(self, match: Match, hint: bytes) -> None:
-        key, news = self._key(match), self._notices.for_old_servers(match.id)
+    async def put(self, match: Match, seat: int, hint: bytes) -> None:
+        key, news = self._key(match, seat), self._notices.for_old_servers(match.id)
         await self._connection.call("SET", key, hint, "EX", HINT_KEPT_S, notice=news)
         await self._notices.announce(match.id)
-        await self.withdraw(match)
+        await self.withdraw(match, seat)
 
-    def _key(self, match: Match) -> str:
-        return self._keys.of(match.id).analysis(match.hash)
+    def _key(self, match: Match, seat: int) -> str:
+        return self._keys.of(match.id).analysis(subject_of(match, seat))

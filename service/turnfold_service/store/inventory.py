@@ -11,6 +11,7 @@ from turnfold_engine.records.signatures import Seal
 from turnfold_service.errors import DamagedLog
 from turnfold_service.store import outbox
 from turnfold_service.store.archive import TOMBSTONE, Archive
+from turnfold_service.store.jobs import Job
 from turnfold_service.store.keys import FORMAT_2, Keys, in_any_partition
 from turnfold_service.store.listings import (
     POSITION_LENGTH,
@@ -56,13 +57,11 @@ class Inventory:
         async for key in self._connection.scan(in_any_partition("match:*")):
             yield key.rpartition(":")[2]
 
-    async def jobs(self) -> AsyncIterator[tuple[str, int, str]]:
-        """The match, the seq and the queue of each."""
+    async def jobs(self) -> AsyncIterator[Job]:
         for kind, prefix in (("jobs", ""), ("jobs2", FORMAT_2)):
             async for key in self._connection.scan(in_any_partition(f"{kind}:*")):
                 for name in await self._connection.call("ZRANGE", key, 0, -1):
-                    match_id, _, seq = name.decode().partition(":")
-                    yield match_id, int(seq), prefix + key.partition(f":{kind}:")[2]
+                    yield Job(prefix + key.partition(f":{kind}:")[2], name.decode())
 
     async def listings(self) -> AsyncIterator[tuple[str, str, bytes]]:
         """The match, the index and the member of each."""

@@ -88,8 +88,8 @@ class Partition:
     def pool(self, digest: str) -> str:
         return f"{self._prefix}:pool:{digest}"
 
-    def analysis(self, head_hash: bytes) -> str:
-        return f"{self._prefix}:analysis:{head_hash.hex()}"
+    def analysis(self, subject: bytes) -> str:
+        return f"{self._prefix}:analysis:{subject.hex()}"
 
     def index(self, game: str, status: int, *, is_private: bool) -> str:
         return _index(self._prefix, game, status, is_private)
@@ -131,14 +131,14 @@ def ability_for(queue: str) -> str:
     return queue.partition(":")[2]
 
 
+def with_needs(ai: str, *, components: bool, sealed: bool) -> str:
+    """Such jobs have queues of their own, which only a worker that knows of them asks for."""
+    return ai + "+components" * components + "+sealed" * sealed
+
+
 def queues_for(ability: str) -> list[str]:
     return in_each_format([f"people:{ability}", f"unattended:{ability}"])
 
 
 def in_each_format(queues: list[str]) -> list[str]:
-    return [*queues, *[FORMAT_2 + queue for queue in queues]]
-
-
-def job_name(match_id: str, seq: int) -> str:
-    """With the seq in it, a name is never reused, so removing a stale job is always safe."""
-    return f"{match_id}:{seq}"
+    return [*(queue for queue in queues if "+" not in queue), *(FORMAT_2 + one for one in queues)]

@@ -94,9 +94,10 @@ def parse_id(entry_id: bytes) -> tuple[int, int]:
 def kinds_of(head: Match | None, matches: Sequence[Match]) -> bytes:
     last = matches[-1]
     in_play = head is not None and head.to_move is not None and last.to_move is not None
-    passes_turn = in_play and head is not None and head.to_move != last.to_move
+    passes_turn = in_play and head is not None and head.movers != last.movers
     if len(matches) == 1 and isinstance(last.event, Moved):
-        return TURN_CHANGED if passes_turn else b""
+        is_news = passes_turn or (in_play and last.event.sealed)
+        return TURN_CHANGED if is_news else b""
     kinds = {KIND_OF_EVENT.get(type(match.event), 0) for match in matches}
     if in_play and isinstance(last.event, (Resigned, TimedOut)):
         kinds.add(pb.EVENT_KIND_SEATS_CHANGED)

@@ -130,13 +130,14 @@ def updates_for(entry: StoredEntry) -> list[Update]:
         return []
     summary, updates = entry.summary, list[Update]()
     member, version = member_of(summary), "{:014}{:06}".format(*entry.entry_id)
-    to_move, seats = summary.to_move, summary.seats
     # A deleted match has no seats.
-    is_awaited = summary.HasField("to_move") and to_move < len(seats) and not seats[to_move].left
+    awaited = [
+        str(n) for n, one in enumerate(summary.seats) if n in summary.movers and not one.left
+    ]
     for player in entry.players.split():
         digest, _, seat = player.partition("=")
         status = summary.status if seat != NO_SEAT else DELETED if entry.is_deletion else LEFT
-        is_turn = int(is_awaited and seat == str(to_move))
+        is_turn = int(seat in awaited)
         marked = f"-{status}" if entry.is_repair else status
         updates.append(
             (digest, member, version, marked, is_turn, entry.kinds, entry.encoded_summary)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from turnfold_engine.match.events import Clock, canonical_json
 from turnfold_engine.match.fold import is_free
 from turnfold_engine.match.match import Match
+from turnfold_engine.rules.component_sets import as_json
 from turnfold_service.store.keys import Keys
 from turnfold_service.store.redis.connection import Connection
 from turnfold_service.store.redis.scripts import Script
@@ -29,6 +30,8 @@ class Pool(NamedTuple):
     seats: int
     options: Mapping[str, str]
     clock: Clock | None
+    component_set: str
+    components: str
 
 
 class Ticket(NamedTuple):
@@ -63,7 +66,13 @@ class Pools:
     async def offer_free_seats(self, match: Match) -> None:
         created = match.created
         pool = Pool(
-            created.game, created.rules_version, len(match.seats), created.options, created.clock
+            created.game,
+            created.rules_version,
+            len(match.seats),
+            created.options,
+            created.clock,
+            created.component_set,
+            as_json(created.components) if created.component_set else "",
         )
         seats = [seat for seat in range(pool.seats) if is_free(match, seat)]
         if seats and created.matchmade and not match.is_over:

@@ -6,17 +6,9 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from turnfold.v1.operator_service_pb2 import FailedJob
-from turnfold_engine.match.match import Match
 from turnfold_service.errors import StoreError, StoreFull
-from turnfold_service.store.keys import (
-    ANALYSIS,
-    DEAD_LETTERS,
-    FORMAT_2,
-    Keys,
-    Partition,
-    job_name,
-    queue_name,
-)
+from turnfold_service.store.jobs import Job
+from turnfold_service.store.keys import DEAD_LETTERS, FORMAT_2, Keys, Partition
 from turnfold_service.store.notices import Notices
 from turnfold_service.store.ready import ReadySets
 from turnfold_service.store.redis.connection import Connection, command_request, script_request
@@ -40,33 +32,9 @@ class Depth:
 
 @dataclass(frozen=True)
 class Claim:
-    match_id: str
-    seq: int
-    queue: str
+    job: Job
     lease: str
     tries: int
-
-
-def queue_of(match: Match) -> str:
-    """The queue of the move that the match waits for, or "" if it waits for no AI."""
-    if not (ai := match.awaited_ai):
-        return ""
-    has_people = not all(seat.ai for seat in match.seats)
-    return _queue(match, ai, has_people=has_people)
-
-
-def hint_queue_of(match: Match) -> str:
-    return _queue(match, ANALYSIS, has_people=True)
-
-
-def _queue(match: Match, ai: str, *, has_people: bool) -> str:
-    name = queue_name(match.game.name, match.game.rules_version, ai, has_people=has_people)
-    return name if match.format == 1 else FORMAT_2 + name
-
-
-def awaits(match: Match, seq: int, queue: str) -> bool:
-    """Whether a job is for the match as it stands."""
-    return seq == match.seq and queue in (queue_of(match), hint_queue_of(match))
 
 
 class Queues:
@@ -118,38 +86,38 @@ class Queues:
             await self._ready.offer(queue, partition, found[0])
         if len(found) <= 1:
             return None
-        match_id, seq = found[1].decode().split(":")
-        return Claim(match_id, int(seq), queue, lease, found[2])
+        return Claim(Job(queue, found[1].decode()), lease, found[2])
 
     async def postpone(self, claim: Claim) -> None:
         """Not to the front of its queue, where it would hold up those that can be read."""
-        partition, job = self._keys.of(claim.match_id), job_name(claim.match_id, claim.seq)
-        keys = [partition.jobs(claim.queue), partition.leases]
-        await self._connection.run(POSTPONE, keys, (job, claim.lease, POSTPONE_MS))
-        await self._ready.offer(claim.queue, partition, POSTPONE_MS)
+        partition, (queue, name) = self._keys.of(claim.job.match_id), claim.job
+        keys = [partition.jobs(queue), partition.leases]
+        await self._connection.run(POSTPONE, keys, (name, claim.lease, POSTPONE_MS))
+        await self._ready.offer(queue, partition, POSTPONE_MS)
 
-    async def release(self, match: Match, lease: str, *, failed: bool) -> None:
-        partition, queue = self._keys.of(match.id), queue_of(match) or hint_queue_of(match)
+    async def release(self, job: Job, lease: str, *, failed: bool) -> None:
+        """It does nothing unless that is the job's lease."""
+        partition = self._keys.of(job.match_id)
         await self._connection.run(
             RELEASE,
-            [partition.jobs(queue), partition.leases],
-            (job_name(match.id, match.seq), lease, int(not failed)),
-            notice=self._notices.for_old_servers(queue=queue),
+            [partition.jobs(job.queue), partition.leases],
+            (job.name, lease, int(not failed)),
+            notice=self._notices.for_old_servers(queue=job.queue),
         )
-        await self._ready.offer(queue, partition)
+        await self._ready.offer(job.queue, partition)
 
-    async def discard(self, match_id: str, seq: int, queue: str) -> None:
+    async def discard(self, job: Job) -> None:
         """Remove a job that nobody waits for any more."""
-        partition, job = self._keys.of(match_id), job_name(match_id, seq)
-        await self._connection.call("HDEL", partition.leases, job)
-        await self._connection.call("ZREM", partition.jobs(queue), job)
+        partition = self._keys.of(job.match_id)
+        await self._connection.call("HDEL", partition.leases, job.name)
+        await self._connection.call("ZREM", partition.jobs(job.queue), job.name)
 
-    async def enqueue(self, match: Match, queue: str) -> bool:
+    async def enqueue(self, job: Job) -> bool:
         """Whether the job was missing."""
-        partition, job = self._keys.of(match.id), job_name(match.id, match.seq)
+        partition, (queue, name) = self._keys.of(job.match_id), job
         keys = [partition.jobs(queue), partition.names_of(queue)]
         notice = self._notices.for_old_servers(queue=queue)
-        was_missing = await self._connection.run(ENQUEUE, keys, (job, queue), notice=notice)
+        was_missing = await self._connection.run(ENQUEUE, keys, (name, queue), notice=notice)
         await self._ready.offer(queue, partition)
         return bool(was_missing)
 

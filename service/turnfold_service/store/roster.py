@@ -9,8 +9,8 @@ import msgspec
 from turnfold_engine.match.match import Match
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clock import now_ms
+from turnfold_service.store.jobs import move_jobs
 from turnfold_service.store.keys import WORKERS, ability_for
-from turnfold_service.store.queues import queue_of
 from turnfold_service.store.redis.connection import Connection
 
 # Longer than a job, during which a worker is silent.
@@ -58,9 +58,9 @@ class Roster:
 
     async def lacks_worker(self, match: Match) -> bool:
         """Whether an AI is to move that no worker plays."""
-        if not (queue := queue_of(match)):
+        if not (jobs := move_jobs(match)):
             return False
         if time.monotonic() >= self._played_until:
             self._played = {play for one in (await self.workers()).values() for play in one.plays}
             self._played_until = time.monotonic() + KEPT_S
-        return ability_for(queue) not in self._played
+        return any(ability_for(job.queue) not in self._played for job in jobs)

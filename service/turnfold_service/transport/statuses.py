@@ -4,6 +4,7 @@ from google.rpc.error_details_pb2 import ErrorInfo
 from grpc import StatusCode
 
 from turnfold_engine.rules.errors import (
+    BadComponents,
     BadOption,
     BadSeats,
     GameFault,
@@ -55,6 +56,7 @@ ERROR_DOMAIN = "turnfold"
 STATUS_BY_ERROR: dict[type[RequestError], StatusCode] = {
     MalformedRequest: StatusCode.INVALID_ARGUMENT,
     UnknownGame: StatusCode.INVALID_ARGUMENT,
+    BadComponents: StatusCode.INVALID_ARGUMENT,
     BadOption: StatusCode.INVALID_ARGUMENT,
     BadSeats: StatusCode.INVALID_ARGUMENT,
     MoveRejected: StatusCode.INVALID_ARGUMENT,

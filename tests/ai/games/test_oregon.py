@@ -9,7 +9,6 @@ from turnfold_ai.searcher import searcher_for
 from turnfold_engine import OVER, Rng
 from turnfold_engine.games.oregon.board import EMPTY
 from turnfold_engine.games.oregon.components import SPACE_BY_NAME, SPACES
-from turnfold_engine.games.oregon.state import OregonState
 
 EVALUATOR = OregonEvaluator()
 BOTH_TOKENS = {"joker": True, "extra_turn": True}
@@ -28,7 +27,7 @@ def greedy_turn(position, seed):
 
 def decisions(seats, seed):
     """Every position of a random game in which a seat has to move."""
-    state, rng = OregonState(seats), Rng(seed)
+    state, rng = OREGON.start(seats, {}), Rng(seed)
     make_draws(state, rng)
     while state.to_move() != OVER:
         yield state
@@ -79,7 +78,7 @@ def test_the_survey_adds_up_what_the_buildings_pay():
 
 @pytest.mark.parametrize("seats", [2, 4])
 def test_the_survey_agrees_with_the_board(seats):
-    state, rng = OregonState(seats), Rng(seats)
+    state, rng = OREGON.start(seats, {}), Rng(seats)
     while state.to_move() != OVER:
         state.apply(state.random_action(rng))
         board, around = state.board, survey(state)
@@ -121,7 +120,7 @@ def test_priors_are_positive_and_blind_to_secrets(seats):
 def test_a_small_search_beats_greedy():
     wins = 0.0
     for seed in range(10):
-        state, rng, searcher = OregonState(2), Rng(seed), seed % 2
+        state, rng, searcher = OREGON.start(2, {}), Rng(seed), seed % 2
         make_draws(state, rng)
         while (seat := state.to_move()) != OVER:
             if seat == searcher:

@@ -102,7 +102,7 @@ def test_completion_rules_and_errors(open_screen, server):
     screen.send("b3\r")
 
     until(lambda: "b3 is water" in screen.text)
-    assert "14th farmer" in screen.type("RULES")
+    assert "all 14 farmers" in screen.type("RULES")
     assert "farmer SPACE COLUMN-CARD ROW-CARD" in screen.type("help")
 
 
@@ -161,7 +161,7 @@ def test_without_colour_or_a_terminal_it_is_readable_and_names_stay_text(server,
     assert played.returncode == 0
     assert "\x1b" not in played.stdout
     assert f"{name} (R) sits down" in played.stdout
-    assert "14th farmer" in played.stdout
+    assert "all 14 farmers" in played.stdout
     assert re.search(r"wagon +1 .*\n +2 .*~", played.stdout)
 
 

@@ -1,12 +1,12 @@
 """A worker's claim and its read of the match may fall on either side of a failover."""
 
-from turnfold_service.store.keys import Keys, job_name, queue_name
+from turnfold_service.store.keys import Keys, queue_name
 from turnfold_service.store.store import PARTITIONS
 
 
 def add_job(redis, match, seq):
     queue = Keys(PARTITIONS).of(match.id).jobs(queue_name("oregon", 1, "easy", has_people=True))
-    redis.zadd(queue, {job_name(match.id, seq): 0})
+    redis.zadd(queue, {f"{match.id}:{seq}": 0})
     return queue
 
 

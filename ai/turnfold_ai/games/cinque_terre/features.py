@@ -15,10 +15,8 @@ from turnfold_engine.games.cinque_terre.components import (
     FIRST_STARTING_ORDER,
     KINDS,
     NO_ORDER,
-    ORDER_LIRE,
     ORDERS_END,
     ROW_SIZE,
-    VENDOR_LIRE,
     VILLAGES,
     village_at,
 )
@@ -92,7 +90,8 @@ def _add_rival(rivals: vec[float], position: CinqueTerreState, seat: i64, share:
     _add_goods(rivals, position, player, share)
     for order in position.face_up_orders:
         if order != NO_ORDER and (missing := player.missing_parts(order)) < 3:
-            rivals[FACE_UP_ORDERS + missing] += share * PER_LIRA * float(ORDER_LIRE[order])
+            lire = position.components.order_lire[order]
+            rivals[FACE_UP_ORDERS + missing] += share * PER_LIRA * float(lire)
 
 
 def _missing_of_likeliest_order(player: Player) -> i64:
@@ -131,5 +130,5 @@ def _vendor_progress(position: CinqueTerreState, player: Player) -> float:
     for village in range(i64(VILLAGES)):
         if position.board.vendors[village] == NOBODY:
             full = float(player.rows[village]) / ROW_SIZE
-            progress += PER_LIRA * float(VENDOR_LIRE[village]) * full * full
+            progress += PER_LIRA * float(position.components.vendor_lire[village]) * full * full
     return progress

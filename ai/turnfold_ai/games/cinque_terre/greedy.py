@@ -28,12 +28,9 @@ from turnfold_engine.games.cinque_terre.components import (
     KINDS,
     LONGEST_MOVE,
     MISSING_PART_COST,
-    ORDER_LIRE,
-    ORDER_PARTS,
     PARTS,
     ROW_SIZE,
     SPACES,
-    VENDOR_LIRE,
     village_at,
 )
 from turnfold_engine.games.cinque_terre.state import (
@@ -62,9 +59,9 @@ LATE_CARDS_WON: Final = 3
 def greedy_move(position: CinqueTerreState) -> i64:
     player = position.players[position.turn]
     if position.phase == CLAIMING:
-        best = position.moves()[0]
+        best, lire = position.moves()[0], position.components.order_lire
         for claim in position.moves():
-            if ORDER_LIRE[claim - CLAIM] > ORDER_LIRE[best - CLAIM]:
+            if lire[claim - CLAIM] > lire[best - CLAIM]:
                 best = claim
         return best
     if position.phase == KEEPING:
@@ -84,6 +81,7 @@ class Trader:
     def __init__(self, position: CinqueTerreState) -> None:
         player = position.players[position.turn]
         self.position = position
+        self.components = position.components
         self.player = player
         self.is_last_turn = position.ending != NOT_ENDING
         self.wishes = vec[float]([0.0] * PARTS)
@@ -94,12 +92,12 @@ class Trader:
         self._wish_for(player.starting_order, 1.0, float(MISSING_PART_COST))
 
     def _wish_for(self, order: i64, share: float, saved: float) -> None:
-        missing = self.player.missing_parts(order)
-        for part in ORDER_PARTS[order]:
+        missing, lire = self.player.missing_parts(order), self.components.order_lire[order]
+        for part in self.components.order_parts[order]:
             if self.player.sold[part] == 0:
                 self.wishes[part] += saved
                 if missing == 1 or not self.is_last_turn:
-                    self.wishes[part] += share * float(ORDER_LIRE[order]) / float(missing)
+                    self.wishes[part] += share * float(lire) / float(missing)
 
     def _worth(self, space: i64, produce: i64, is_first: bool) -> float:
         """An order pays for only the first cube of a kind."""
@@ -109,7 +107,7 @@ class Trader:
             return 0.0
         worth = float(board.price(village * KINDS + produce))
         if board.vendors[village] == NOBODY:
-            worth += VENDOR_SHARE * float(VENDOR_LIRE[village]) / float(room)
+            worth += VENDOR_SHARE * float(self.components.vendor_lire[village]) / float(room)
         return worth + self.wishes[village * KINDS + produce] if is_first else worth
 
     def _best_worth(self, space: i64, produce: i64, is_first: bool) -> float:

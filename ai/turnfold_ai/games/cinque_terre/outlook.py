@@ -15,12 +15,9 @@ from turnfold_engine.games.cinque_terre.components import (
     LONGEST_MOVE,
     MISSING_PART_COST,
     NO_ORDER,
-    ORDER_LIRE,
-    ORDER_PARTS,
     PARTS,
     ROW_SIZE,
     SPACES,
-    VENDOR_LIRE,
     VILLAGES,
     village_at,
 )
@@ -184,9 +181,10 @@ class Outlook:
     def _look_at_orders(self, position: CinqueTerreState, player: Player) -> i64:
         """Returns the number of face-up orders that are met."""
         features, is_ending = self.features, position.ending != NOT_ENDING
+        order_lire = position.components.order_lire
         met: i64 = 0
         for order in position.face_up_orders:
-            missing, lire = player.missing_parts(order), float(ORDER_LIRE[order])
+            missing, lire = player.missing_parts(order), float(order_lire[order])
             if order == NO_ORDER:
                 continue
             if missing == 0:
@@ -203,7 +201,7 @@ class Outlook:
                 self._wish_for(player, order, _next_part(lire, missing, is_ending))
         features[ORDERS_MET] = float(met)
         for order in player.private_orders:
-            missing, lire = player.missing_parts(order), float(ORDER_LIRE[order])
+            missing, lire = player.missing_parts(order), float(order_lire[order])
             if missing > 0 and _can_meet(player, order):
                 features[PRIVATE_ORDERS + missing - 1] += lire * PER_LIRA
                 lire *= PRIVATE_ORDER_SWING
@@ -212,22 +210,23 @@ class Outlook:
         missing, wish = player.missing_parts(order), float(MISSING_PART_COST)
         if missing > 0 and _can_meet(player, order):
             features[STARTING_ORDER + missing - 1] = 1.0
-            wish += _next_part(float(ORDER_LIRE[order]), missing, is_ending)
+            wish += _next_part(float(order_lire[order]), missing, is_ending)
         self._wish_for(player, order, wish)
         return met
 
     def _wish_for(self, player: Player, order: i64, lire: float) -> None:
         wishes = self._wishes
-        for part in ORDER_PARTS[order]:
+        for part in player.components.order_parts[order]:
             if player.parts_met >> part & 1 == 0:
                 wishes[part] += lire
 
     def _look_at_villages(self, position: CinqueTerreState, player: Player) -> i64:
         """Returns the number of vendor cards that are due."""
         features, prices, wishes, board = self.features, self._prices, self._wishes, position.board
+        vendor_lire = position.components.vendor_lire
         due: i64 = 0
         for village in range(i64(VILLAGES)):
-            row, lire, bonus = player.rows[village], float(VENDOR_LIRE[village]), 0.0
+            row, lire, bonus = player.rows[village], float(vendor_lire[village]), 0.0
             if board.vendors[village] == NOBODY and row == ROW_SIZE:
                 self.banked += lire
                 due += 1
@@ -376,7 +375,7 @@ class Outlook:
 
 def _can_meet(player: Player, order: i64) -> bool:
     """A full row takes no more cubes."""
-    for part in ORDER_PARTS[order]:
+    for part in player.components.order_parts[order]:
         if player.parts_met >> part & 1 == 0 and player.rows[part // KINDS] == ROW_SIZE:
             return False
     return True

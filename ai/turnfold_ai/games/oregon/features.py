@@ -5,7 +5,6 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon.greedy import MEAN_COAL_TILE, MEAN_GOLD_TILE
 from turnfold_ai.games.oregon.survey import (
     all_farmers,
     farmer_pay,
@@ -28,12 +27,9 @@ from turnfold_engine.games.oregon.components import (
     COAL,
     COLUMN_SYMBOL,
     GOLD,
-    GROUP_POINTS,
     HAND_SIZE,
     KINDS,
-    LAND,
     LANDSCAPE,
-    SITES,
     STATION,
     WAREHOUSE,
 )
@@ -74,10 +70,11 @@ class Openings:
         self.open_to_rivals: i64 = 0
         self.token_spaces: i64 = 0
         player, pay = position.players[seat], pay_by_kind(position)
+        self._group_gain = position.components.group_points
         self._joker_gain: i64 = 0 if player.joker else JOKER_WORTH
         self._extra_turn_gain: i64 = 0 if player.extra_turn else EXTRA_TURN_WORTH
         for row in range(i64(BANDS)):
-            empty = LAND[row] & ~position.board.occupied[row]
+            empty = position.components.land[row] & ~position.board.occupied[row]
             while empty != 0:
                 offset = lowest_bit(empty)
                 empty &= empty - 1
@@ -97,7 +94,7 @@ class Openings:
             gain += self._extra_turn_gain
             self.token_spaces += 1
         if makes_group(around, seat):
-            gain += GROUP_POINTS
+            gain += self._group_gain
             self.group_spaces += 1
         elif joined(around, seat) == 1:
             gain += 1
@@ -116,8 +113,9 @@ class Openings:
         everyone, buildings, column = all_farmers(around), self.buildings, COLUMN_SYMBOL[offset]
         self.crowding += own - 1
         self.open_to_rivals += room(around) if own > 1 else 0
+        sites = position.components.sites
         for kind in range(i64(KINDS)):
-            if (SITES[kind][row] >> offset) & 1 == 0 or position.stacks[kind] == 0:
+            if (sites[kind][row] >> offset) & 1 == 0 or position.stacks[kind] == 0:
                 continue
             each = everyone if kind == CHURCH else pay[kind]
             gain = each * own
@@ -178,10 +176,11 @@ def features(position: OregonState, seat: i64) -> vec[float]:
 
 
 def _points(player: Player, is_own: bool) -> i64:
-    points = player.points + MEAN_COAL_TILE * player.coal_owed + MEAN_GOLD_TILE * player.gold_owed
+    coal, gold = player.components.mean_coal, player.components.mean_gold
+    points = player.points + coal * player.coal_owed + gold * player.gold_owed
     if is_own:
         return points + player.mine_points()
-    return points + MEAN_COAL_TILE * player.count(COAL) + MEAN_GOLD_TILE * player.count(GOLD)
+    return points + coal * player.count(COAL) + gold * player.count(GOLD)
 
 
 def _flag(numbers: vec[float], is_set: bool) -> vec[float]:
@@ -197,8 +196,8 @@ def _add_clock(numbers: vec[float], position: OregonState, seat: i64) -> vec[flo
     numbers = _flag(numbers, position.phase < PLACING)
     numbers = _flag(numbers, position.extra_turn_taken)
     # A mine tile that is being drawn is no longer owed, and not yet held.
-    is_tile = position.drawing in (COAL, GOLD)
-    tile = MEAN_GOLD_TILE if position.drawing == GOLD else MEAN_COAL_TILE if is_tile else 0
+    coal, gold = position.components.mean_coal, position.components.mean_gold
+    tile = gold if position.drawing == GOLD else coal if position.drawing == COAL else 0
     numbers = append(numbers, PER_POINT * float(tile if position.drawer == seat else -tile))
     numbers = _flag(numbers, in_turn and position.drawing == LANDSCAPE)
     numbers = _flag(numbers, in_turn and position.drawing == BUILDING)

@@ -18,21 +18,17 @@ from turnfold_engine.games.oregon.actions import (
 )
 from turnfold_engine.games.oregon.board import BUILT
 from turnfold_engine.games.oregon.components import (
-    BUILDING_POINTS,
     CHURCH,
     COAL,
     COAL_MINE,
     GOLD,
     GOLD_MINE,
-    GROUP_POINTS,
     NEXT_TO,
     SPACES,
 )
 from turnfold_engine.games.oregon.state import ASKING_EXTRA, PLACING, REFILLING, OregonState
 from turnfold_engine.rules.rng import Rng
 
-MEAN_COAL_TILE: Final = 2
-MEAN_GOLD_TILE: Final = 4
 # A point outweighs the three tokens that a turn can spend, so tokens only break ties.
 POINT: Final = 4
 TOKEN: Final = 1
@@ -83,8 +79,8 @@ def _merit(position: OregonState, action: i64) -> i64:
 
 
 def _farmer_points(position: OregonState, space: i64) -> i64:
-    board = position.board
-    points: i64 = GROUP_POINTS if board.would_make_group(space, position.turn) else 0
+    board, components = position.board, position.components
+    points: i64 = components.group_points if board.would_make_group(space, position.turn) else 0
     coal: i64 = 0
     gold: i64 = 0
     for neighbour in NEXT_TO[space]:
@@ -94,7 +90,7 @@ def _farmer_points(position: OregonState, space: i64) -> i64:
         elif kind == GOLD_MINE:
             gold += 1
         elif kind >= 0:
-            points += board.pays(neighbour) + (1 if kind == CHURCH else 0)
+            points += board.pays(components, neighbour) + (1 if kind == CHURCH else 0)
     return points + _mine_points(position, coal, gold)
 
 
@@ -107,12 +103,13 @@ def _building_points(position: OregonState, kind: i64, space: i64) -> i64:
         return _mine_points(position, farmers, 0)
     if kind == GOLD_MINE:
         return _mine_points(position, 0, farmers)
-    each = position.board.farmers_next_to(space) if kind == CHURCH else BUILDING_POINTS[kind]
-    return farmers * each
+    if kind == CHURCH:
+        return farmers * position.board.farmers_next_to(space)
+    return farmers * position.components.points[kind]
 
 
 def _mine_points(position: OregonState, coal: i64, gold: i64) -> i64:
     if coal + gold == 0:
         return 0
     coal, gold = min(coal, position.deck_size(COAL)), min(gold, position.deck_size(GOLD))
-    return coal * MEAN_COAL_TILE + gold * MEAN_GOLD_TILE
+    return coal * position.components.mean_coal + gold * position.components.mean_gold

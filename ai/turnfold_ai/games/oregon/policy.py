@@ -5,7 +5,6 @@ They read only what the seat in turn knows. Worths are in hundredths of a point.
 
 from typing import Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from turnfold_ai.games.oregon.survey import (
@@ -35,15 +34,11 @@ from turnfold_engine.games.oregon.components import (
     BUILDING_CARD,
     CHURCH,
     COLUMN_SYMBOL,
-    GROUP_POINTS,
     KINDS,
-    NEXT_TO,
     ROW_SYMBOL,
     SPACES,
     STATION,
-    TERRAIN,
     WAREHOUSE,
-    may_stand,
 )
 from turnfold_engine.games.oregon.state import ASKING_EXTRA, BAND_MASK, PLACING, OregonState
 from turnfold_engine.rules.bits import lowest_bit
@@ -52,20 +47,6 @@ POINT: Final = 100
 # What only pays later is worth less once fewer placements than this are left.
 HORIZON: Final = 4
 
-MOUNTAINS: Final = vec[i64](
-    [sum(TERRAIN[n] == "mountain" for n in NEXT_TO[space]) for space in range(SPACES)]
-)
-RAILWAYS: Final = vec[i64](
-    [sum(TERRAIN[n] == "railway" for n in NEXT_TO[space]) for space in range(SPACES)]
-)
-
-
-def _kinds_beside(space: int) -> i64:
-    return sum(1 << k for k in range(KINDS) if any(may_stand(k, n) for n in NEXT_TO[space]))
-
-
-KINDS_BESIDE: Final = vec[i64]([_kinds_beside(space) for space in range(SPACES)])
-
 
 @final
 class Policy:
@@ -73,6 +54,7 @@ class Policy:
 
     def __init__(self, position: OregonState) -> None:
         self.position = position
+        self.components = position.components
         self.seat = position.turn
         self.player = position.players[position.turn]
         self.around = survey(position)
@@ -82,7 +64,7 @@ class Policy:
         self.extra_turn = 819 * (later + 1) // (HORIZON + 1)
         self.extra_turn_threshold = 243 * later // HORIZON
         self.farmer = 330 * later // HORIZON
-        self.group = i64(GROUP_POINTS * POINT)
+        self.group = position.components.group_points * POINT
         self.pair = 286 * later // HORIZON
         self.beside_full_group = 9 * later // HORIZON
         self.own_neighbour = -73 * later // HORIZON
@@ -123,8 +105,9 @@ class Policy:
     def _farmer(self, space: i64, with_joker: bool) -> i64:
         around = self.around[space]
         worth = self.farmer + POINT * farmer_pay(around) + self.room * room(around)
-        worth += self.mountain * MOUNTAINS[space] + self.railway * RAILWAYS[space]
-        if KINDS_BESIDE[space] & self.best_card != 0:
+        worth += self.mountain * self.components.mountains_beside[space]
+        worth += self.railway * self.components.railways_beside[space]
+        if self.components.kinds_beside[space] & self.best_card != 0:
             worth += self.site_for_card
         if all_farmers(around) > 0:
             worth += self.own_neighbour * farmers_of(around, self.seat)

@@ -8,12 +8,10 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from turnfold_ai.games.oregon.greedy import MEAN_COAL_TILE, MEAN_GOLD_TILE
 from turnfold_engine.games.oregon.board import BUILT
 from turnfold_engine.games.oregon.components import (
     BAND_SIZE,
     BANDS,
-    BUILDING_POINTS,
     BY_AN_EDGE,
     CHURCH,
     COAL,
@@ -21,21 +19,19 @@ from turnfold_engine.games.oregon.components import (
     GOLD,
     GOLD_MINE,
     KINDS,
+    MOST_IN_A_STACK,
     NEXT_TO,
-    SPACES,
-    STACK_SIZE,
     STATION,
-    TERRAIN,
     WAREHOUSE,
 )
 from turnfold_engine.games.oregon.state import NOT_ENDING, OregonState
 from turnfold_engine.rules.bits import lowest_bit
 
-# Where each counter starts. The first two come once for each seat.
-FARMERS_AT: Final = 0
-GROUPS_AT: Final = 16
-ALL_FARMERS_AT: Final = 40
-ROOM_AT: Final = 44
+# Where each counter starts. Those of farmers and of groups come once for each seat.
+ROOM_AT: Final = 0
+FARMERS_AT: Final = 4
+GROUPS_AT: Final = 20
+ALL_FARMERS_AT: Final = 44
 WAREHOUSES_AT: Final = 48
 STATIONS_AT: Final = 51
 PAY_AT: Final = 54
@@ -43,20 +39,16 @@ COUNT_BITS: Final = 4
 GROUP_BITS: Final = 6
 COUNT_MASK: Final = 15
 GROUP_MASK: Final = 63
-# At most five buildings of a kind exist.
+# At most seven buildings of a kind exist.
 BUILDINGS_MASK: Final = 7
 
 # A group of three or more counts as more than four pairs.
 FULL_GROUP: Final = 9
 
-EMPTY_MAP: Final = vec[i64](
-    [sum(TERRAIN[n] != "water" for n in NEXT_TO[space]) << ROOM_AT for space in range(SPACES)]
-)
-
 
 def survey(position: OregonState) -> vec[i64]:
     """The surroundings of every space."""
-    around = EMPTY_MAP[:]
+    around = position.components.land_beside[:]
     cells, pay = position.board.cells, pay_by_kind(position)
     one: i64 = 1
     for band in range(i64(BANDS)):
@@ -97,9 +89,9 @@ def _group_size(cells: vec[i64], space: i64) -> i64:
 
 def pay_by_kind(position: OregonState) -> vec[i64]:
     """What each building but the church pays a farmer, on average."""
-    pay = BUILDING_POINTS[:]
-    pay[COAL_MINE] = MEAN_COAL_TILE if position.deck_size(COAL) > 0 else 0
-    pay[GOLD_MINE] = MEAN_GOLD_TILE if position.deck_size(GOLD) > 0 else 0
+    pay = position.components.points[:]
+    pay[COAL_MINE] = position.components.mean_coal if position.deck_size(COAL) > 0 else 0
+    pay[GOLD_MINE] = position.components.mean_gold if position.deck_size(GOLD) > 0 else 0
     return pay
 
 
@@ -145,7 +137,7 @@ def placements_left(position: OregonState) -> i64:
         return 0
     tiles: i64 = 0
     stacks = position.seats
-    for size in range(i64(STACK_SIZE + 1)):
+    for size in range(i64(MOST_IN_A_STACK + 1)):
         for kind in range(i64(KINDS)):
             if stacks > 0 and position.stacks[kind] == size:
                 stacks -= 1

@@ -13,7 +13,6 @@ from turnfold_engine.games.overland_route.components import (
     COUNCIL_BLUFFS,
     FIRST_PLACE,
     LAYS,
-    LOOK,
     MOVE_LIMIT,
     PLACES,
     WAYS,
@@ -61,7 +60,7 @@ class OverlandRouteEvaluator(Evaluator):
             lay = position.lay_after(action)
             if place_of(action) != place or lay // WAYS != card:
                 place, card, looks_of_card = place_of(action), lay // WAYS, 0
-            look = 1 << LOOK[lay]
+            look = 1 << position.faces.look[lay]
             if looks_of_card & look == 0 and table.is_safe(place, lay):
                 prior = ON_A_LINE if on_lines >> place & 1 else OFF_THE_LINES
                 if _threatens(table, place, lay):

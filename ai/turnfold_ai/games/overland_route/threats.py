@@ -6,7 +6,6 @@ two bits for each place are enough to follow a line.
 
 from typing import Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from turnfold_engine.games.overland_route.board import (
@@ -21,7 +20,6 @@ from turnfold_engine.games.overland_route.board import (
 from turnfold_engine.games.overland_route.components import (
     COUNCIL_BLUFFS,
     ENDS,
-    FAR_END,
     FIRST_PLACE,
     LAYS,
     MEETS,
@@ -30,7 +28,6 @@ from turnfold_engine.games.overland_route.components import (
 from turnfold_engine.games.overland_route.state import OverlandRouteState, is_mid_point
 from turnfold_engine.rules.bits import lowest_bit
 
-SHAPE: Final = vec[i64]([FAR_END[lay * ENDS] for lay in range(LAYS)])
 SHAPES: Final = 3
 # In a mask of places, this says that the line has reached the far terminus.
 ARRIVED: Final = 1 << COUNCIL_BLUFFS
@@ -42,18 +39,19 @@ class Table:
     """A position that is changed in place. A move is a place and the lay that it leaves there."""
 
     def __init__(self, position: OverlandRouteState) -> None:
+        self.faces = position.faces
         self.lays = position.lays[:]
         self.aside = position.aside
         self.banned = position.banned
         self.seat = position.moves_played % 2
         self.shapes: i64 = 0
         for place in range(i64(FIRST_PLACE), COUNCIL_BLUFFS):
-            self.shapes |= SHAPE[self.lays[place]] << (2 * place)
+            self.shapes |= self.faces.shape[self.lays[place]] << (2 * place)
 
     def lay(self, place: i64, lay: i64) -> None:
         """Also passes the turn. Laying the old card again takes that back, but for the ban."""
         self.aside = (self.aside | 1 << (self.lays[place] >> 2)) & ~(1 << (lay >> 2))
-        self.shapes = _reshaped(self.shapes, place, SHAPE[lay])
+        self.shapes = _reshaped(self.shapes, place, self.faces.shape[lay])
         self.lays[place] = lay
         self.banned = place
         self.seat = 1 - self.seat
@@ -70,7 +68,7 @@ class Table:
 
     def winner(self) -> i64:
         """Of a table with a route."""
-        return winner_of(tally_routes(self.lays), 1 - self.seat)
+        return winner_of(tally_routes(self.faces, self.lays), 1 - self.seat)
 
     def is_safe(self, place: i64, lay: i64) -> bool:
         """Whether a move neither loses at once nor lets the opponent win with the next."""
@@ -107,9 +105,9 @@ class Table:
             first = lowest_bit(cards) * WAYS
             cards &= cards - 1
             for lay in range(first, first + WAYS):
-                if SHAPE[lay] == shape:
+                if self.faces.shape[lay] == shape:
                     lays[place] = lay
-                    winner = winner_of(tally_routes(lays), self.seat)
+                    winner = winner_of(tally_routes(self.faces, lays), self.seat)
                     lays[place] = old
                     if winner == self.seat:
                         return lay

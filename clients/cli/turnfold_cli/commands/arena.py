@@ -50,13 +50,15 @@ def arena(
     """Play AIs against each other, and report win rates."""
     from turnfold_ai.agents.players import player_name
     from turnfold_ai.arena.games import Contest
+    from turnfold_cli.component_choice import chosen_set
     from turnfold_cli.output.errors import warn_of_the_build
     from turnfold_cli.trials.arena import run_arena
     from turnfold_engine.rules.registry import installed_games
 
     warn_of_the_build()
+    game = installed_games().newest(trial.game)
     contest = Contest(
-        game=installed_games().newest(trial.game).name,
+        game=game.name,
         players=[player_name(word) for word in players],
         games=MOST_GAMES_IN_A_TEST if form.sprt and not is_given("games") else trial.games,
         seed=trial.seed,
@@ -64,5 +66,6 @@ def arena(
         think_ms=budget.think_ms,
         simulations=budget.simulations,
         keeps_actions=form.save is not None,
+        components=chosen_set(game, trial.components),
     )
     run_arena(contest, form, budget, as_json)

@@ -16,11 +16,14 @@ from turnfold_cli.trials.plan import Trial
 def check(trial: Trial, as_json: bool) -> int:
     """Check that a game's code is sound and leaks nothing."""
     from turnfold_ai.conformance.kit import count_trials, run_checks
+    from turnfold_cli.component_choice import chosen_set
     from turnfold_cli.output.check_report import print_check
     from turnfold_cli.output.progress import progress
+    from turnfold_engine.rules.component_sets import with_set
     from turnfold_engine.rules.registry import installed_games
 
     game = installed_games().newest(trial.game)
+    game = with_set(game, chosen_set(game, trial.components))
     with progress("Games", count_trials(game, trial.games)) as advance:
         report = run_checks(game, trial.games, trial.seed, advance)
     print_check(game.name, report, as_json)

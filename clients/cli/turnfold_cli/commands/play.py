@@ -3,6 +3,7 @@
 from functools import partial
 
 from turnfold_cli.commands.shared_flags import (
+    components_flag,
     options_flag,
     service_flags,
 )
@@ -38,6 +39,7 @@ REMOTE_RETRY_S = 300
         count="any",
     ),
     options_flag,
+    components_flag,
     switch("--hints", "let every seat ask for hints, in a new match"),
     flag("--turn-s", "N", "seconds for a person's turn, in a new match", number(1, 2_592_000)),
     switch("--hand-to-ai", "a seat that runs out of time goes to the AI, and may still win"),
@@ -51,7 +53,7 @@ REMOTE_RETRY_S = 300
 def play(choices: Choices, service: Service) -> None:
     """Play in the terminal."""
     from turnfold_cli.output.errors import CommandError, warn_of_the_build
-    from turnfold_cli.service_access import connected_client, saved_seats
+    from turnfold_cli.service_access import backend_token, connected_client, saved_seats
     from turnfold_cli.table.visit import Visit
 
     if is_typed("token") and not choices.match:
@@ -59,4 +61,4 @@ def play(choices: Choices, service: Service) -> None:
     warn_of_the_build()
     retry_s = REMOTE_RETRY_S if service.server else LOCAL_RETRY_S
     connect = partial(connected_client, service, workers=1, retry_s=retry_s)
-    Visit(choices, service, saved_seats(service)).play(connect)
+    Visit(choices, service, saved_seats(service), partial(backend_token, service)).play(connect)

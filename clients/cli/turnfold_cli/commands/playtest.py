@@ -26,7 +26,13 @@ from turnfold_common.parsers import number
     flag("--player", "PLAYER", "who plays, as in the arena", default="hard"),
     options_flag,
     flag("--versus", "NAME=VALUE,...", "a second set of options, to compare", parsers.named_values),
-    flag("--sweep", "NAME=A/B/C,...", "every mix of these options and players", parsers.grid),
+    flag("--versus-components", "FILE", "a second set of components, to compare"),
+    flag(
+        "--sweep",
+        "NAME=A/B/C,...",
+        "every mix of these options, players and keys of components",
+        parsers.grid,
+    ),
 )
 @budget_flags
 @flag(

@@ -12,6 +12,7 @@ data_flag = flag("--data", "DIR", "the data folder (default: turnfold in your us
 key_flag = flag("--key", "KEY", "the trusted public keys: hex with commas between, or a file")
 match_positional = positional("match_id", "MATCH", "the match's ID", parsers.word)
 options_flag = flag("--options", "NAME=VALUE,...", "the game's own options", parsers.named_values)
+components_flag = flag("--components", "FILE", "a TOML file of components, or a set's name")
 signing_key_flag = flag(
     "--signing-key",
     "FILE",

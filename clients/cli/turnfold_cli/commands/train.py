@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from turnfold_cli.commands.shared_flags import json_flag, options_flag
+from turnfold_cli.commands.shared_flags import components_flag, json_flag, options_flag
 from turnfold_cli.flags import command, flag, flag_group, positional
 from turnfold_cli.trials.plan import Training
 from turnfold_common import parsers
@@ -18,6 +18,7 @@ from turnfold_common.parsers import number
     flag("--minutes", "N", "for the whole run, which may be a fraction", parsers.minutes, 10),
     flag("--players", "N", "seats (default: every number that it takes)", number(1, 99)),
     options_flag,
+    components_flag,
     flag("--seed", "N", "picks the first weights and the deals", number(0, 2**63), 0),
     flag("--processes", "N", "games at once (default: one for each core)", number(1, 1024)),
 )

@@ -1,6 +1,7 @@
 """The flags that `check`, `arena` and `playtest` share."""
 
 from turnfold_cli.commands.games_variable import is_names
+from turnfold_cli.commands.shared_flags import components_flag
 from turnfold_cli.flags import Declaration, flag, flag_group, positional
 from turnfold_cli.trials.plan import Budget, Trial
 from turnfold_common.parsers import number
@@ -13,6 +14,7 @@ def trial_flags(games_help: str, default_games: int) -> Declaration:
         positional("game", "GAME", "its name"),
         flag("--games", "N", games_help, number(1, 10**7), default_games, ignoring=is_names),
         flag("--seed", "N", "picks the deals", number(0, 2**63), 0),
+        components_flag,
     )
 
 

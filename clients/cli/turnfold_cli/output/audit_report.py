@@ -53,6 +53,8 @@ def in_full(source: str, found: Audit, warnings: Sequence[str]) -> str:
     if not found.problem:
         hints = ", hints allowed" * found.hints
         lines.append(f"  match      {found.match_id}, {found.game}, {found.events} events{hints}")
+        if found.component_set:
+            lines.append(f"  components {found.component_set}, as the record's first line has them")
         lines += [f"  seat {n}     {_seat(seat)}" for n, seat in enumerate(found.seats)]
         if found.verdict == "sound":
             winners = " and ".join(f"seat {seat}" for seat in found.winners) or "nobody"

@@ -23,7 +23,9 @@ from turnfold_cli.table.terminal import Terminal
 from turnfold_client import Client, TurnfoldError
 from turnfold_common.errors import SetupError
 from turnfold_engine import Rng
+from turnfold_engine.rules.component_sets import with_set
 from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.component_view import game_of
 
 IMPORT_PATH = re.compile(r"(?!bot:)[^\W\d][\w.]*:[^\W\d]\w*(@.*)?", re.IGNORECASE)
 
@@ -32,15 +34,16 @@ def is_agent(seat: str) -> bool:
     return bool(IMPORT_PATH.fullmatch(seat.strip())) or is_model(seat.strip().partition("@")[0])
 
 
-def load_agent(name: str, game: str) -> Player:
+def load_agent(name: str, game: str, components: str = "") -> Player:
     allow_players_from_this_folder()
-    return load_player(player_name(name), installed_games().newest(game))
+    return load_player(player_name(name), with_set(installed_games().newest(game), components))
 
 
 def start_agents(client: Client, terminal: Terminal, match: SavedMatch) -> None:
     """Each ends with the match, or with the client."""
     for agent in match.agents:
-        player = load_agent(agent.name, match.game)
+        view = client.get_match(match.match_id, agent.token)
+        player = load_agent(agent.name, match.game, view.component_json)
         arguments = client, terminal, match.match_id, agent, player
         threading.Thread(target=_sit, args=arguments, daemon=True).start()
 
@@ -48,14 +51,16 @@ def start_agents(client: Client, terminal: Terminal, match: SavedMatch) -> None:
 def _sit(
     client: Client, terminal: Terminal, match_id: str, agent: SavedAgent, player: Player
 ) -> None:
-    events: list[Event] = []
+    events, answered = list[Event](), 0
     # A ValueError comes of a channel that the table has closed.
     with suppress(TurnfoldError, ValueError):
         present = client.get_match(match_id, agent.token).seq
         with closing(client.watch_match(match_id, agent.token)) as updates:
             for update in updates:
                 events.append(update.event)
-                if update.view.legal_moves and update.seq >= present:
+                decision_seq = update.view.round_seq or update.seq
+                if update.view.legal_moves and update.seq >= present and decision_seq != answered:
+                    answered = decision_seq
                     try:
                         move = _choose(agent.name, player, update.view, events)
                     except SetupError as error:
@@ -76,7 +81,7 @@ def _submit(client: Client, view: MatchView, move: str, token: str) -> None:
 def _choose(name: str, player: Player, view: MatchView, events: list[Event]) -> str:
     if len(view.legal_moves) == 1:
         return view.legal_moves[0]
-    game, rng = installed_games().exactly(view.game, view.rules_version), Rng(secrets.randbits(64))
+    game, rng = game_of(installed_games(), view), Rng(secrets.randbits(64))
     history = partial(standing_events, events[:])
     decision = Decision(game, view.my_seat, rng, None, None, view.state, history)
     state = decision.state.clone()

@@ -8,6 +8,7 @@ class Choices(NamedTuple):
     game: str | None
     seats: Sequence[str]
     options: Mapping[str, str] | None
+    components: str | None
     hints: bool
     turn_s: int | None
     hand_to_ai: bool

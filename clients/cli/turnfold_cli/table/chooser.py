@@ -135,7 +135,8 @@ class Chooser:
         if command in self._actions:
             self._actions[command]()
         elif command == "rules":
-            self._terminal.show(self._renderer.game.rules.rstrip() or "This game gives no rules.")
+            rules = self._view.rules or self._renderer.game.rules
+            self._terminal.show(rules.rstrip() or "This game gives no rules.")
         elif command == "moves":
             self._list_moves(moves_matching(self._moves, rest.split()))
         elif command == "preview":

@@ -71,10 +71,11 @@ class Decision:
         # The move will meet the same trouble, and report it. A closed client raises ValueError.
         with suppress(TurnfoldError, ValueError), closing(watch):
             for update in watch:
-                if update.HasField("view"):
+                if not update.HasField("view"):
+                    self._clock.hear(update)
+                elif not (update.view.legal_moves and 0 < view.round_seq == update.view.round_seq):
                     self._has_moved_on.set()
                     return
-                self._clock.hear(update)
 
     def _undo(self) -> None:
         self._client.undo_move(self._view, self._token)

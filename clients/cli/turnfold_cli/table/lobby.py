@@ -1,6 +1,7 @@
 """Finds or makes a match, and takes this keyboard's seats at it."""
 
 import getpass
+from collections.abc import Callable
 from difflib import get_close_matches
 
 import grpc
@@ -9,6 +10,7 @@ from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MatchView, Seat
 from turnfold_ai.agents.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
+from turnfold_cli.component_choice import file_text, is_file
 from turnfold_cli.environment import api_key
 from turnfold_cli.output.errors import CommandError
 from turnfold_cli.table.agents import is_agent, load_agent
@@ -24,8 +26,14 @@ DEFAULT_OPPONENT = "medium"
 
 class Lobby:
     def __init__(
-        self, choices: Choices, client: Client, terminal: Terminal, saved_seats: SavedSeats
+        self,
+        choices: Choices,
+        client: Client,
+        terminal: Terminal,
+        saved_seats: SavedSeats,
+        backend_token: Callable[[], str],
     ) -> None:
+        self._backend_token = backend_token
         self._choices = choices
         self._client = client
         self._terminal = terminal
@@ -36,7 +44,7 @@ class Lobby:
         if self._choices.match:
             return self._enter_named_match(self._choices.match)
         game = self._pick_game(games)
-        if not (self._choices.new or self._choices.watch):
+        if not (self._choices.new or self._choices.watch or self._choices.components):
             resumed = self._offer_to_resume(game)
             if resumed:
                 return resumed
@@ -117,6 +125,8 @@ class Lobby:
             load_agent(name, game.name)
         # People take open seats, so that each adds entropy after the service has fixed its seed.
         asked = ["open" if _is_person(seat) or is_agent(seat) else seat for seat in seats]
+        if self._choices.components and not game.component_sets:
+            raise CommandError(f"on this service, {game.name} takes no other components")
         view = self._create_with_seats(game.name, asked)
         match = SavedMatch(view.match_id, game.name, self._saved_seats.server, {})
         for number, seat in enumerate(seats):
@@ -131,6 +141,8 @@ class Lobby:
         choices = self._choices
         if choices.hand_to_ai and not choices.turn_s:
             raise CommandError("--hand-to-ai needs a clock; give --turn-s too")
+        components = choices.components or ""
+        text = file_text(components) if is_file(components) else ""
         try:
             return self._client.create_match(
                 game,
@@ -140,8 +152,13 @@ class Lobby:
                 turn_s=choices.turn_s,
                 hand_to_ai=choices.hand_to_ai,
                 api_key=api_key(),
+                component_set="" if text else components,
+                component_file=text,
+                token=self._backend_token() if text else "",
             ).view
         except TurnfoldError as error:
+            if text and error.reason == "BAD_COMPONENTS":
+                raise CommandError(f"{components}: {error}") from None
             if error.code is not grpc.StatusCode.UNAUTHENTICATED:
                 raise
             raise CommandError(

@@ -10,6 +10,7 @@ from turnfold.v1.match_pb2 import MatchView
 from turnfold_cli.output.errors import printable
 from turnfold_cli.table.clock import in_figures
 from turnfold_cli.table.renderer import Renderer
+from turnfold_engine.rules.rounds import SEALED_TEXT
 
 STOPS = {
     "cancelled": "The match is cancelled before its start.",
@@ -25,7 +26,11 @@ def tell(renderer: Renderer, event: Event, view: MatchView, *, in_full: bool = F
         moved = event.moved
         if not (in_full or effects) and renderer.is_routine(moved.move):
             return []
-        heading = renderer.label(view, moved.seat) + f": {printable(moved.move)}"
+        heading = renderer.label(view, moved.seat)
+        if moved.sealed and moved.move == SEALED_TEXT:
+            heading += " has chosen."
+        else:
+            heading += f": {printable(moved.move)}{' (sealed)' * moved.sealed}"
         if moved.by == CHOOSER_FALLBACK:
             heading += " (chosen by the service, as the AI failed)"
         elif moved.by == CHOOSER_AI and view.seats[moved.seat].left:
@@ -45,7 +50,8 @@ def tell(renderer: Renderer, event: Event, view: MatchView, *, in_full: bool = F
     elif event.HasField("resigned"):
         heading = _departure(renderer, view, event.resigned.seat, "resigns")
     elif event.HasField("timed_out"):
-        heading = _departure(renderer, view, event.timed_out.seat, "runs out of time")
+        late = event.timed_out.seat, *event.timed_out.others
+        heading = Text("\n").join(_departure(renderer, view, n, "runs out of time") for n in late)
     elif event.HasField("reissued"):
         heading = renderer.label(view, event.reissued.seat) + " gets a new token from the operator."
     elif event.HasField("stopped"):

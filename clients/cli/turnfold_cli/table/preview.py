@@ -5,6 +5,7 @@ from turnfold.v1.match_pb2 import MatchView
 from turnfold_engine import CHANCE, OVER, Rng
 from turnfold_engine.rules.guard import running_game
 from turnfold_engine.rules.registry import installed_games
+from turnfold_engine.views.component_view import game_of
 from turnfold_engine.views.event_view import effect_view
 from turnfold_engine.views.packing import pack, state_from_view
 
@@ -16,7 +17,7 @@ class Preview:
     def __init__(self, view: MatchView) -> None:
         """Raises RequestError if the game is not installed here."""
         self._view = view
-        self._game = installed_games().exactly(view.game, view.rules_version)
+        self._game = game_of(installed_games(), view)
         with running_game(view.game):
             self._state = state_from_view(self._game, view.state)
 
@@ -44,6 +45,7 @@ class Preview:
         view = MatchView(
             game=game.name,
             seats=self._view.seats,
+            component_json=self._view.component_json,
             my_seat=seat,
             to_move=None if state.to_move() == OVER else state.to_move(),
             scores=state.scores(),

@@ -73,23 +73,22 @@ class Session:
                 self._draw_board(view)
                 self._terminal.show("", result(self._renderer, view))
                 return view
-            if view.to_move == viewer:
+            if viewer in (ours := self._our_movers(view)):
                 self._take_decision(view)
             else:
-                viewer = self._hand_over(view)
+                viewer = self._hand_over(view, ours[0])
 
     def _token(self, viewer: int | None) -> str:
         return self._spectator_token if viewer is None else self._match.tokens[viewer]
 
-    def _is_our_turn(self, view: MatchView) -> bool:
-        is_ours = view.HasField("to_move") and view.to_move in self._match.tokens
-        return is_ours and not view.seats[view.to_move].left
+    def _our_movers(self, view: MatchView) -> list[int]:
+        return [n for n in _movers(view) if n in self._match.tokens and not view.seats[n].left]
 
     def _follow(self, viewer: int | None) -> MatchView:
         """Tell what happens, until somebody at this keyboard must move or the match is over."""
         match_id, token = self._match.match_id, self._token(viewer)
         present, seen = self._client.get_match(match_id, token), self._seen.get(viewer)
-        if seen and seen.hash == present.hash and self._is_our_turn(present):
+        if seen and seen.hash == present.hash and self._our_movers(present):
             return present
         missed: deque[WatchMatchResponse] = deque(maxlen=EVENTS_RECALLED)
         watch = self._client.watch_match(match_id, token, after=seen, heartbeats=True)
@@ -110,13 +109,13 @@ class Session:
                 while missed:
                     self._tell(missed.popleft(), viewer)
                 self._seen[viewer] = update.view
-                if self._is_our_turn(update.view):
+                if self._our_movers(update.view):
                     break
                 self._say_who_is_awaited(update)
         return self._seen[viewer]
 
     def _warn_of_no_worker(self, view: MatchView) -> None:
-        ai = view.seats[view.to_move].ai
+        ai = " or ".join(sorted({view.seats[seat].ai for seat in _movers(view)} - {""}))
         self._terminal.warn(f"no worker that plays {ai} is connected. Play goes on when one is.")
 
     def _tell(self, update: WatchMatchResponse, viewer: int | None) -> None:
@@ -125,7 +124,7 @@ class Session:
             self._turn_is_new = True
             del self._last_moves[-1:]
         elif update.event.HasField("moved"):
-            if update.event.moved.seat != viewer:
+            if update.event.moved.seat != viewer or update.event.moved.sealed:
                 self._last_moves.append(update.event.moved.move)
                 self._turn_is_new = True
             else:
@@ -134,7 +133,7 @@ class Session:
     def _say_who_is_awaited(self, update: WatchMatchResponse) -> None:
         view, event = update.view, update.event
         is_mid_turn = event.HasField("undone") or (
-            event.HasField("moved") and event.moved.seat == view.to_move
+            event.HasField("moved") and event.moved.seat == view.to_move and not event.moved.sealed
         )
         if view.status == MATCH_STATUS_OPEN:
             self._say_who_must_join(view)
@@ -142,9 +141,10 @@ class Session:
             if not self._match.tokens:
                 self._draw_board(view)
                 self._last_moves.clear()
-            label, time_left = self._renderer.label(view, view.to_move), self._clock.time_left(view)
-            clock = f", who has {time_left}" if time_left else ""
-            self._terminal.note(f"Waiting for {label.plain}{clock}...")
+            names = [self._renderer.label(view, seat).plain for seat in _movers(view)]
+            time_left = self._clock.time_left(view)
+            clock = f", who {'have' if names[1:] else 'has'} {time_left}" if time_left else ""
+            self._terminal.note(f"Waiting for {' and '.join(names)}{clock}...")
 
     def _say_who_must_join(self, view: MatchView) -> None:
         awaited = [number for number, seat in enumerate(view.seats) if seat.open]
@@ -200,20 +200,20 @@ class Session:
         self._client.leave_match(self._match.match_id, self._match.tokens[seat])
         raise GaveUpSeat(seat)
 
-    def _hand_over(self, view: MatchView) -> int:
-        """Hide one person's cards before showing the next one's."""
-        label = self._renderer.label(view, view.to_move).plain
-        theirs = self._client.get_match(view.match_id, self._token(view.to_move))
-        if theirs.state == view.state:
+    def _hand_over(self, view: MatchView, seat: int) -> int:
+        """Hide one person's cards and sealed move before showing the next one's."""
+        label = self._renderer.label(view, seat).plain
+        theirs = self._client.get_match(view.match_id, self._token(seat))
+        if theirs.state == view.state and not view.round_seq:
             # Both see the same, so there is nothing to hide and nothing to tell twice.
-            self._seen[view.to_move] = view
+            self._seen[seat] = view
         else:
             if view.HasField("my_seat"):
                 self._terminal.ask(f"Press Enter to hide your cards and hand over to {label}> ")
                 self._terminal.wipe()
             self._terminal.ask(f"{label}, press Enter when only you can see the screen> ")
         self._turn_is_new = True
-        return view.to_move
+        return seat
 
     def _take_decision(self, view: MatchView) -> None:
         if self._turn_is_new or self._renderer.needs_board(view):
@@ -234,3 +234,8 @@ class Session:
     def _draw_hand(self, view: MatchView) -> None:
         if view.status != MATCH_STATUS_FINISHED and (hand := self._renderer.hand(view)):
             self._terminal.show(hand)
+
+
+def _movers(view: MatchView) -> Sequence[int]:
+    """A server of the first release gives only `to_move`."""
+    return view.movers or [view.to_move] * view.HasField("to_move")

@@ -20,7 +20,14 @@ from turnfold_client import Client, TurnfoldError
 
 
 class Visit:
-    def __init__(self, choices: Choices, service: Service, saved_seats: SavedSeats) -> None:
+    def __init__(
+        self,
+        choices: Choices,
+        service: Service,
+        saved_seats: SavedSeats,
+        backend_token: Callable[[], str],
+    ) -> None:
+        self._backend_token = backend_token
         self._choices = choices
         self._service = service
         self._saved_seats = saved_seats
@@ -43,7 +50,7 @@ class Visit:
 
     def _play_matches(self, client: Client) -> None:
         games = client.list_games()
-        lobby = Lobby(self._choices, client, self._terminal, self._saved_seats)
+        lobby = Lobby(self._choices, client, self._terminal, self._saved_seats, self._backend_token)
         self._match = self._match or lobby.enter(games)
         while not (match := self._match).finished:
             start_agents(client, self._terminal, match)

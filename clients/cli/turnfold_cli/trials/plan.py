@@ -9,6 +9,7 @@ class Trial(NamedTuple):
     game: str
     games: int
     seed: int
+    components: str | None
 
 
 class Budget(NamedTuple):
@@ -23,6 +24,7 @@ class SelfPlay(NamedTuple):
     player: str
     options: Mapping[str, str] | None
     versus: Mapping[str, str] | None
+    versus_components: str | None
     sweep: Mapping[str, Sequence[str]] | None
 
 
@@ -31,6 +33,7 @@ class Training(NamedTuple):
     minutes: float
     players: int | None
     options: Mapping[str, str] | None
+    components: str | None
     seed: int
     processes: int | None
 

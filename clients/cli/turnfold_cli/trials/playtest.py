@@ -29,17 +29,25 @@ def run_playtest(
     trial: Trial, self_play: SelfPlay, budget: Budget, output: Path | None, as_json: bool
 ) -> None:
     game, player = installed_games().newest(trial.game), player_name(self_play.player)
-    settings, is_sweep = settings_for(game, self_play), bool(self_play.sweep)
+    settings, is_sweep = settings_for(game, self_play, trial.components), bool(self_play.sweep)
     files = _files(output or Path(f"{game.name}-playtest.html"))
     simulations = budget.simulations or (None if budget.think_ms else DEFAULT_SIMULATIONS)
     base = Contest(game.name, [], trial.games, trial.seed, {}, budget.think_ms, simulations, False)
     variants: list[Variant] = []
     with pool_for(budget, trial.games) as pool:
-        for number, (players, options) in enumerate(settings, 1):
+        for number, (players, options, components, labels) in enumerate(settings, 1):
             seated = [player] * players
-            contest = replace(base, players=seated, options=options, counts_words=not is_sweep)
+            contest = replace(
+                base,
+                players=seated,
+                options=options,
+                components=components,
+                counts_words=not is_sweep,
+            )
             play = partial(_play, pool, f" ({number} of {len(settings)})" * (len(settings) > 1))
-            variants.append(play_variant(contest, play, tests_skill=not is_sweep))
+            variants.append(
+                play_variant(contest, play, tests_skill=not is_sweep, components=labels)
+            )
     findings = [variant.findings for variant in variants]
     compared, names = differences([variant.measures for variant in variants]), names_of(findings)
     effort = f"{simulations} simulations" if simulations else f"{budget.think_ms} ms"

@@ -37,6 +37,7 @@ def _line(contest: Contest, result: Result) -> str:
             "game": game.name,
             "rules_version": game.rules_version,
             "options": resolve_options(game, contest.options),
+            **({"components": json.loads(contest.components)} if contest.components else {}),
             "players": [contest.players[index] for index in result.players],
             "actions": result.actions,
             "scores": result.scores,

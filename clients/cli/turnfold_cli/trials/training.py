@@ -15,11 +15,13 @@ from turnfold_ai.training.course import Tables
 from turnfold_ai.training.plot import learning_plot
 from turnfold_ai.training.progress import Checkpoint, Measure, Progress
 from turnfold_ai.training.trainer import Plan, Trainer
+from turnfold_cli.component_choice import chosen_set
 from turnfold_cli.output.errors import CommandError, printable
 from turnfold_cli.output.progress import progress
 from turnfold_cli.trials.plan import Training
 from turnfold_common.files import write_atomically
 from turnfold_common.processes import process_pool
+from turnfold_engine.rules.component_sets import with_set
 from turnfold_engine.rules.registry import check_player_count, installed_games, resolve_options
 
 SAVE_EVERY_S = 15
@@ -36,9 +38,10 @@ def run_training(asked: Training, output: Path | None, as_json: bool) -> bool:
     # Half of the games are at the smallest table, at which the model is measured.
     counts = [*counts, *[counts[0]] * max(len(counts) - 2, 0)]
     options = resolve_options(game, asked.options or {})
-    plan = Plan(game, counts, options, 60 * asked.minutes, asked.seed)
+    components = chosen_set(game, asked.components)
+    plan = Plan(with_set(game, components), counts, options, 60 * asked.minutes, asked.seed)
     checkpoint = Checkpoint(file.with_suffix(".training"))
-    trainer, final = _train(plan, checkpoint, asked.processes or os.cpu_count() or 1)
+    trainer, final = _train(plan, components, checkpoint, asked.processes or os.cpu_count() or 1)
     plot, is_kept = file.with_suffix(".svg"), final.interval[0] > 0.5
     write_atomically(plot, learning_plot(game.title, trainer.progress.measures).encode())
     if is_kept:
@@ -54,7 +57,9 @@ def run_training(asked: Training, output: Path | None, as_json: bool) -> bool:
     return is_kept
 
 
-def _train(plan: Plan, checkpoint: Checkpoint, processes: int) -> tuple[Trainer, Measure]:
+def _train(
+    plan: Plan, components: str, checkpoint: Checkpoint, processes: int
+) -> tuple[Trainer, Measure]:
     if found := checkpoint.read(plan.game):
         print(
             printable(f"Resuming from {checkpoint.folder}; delete it to start anew."),
@@ -85,7 +90,7 @@ def _train(plan: Plan, checkpoint: Checkpoint, processes: int) -> tuple[Trainer,
         process_pool(processes) as executor,
         progress("Seconds", total_s) as advance,
     ):
-        tables = Tables(executor, processes, plan.player_counts, plan.options)
+        tables = Tables(executor, processes, plan.player_counts, plan.options, components)
         trainer = Trainer(plan, tables, Path(scratch), so_far, model, on_change, on_measure)
         try:
             return trainer, trainer.train()

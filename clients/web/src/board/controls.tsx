@@ -96,8 +96,9 @@ export function useChoice<T>(view: MatchView): [T | undefined, (choice?: T) => v
     addEventListener("keydown", drop);
     return () => removeEventListener("keydown", drop);
   }, []);
-  const isCurrent = held?.seq === view.seq && view.legalMoves.length > 0;
-  return [isCurrent ? held.choice : undefined, (choice) => setHeld({ seq: view.seq, choice })];
+  const seq = view.roundSeq || view.seq;
+  const isCurrent = held?.seq === seq && view.legalMoves.length > 0;
+  return [isCurrent ? held.choice : undefined, (choice) => setHeld({ seq, choice })];
 }
 
 const NARROW = "(max-width: 640px)";

@@ -46,6 +46,7 @@ export function NewMatch({ game }: { game: GameInfo }) {
     const created = await client
       .createMatch(game.name, asked, {
         options,
+        componentSet: String(form.get("components") ?? ""),
         private: form.has("private"),
         hints: form.has("hints"),
         clock: turnS ? { turnS, handToAi: form.get("late") === "ai" } : undefined,
@@ -120,6 +121,18 @@ export function NewMatch({ game }: { game: GameInfo }) {
             When time runs out
             <select name="late">
               <Choices labels={{ forfeit: "The player forfeits", ai: "The AI takes over" }} />
+            </select>
+          </label>
+        )}
+        {game.componentSets.length > 1 && (
+          <label class="field">
+            Components
+            <select name="components">
+              {game.componentSets.map((name) => (
+                <option key={name} value={name}>
+                  {name === "built-in" ? "Original" : capitalised(spaced(name))}
+                </option>
+              ))}
             </select>
           </label>
         )}

@@ -7,6 +7,7 @@ import { Name, SeatBadge } from "../board/seats";
 import { tableOf } from "../board/tables";
 import { signed, spaced } from "../words";
 import type { Turn } from "./match";
+import { Names } from "./Players";
 
 const TURNS_SHOWN = 30;
 
@@ -41,8 +42,8 @@ function Entry({ turn: { seat, events }, view }: { turn: Turn; view: MatchView }
 function linesOf({ kind, effects }: Event, view: MatchView): ComponentChildren[] {
   if (kind.case !== "moved") return [];
   const table = tableOf(view.game);
-  const { move, seat: mover, by } = kind.value;
-  const told = table.tell(move);
+  const { move, seat: mover, by, sealed } = kind.value;
+  const told = sealed && mover !== view.mySeat ? "has chosen" : table.tell(move);
   const news = effects.filter(table.isNews);
   const touchesOthers = news.some(({ seat = mover }) => seat !== mover);
   return [
@@ -64,11 +65,16 @@ function announcement({ kind }: Event, view: MatchView): ComponentChildren {
     case "started":
       return "The match starts.";
     case "resigned":
+      return (
+        <>
+          <Name view={view} seat={kind.value.seat} /> resigns.
+        </>
+      );
     case "timedOut":
       return (
         <>
-          <Name view={view} seat={kind.value.seat} />{" "}
-          {kind.case === "resigned" ? "resigns." : "runs out of time."}
+          <Names view={view} seats={[kind.value.seat, ...kind.value.others]} />{" "}
+          {kind.value.others.length > 0 ? "run" : "runs"} out of time.
         </>
       );
     case "ended":

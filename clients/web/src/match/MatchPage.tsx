@@ -1,12 +1,13 @@
 /** One match, from its waiting room to its replay. */
 
 import "./match.css";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { type GameInfo, MatchStatus } from "turnfold-client";
 import { reasonOf } from "../advice";
 import { DeadEnd, Page, Problem } from "../Page";
 import { matchLink } from "../routes";
 import { bestToken, isStored, type SavedMatch, savedMatch, saveMatch } from "../saved";
+import { spaced } from "../words";
 import { Finished } from "./Finished";
 import { Menu } from "./Menu";
 import { Playing } from "./Playing";
@@ -45,6 +46,13 @@ export function MatchPage(props: { games: GameInfo[]; matchId: string; invitatio
     return () => removeEventListener("storage", reread);
   }, []);
 
+  // Boards draw a GameInfo, so the match's own components take the built-in ones' place in it.
+  const game = useMemo(() => {
+    const listed = props.games.find(({ name }) => name === view?.game);
+    if (!listed || !view?.componentSet) return listed;
+    return { ...listed, components: view.components, rules: view.rules };
+  }, [props.games, view?.matchId]);
+
   if (failure) {
     const isSeatLost = reasonOf(failure) === "WRONG_TOKEN" && saved.seatToken;
     const needsToken = ["WRONG_TOKEN", "TOKEN_REQUIRED"].includes(reasonOf(failure) ?? "");
@@ -63,13 +71,12 @@ export function MatchPage(props: { games: GameInfo[]; matchId: string; invitatio
     );
   }
   if (!view) return <Page />;
-  const game = props.games.find(({ name }) => name === view.game);
   if (!game) return <DeadEnd failure={`this server no longer lists ${view.game}`} />;
 
   const match = { ...followed, view, game, saved, token, show };
   return (
     <Page
-      heading={game.title}
+      heading={view.componentSet ? `${game.title}: ${spaced(view.componentSet)}` : game.title}
       alert={view.legalMoves.length > 0 ? "Your turn" : ""}
       menu={<Menu match={match} onSeated={onSeated} />}
     >

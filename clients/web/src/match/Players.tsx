@@ -7,7 +7,7 @@ export function Players({ game, view }: { game: GameInfo; view: MatchView }) {
   return (
     <ul class="players" aria-label="Players">
       {view.seats.map(({ forfeited, left }, seat) => (
-        <li key={seat} aria-current={seat === view.toMove}>
+        <li key={seat} aria-current={seat === view.toMove || view.movers.includes(seat)}>
           <div class="row">
             <SeatBadge game={game.name} seat={seat} />
             <Name view={view} seat={seat} />
@@ -41,4 +41,11 @@ export function Standings({ view }: { view: MatchView }) {
       ))}
     </div>
   );
+}
+
+export function Names({ view, seats }: { view: MatchView; seats: number[] }) {
+  return seats.flatMap((seat, place) => [
+    place > 0 && (place < seats.length - 1 ? ", " : " and "),
+    <Name key={seat} view={view} seat={seat} />,
+  ]);
 }

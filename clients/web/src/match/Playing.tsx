@@ -10,6 +10,7 @@ import { useAction } from "../useAction";
 import { Clock } from "./Clock";
 import { Layout } from "./Layout";
 import type { Match } from "./match";
+import { Names } from "./Players";
 import { deadlineHere } from "./useMatch";
 
 const HINTS_SHOWN = 3;
@@ -21,8 +22,9 @@ export function Playing({ match }: { match: Match }) {
   const [analysis, setAnalysis] = useState<AnalyzeResponse>();
   const [pointed, setPointed] = useState(0);
   const isMyTurn = view.legalMoves.length > 0;
-  const hints = analysis?.seq === view.seq ? analysis.moves.slice(0, HINTS_SHOWN) : [];
-  const isAiToMove = Boolean(view.seats[view.toMove ?? -1]?.ai);
+  const isCurrent = analysis && isMyTurn && analysis.seq >= (view.roundSeq || view.seq);
+  const hints = isCurrent ? analysis.moves.slice(0, HINTS_SHOWN) : [];
+  const isAiToMove = [view.toMove ?? -1, ...view.movers].some((seat) => view.seats[seat]?.ai);
 
   const play = (move: string) =>
     moving.run(async () => show(await client.submitMove(view, move, token)));
@@ -43,7 +45,13 @@ export function Playing({ match }: { match: Match }) {
           {isMyTurn ? (
             <>
               <strong>Your turn.</strong> {tableOf(view.game).task(view)}
+              {view.roundSeq > 0 && " It stays sealed until all have chosen."}
             </>
+          ) : view.roundSeq > 0 ? (
+            <span class="waiting">
+              {view.sealedMove && `You chose ${view.sealedMove}. `}
+              Waiting for <Names view={view} seats={view.movers} />
+            </span>
           ) : (
             view.toMove !== undefined && (
               <span class="waiting">

@@ -30,7 +30,8 @@ export function turnsOf(history: Update[], seq: number): Turn[] {
     if (event.kind.case === "undone" || undone.has(view.seq)) continue;
     const seat = event.kind.case === "moved" ? event.kind.value.seat : undefined;
     const last = turns.at(-1);
-    if (seat !== undefined && last?.seat === seat) last.events.push(event);
+    const isSealed = event.kind.case === "moved" && event.kind.value.sealed;
+    if (seat !== undefined && last?.seat === seat && !isSealed) last.events.push(event);
     else turns.push({ seq: view.seq, seat, events: [event] });
   }
   return turns;

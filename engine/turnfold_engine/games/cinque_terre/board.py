@@ -11,11 +11,9 @@ from turnfold_engine.games.cinque_terre.components import (
     KINDS,
     MISSING_PART_COST,
     NO_ORDER,
-    ORDER_LIRE,
-    ORDER_MASK,
     PARTS,
-    PRICE_WITHOUT_DIE,
     VILLAGES,
+    Components,
 )
 from turnfold_engine.rules.piles import pile_size, zeros
 
@@ -25,7 +23,8 @@ NOBODY: Final = -1
 
 @final
 class Board:
-    def __init__(self, seats: i64, original: "Board | None" = None) -> None:
+    def __init__(self, components: Components, seats: i64, original: "Board | None" = None) -> None:
+        self.price_without_die = components.price_without_die
         if original is None:
             self.field_of = vec[i64]([NOWHERE] * KINDS)
             self.supply = vec[i64]([CUBES_OF_A_KIND[seats]] * KINDS)
@@ -41,7 +40,7 @@ class Board:
 
     def price(self, part: i64) -> i64:
         pips = self.dice[part]
-        return pips if pips > 0 else PRICE_WITHOUT_DIE
+        return pips if pips > 0 else self.price_without_die
 
     def offers(self, space: i64, produce: i64) -> bool:
         return self.field_of[produce] == space and self.supply[produce] > 0
@@ -56,7 +55,8 @@ class Board:
 
 @final
 class Player:
-    def __init__(self, original: "Player | None" = None) -> None:
+    def __init__(self, components: Components, original: "Player | None" = None) -> None:
+        self.components = components
         self.space: i64 = NOWHERE if original is None else original.space
         self.lire: i64 = 0 if original is None else original.lire
         self.hand: vec[i64] = zeros(KINDS) if original is None else original.hand[:]
@@ -96,10 +96,10 @@ class Player:
         self.parts_met |= 1 << part
 
     def meets(self, order: i64) -> bool:
-        return ORDER_MASK[order] & ~self.parts_met == 0
+        return self.components.order_mask[order] & ~self.parts_met == 0
 
     def missing_parts(self, order: i64) -> i64:
-        missing = ORDER_MASK[order] & ~self.parts_met
+        missing = self.components.order_mask[order] & ~self.parts_met
         count: i64 = 0
         while missing != 0:
             missing &= missing - 1
@@ -109,10 +109,10 @@ class Player:
     def final_lire(self, order: i64) -> i64:
         """What a private or starting order adds when the game is over ("The end")."""
         if self.meets(order):
-            return ORDER_LIRE[order]
+            return self.components.order_lire[order]
         if order >= FIRST_STARTING_ORDER:
             return -MISSING_PART_COST * self.missing_parts(order)
-        return -ORDER_LIRE[order]
+        return -self.components.order_lire[order]
 
     def final_score(self) -> i64:
         score = self.lire + self.final_lire(self.starting_order)

@@ -1,6 +1,6 @@
-"""Cinque Terre's road, produce and cards, and the tables derived from them."""
+"""What every set of Cinque Terre's components shares, and the tables derived from one set."""
 
-from typing import Final
+from typing import Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -19,21 +19,11 @@ KINDS: Final = 8
 CARDS_OF_A_KIND: Final = 10
 CUBES_OF_A_KIND: Final = {2: 13, 3: 14, 4: 15, 5: 16}
 
-FIELD_NAMES: Final = ["north", "middle", "south"]
+# The road runs through the fields, and then the villages from the highest number down.
 FIELDS: Final = 3
-VILLAGE_NAMES: Final = ["monterosso", "vernazza", "corniglia", "manarola", "riomaggiore"]
 VILLAGES: Final = 5
-VENDOR_LIRE: Final = vec[i64]([8, 10, 12, 10, 8])
-
-# Clockwise. The road meets the villages from the highest number down.
-ROAD: Final = FIELD_NAMES + VILLAGE_NAMES[::-1]
 SPACES: Final = 8
-
-# Where each kind of produce goes, and then each die, in the order in which they are drawn.
-FIELD_OF_DRAW: Final = vec[i64]([0, 0, 0, 1, 1, 2, 2, 2])
-VILLAGE_OF_DIE: Final = vec[i64]([0, 0, 0, 0, 4, 4, 4, 4, 1, 1, 1, 2, 2, 3, 3, 3])
 DIE_FACES: Final = 6
-PRICE_WITHOUT_DIE: Final = 1
 
 OPENING_HAND: Final = 4
 FACE_UP_CARDS: Final = 4
@@ -62,23 +52,49 @@ def village_at(space: i64) -> i64:
 
 
 def part_of(village: i64, produce: i64) -> i64:
-    return village % VILLAGES * KINDS + produce % KINDS
+    return village * KINDS + produce
 
 
-def _orders() -> list[tuple[int, list[int]]]:
-    """The lire and the parts of each order, by number."""
-    pairs = [(v, p) for v in range(VILLAGES) for p in range(KINDS)]
-    orders: list[tuple[int, list[int]]] = [(0, [])]
-    for v, p in pairs:
-        orders.append((7, [part_of(v, p), part_of(v + 1, p + 3)]))
-    for v, p in pairs:
-        orders.append((12, [part_of(v, p), part_of(v + 2, p + 1), part_of(v + 3, p + 5)]))
-    for p in range(KINDS):
-        for step in (1, 3):
-            orders.append((25, [part_of(v, p + step * v) for v in range(VILLAGES)]))
-    return orders
+@final
+class Components:
+    """It is built from a CinqueTerreSet, and never changed."""
+
+    def __init__(self, given: Any) -> None:
+        fields, villages = given["fields"], given["villages"][::-1]
+        self.field_names: list[str] = [field["name"] for field in fields]
+        names: list[str] = [village["name"] for village in villages]
+        self.village_names = names
+        self.road = self.field_names + names[::-1]
+        self.vendor_lire = vec[i64]([village["vendor_lire"] for village in villages])
+
+        # Where each kind of produce goes, and then each die, in the order in which they are drawn.
+        self.field_of_draw = vec[i64]([n for n in range(FIELDS) for _ in range(fields[n]["kinds"])])
+        served = sorted([(villages[n]["bag"], n) for n in range(VILLAGES)])
+        self.village_of_die = vec[i64]([n for _, n in served for _ in range(villages[n]["dice"])])
+        self.die = vec[i64](sorted(given["die"]))
+        self.price_without_die: i64 = given["price_without_die"]
+
+        by_number = given["orders"] | given["starting_orders"]
+        orders = [by_number[str(number)] for number in range(FIRST_ORDER, ORDERS_END)]
+        parts = [[_part_named(names, text) for text in order["parts"]] for order in orders]
+        parts.insert(NO_ORDER, [])
+        self.order_lire = vec[i64]([0] + [order["lire"] for order in orders])
+        self.order_parts = [vec[i64](sorted(some, reverse=True)) for some in parts]
+        """In the order in which the road meets them."""
+        self.order_mask = vec[i64]([sum([1 << part for part in some]) for some in parts])
+
+    def part_names(self, part: i64) -> tuple[str, str]:
+        """The village and the produce."""
+        return self.village_names[part // KINDS], PRODUCE[part % KINDS]
+
+    def part_text(self, part: i64) -> str:
+        village, produce = self.part_names(part)
+        return f"{produce} in {village.title()}"
+
+    def place_text(self, space: i64) -> str:
+        return f"the {self.road[space]} field" if space < FIELDS else self.road[space].title()
 
 
-ORDER_LIRE: Final = vec[i64]([lire for lire, _ in _orders()])
-ORDER_PARTS: Final = [vec[i64](parts) for _, parts in _orders()]
-ORDER_MASK: Final = vec[i64]([sum([1 << part for part in parts]) for _, parts in _orders()])
+def _part_named(villages: list[str], text: str) -> int:
+    produce, _, village = text.partition(" in ")
+    return part_of(villages.index(village), PRODUCE.index(produce))

@@ -7,19 +7,11 @@ from turnfold_engine import Effect
 from turnfold_engine.games.cinque_terre import actions, scoring
 from turnfold_engine.games.cinque_terre.board import cards_owed
 from turnfold_engine.games.cinque_terre.components import (
-    FIELD_NAMES,
     FIRST_STARTING_ORDER,
-    ORDER_LIRE,
     PRODUCE,
-    ROAD,
+    Components,
     part_of,
     village_at,
-)
-from turnfold_engine.games.cinque_terre.notation import (
-    part_names,
-    part_text,
-    parts_along_road,
-    place_text,
 )
 from turnfold_engine.games.cinque_terre.state import (
     ENDINGS,
@@ -65,12 +57,13 @@ def effects(before: CinqueTerreState, action: int, viewer: int | None) -> Iterat
 def _drawn(state: CinqueTerreState, outcome: int, viewer: int | None) -> Effect:
     if outcome < actions.ROLLED:
         field, kind = actions.field_and_produce(outcome)
-        planted = pb.CinqueTerrePlanted(field=FIELD_NAMES[field], produce=PRODUCE[kind])
+        name = state.components.field_names[field]
+        planted = pb.CinqueTerrePlanted(field=name, produce=PRODUCE[kind])
         text = f"{planted.field.title()} grows {planted.produce}"
         return Effect(text, detail=Detail(planted=planted))
     if outcome < actions.CARD_DRAWN:
         part, pips = actions.part_and_pips(outcome)
-        village, produce = part_names(part)
+        village, produce = state.components.part_names(part)
         rolled = pb.CinqueTerreRolled(village=village, produce=produce, pips=pips)
         return Effect(f"{village.title()} pays {pips} for {produce}", detail=Detail(rolled=rolled))
     if outcome < actions.ORDER_DRAWN:
@@ -86,23 +79,25 @@ def _card_drawn(state: CinqueTerreState, card: str, viewer: int | None) -> Effec
 
 
 def _order_drawn(state: CinqueTerreState, order: int, viewer: int | None) -> Effect:
+    described = _order_text(state.components, order)
     if state.drawing == FACE_UP_ORDER:
-        return Effect(f"Face-up {_order_text(order)}", detail=Detail(order_turned_up=order))
+        return Effect(f"Face-up {described}", detail=Detail(order_turned_up=order))
     secret = pb.CinqueTerreSecretOrder(starting=order >= FIRST_STARTING_ORDER)
     text = "a starting order" if secret.starting else "an order"
     if viewer == state.turn:
-        secret.order, text = order, _order_text(order)
+        secret.order, text = order, described
     return Effect(f"draws {text}", state.turn, detail=Detail(order_drawn=secret))
 
 
 def _played(
     before: CinqueTerreState, after: CinqueTerreState, action: int, viewer: int | None
 ) -> Iterator[Effect]:
-    seat, order = before.turn, before.drawn_order
+    seat, order, components = before.turn, before.drawn_order, before.components
     space = after.players[seat].space
     if space != before.players[seat].space:
         verb = "starts at" if action < actions.TAKE else "moves to"
-        yield Effect(f"{verb} {place_text(space)}", seat, detail=Detail(arrived=ROAD[space]))
+        text = f"{verb} {components.place_text(space)}"
+        yield Effect(text, seat, detail=Detail(arrived=components.road[space]))
     elif action < actions.TAKE_DECK:
         taken = pb.CinqueTerreCardTaken(produce=PRODUCE[action - actions.TAKE])
         yield Effect(f"takes the {taken.produce} card", seat, detail=Detail(card_taken=taken))
@@ -110,15 +105,18 @@ def _played(
         yield _harvested(seat, *actions.produce_and_card(action))
     elif actions.SELL <= action < actions.END:
         part = part_of(village_at(space), action - actions.SELL)
-        village, produce = part_names(part)
+        village, produce = components.part_names(part)
         price, sold = before.board.price(part), pb.CinqueTerrePart(village=village, produce=produce)
-        yield Effect(f"earns {price} for {part_text(part)}", seat, price, Detail(sold=sold))
+        yield Effect(
+            f"earns {price} for {components.part_text(part)}", seat, price, Detail(sold=sold)
+        )
     elif action == actions.KEEP:
         kept = pb.CinqueTerreSecretOrder(order=order if viewer == seat else 0)
         text = f"keeps order {order} private" if kept.order else "keeps a private order"
         yield Effect(text, seat, detail=Detail(order_kept=kept))
     elif action == actions.SHOW:
-        yield Effect(f"shows {_order_text(order)}", seat, detail=Detail(order_turned_up=order))
+        text = f"shows {_order_text(components, order)}"
+        yield Effect(text, seat, detail=Detail(order_turned_up=order))
 
 
 def _harvested(seat: int, produce: int, card: int) -> Effect:
@@ -141,7 +139,7 @@ def _scored(seat: int, item: pb.CinqueTerreScoreItem) -> Effect:
     return Effect(text, seat, item.lire, Detail(scored=item))
 
 
-def _order_text(order: int) -> str:
+def _order_text(components: Components, order: int) -> str:
     kind = "starting order" if order >= FIRST_STARTING_ORDER else "order"
-    parts = ", ".join(map(part_text, parts_along_road(order)))
-    return f"{kind} {order} ({ORDER_LIRE[order]} for {parts})"
+    parts = ", ".join(map(components.part_text, components.order_parts[order]))
+    return f"{kind} {order} ({components.order_lire[order]} for {parts})"

@@ -1,12 +1,15 @@
 """Cinque Terre as a plug-in."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from importlib.resources import files
 from statistics import fmean
 
 from turnfold.v1 import cinque_terre_pb2 as pb
-from turnfold_engine import Effect, Game, Option, WithMetrics
-from turnfold_engine.games.cinque_terre import components, effects, notation, observation
+from turnfold_engine import Effect, Game, Option, WithComponents, WithMetrics
+from turnfold_engine.games.cinque_terre import components, effects, notation, observation, schema
+from turnfold_engine.games.cinque_terre.components import Components
 from turnfold_engine.games.cinque_terre.state import CinqueTerreState
 
 RULES = """\
@@ -19,38 +22,56 @@ take     a face-up produce card, or the deck's top card.
 move     the cart 1 to 4 spaces clockwise.
 harvest  any number of cubes at a field. Each costs its own card, or two
          identical cards of another kind. A cart holds four.
-sell     any number of cubes in a village, each for its die there, or else 1.
+sell     any number of cubes in a village, each for its die there, or else {price}.
          They stay on your row for that village, which holds eight.
 
 Harvests in a row are one action, and so are sales. When your turn closes:
 
-1. If you are the first to fill a village's row, take its vendor card (8 to 12).
-2. If you have sold all that a face-up order asks for, take it (7 or 12). You
+1. If you are the first to fill a village's row, take its vendor card ({vendors}).
+2. If you have sold all that a face-up order asks for, take it ({orders}). You
    take one a turn. A cube serves any number of orders.
 3. After taking one, draw an order. Show it, or keep it as a private order.
 
 Once a player holds five public orders and vendor cards, two kinds of produce
 are gone, or 60 rounds are over, everybody takes one more turn. Then a private
 order adds its value if it is met, and costs it if not. Your starting order adds
-25 if it is met, and otherwise costs 3 for each missing part.
+{starting} if it is met, and otherwise costs 3 for each missing part.
 """
 
 
-class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView], WithMetrics):
+class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView], WithComponents, WithMetrics):
     name = "cinque-terre"
     title = "Cinque Terre"
     min_players = 2
     max_players = 5
-    rules = RULES
     options = (Option("public_orders", "How many orders lie face up.", ("2", "3", "4", "5"), "5"),)
     grammar = notation.GRAMMAR
     observation_type = pb.CinqueTerreView
+    component_file = files(__package__).joinpath("components.toml").read_text("utf-8")
+    component_type = schema.CinqueTerreSet
+
+    @cached_property
+    def tables(self) -> Components:
+        return Components(self.component_set)
+
+    @cached_property
+    def rules(self) -> str:  # type: ignore[override]
+        tables, lire = self.tables, list(self.tables.order_lire)
+        return RULES.format(
+            price=tables.price_without_die,
+            vendors=_span(tables.vendor_lire),
+            orders=_span(lire[components.FIRST_ORDER : components.FIRST_STARTING_ORDER]),
+            starting=_span(lire[components.FIRST_STARTING_ORDER :]),
+        )
+
+    def check_components(self) -> None:
+        schema.check(self.component_set)
 
     def start(self, players: int, options: Mapping[str, str]) -> CinqueTerreState:
-        return CinqueTerreState(players, int(options["public_orders"]))
+        return CinqueTerreState(self.tables, players, int(options["public_orders"]))
 
     def action_text(self, state: CinqueTerreState, action: int) -> str:
-        return notation.action_text(action)
+        return notation.action_text(self.tables, action)
 
     def parse_move(self, state: CinqueTerreState, text: str) -> int:
         return notation.parse_move(state, text)
@@ -59,7 +80,7 @@ class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView], WithMetrics):
         return observation.observe(state, viewer)
 
     def from_observation(self, view: pb.CinqueTerreView, /) -> CinqueTerreState:
-        return observation.from_observation(view)
+        return observation.from_observation(self.tables, view)
 
     def effects(self, state: CinqueTerreState, action: int, viewer: int | None) -> list[Effect]:
         return list(effects.effects(state, action, viewer))
@@ -87,8 +108,11 @@ class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView], WithMetrics):
     def components(self) -> pb.CinqueTerreComponents:
         return pb.CinqueTerreComponents(
             produce=components.PRODUCE,
-            road=map(_space, range(components.SPACES)),
-            orders=map(_order, range(components.FIRST_ORDER, components.ORDERS_END)),
+            road=[_space(self.tables, space) for space in range(components.SPACES)],
+            orders=[
+                _order(self.tables, number)
+                for number in range(components.FIRST_ORDER, components.ORDERS_END)
+            ],
             cart_size=components.CART_SIZE,
             row_size=components.ROW_SIZE,
             face_up_cards=components.FACE_UP_CARDS,
@@ -105,20 +129,25 @@ class CinqueTerre(Game[CinqueTerreState, pb.CinqueTerreView], WithMetrics):
         }
 
 
-def _space(space: int) -> pb.CinqueTerreSpace:
+def _span(values: Iterable[int]) -> str:
+    least, *higher = sorted(set(values))
+    return f"{least} {'to' if higher[1:] else 'or'} {higher[-1]}" if higher else str(least)
+
+
+def _space(tables: Components, space: int) -> pb.CinqueTerreSpace:
     is_village = space >= components.FIELDS
     return pb.CinqueTerreSpace(
-        name=components.ROAD[space],
+        name=tables.road[space],
         village=is_village,
-        vendor_lire=components.VENDOR_LIRE[components.village_at(space)] if is_village else 0,
+        vendor_lire=tables.vendor_lire[components.village_at(space)] if is_village else 0,
     )
 
 
-def _order(number: int) -> pb.CinqueTerreOrder:
-    parts = map(notation.part_names, notation.parts_along_road(number))
+def _order(tables: Components, number: int) -> pb.CinqueTerreOrder:
+    parts = map(tables.part_names, tables.order_parts[number])
     return pb.CinqueTerreOrder(
         number=number,
         parts=[pb.CinqueTerrePart(village=village, produce=produce) for village, produce in parts],
-        lire=components.ORDER_LIRE[number],
+        lire=tables.order_lire[number],
         starting=number >= components.FIRST_STARTING_ORDER,
     )

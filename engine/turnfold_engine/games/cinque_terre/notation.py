@@ -7,16 +7,12 @@ from turnfold_engine.games.cinque_terre import actions
 from turnfold_engine.games.cinque_terre.board import cards_owed
 from turnfold_engine.games.cinque_terre.components import (
     CART_SIZE,
-    FIELD_NAMES,
     FIELDS,
-    KINDS,
     LONGEST_MOVE,
-    ORDER_PARTS,
     PRODUCE,
-    ROAD,
     ROW_SIZE,
     SPACES,
-    VILLAGE_NAMES,
+    Components,
 )
 from turnfold_engine.games.cinque_terre.state import (
     ACTING,
@@ -29,7 +25,7 @@ from turnfold_engine.games.cinque_terre.state import (
 )
 
 GRAMMAR = (
-    Verb("start", ("field",), "Put your cart on north, middle or south."),
+    Verb("start", ("field",), "Put your cart on a field, such as north."),
     Verb("take", ("card",), "Take a face-up produce card, or say deck for the top card."),
     Verb("move", ("distance",), "Move 1 to 4 spaces clockwise. A place will do: move vernazza."),
     Verb("harvest", ("produce",), "Load a cube for its card. Add 'with grapes' to pay two grapes."),
@@ -54,12 +50,16 @@ EXPECTED = {
 }
 
 
-@cache
-def action_text(action: int) -> str:
+def action_text(components: Components, action: int) -> str:
     if action >= actions.PLANTED:
-        return _draw_text(action)
+        return _draw_text(components, action)
     if action < actions.TAKE:
-        return f"start {FIELD_NAMES[action - actions.START]}"
+        return f"start {components.field_names[action - actions.START]}"
+    return _move_text(action)
+
+
+@cache
+def _move_text(action: int) -> str:
     if action < actions.MOVE:
         return (
             "take deck" if action == actions.TAKE_DECK else f"take {PRODUCE[action - actions.TAKE]}"
@@ -76,34 +76,16 @@ def action_text(action: int) -> str:
     return f"claim {action - actions.CLAIM}"
 
 
-def _draw_text(action: int) -> str:
+def _draw_text(components: Components, action: int) -> str:
     if action < actions.ROLLED:
         field, produce = actions.field_and_produce(action)
-        return f"field {FIELD_NAMES[field]} {PRODUCE[produce]}"
+        return f"field {components.field_names[field]} {PRODUCE[produce]}"
     if action < actions.CARD_DRAWN:
         part, pips = actions.part_and_pips(action)
-        return f"die {' '.join(part_names(part))} {pips}"
+        return f"die {' '.join(components.part_names(part))} {pips}"
     if action < actions.ORDER_DRAWN:
         return f"card {PRODUCE[action - actions.CARD_DRAWN]}"
     return f"order {action - actions.ORDER_DRAWN}"
-
-
-def part_names(part: int) -> tuple[str, str]:
-    """The village and the produce."""
-    return VILLAGE_NAMES[part // KINDS], PRODUCE[part % KINDS]
-
-
-def part_text(part: int) -> str:
-    village, produce = part_names(part)
-    return f"{produce} in {village.title()}"
-
-
-def parts_along_road(order: int) -> list[int]:
-    return sorted(ORDER_PARTS[order], reverse=True)
-
-
-def place_text(space: int) -> str:
-    return f"the {ROAD[space]} field" if space < FIELDS else ROAD[space].title()
 
 
 def parse_move(state: CinqueTerreState, text: str) -> int:
@@ -132,9 +114,11 @@ def _check_action_left(state: CinqueTerreState, verb: str) -> None:
 
 
 def _start(state: CinqueTerreState, field: str) -> int:
-    if field not in FIELD_NAMES:
-        raise IllegalMove(f"a cart starts on a field: north, middle or south, not {field!r}")
-    return actions.START + FIELD_NAMES.index(field)
+    names = state.components.field_names
+    if field not in names:
+        choices = f"{', '.join(names[:-1])} or {names[-1]}"
+        raise IllegalMove(f"a cart starts on a field: {choices}, not {field!r}")
+    return actions.START + names.index(field)
 
 
 def _take(state: CinqueTerreState, name: str) -> int:
@@ -152,21 +136,24 @@ def _move(state: CinqueTerreState, word: str) -> int:
     rule = f"a cart moves 1 to {LONGEST_MOVE} spaces clockwise"
     if word in DISTANCES:
         return actions.move(int(word))
-    if word not in ROAD:
+    if word not in state.components.road:
         raise IllegalMove(f"{rule}, and {word!r} is neither such a distance nor a place")
-    space = ROAD.index(word)
+    space = state.components.road.index(word)
+    place = state.components.place_text(space)
     distance = (space - state.players[state.turn].space) % SPACES
     if distance == 0:
-        raise IllegalMove(f"your cart is already at {place_text(space)}, and {rule}")
+        raise IllegalMove(f"your cart is already at {place}, and {rule}")
     if distance > LONGEST_MOVE:
-        raise IllegalMove(f"{place_text(space)} is {distance} spaces ahead, and {rule}")
+        raise IllegalMove(f"{place} is {distance} spaces ahead, and {rule}")
     return actions.move(distance)
 
 
 def _harvest(state: CinqueTerreState, words: list[str]) -> int:
-    player = state.players[state.turn]
+    player, road = state.players[state.turn], state.components.road
     if player.space >= FIELDS:
-        raise IllegalMove(f"you harvest at a field, and your cart is in {place_text(player.space)}")
+        raise IllegalMove(
+            f"you harvest at a field, and your cart is in {road[player.space].title()}"
+        )
     if player.load() == CART_SIZE:
         raise IllegalMove(f"your cart is full: it holds {CART_SIZE} cubes")
     names_a_pair = len(words) == 3 and words[1] == "with"
@@ -174,7 +161,7 @@ def _harvest(state: CinqueTerreState, words: list[str]) -> int:
         raise IllegalMove("write it as: harvest PRODUCE, or harvest PRODUCE with PRODUCE")
     produce, card = _produce(words[0]), _produce(words[-1])
     if (field := state.board.field_of[produce]) != player.space:
-        raise IllegalMove(f"the field for {words[0]} is {ROAD[field]}, not {ROAD[player.space]}")
+        raise IllegalMove(f"the field for {words[0]} is {road[field]}, not {road[player.space]}")
     if state.board.supply[produce] == 0:
         raise IllegalMove(f"the supply of {words[0]} is gone")
     if names_a_pair and card == produce:
@@ -189,7 +176,7 @@ def _harvest(state: CinqueTerreState, words: list[str]) -> int:
 
 def _sell(state: CinqueTerreState, name: str) -> int:
     player, produce = state.players[state.turn], _produce(name)
-    place = place_text(player.space)
+    place = state.components.place_text(player.space)
     if player.space < FIELDS:
         raise IllegalMove(f"you sell in a village, and your cart is at {place}")
     if not state.may_sell():
@@ -203,9 +190,10 @@ def _claim(state: CinqueTerreState, number: str) -> int:
     face_up = [str(order) for order in state.face_up_orders]
     if number not in face_up:
         raise IllegalMove(f"the face-up orders are {', '.join(face_up)}, not {number!r}")
-    for part in parts_along_road(int(number)):
+    for part in state.components.order_parts[int(number)]:
         if state.players[state.turn].sold[part] == 0:
-            raise IllegalMove(f"order {number} is not met: you have sold no {part_text(part)}")
+            missing = state.components.part_text(part)
+            raise IllegalMove(f"order {number} is not met: you have sold no {missing}")
     return actions.CLAIM + int(number)
 
 

@@ -7,18 +7,17 @@ from mypy_extensions import i64
 
 from turnfold.v1 import cinque_terre_pb2 as pb
 from turnfold_engine.games.cinque_terre import scoring
-from turnfold_engine.games.cinque_terre.board import NOBODY, NOWHERE, Board, Player
+from turnfold_engine.games.cinque_terre.board import NOBODY, NOWHERE, Player
 from turnfold_engine.games.cinque_terre.components import (
-    FIELD_NAMES,
+    FIELDS,
     FIRST_ORDER,
     FIRST_STARTING_ORDER,
     KINDS,
     NO_ORDER,
     ORDERS_END,
     PRODUCE,
-    ROAD,
-    VILLAGE_NAMES,
     VILLAGES,
+    Components,
     part_of,
 )
 from turnfold_engine.games.cinque_terre.notation import RUN_VERBS
@@ -52,8 +51,8 @@ def observe(state: CinqueTerreState, viewer: int | None) -> pb.CinqueTerreView:
         actions_left=state.actions_left,
         open_action=RUN_VERBS.get(state.run, ""),
         players=[_observe_player(state, seat, seat == viewer) for seat in range(state.seats)],
-        fields=[_observe_field(state.board, field) for field in range(len(FIELD_NAMES))],
-        villages=[_observe_village(state.board, village) for village in VILLAGES_ALONG_ROAD],
+        fields=[_observe_field(state, field) for field in range(FIELDS)],
+        villages=[_observe_village(state, village) for village in VILLAGES_ALONG_ROAD],
         face_up_cards=_names(state.face_up_cards),
         deck=sum(state.deck),
         discards=_names(state.discards),
@@ -65,16 +64,18 @@ def observe(state: CinqueTerreState, viewer: int | None) -> pb.CinqueTerreView:
     )
 
 
-def _observe_field(board: Board, field: int) -> pb.CinqueTerreField:
+def _observe_field(state: CinqueTerreState, field: int) -> pb.CinqueTerreField:
+    board = state.board
     kinds = [kind for kind in range(KINDS) if board.field_of[kind] == field]
     supply = {PRODUCE[kind]: board.supply[kind] for kind in kinds}
-    return pb.CinqueTerreField(name=FIELD_NAMES[field], supply=supply)
+    return pb.CinqueTerreField(name=state.components.field_names[field], supply=supply)
 
 
-def _observe_village(board: Board, village: int) -> pb.CinqueTerreVillage:
+def _observe_village(state: CinqueTerreState, village: int) -> pb.CinqueTerreVillage:
+    board = state.board
     parts = {name: part_of(village, kind) for kind, name in enumerate(PRODUCE)}
     return pb.CinqueTerreVillage(
-        name=VILLAGE_NAMES[village],
+        name=state.components.village_names[village],
         dice={name: board.dice[part] for name, part in parts.items() if board.dice[part]},
         prices={name: board.price(part) for name, part in parts.items()},
         vendor=None if board.vendors[village] == NOBODY else board.vendors[village],
@@ -83,11 +84,12 @@ def _observe_village(board: Board, village: int) -> pb.CinqueTerreVillage:
 
 def _observe_player(state: CinqueTerreState, seat: int, is_viewer: bool) -> pb.CinqueTerrePlayer:
     player, is_over = state.players[seat], state.phase == FINISHED
+    villages = state.components.village_names
     seen = pb.CinqueTerrePlayer(
-        space="" if player.space == NOWHERE else ROAD[player.space],
+        space="" if player.space == NOWHERE else state.components.road[player.space],
         cart=_names(player.cart),
         rows=[
-            pb.CinqueTerreRow(village=VILLAGE_NAMES[v], cubes=_names(player.sold, part_of(v, 0)))
+            pb.CinqueTerreRow(village=villages[v], cubes=_names(player.sold, part_of(v, 0)))
             for v in VILLAGES_ALONG_ROAD
         ],
         lire=player.lire,
@@ -111,8 +113,8 @@ def _names(counts: vec[i64], first: int = 0) -> list[str]:
     return [name for kind, name in enumerate(PRODUCE) for _ in range(counts[first + kind])]
 
 
-def from_observation(view: pb.CinqueTerreView) -> CinqueTerreState:
-    state = CinqueTerreState(len(view.players), len(view.face_up_orders))
+def from_observation(components: Components, view: pb.CinqueTerreView) -> CinqueTerreState:
+    state = CinqueTerreState(components, len(view.players), len(view.face_up_orders))
     state.phase = next(phase for phase, name in PHASES.items() if name == view.phase)
     state.drawing = NO_DRAW
     state.turn = view.turn
@@ -121,7 +123,7 @@ def from_observation(view: pb.CinqueTerreView) -> CinqueTerreState:
     state.run = next((run for run, verb in RUN_VERBS.items() if verb == view.open_action), NO_RUN)
     state.ending = ENDINGS.index(view.ending)
     state.turns_left = view.turns_left
-    _restore_board(state.board, view)
+    _restore_board(state, view)
     _deal(state, state.face_up_cards, view.face_up_cards)
     _deal(state, state.discards, view.discards)
     for place, order in enumerate(_from_order_decks(state, view.face_up_orders)):
@@ -137,25 +139,26 @@ def from_observation(view: pb.CinqueTerreView) -> CinqueTerreState:
     return state
 
 
-def _restore_board(board: Board, view: pb.CinqueTerreView) -> None:
+def _restore_board(state: CinqueTerreState, view: pb.CinqueTerreView) -> None:
+    board, components = state.board, state.components
     for field in view.fields:
         for produce, cubes in field.supply.items():
-            board.field_of[PRODUCE.index(produce)] = FIELD_NAMES.index(field.name)
+            board.field_of[PRODUCE.index(produce)] = components.field_names.index(field.name)
             board.supply[PRODUCE.index(produce)] = cubes
     for village in view.villages:
         for produce, pips in village.dice.items():
-            board.dice[_part(village.name, produce)] = pips
+            board.dice[_part(components, village.name, produce)] = pips
         if village.HasField("vendor"):
-            board.vendors[VILLAGE_NAMES.index(village.name)] = village.vendor
+            board.vendors[components.village_names.index(village.name)] = village.vendor
 
 
 def _restore_player(state: CinqueTerreState, player: Player, seen: pb.CinqueTerrePlayer) -> None:
-    player.space = ROAD.index(seen.space) if seen.space else NOWHERE
+    player.space = state.components.road.index(seen.space) if seen.space else NOWHERE
     player.lire = seen.lire
     _add(player.cart, seen.cart)
     for row in seen.rows:
         for produce in row.cubes:
-            player.deliver(_part(row.village, produce))
+            player.deliver(_part(state.components, row.village, produce))
     _add(player.seen, seen.seen_cards)
     _deal(state, player.hand, seen.hand or seen.seen_cards)
     for order in _from_order_decks(state, seen.public_orders):
@@ -177,8 +180,8 @@ def _fill_in_hidden(state: CinqueTerreState, player: Player, seen: pb.CinqueTerr
         player.starting_order = _any_orders(state, FIRST_STARTING_ORDER, 1)[0]
 
 
-def _part(village: str, produce: str) -> int:
-    return part_of(VILLAGE_NAMES.index(village), PRODUCE.index(produce))
+def _part(components: Components, village: str, produce: str) -> int:
+    return part_of(components.village_names.index(village), PRODUCE.index(produce))
 
 
 def _add(counts: vec[i64], names: Iterable[str], each: int = 1) -> None:

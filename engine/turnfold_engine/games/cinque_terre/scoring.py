@@ -7,9 +7,6 @@ from turnfold_engine.games.cinque_terre.board import Player
 from turnfold_engine.games.cinque_terre.components import (
     FIRST_STARTING_ORDER,
     KINDS,
-    ORDER_LIRE,
-    VENDOR_LIRE,
-    VILLAGE_NAMES,
     VILLAGES,
     part_of,
 )
@@ -17,22 +14,24 @@ from turnfold_engine.games.cinque_terre.state import CinqueTerreState
 
 
 def final_items(state: CinqueTerreState, seat: int) -> Iterator[pb.CinqueTerreScoreItem]:
-    player = state.players[seat]
+    player, names = state.players[seat], state.components.village_names
     for village in reversed(range(VILLAGES)):
         parts = [part_of(village, produce) for produce in range(KINDS)]
         if lire := sum(player.sold[part] * state.board.price(part) for part in parts):
-            yield pb.CinqueTerreScoreItem(source="sales", lire=lire, village=VILLAGE_NAMES[village])
+            yield pb.CinqueTerreScoreItem(source="sales", lire=lire, village=names[village])
     yield from cards_won(state, seat)
     yield from secret_orders(player)
 
 
 def cards_won(state: CinqueTerreState, seat: int) -> Iterator[pb.CinqueTerreScoreItem]:
+    components = state.components
     for village in reversed(range(VILLAGES)):
         if state.board.vendors[village] == seat:
-            lire, name = VENDOR_LIRE[village], VILLAGE_NAMES[village]
+            lire, name = components.vendor_lire[village], components.village_names[village]
             yield pb.CinqueTerreScoreItem(source="vendor", lire=lire, village=name)
     for order in state.players[seat].public_orders:
-        yield pb.CinqueTerreScoreItem(source="public-order", lire=ORDER_LIRE[order], order=order)
+        lire = components.order_lire[order]
+        yield pb.CinqueTerreScoreItem(source="public-order", lire=lire, order=order)
 
 
 def secret_orders(player: Player) -> Iterator[pb.CinqueTerreScoreItem]:

@@ -35,7 +35,6 @@ from turnfold_engine.games.cinque_terre.components import (
     CART_SIZE,
     DIE_FACES,
     FACE_UP_CARDS,
-    FIELD_OF_DRAW,
     FIELDS,
     FIRST_ORDER,
     FIRST_STARTING_ORDER,
@@ -44,14 +43,12 @@ from turnfold_engine.games.cinque_terre.components import (
     LONGEST_MOVE,
     NO_ORDER,
     OPENING_HAND,
-    ORDER_LIRE,
     ORDERS_END,
     ROUNDS_TO_END,
     ROW_SIZE,
     SPACES,
-    VENDOR_LIRE,
-    VILLAGE_OF_DIE,
     VILLAGES,
+    Components,
     part_of,
     village_at,
 )
@@ -97,12 +94,17 @@ MOST_MOVES: Final = 40
 @final
 class CinqueTerreState(State):
     def __init__(
-        self, seats: i64, public_orders: i64, original: "CinqueTerreState | None" = None
+        self,
+        components: Components,
+        seats: i64,
+        public_orders: i64,
+        original: "CinqueTerreState | None" = None,
     ) -> None:
+        self.components = components
         self.seats = seats
         if original is None:
-            self.players = [Player() for _ in range(seats)]
-            self.board = Board(seats)
+            self.players = [Player(components) for _ in range(seats)]
+            self.board = Board(components, seats)
             self.deck = vec[i64]([CARDS_OF_A_KIND] * KINDS)
             self.discards = zeros(KINDS)
             self.face_up_cards = zeros(KINDS)
@@ -110,8 +112,8 @@ class CinqueTerreState(State):
             self.face_up_orders = zeros(public_orders)
             """By place on the table, with NO_ORDER in a gap."""
         else:
-            self.players = [Player(player) for player in original.players]
-            self.board = Board(seats, original.board)
+            self.players = [Player(components, player) for player in original.players]
+            self.board = Board(components, seats, original.board)
             self.deck = original.deck[:]
             self.discards = original.discards[:]
             self.face_up_cards = original.face_up_cards[:]
@@ -132,7 +134,7 @@ class CinqueTerreState(State):
         """Counted once the end is triggered. It includes the turn in play."""
 
     def clone(self) -> "CinqueTerreState":
-        return CinqueTerreState(self.seats, len(self.face_up_orders), self)
+        return CinqueTerreState(self.components, self.seats, len(self.face_up_orders), self)
 
     def to_move(self) -> i64:
         if self.drawing != NO_DRAW:
@@ -166,11 +168,12 @@ class CinqueTerreState(State):
             if self.bag >> produce & 1 == 0:
                 continue
             if self.drawing == FIELD_PRODUCE:
-                outcomes.append(PLANTED + FIELD_OF_DRAW[self.board_draws] * KINDS + produce)
+                field = self.components.field_of_draw[self.board_draws]
+                outcomes.append(PLANTED + field * KINDS + produce)
             else:
-                part = part_of(VILLAGE_OF_DIE[self.board_draws - KINDS], produce)
-                for face in range(i64(DIE_FACES)):
-                    outcomes.append(ROLLED + part * DIE_FACES + face)
+                part = part_of(self.components.village_of_die[self.board_draws - KINDS], produce)
+                for pips in self.components.die:
+                    outcomes.append(ROLLED + part * DIE_FACES + pips - 1)
         return outcomes
 
     def moves(self) -> vec[i64]:
@@ -383,7 +386,7 @@ class CinqueTerreState(State):
         for village in range(i64(VILLAGES)):
             if player.rows[village] == ROW_SIZE and self.board.vendors[village] == NOBODY:
                 self.board.vendors[village] = self.turn
-                player.lire += VENDOR_LIRE[village]
+                player.lire += self.components.vendor_lire[village]
         met: i64 = NO_ORDER
         for order in self.face_up_orders:
             if player.meets(order):
@@ -399,7 +402,7 @@ class CinqueTerreState(State):
     def _claim(self, player: Player, order: i64) -> None:
         self._replace_order(order, NO_ORDER)
         player.take_public_order(order)
-        player.lire += ORDER_LIRE[order]
+        player.lire += self.components.order_lire[order]
         # The deck outlasts any game: at most 26 orders are claimed, and each draws two at most.
         self.phase = KEEPING
         self.drawing = SECRET_ORDER

@@ -8,11 +8,11 @@ from mypy_extensions import i64
 from turnfold_engine.games.oregon.components import (
     BAND_SIZE,
     BANDS,
-    BUILDING_POINTS,
     BY_AN_EDGE,
     CHURCH,
     NEXT_TO,
     SPACES,
+    Components,
 )
 
 # A cell is EMPTY, the seat of the farmer on it, or BUILT + the kind of building.
@@ -44,10 +44,10 @@ class Board:
                 count += 1
         return count
 
-    def pays(self, building_space: i64) -> i64:
+    def pays(self, components: Components, building_space: i64) -> i64:
         """The open points that a building pays to one farmer that stands next to it."""
         kind = self.cells[building_space] - BUILT
-        return self.farmers_next_to(building_space) if kind == CHURCH else BUILDING_POINTS[kind]
+        return self.farmers_next_to(building_space) if kind == CHURCH else components.points[kind]
 
     def would_make_group(self, space: i64, seat: i64) -> bool:
         """Whether a farmer on this empty space makes a group of three, touching none that was."""

@@ -8,8 +8,8 @@ from turnfold_engine.games.oregon.actions import DRAWN, PASS
 from turnfold_engine.games.oregon.board import BUILT
 from turnfold_engine.games.oregon.components import (
     BUILDINGS,
+    CARD_NAMES,
     COAL,
-    FACE_NAMES,
     FACE_PILE,
     PILE_NAMES,
     SPACE_NAMES,
@@ -32,10 +32,10 @@ def effects(before: OregonState, action: int, viewer: int | None) -> Iterator[Ef
     after.earnings = earnings
     after.apply(action)
     if action >= DRAWN:
-        yield _drawn(before.drawer, action - DRAWN, viewer)
+        yield _drawn(before, action - DRAWN, viewer)
     if action == PASS:
         for face in range(START_TILE):
-            name = FACE_NAMES[face]
+            name = CARD_NAMES[face]
             discarded = Effect(f"discards {name}", before.turn, 0, pb.OregonEffect(discarded=name))
             yield from [discarded] * before.players[before.turn].held[face]
     for earning in earnings:
@@ -51,9 +51,9 @@ def effects(before: OregonState, action: int, viewer: int | None) -> Iterator[Ef
                 yield Effect(f"shows mine tiles worth {points}", seat, points, detail)
 
 
-def _drawn(seat: int, face: int, viewer: int | None) -> Effect:
-    pile = FACE_PILE[face]
-    seen = FACE_NAMES[face] if viewer == seat or pile == START else ""
+def _drawn(state: OregonState, face: int, viewer: int | None) -> Effect:
+    seat, pile = state.drawer, FACE_PILE[face]
+    seen = state.components.face_names[face] if viewer == seat or pile == START else ""
     if pile == START:
         text = f"draws the {seen} start tile"
     elif pile >= COAL:
@@ -82,5 +82,5 @@ def _earned(after: OregonState, earning: Earning) -> Iterator[Effect]:
 def _removed(before: OregonState, after: OregonState) -> Iterator[Effect]:
     for face in range(START_TILE):
         for _ in range(after.removed[face] - before.removed[face]):
-            text = f"shows a {FACE_NAMES[face]} card, which leaves the game: its stack is empty"
-            yield Effect(text, before.turn, detail=pb.OregonEffect(removed=FACE_NAMES[face]))
+            text = f"shows a {CARD_NAMES[face]} card, which leaves the game: its stack is empty"
+            yield Effect(text, before.turn, detail=pb.OregonEffect(removed=CARD_NAMES[face]))

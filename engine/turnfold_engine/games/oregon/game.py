@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
+from importlib.resources import files
 from statistics import fmean
 
 from turnfold.v1 import oregon_pb2 as pb
-from turnfold_engine import Effect, Game, WithMetrics
-from turnfold_engine.games.oregon import components, effects, notation, observation
+from turnfold_engine import Effect, Game, WithComponents, WithMetrics
+from turnfold_engine.games.oregon import components, effects, notation, observation, schema
 from turnfold_engine.games.oregon.board import BUILT, EMPTY
+from turnfold_engine.games.oregon.components import BUILDINGS, Components
 from turnfold_engine.games.oregon.state import OregonState
 
 RULES = """\
@@ -20,36 +23,49 @@ First each player puts a start tile on any space that suits it. Then, in each tu
    symbol of its column or its row. An active joker stands for one landscape card.
 2. Score. A new farmer earns from every building in the eight spaces around it. A new building
    pays every farmer around it, whoever owns it. A farmer that makes a new group of three of its
-   colour, joined by edges, earns 5.
+   colour, joined by edges, earns {group}.
 3. If your extra turn is active, you may spend it to place again, before drawing.
 4. Refill your hand to four cards, with at least one of each kind.
 
 {buildings}
 
-The last round is the one in which somebody places a 14th farmer, or as many stacks of buildings
-are empty as there are players. Then the mine tiles are shown and added.
-""".format(
-    buildings="\n".join(
-        f"{name:<12} on {terrain:<20} {earns}"
-        for name, terrain, _, earns in components.BUILDING_KINDS
-    )
-)
+The last round is the one in which somebody has placed all {farmers} farmers, or as
+many stacks of buildings are empty as there are players. Then the mine tiles
+are shown and added.
+"""
 
 
-class Oregon(Game[OregonState, pb.OregonView], WithMetrics):
+class Oregon(Game[OregonState, pb.OregonView], WithComponents, WithMetrics):
     name = "oregon"
     title = "Oregon"
     min_players = 2
     max_players = 4
-    rules = RULES
     grammar = notation.GRAMMAR
     observation_type = pb.OregonView
+    component_file = files(__package__).joinpath("components.toml").read_text("utf-8")
+    component_type = schema.OregonSet
+
+    @cached_property
+    def tables(self) -> Components:
+        return Components(self.component_set)
+
+    @cached_property
+    def rules(self) -> str:  # type: ignore[override]
+        tables = self.tables
+        buildings = "\n".join(
+            f"{name:<12} on {tables.stands_on[kind]:<20} {tables.earnings(kind)}"
+            for kind, name in enumerate(BUILDINGS)
+        )
+        return RULES.format(buildings=buildings, farmers=tables.farmers, group=tables.group_points)
+
+    def check_components(self) -> None:
+        schema.check(self.component_set)
 
     def start(self, players: int, options: Mapping[str, str]) -> OregonState:
-        return OregonState(players)
+        return OregonState(self.tables, players)
 
     def action_text(self, state: OregonState, action: int) -> str:
-        return notation.action_text(action)
+        return notation.action_text(state, action)
 
     def parse_move(self, state: OregonState, text: str) -> int:
         return notation.parse_move(state, text)
@@ -58,7 +74,7 @@ class Oregon(Game[OregonState, pb.OregonView], WithMetrics):
         return observation.observe(state, viewer)
 
     def from_observation(self, view: pb.OregonView, /) -> OregonState:
-        return observation.from_observation(view)
+        return observation.from_observation(self.tables, view)
 
     def effects(self, state: OregonState, action: int, viewer: int | None) -> list[Effect]:
         return list(effects.effects(state, action, viewer))
@@ -70,13 +86,11 @@ class Oregon(Game[OregonState, pb.OregonView], WithMetrics):
         found = Counter({"farmer": sum(player.farmers_left for player in state.players)})
         for cell in state.board.cells:
             if cell != EMPTY:
-                found[
-                    "farmer" if cell < BUILT else f"{components.BUILDINGS[cell - BUILT]} tile"
-                ] += 1
-        for kind, building in enumerate(components.BUILDINGS):
+                found["farmer" if cell < BUILT else f"{BUILDINGS[cell - BUILT]} tile"] += 1
+        for kind, building in enumerate(BUILDINGS):
             found[f"{building} tile"] += state.stacks[kind]
         piles = [state.decks, state.discards, state.removed, *(p.held for p in state.players)]
-        for face, name in enumerate(components.FACE_NAMES):
+        for face, name in enumerate(self.tables.face_names):
             pile = components.FACE_PILE[face]
             kind_of_piece = "tile" if pile == components.START else components.PILE_NAMES[pile]
             found[f"{name} {kind_of_piece}"] += sum(counts[face] for counts in piles)
@@ -87,7 +101,7 @@ class Oregon(Game[OregonState, pb.OregonView], WithMetrics):
             spaces=[
                 pb.OregonSpace(
                     name=name,
-                    terrain=components.TERRAIN[space],
+                    terrain=self.tables.terrain[space],
                     column_symbol=components.SYMBOLS[components.COLUMN_SYMBOL[space]],
                     row_symbol=components.SYMBOLS[components.ROW_SYMBOL[space]],
                 )
@@ -96,16 +110,20 @@ class Oregon(Game[OregonState, pb.OregonView], WithMetrics):
             columns=components.WIDTH,
             symbols=components.SYMBOLS,
             buildings=[
-                pb.OregonBuildingKind(name=name, stands_on=terrain, earns=earns)
-                for name, terrain, _, earns in components.BUILDING_KINDS
+                pb.OregonBuildingKind(
+                    name=name,
+                    stands_on=self.tables.stands_on[kind],
+                    earns=self.tables.earnings(kind),
+                )
+                for kind, name in enumerate(BUILDINGS)
             ],
-            farmers=components.FARMERS,
+            farmers=self.tables.farmers,
         )
 
     def metrics(self, state: OregonState) -> dict[str, float]:
         """For one player."""
         players = state.players
         return {
-            "farmers placed": fmean(components.FARMERS - int(one.farmers_left) for one in players),
+            "farmers placed": fmean(int(self.tables.farmers - one.farmers_left) for one in players),
             "points from mines": fmean(int(one.mine_points()) for one in players),
         }

@@ -8,12 +8,10 @@ from turnfold_engine.games.oregon.board import BUILT, EMPTY
 from turnfold_engine.games.oregon.components import (
     BUILDING_CARD,
     BUILDINGS,
-    FACE_NAMES,
     SPACE_NAMES,
     SPACES,
     START_TILE,
     SYMBOLS,
-    TERRAIN,
 )
 from turnfold_engine.games.oregon.state import (
     ASKING_EXTRA,
@@ -53,12 +51,16 @@ EXPECTED = {
 }
 
 
+def action_text(state: OregonState, action: int) -> str:
+    if action < actions.DRAWN:
+        return _move_text(action)
+    face = action - actions.DRAWN
+    pile, name = components.FACE_PILE[face], state.components.face_names[face]
+    return name if face < START_TILE else f"{components.PILE_NAMES[pile]} {name}"
+
+
 @cache
-def action_text(action: int) -> str:
-    if action >= actions.DRAWN:
-        face = action - actions.DRAWN
-        pile = components.PILE_NAMES[components.FACE_PILE[face]]
-        return FACE_NAMES[face] if face < START_TILE else f"{pile} {FACE_NAMES[face]}"
+def _move_text(action: int) -> str:
     if action >= actions.PLACEMENTS:
         return next(text for text, plain in PLAIN_MOVES.items() if plain == action)
     form, space = divmod(action, SPACES)
@@ -116,10 +118,10 @@ def _start(state: OregonState, building: str, space_name: str) -> int:
 
 def _farmer(state: OregonState, space_name: str, cards: list[str]) -> int:
     space = empty_space(state, space_name)
-    if TERRAIN[space] == "water":
+    if state.components.terrain[space] == "water":
         raise IllegalMove(f"{space_name} is water, and a farmer must stand on land")
     if state.players[state.turn].farmers_left == 0:
-        raise IllegalMove(f"you have placed all {components.FARMERS} of your farmers")
+        raise IllegalMove(f"you have placed all {state.components.farmers} of your farmers")
     if cards == [JOKER, JOKER]:
         raise IllegalMove("the joker stands for one card only")
     column, row = symbols_of(space)
@@ -161,9 +163,9 @@ def _check_held(state: OregonState, cards: list[str]) -> None:
 
 def building_site(state: OregonState, kind: int, space_name: str) -> int:
     space = empty_space(state, space_name)
-    if not components.may_stand(kind, space):
-        needs = components.BUILDING_KINDS[kind][1]
-        found = TERRAIN[space]
+    if not state.components.may_stand(kind, space):
+        needs = state.components.stands_on[kind]
+        found = state.components.terrain[space]
         found = "not next to water" if needs.startswith(found) else found
         raise IllegalMove(f"{space_name} is {found}, and a {BUILDINGS[kind]} must stand on {needs}")
     return space

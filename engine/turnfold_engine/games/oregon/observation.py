@@ -10,17 +10,17 @@ from turnfold_engine.games.oregon.board import BUILT
 from turnfold_engine.games.oregon.components import (
     BUILDING,
     BUILDINGS,
+    CARD_NAMES,
     COAL,
-    FACE_NAMES,
     FIRST_FACE,
     GOLD,
     LANDSCAPE,
     SPACE_BY_NAME,
     SPACE_NAMES,
     SPACES,
-    STACK_SIZE,
     START,
     START_TILE,
+    Components,
 )
 from turnfold_engine.games.oregon.state import (
     ASKING_EXTRA,
@@ -45,7 +45,6 @@ PHASES: Final = {
     REFILLING: pb.OREGON_PHASE_REFILL,
     FINISHED: pb.OREGON_PHASE_OVER,
 }
-CARD_NAMES: Final = FACE_NAMES[:START_TILE]
 
 
 def observe(state: OregonState, viewer: int | None) -> pb.OregonView:
@@ -98,14 +97,14 @@ def _observe_player(state: OregonState, seat: i64, is_viewer: bool) -> bytes:
 
 def _faces(player: Player, pile: i64) -> list[str]:
     return [
-        FACE_NAMES[face]
+        player.components.face_names[face]
         for face in range(FIRST_FACE[pile], FIRST_FACE[pile + 1])
         for _ in range(player.held[face])
     ]
 
 
-def from_observation(view: pb.OregonView) -> OregonState:
-    state = OregonState(len(view.players))
+def from_observation(components: Components, view: pb.OregonView) -> OregonState:
+    state = OregonState(components, len(view.players))
     state.phase = next(phase for phase, name in PHASES.items() if name == view.phase)
     state.drawing = NO_PILE
     state.turn = view.turn
@@ -117,7 +116,8 @@ def from_observation(view: pb.OregonView) -> OregonState:
     for kind, building in enumerate(BUILDINGS):
         state.stacks[kind] = view.stacks.get(building, 0)
         # One more on the map than has left the stack is the start tile.
-        if list(view.buildings.values()).count(building) > STACK_SIZE - state.stacks[kind]:
+        built = components.stacks[kind] - state.stacks[kind]
+        if list(view.buildings.values()).count(building) > built:
             state.decks[START_TILE + kind] = 0
     for face, card in enumerate(CARD_NAMES):
         state.discards[face] = view.discards.get(card, 0)
@@ -150,7 +150,7 @@ def _restore_player(state: OregonState, seat: int, seen: pb.OregonPlayer) -> Non
 
 def _give(state: OregonState, player: Player, from_pile: int, names: Iterable[str]) -> None:
     for name in names:
-        face = FACE_NAMES.index(name, FIRST_FACE[from_pile])
+        face = state.components.face_names.index(name, FIRST_FACE[from_pile])
         state.decks[face] -= 1
         player.held[face] += 1
 

@@ -35,29 +35,23 @@ from turnfold_engine.games.oregon.components import (
     COAL_MINE,
     COLUMN_SYMBOL,
     COLUMNS,
-    FACE_COPIES,
-    FACE_VALUE,
     FACES,
-    FARMERS,
     FIRST_FACE,
     GOLD,
     GOLD_MINE,
-    GROUP_POINTS,
     HAND_SIZE,
     KINDS,
-    LAND,
     LANDSCAPE,
     MINE_TILE,
     NEXT_TO,
     ROUNDS_OF_PASSES,
     ROW_SYMBOL,
-    SITES,
     SPACES,
-    STACK_SIZE,
     START,
     START_TILE,
     STATION,
     WAREHOUSE,
+    Components,
 )
 from turnfold_engine.rules.bits import count_bits, lowest_bit, nth_bit
 from turnfold_engine.rules.piles import each_card, pile_size, random_face, zeros
@@ -89,11 +83,12 @@ BAND_MASK: Final = (1 << BAND_SIZE) - 1
 
 @final
 class Player:
-    def __init__(self, original: "Player | None" = None) -> None:
+    def __init__(self, components: Components, original: "Player | None" = None) -> None:
+        self.components = components
         self.held: vec[i64] = zeros(FACES) if original is None else original.held[:]
         """The count of each face: cards, the start tile and mine tiles."""
         self.points: i64 = 0 if original is None else original.points
-        self.farmers_left: i64 = FARMERS if original is None else original.farmers_left
+        self.farmers_left: i64 = components.farmers if original is None else original.farmers_left
         self.joker: bool = True if original is None else original.joker
         self.extra_turn: bool = True if original is None else original.extra_turn
         self.coal_owed: i64 = 0 if original is None else original.coal_owed
@@ -105,7 +100,7 @@ class Player:
     def mine_points(self) -> i64:
         total: i64 = 0
         for face in range(i64(MINE_TILE), FACES):
-            total += self.held[face] * FACE_VALUE[face]
+            total += self.held[face] * self.components.face_value[face]
         return total
 
 
@@ -123,19 +118,22 @@ class Earning:
 
 @final
 class OregonState(State):
-    def __init__(self, seats: i64, original: "OregonState | None" = None) -> None:
+    def __init__(
+        self, components: Components, seats: i64, original: "OregonState | None" = None
+    ) -> None:
+        self.components = components
         self.seats = seats
         self.earnings: list[Earning] | None = None
         """Set it to a list to learn why the next actions score."""
         if original is None:
-            self.players = [Player() for _ in range(seats)]
+            self.players = [Player(components) for _ in range(seats)]
             self.board = Board()
-            self.decks = FACE_COPIES[:]
+            self.decks = components.face_copies[:]
             self.discards = zeros(FACES)
             self.removed = zeros(FACES)
-            self.stacks = vec[i64]([STACK_SIZE] * KINDS)
+            self.stacks = components.stacks[:]
         else:
-            self.players = [Player(player) for player in original.players]
+            self.players = [Player(components, player) for player in original.players]
             self.board = Board(original.board)
             self.decks = original.decks[:]
             self.discards = original.discards[:]
@@ -150,7 +148,7 @@ class OregonState(State):
         self.ending: i64 = NOT_ENDING if original is None else original.ending
 
     def clone(self) -> "OregonState":
-        return OregonState(self.seats, self)
+        return OregonState(self.components, self.seats, self)
 
     def to_move(self) -> i64:
         if self.drawing != NO_PILE:
@@ -206,7 +204,8 @@ class OregonState(State):
             for kind in range(i64(KINDS)):
                 if player.held[START_TILE + kind] > 0:
                     for band in range(i64(BANDS)):
-                        runs = self._add(runs, FIRST_START_FORM + kind, band, SITES[kind][band])
+                        sites = self.components.sites[kind][band]
+                        runs = self._add(runs, FIRST_START_FORM + kind, band, sites)
             return runs
         columns_held: i64 = 0
         for symbol in range(i64(BANDS)):
@@ -221,8 +220,8 @@ class OregonState(State):
 
     def _add_farmers(self, runs: vec[i64], player: Player, columns_held: i64) -> vec[i64]:
         for band in range(i64(BANDS)):
-            row_cards = player.held[band]
-            in_held_column = LAND[band] & columns_held
+            row_cards, land = player.held[band], self.components.land[band]
+            in_held_column = land & columns_held
             # Where column and row share a symbol, one card cannot pay for both, and the joker
             # counts as the row's.
             symbols_differ = ~COLUMNS[band]
@@ -232,14 +231,14 @@ class OregonState(State):
             if player.joker:
                 runs = self._add(runs, JOKER_FOR_ROW, band, in_held_column)
                 if row_cards > 0:
-                    runs = self._add(runs, JOKER_FOR_COLUMN, band, LAND[band] & symbols_differ)
+                    runs = self._add(runs, JOKER_FOR_COLUMN, band, land & symbols_differ)
         return runs
 
     def _add_buildings(
         self, runs: vec[i64], player: Player, columns_held: i64, kind: i64
     ) -> vec[i64]:
         for band in range(i64(BANDS)):
-            sites = SITES[kind][band]
+            sites = self.components.sites[kind][band]
             runs = self._add(runs, build_form(kind, PAY_COLUMN), band, sites & columns_held)
             if player.held[band] > 0:
                 runs = self._add(runs, build_form(kind, PAY_ROW), band, sites & ~COLUMNS[band])
@@ -312,7 +311,7 @@ class OregonState(State):
             if self.board.cells[neighbour] >= BUILT:
                 self._earn_from(neighbour, space)
         if makes_group:
-            self._score(space, NO_SPACE, GROUP_POINTS, False)
+            self._score(space, NO_SPACE, self.components.group_points, False)
         player.farmers_left -= 1
         if player.farmers_left == 0:
             self._trigger_end(LAST_FARMER)
@@ -344,7 +343,8 @@ class OregonState(State):
                 owner.joker = activates = True
             elif kind == STATION and not owner.extra_turn:
                 owner.extra_turn = activates = True
-            self._score(farmer_space, building_space, self.board.pays(building_space), activates)
+            points = self.board.pays(self.components, building_space)
+            self._score(farmer_space, building_space, points, activates)
 
     def _score(self, farmer: i64, building: i64, points: i64, activates: bool) -> None:
         self.players[self.board.cells[farmer]].points += points

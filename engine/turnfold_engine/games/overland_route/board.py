@@ -14,7 +14,6 @@ from turnfold_engine.games.overland_route.components import (
     BLACK_MID_POINT,
     COUNCIL_BLUFFS,
     ENDS,
-    FAR_END,
     FIRST_PLACE,
     MEETS,
     MID_POINT_BONUS,
@@ -24,8 +23,8 @@ from turnfold_engine.games.overland_route.components import (
     RED_MID_POINT,
     SAN_FRANCISCO,
     SE,
-    SEGMENT_SEAT,
     SW,
+    Faces,
 )
 
 # The ports by which track leaves the termini.
@@ -53,41 +52,30 @@ def has_track(port: i64) -> bool:
     return FIRST_PLACE * ENDS <= port < COUNCIL_BLUFFS * ENDS
 
 
-def next_port(lays: vec[i64], port: i64) -> i64:
+def next_port(faces: Faces, lays: vec[i64], port: i64) -> i64:
     """Where a line that enters a card by this port enters the next place."""
-    place = port // ENDS
-    return MEETS[place * ENDS + FAR_END[lays[place] * ENDS + port % ENDS]]
+    return MEETS[port ^ faces.shape[lays[port // ENDS]]]
 
 
-def seat_at(lays: vec[i64], port: i64) -> i64:
+def seat_at(faces: Faces, lays: vec[i64], port: i64) -> i64:
     """Whose colour the segment at this port has."""
-    return SEGMENT_SEAT[lays[port // ENDS] * ENDS + port % ENDS]
+    return faces.segment_seat[lays[port // ENDS] * ENDS + port % ENDS]
 
 
-def places_on_line(lays: vec[i64], exit_port: i64) -> i64:
-    """The mask of the places that the line from one exit of a terminus passes."""
-    places: i64 = 0
-    port = MEETS[exit_port]
-    while has_track(port):
-        places |= 1 << (port // ENDS)
-        port = next_port(lays, port)
-    return places
-
-
-def tally_routes(lays: vec[i64]) -> i64:
+def tally_routes(faces: Faces, lays: vec[i64]) -> i64:
     """The scores for every route from San Francisco to Council Bluffs ("The end")."""
-    return _tally_line(lays, WEST_UPPER) + _tally_line(lays, WEST_LOWER)
+    return _tally_line(faces, lays, WEST_UPPER) + _tally_line(faces, lays, WEST_LOWER)
 
 
-def _tally_line(lays: vec[i64], exit_port: i64) -> i64:
+def _tally_line(faces: Faces, lays: vec[i64], exit_port: i64) -> i64:
     tally: i64 = 0
     port = MEETS[exit_port]
     while has_track(port):
-        tally += 1 << (seat_at(lays, port) * SCORE_BITS)
+        tally += 1 << (seat_at(faces, lays, port) * SCORE_BITS)
         # Only one segment of a mid-point meets other track, so no bonus is counted twice.
         if port // ENDS == RED_MID_POINT:
             tally += MID_POINT_BONUS << (RED * SCORE_BITS)
         elif port // ENDS == BLACK_MID_POINT:
             tally += MID_POINT_BONUS << (BLACK * SCORE_BITS)
-        port = next_port(lays, port)
+        port = next_port(faces, lays, port)
     return tally if port // ENDS == COUNCIL_BLUFFS else NO_ROUTE

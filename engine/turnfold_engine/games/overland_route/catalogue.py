@@ -11,15 +11,16 @@ from turnfold_engine.games.overland_route.components import (
     ROTATED,
     WAY_NAMES,
     WAYS,
+    Faces,
 )
 from turnfold_engine.games.overland_route.observation import segment
 from turnfold_engine.games.overland_route.state import is_mid_point
 
 
-def catalogue() -> pb.OverlandRouteComponents:
+def catalogue(faces: Faces) -> pb.OverlandRouteComponents:
     return pb.OverlandRouteComponents(
         places=map(_place, range(components.PLACES)),
-        cards=map(_card, range(components.CARDS)),
+        cards=[_card(faces, card) for card in range(components.CARDS)],
         ways=[
             pb.OverlandRouteWay(
                 name=name,
@@ -46,17 +47,17 @@ def _place(place: int) -> pb.OverlandRoutePlace:
     return told
 
 
-def _card(card: int) -> pb.OverlandRouteCard:
+def _card(faces: Faces, card: int) -> pb.OverlandRouteCard:
     kind = "mid-point"
     if components.STARTING_TRACKS >> card & 1:
         kind = "starting-track"
     elif components.OTHER_TRACKS >> card & 1:
         kind = "track"
-    faces = {name: _face(card * WAYS + way) for way, name in enumerate(WAY_NAMES)}
-    return pb.OverlandRouteCard(name=components.CARD_NAMES[card], kind=kind, faces=faces)
+    by_way = {name: _face(faces, card * WAYS + way) for way, name in enumerate(WAY_NAMES)}
+    return pb.OverlandRouteCard(name=components.CARD_NAMES[card], kind=kind, faces=by_way)
 
 
-def _face(lay: int) -> pb.OverlandRouteFace:
-    code = components.FACE_CODES[lay]
-    segments = [segment(lay, ends[0]) for ends in components.SHAPES[code[0]]]
+def _face(faces: Faces, lay: int) -> pb.OverlandRouteFace:
+    code = faces.codes[lay]
+    segments = [segment(faces, lay, ends[0]) for ends in components.SHAPES[code[0]]]
     return pb.OverlandRouteFace(code=code, segments=segments)

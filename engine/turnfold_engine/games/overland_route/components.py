@@ -1,6 +1,6 @@
-"""The Overland Route's diamond and cards, and the tables derived from them."""
+"""The Overland Route's diamond, and the tables derived from one set of its cards."""
 
-from typing import Final
+from typing import Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -13,26 +13,11 @@ RED: Final = 0
 BLACK: Final = 1
 COLOURS: Final = ("red", "black")
 
-# Name, front and back. A face is a shape, then the colours of its first and second segment.
-CARD_FACES: Final = (
-    ("s1", "urr", "=rb"),
-    ("s2", "ubb", "=br"),
-    ("s3", "urr", "xrb"),
-    ("s4", "ubb", "xbr"),
-    ("t1", "=rr", "=rb"),
-    ("t2", "=bb", "=br"),
-    ("t3", "=rb", "xrb"),
-    ("t4", "=br", "xbr"),
-    ("t5", "=rb", "xrr"),
-    ("t6", "=br", "xbb"),
-    ("t7", "=rr", "xrb"),
-    ("t8", "=bb", "xbr"),
-    ("t9", "=rr", "xbb"),
-    ("t10", "=bb", "xrr"),
-    ("red-mid-point", "=rr", "=rb"),
-    ("black-mid-point", "=bb", "=br"),
+CARD_NAMES: Final = (
+    [f"s{number}" for number in range(1, 5)]
+    + [f"t{number}" for number in range(1, 11)]
+    + ["red-mid-point", "black-mid-point"]
 )
-CARD_NAMES: Final = [card[0] for card in CARD_FACES]
 CARDS: Final = 16
 # Sets of cards are masks.
 STARTING_TRACKS: Final = 0x000F
@@ -62,31 +47,6 @@ WAYS: Final = 4
 ROTATED: Final = 1
 BACK: Final = 2
 LAYS: Final = CARDS * WAYS
-
-
-def _face_code(lay: int) -> str:
-    _, front, back = CARD_FACES[lay // WAYS]
-    code = back if lay & BACK else front
-    # Half a turn swaps the segments, except that each of a crossing's lands on itself.
-    return code[0] + code[2] + code[1] if lay & ROTATED and code[0] != "x" else code
-
-
-FACE_CODES: Final = [_face_code(lay) for lay in range(LAYS)]
-# The same small number for all the lays that show the same track.
-LOOK: Final = vec[i64]([sorted(set(FACE_CODES)).index(code) for code in FACE_CODES])
-
-
-def _segment_at(lay: int, end: int) -> tuple[int, int]:
-    """The far end and the seat of the segment that has this end."""
-    code = FACE_CODES[lay]
-    first, second = SHAPES[code[0]]
-    ends, colour = (first, code[1]) if end in (first[0], first[1]) else (second, code[2])
-    return ends[0] + ends[1] - end, "rb".index(colour)
-
-
-# Both are indexed by `lay * ENDS + end`.
-FAR_END: Final = vec[i64]([_segment_at(n // ENDS, n % ENDS)[0] for n in range(LAYS * ENDS)])
-SEGMENT_SEAT: Final = vec[i64]([_segment_at(n // ENDS, n % ENDS)[1] for n in range(LAYS * ENDS)])
 
 # Places are numbered column by column. A position is a column, and a row in half card heights.
 POSITIONS: Final = [
@@ -136,3 +96,35 @@ def _port_met(port: int) -> i64:
 
 
 MEETS: Final = vec[i64]([_port_met(port) for port in range(PLACES * ENDS)])
+
+
+def _face_code(card: Any, way: int) -> str:
+    code: str = card["back" if way & BACK else "front"]
+    # Half a turn swaps the segments, except that each of a crossing's lands on itself.
+    return code[0] + code[2] + code[1] if way & ROTATED and code[0] != "x" else code
+
+
+def _segment_at(code: str, end: int) -> tuple[int, int]:
+    """The far end and the seat of the segment that has this end."""
+    first, second = SHAPES[code[0]]
+    ends, colour = (first, code[1]) if end in (first[0], first[1]) else (second, code[2])
+    return ends[0] + ends[1] - end, "rb".index(colour)
+
+
+@final
+class Faces:
+    """It is built from an OverlandRouteSet, and never changed."""
+
+    def __init__(self, given: Any) -> None:
+        codes = [
+            _face_code(given["cards"][name], way) for name in CARD_NAMES for way in range(WAYS)
+        ]
+        self.codes = codes
+        """By lay: a shape, and then the colours of its first and its second segment."""
+        self.look = vec[i64]([sorted(set(codes)).index(code) for code in codes])
+        """By lay: the same small number for all that show the same track."""
+        self.shape = vec[i64]([_segment_at(code, NW)[0] for code in codes])
+        """By lay: each end is joined to `end ^ shape`."""
+        segments = [_segment_at(code, end) for code in codes for end in range(ENDS)]
+        self.segment_seat = vec[i64]([seat for _, seat in segments])
+        """By `lay * ENDS + end`."""

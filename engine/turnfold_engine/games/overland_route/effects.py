@@ -8,7 +8,6 @@ from turnfold_engine.games.overland_route.actions import place_of
 from turnfold_engine.games.overland_route.components import (
     BLACK_MID_POINT,
     COLOURS,
-    FACE_CODES,
     MID_POINT_BONUS,
     MOVE_LIMIT,
     PLACE_NAMES,
@@ -42,7 +41,7 @@ def _dealt(after: OverlandRouteState, place: int) -> Iterator[Effect]:
 
 def _changed(before: OverlandRouteState, after: OverlandRouteState, place: int) -> Iterator[Effect]:
     seat, name = before.to_move(), PLACE_NAMES[place]
-    old, new = FACE_CODES[before.lays[place]], FACE_CODES[after.lays[place]]
+    old, new = before.faces.codes[before.lays[place]], before.faces.codes[after.lays[place]]
     text = f"keeps {name} as {old}" if old == new else f"changes {name} from {old} to {new}"
     changed = pb.OverlandRouteChanged(
         before=laid_card(before, place), after=laid_card(after, place)

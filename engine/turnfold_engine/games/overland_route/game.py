@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
+from importlib.resources import files
+from types import MappingProxyType
 
 from turnfold.v1 import overland_route_pb2 as pb
-from turnfold_engine import Effect, Game
-from turnfold_engine.games.overland_route import catalogue, effects, notation, observation
+from turnfold_engine import Effect, Game, WithComponents
+from turnfold_engine.games.overland_route import catalogue, effects, notation, observation, schema
 from turnfold_engine.games.overland_route.components import (
     CARD_NAMES,
     FIRST_PLACE,
     MID_POINT_BONUS,
     MOVE_LIMIT,
     WAYS,
+    Faces,
 )
 from turnfold_engine.games.overland_route.state import OverlandRouteState
 
@@ -38,7 +42,7 @@ goes to whoever moved last. After {MOVE_LIMIT} moves with no route, nobody wins.
 """
 
 
-class OverlandRoute(Game[OverlandRouteState, pb.OverlandRouteView]):
+class OverlandRoute(Game[OverlandRouteState, pb.OverlandRouteView], WithComponents):
     name = "overland-route"
     title = "The Overland Route"
     min_players = 2
@@ -46,9 +50,21 @@ class OverlandRoute(Game[OverlandRouteState, pb.OverlandRouteView]):
     rules = RULES
     grammar = notation.GRAMMAR
     observation_type = pb.OverlandRouteView
+    component_file = files(__package__).joinpath("components.toml").read_text("utf-8")
+    component_sets = MappingProxyType(
+        {"balanced": files(__package__).joinpath("balanced.toml").read_text("utf-8")}
+    )
+    component_type = schema.OverlandRouteSet
+
+    @cached_property
+    def faces(self) -> Faces:
+        return Faces(self.component_set)
+
+    def check_components(self) -> None:
+        schema.check(self.component_set)
 
     def start(self, players: int, options: Mapping[str, str]) -> OverlandRouteState:
-        return OverlandRouteState()
+        return OverlandRouteState(self.faces)
 
     def action_text(self, state: OverlandRouteState, action: int) -> str:
         return notation.action_text(action)
@@ -60,7 +76,7 @@ class OverlandRoute(Game[OverlandRouteState, pb.OverlandRouteView]):
         return observation.observe(state)
 
     def from_observation(self, view: pb.OverlandRouteView, /) -> OverlandRouteState:
-        return observation.from_observation(view)
+        return observation.from_observation(self.faces, view)
 
     def effects(self, state: OverlandRouteState, action: int, viewer: int | None) -> list[Effect]:
         return list(effects.effects(state, action))
@@ -70,4 +86,4 @@ class OverlandRoute(Game[OverlandRouteState, pb.OverlandRouteView]):
         return Counter([*(CARD_NAMES[card] for card in laid), *notation.cards_aside(state)])
 
     def components(self) -> pb.OverlandRouteComponents:
-        return catalogue.catalogue()
+        return catalogue.catalogue(self.faces)

@@ -7,14 +7,13 @@ from turnfold_engine.games.overland_route.components import (
     COUNCIL_BLUFFS,
     END_NAMES,
     ENDS,
-    FAR_END,
     FIRST_PLACE,
     MEETS,
     OUTSIDE,
     PLACE_NAMES,
-    SEGMENT_SEAT,
     WAY_NAMES,
     WAYS,
+    Faces,
 )
 from turnfold_engine.games.overland_route.notation import cards_aside
 from turnfold_engine.games.overland_route.state import NO_PLACE, OverlandRouteState
@@ -37,11 +36,11 @@ def laid_card(state: OverlandRouteState, place: int) -> pb.OverlandRouteLaidCard
     )
 
 
-def segment(lay: int, end: int) -> pb.OverlandRouteSegment:
+def segment(faces: Faces, lay: int, end: int) -> pb.OverlandRouteSegment:
     return pb.OverlandRouteSegment(
         from_end=END_NAMES[end],
-        to_end=END_NAMES[FAR_END[lay * ENDS + end]],
-        seat=SEGMENT_SEAT[lay * ENDS + end],
+        to_end=END_NAMES[end ^ faces.shape[lay]],
+        seat=faces.segment_seat[lay * ENDS + end],
     )
 
 
@@ -54,7 +53,8 @@ def lines(state: OverlandRouteState) -> list[pb.OverlandRouteLine]:
         port = MEETS[exit_port]
         while board.has_track(port):
             place, end = divmod(port, ENDS)
-            line.steps.add(place=PLACE_NAMES[place], segment=segment(state.lays[place], end))
+            passed = segment(state.faces, state.lays[place], end)
+            line.steps.add(place=PLACE_NAMES[place], segment=passed)
             port = state.port_after(port)
         if port != OUTSIDE:
             line.destination = PLACE_NAMES[port // ENDS]
@@ -64,8 +64,8 @@ def lines(state: OverlandRouteState) -> list[pb.OverlandRouteLine]:
     return found
 
 
-def from_observation(view: pb.OverlandRouteView) -> OverlandRouteState:
-    state = OverlandRouteState()
+def from_observation(faces: Faces, view: pb.OverlandRouteView) -> OverlandRouteState:
+    state = OverlandRouteState(faces)
     for laid in view.diamond:
         lay = CARD_NAMES.index(laid.card) * WAYS + WAY_NAMES.index(laid.way)
         state.lay_card(PLACE_NAMES.index(laid.place), lay)

@@ -33,6 +33,7 @@ from turnfold_engine.games.overland_route.components import (
     RED_MID_POINT,
     STARTING_TRACKS,
     WAYS,
+    Faces,
 )
 from turnfold_engine.rules.bits import count_bits, lowest_bit, nth_bit
 from turnfold_engine.rules.piles import zeros
@@ -52,7 +53,8 @@ def is_mid_point(place: i64) -> bool:
 
 @final
 class OverlandRouteState(State):
-    def __init__(self, original: "OverlandRouteState | None" = None) -> None:
+    def __init__(self, faces: Faces, original: "OverlandRouteState | None" = None) -> None:
+        self.faces = faces
         self.lays: vec[i64] = zeros(PLACES) if original is None else original.lays[:]
         """By place. It means nothing for a terminus, or for a place that is not yet dealt."""
         self.aside: i64 = (1 << CARDS) - 1 if original is None else original.aside
@@ -64,7 +66,7 @@ class OverlandRouteState(State):
         self.tally: i64 = NO_ROUTE if original is None else original.tally
 
     def clone(self) -> "OverlandRouteState":
-        return OverlandRouteState(self)
+        return OverlandRouteState(self.faces, self)
 
     def to_move(self) -> i64:
         if self.dealing != COUNCIL_BLUFFS:
@@ -143,10 +145,10 @@ class OverlandRouteState(State):
         self.trace_routes()
 
     def trace_routes(self) -> None:
-        self.tally = tally_routes(self.lays)
+        self.tally = tally_routes(self.faces, self.lays)
 
     def port_after(self, port: i64) -> i64:
-        return next_port(self.lays, port)
+        return next_port(self.faces, self.lays, port)
 
     def lay_card(self, place: i64, lay: i64) -> None:
         self.lays[place] = lay

@@ -1,18 +1,22 @@
 #!lua
--- The only write to a match: appends events, and updates its people, job, timer, listing and outbox.
+-- The only write to a match: appends events, and updates its people, jobs, timer, listing and outbox.
 -- Returns 1 if it appended, 2 if these very events were there, and 0 if others came first.
 -- With no events, it restores what derives from the head.
 --
 -- Redis does not roll back a script that fails, so every check comes before the first write.
 -- The first line makes a full Redis reject the script whole.
-local stream, people, outbox, stubs, finished, timers, other_timers = unpack(KEYS, 1, 7)
-local leases, queue_names, old_queue, new_queue = unpack(KEYS, 8, 11)
-local INDEX = 12 -- the index that gets the listing, then any that may have had it
 local head_seq, head_hash, seed, count = tonumber(ARGV[1]), ARGV[2], ARGV[3], tonumber(ARGV[4])
-local match_id, timer, old_job, new_job, queue_name, lease, lease_ms = unpack(ARGV, 5, 11)
-local position, listing, kinds, summary, players, is_repair = unpack(ARGV, 12, 17)
-local notice, own_subscribers = ARGV[18], tonumber(ARGV[19])
-local EVENTS = 19 -- then an event and its hash, for each event
+local match_id, timer, old_jobs, new_jobs = ARGV[5], ARGV[6], tonumber(ARGV[7]), tonumber(ARGV[8])
+local lease, lease_ms, position, listing, kinds, summary, players, is_repair = unpack(ARGV, 9, 16)
+local notice, own_subscribers = ARGV[17], tonumber(ARGV[18])
+-- After JOBS comes each job's name, the old ones first, and then each new one's queue's name.
+-- After QUEUES come their keys: each job's queue, and then each new one's set of queues' names.
+local JOBS, QUEUES, jobs = 18, 2, old_jobs + new_jobs
+local SHARED = QUEUES + jobs + new_jobs
+local stream, people = KEYS[1], KEYS[2]
+local outbox, stubs, finished, timers, other_timers, leases = unpack(KEYS, SHARED + 1, SHARED + 6)
+local INDEX = SHARED + 7 -- the index that gets the listing, then any that may have had it
+local EVENTS = JOBS + jobs + new_jobs -- then an event and its hash, for each event
 local PEOPLE = EVENTS + 2 * count -- then a field and its change, for each that changes
 local last_hash = ARGV[PEOPLE]
 
@@ -49,11 +53,12 @@ end
 if #ARGV > PEOPLE then
   redis.call('HLEN', people)
 end
-if old_job ~= '' or new_job ~= '' then
+for n = 1, jobs do
   redis.call('HLEN', leases)
-  redis.call('SCARD', queue_names)
-  redis.call('ZCARD', old_queue)
-  redis.call('ZCARD', new_queue)
+  redis.call('ZCARD', KEYS[QUEUES + n])
+end
+for n = jobs + 1, jobs + new_jobs do
+  redis.call('SCARD', KEYS[QUEUES + n])
 end
 for n = INDEX, #KEYS do
   redis.call('ZCARD', KEYS[n])
@@ -86,15 +91,15 @@ else
   redis.call('ZADD', timers, timer, match_id)
 end
 
-if old_job ~= '' then
-  redis.call('ZREM', old_queue, old_job)
-  redis.call('HDEL', leases, old_job)
+for n = 1, old_jobs do
+  redis.call('ZREM', KEYS[QUEUES + n], ARGV[JOBS + n])
+  redis.call('HDEL', leases, ARGV[JOBS + n])
 end
-if new_job ~= '' then
-  redis.call('ZADD', new_queue, 'NX', now_ms() + lease_ms, new_job)
-  redis.call('SADD', queue_names, queue_name)
+for n = old_jobs + 1, jobs do
+  redis.call('ZADD', KEYS[QUEUES + n], 'NX', now_ms() + lease_ms, ARGV[JOBS + n])
+  redis.call('SADD', KEYS[QUEUES + n + new_jobs], ARGV[JOBS + n + new_jobs])
   if lease ~= '' then
-    redis.call('HSET', leases, new_job, '1 ' .. lease)
+    redis.call('HSET', leases, ARGV[JOBS + n], '1 ' .. lease)
   end
 end
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 from rich.text import Text
 
@@ -13,15 +14,15 @@ from turnfold_engine.games.cinque_terre.components import (
     CARDS_TO_END,
     FIELDS,
     LONGEST_MOVE,
-    ORDER_LIRE,
     PRODUCE,
-    ROAD,
     SPACES,
-    VENDOR_LIRE,
+    Components,
     village_at,
 )
-from turnfold_engine.games.cinque_terre.notation import part_names, parts_along_road
+from turnfold_engine.games.cinque_terre.game import CinqueTerre
+from turnfold_engine.rules.component_sets import with_set
 
+CINQUE_TERRE = CinqueTerre()
 PRODUCE_STYLES = {
     "garlic": "grey78",
     "grapes": "medium_purple1",
@@ -32,7 +33,7 @@ PRODUCE_STYLES = {
     "tomatoes": "red1",
     "zucchini": "green3",
 }
-KEY = "x9 cubes left   5 price (. is 1)   5{mark} {mark} has sold it there   ! your secret orders"
+KEY = "x9 cubes left   5 price (. is {0})   5{1} {1} has sold it there   ! your secret orders"
 SCORE_COLUMNS = {
     "sales": "sales",
     "vendor": "vendors",
@@ -60,24 +61,25 @@ class CinqueTerreRenderer(Renderer):
     )
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
-        position = _unpack(view)
-        lines = [*self._road(view, position), Text(KEY.format(mark=self.mark(0)), "dim")]
+        position, tables = _unpack(view), _components(view)
+        key = KEY.format(tables.price_without_die, self.mark(0))
+        lines = [*self._road(view, position), Text(key, "dim")]
         if position.phase == pb.CINQUE_TERRE_PHASE_OVER:
             return Text("\n").join([*lines, *self._final_scores(view, position)])
         mine = _own_player(view, position)
         heading = "Orders, face up" + (" (+ you have sold it):" if mine else ":")
-        orders = [_order(number, mine) for number in position.face_up_orders if number]
+        orders = [_order(tables, number, mine) for number in position.face_up_orders if number]
         cards = Text("Face up: ") + _cards(position.face_up_cards)
         cards.append(f"   deck {position.deck}, discards {len(position.discards)}", "dim")
         lines += [*self._players(view, position), *_in_pairs([Text(heading), *orders]), cards]
         return Text("\n").join(lines)
 
     def hand(self, view: MatchView) -> Text | None:
-        position = _unpack(view)
+        position, tables = _unpack(view), _components(view)
         if not (mine := _own_player(view, position)):
             return None
-        lines = [_order(mine.starting_order, mine).append("  (starting order)", "dim")]
-        if private := [_order(number, mine) for number in mine.private_orders]:
+        lines = [_order(tables, mine.starting_order, mine).append("  (starting order)", "dim")]
+        if private := [_order(tables, number, mine) for number in mine.private_orders]:
             lines += _in_pairs([Text("Your private orders:"), *private])
         hand, cart = Text("Hand: ") + _counted(mine.hand), Text("Cart: ") + _counted(mine.cart)
         if hand.cell_len > WIDTH:
@@ -85,17 +87,18 @@ class CinqueTerreRenderer(Renderer):
         fits = hand.cell_len + cart.cell_len + 3 <= WIDTH
         lines.append(Text("   " if fits else "\n").join([hand, cart]))
         if position.drawn_order:
-            lines.append(Text("You drew: ") + _order(position.drawn_order, mine))
+            lines.append(Text("You drew: ") + _order(tables, position.drawn_order, mine))
         return Text("\n").join(lines)
 
     def task(self, view: MatchView) -> str:
         position, moves = _unpack(view), list(view.legal_moves)
         if position.phase == pb.CINQUE_TERRE_PHASE_START:
-            return "Put your cart on a field: north, middle or south. Or help, rules, quit."
+            fields = "{}, {} or {}".format(*_components(view).field_names)
+            return f"Put your cart on a field: {fields}. Or help, rules, quit."
         if position.phase == pb.CINQUE_TERRE_PHASE_CLAIM:
             return f"You win one order a turn. Type {', '.join(moves)}."
         if position.phase == pb.CINQUE_TERRE_PHASE_KEEP:
-            lire = ORDER_LIRE[position.drawn_order]
+            lire = _components(view).order_lire[position.drawn_order]
             return (
                 f"Type keep (+{lire} at the end if met, else -{lire}), or show to lay it face up."
             )
@@ -136,7 +139,7 @@ class CinqueTerreRenderer(Renderer):
     def why_not(self, view: MatchView, words: Sequence[str]) -> str | None:
         if _unpack(view).phase != pb.CINQUE_TERRE_PHASE_ACT or len(words) != 1:
             return None
-        if words[0] in ROAD:
+        if words[0] in _components(view).road:
             return f"to go there, type move {words[0]}"
         if words[0] in PRODUCE:
             return f"you can neither take, harvest nor sell {words[0]} now"
@@ -147,8 +150,8 @@ class CinqueTerreRenderer(Renderer):
         seats, mine = range(len(position.players)), _own_player(view, position)
         columns = Text(" ").join(_produce(name, CELL_WIDTH - 1) for name in PRODUCE)
         yield Text.assemble((f"{'move to':<14}{'carts':<6}", "dim"), columns)
-        for space, name in enumerate(ROAD):
-            distance = (space - ROAD.index(mine.space)) % SPACES if mine and mine.space else None
+        for space, name in enumerate(road := _components(view).road):
+            distance = (space - road.index(mine.space)) % SPACES if mine and mine.space else None
             step = (
                 ">" if distance == 0 else distance if distance and distance <= LONGEST_MOVE else ""
             )
@@ -170,7 +173,8 @@ class CinqueTerreRenderer(Renderer):
         village, mine = position.villages[space - FIELDS], _own_player(view, position)
         rows = [player.rows[space - FIELDS].cubes for player in position.players]
         secret_orders = [mine.starting_order, *mine.private_orders] if mine else []
-        wanted = {part_names(part) for n in secret_orders for part in parts_along_road(n)}
+        tables = _components(view)
+        wanted = {tables.part_names(part) for n in secret_orders for part in tables.order_parts[n]}
         line = Text()
         for produce in PRODUCE:
             pips = village.dice.get(produce)
@@ -182,7 +186,7 @@ class CinqueTerreRenderer(Renderer):
         if village.HasField("vendor"):
             line += Text(" ") + self._marks([village.vendor])
         else:
-            line.append(f"{VENDOR_LIRE[village_at(space)]:>2}")
+            line.append(f"{tables.vendor_lire[village_at(space)]:>2}")
         for seat, row in enumerate(rows):
             line.append(f" {len(row) or '-'}", self.style(seat) if row else "dim")
         return line
@@ -218,6 +222,10 @@ class CinqueTerreRenderer(Renderer):
         return Text(between).join(Text(self.mark(seat), self.style(seat)) for seat in seats)
 
 
+def _components(view: MatchView) -> Components:
+    return cast(CinqueTerre, with_set(CINQUE_TERRE, view.component_json)).tables
+
+
 def _supplies(field: pb.CinqueTerreField) -> Text:
     line = Text()
     for produce in PRODUCE:
@@ -226,10 +234,10 @@ def _supplies(field: pb.CinqueTerreField) -> Text:
     return line
 
 
-def _order(number: int, player: pb.CinqueTerrePlayer | None) -> Text:
+def _order(tables: Components, number: int, player: pb.CinqueTerrePlayer | None) -> Text:
     sold = {(row.village, cube) for row in player.rows for cube in row.cubes} if player else set()
-    line = Text.assemble((f"#{number:<2}", "dim"), (f"{ORDER_LIRE[number]:>3}", "bold"))
-    for village, produce in map(part_names, parts_along_road(number)):
+    line = Text.assemble((f"#{number:<2}", "dim"), (f"{tables.order_lire[number]:>3}", "bold"))
+    for village, produce in map(tables.part_names, tables.order_parts[number]):
         line.append(" +" if (village, produce) in sold else "  ", "bold green")
         line += Text(f"{village[:3].title()} ") + _produce(produce, 5)
     return line

@@ -1,6 +1,7 @@
 """Oregon in the terminal."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from rich.text import Text
 
@@ -10,11 +11,23 @@ from turnfold.v1.match_pb2 import MatchView
 from turnfold_cli.table.renderer import Renderer
 from turnfold_engine import IllegalMove
 from turnfold_engine.games.oregon import components, notation, observation
-from turnfold_engine.games.oregon.components import BUILDINGS, SPACE_BY_NAME, SYMBOLS
+from turnfold_engine.games.oregon.components import (
+    BUILDINGS,
+    CHURCH,
+    COAL,
+    GOLD,
+    SPACE_BY_NAME,
+    STATION,
+    SYMBOLS,
+    WAREHOUSE,
+    Components,
+)
+from turnfold_engine.games.oregon.game import Oregon
+from turnfold_engine.rules.component_sets import with_set
 
+OREGON = Oregon()
 TERRAIN_STYLES = {".": "green", "^": "dark_orange3", "=": "grey70", "~": "deep_sky_blue1"}
 BUILDING_STYLE = "bold black on wheat1"
-EARNINGS = "Po 3, Ha 4, Ch 1 a farmer, Wa 1+joker, St 1+extra, Co 1-3, Go 3-5; group of 3: 5"
 NAME_WIDTH = 18
 
 
@@ -35,7 +48,7 @@ class OregonRenderer(Renderer):
         if position.ending and position.phase != pb.OREGON_PHASE_OVER:
             heading = "LAST ROUND" + heading[10:]
         return Text("\n").join(
-            [*(a + b for a, b in rows), Text(EARNINGS, "dim"), Text(heading), *players]
+            [*(a + b for a, b in rows), _earnings(_components(view)), Text(heading), *players]
         )
 
     def hand(self, view: MatchView) -> Text | None:
@@ -88,7 +101,7 @@ class OregonRenderer(Renderer):
         is_placing = position.phase in (pb.OREGON_PHASE_START, pb.OREGON_PHASE_PLACE)
         if not is_placing or len(spaces) != 1 or len(words) > 2:
             return None
-        state, name = observation.from_observation(position), spaces[0]
+        state, name = observation.from_observation(_components(view), position), spaces[0]
         building = position.players[view.my_seat].start_tile
         building = next((word for word in words if word in BUILDINGS), building)
         try:
@@ -97,7 +110,7 @@ class OregonRenderer(Renderer):
                 notation.building_site(state, BUILDINGS.index(building), name)
         except IllegalMove as broken_rule:
             return str(broken_rule)
-        if components.TERRAIN[space] == "water":
+        if state.components.terrain[space] == "water":
             return f"{name} is water, and nothing stands on water"
         if position.phase == pb.OREGON_PHASE_START:
             return None
@@ -125,7 +138,7 @@ class OregonRenderer(Renderer):
                 + "".join(f" {a}  {b}  {c}  " for a, b, c in ("abc", "def", "ghi", "jkl", "mno"))
             ),
         ]
-        for row, marks in enumerate(components.MAP):
+        for row, marks in enumerate(_components(view).map):
             symbol = "" if row % 2 else SYMBOLS[row // 2]
             line = Text.assemble((f"{symbol:<8}", "bold"), f"{row + 1:>2} ")
             for column, terrain in enumerate(marks):
@@ -159,6 +172,22 @@ class OregonRenderer(Renderer):
         if player.start_tile:
             return line.append(f"  start: {player.start_tile}")
         return line.append(f"  {player.landscape_cards} land, {player.building_cards} building")
+
+
+def _components(view: MatchView) -> Components:
+    return cast(Oregon, with_set(OREGON, view.component_json)).tables
+
+
+def _earnings(tables: Components) -> Text:
+    pays = [f"{points}" for points in tables.points]
+    pays[CHURCH] = "1 a farmer"
+    pays[WAREHOUSE] += "+joker"
+    pays[STATION] += "+extra"
+    pays[-2:] = tables.tile_range(COAL, "-"), tables.tile_range(GOLD, "-")
+    listed = ", ".join(
+        f"{name[:2].title()} {pay}" for name, pay in zip(BUILDINGS, pays, strict=True)
+    )
+    return Text(f"{listed}; group of 3: {tables.group_points}", "dim")
 
 
 def _legend(position: pb.OregonView) -> list[Text]:

@@ -4,8 +4,10 @@ The cards are laid like bricks, so each track end is level with the end that it 
 runs straight from one card into the next.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
+from typing import TypeAlias, cast
 
 from rich.text import Text
 
@@ -14,12 +16,17 @@ from turnfold.v1.event_pb2 import Effect
 from turnfold.v1.match_pb2 import MatchView
 from turnfold_cli.table.renderer import Renderer
 from turnfold_engine import IllegalMove
-from turnfold_engine.games.overland_route import notation, observation
-from turnfold_engine.games.overland_route.catalogue import catalogue
+from turnfold_engine.games.overland_route import notation
+from turnfold_engine.games.overland_route.game import OverlandRoute
+from turnfold_engine.rules.component_sets import with_set
 
-COMPONENTS = catalogue()
+# By card, and then by way.
+Faces: TypeAlias = Mapping[str, Mapping[str, pb.OverlandRouteFace]]
+
+OVERLAND_ROUTE = OverlandRoute()
+# Only the cards' faces differ between sets.
+COMPONENTS = OVERLAND_ROUTE.components()
 PLACES = {place.name: place for place in COMPONENTS.places}
-FACES = {card.name: card.faces for card in COMPONENTS.cards}
 CARD_INITIALS = "st"
 FLIPPED = {way.name: way.after_horizontal_flip for way in COMPONENTS.ways}
 
@@ -82,18 +89,18 @@ class OverlandRouteRenderer(Renderer):
     colours = (("R", "bright_red"), ("B", "default"))
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
-        position = _unpack(view)
+        position, faces = _unpack(view), _faces(_game(view))
         canvas = Canvas(DIAMOND_HEIGHT)
         self._draw_stations(canvas)
         for laid in position.diamond:
-            _draw_card(canvas, position, laid)
+            _draw_card(canvas, faces, position, laid)
         _draw_notes(canvas, position)
         lines = canvas.lines()
         # A name's characters may be of any width, so it is not drawn cell by cell.
         for seat in range(len(self.colours)):
             player = self._player(view, seat)
             lines[seat] = player + lines[seat][player.cell_len :]
-        return Text("\n").join(lines if _is_over(position) else [*lines, *_aside(position)])
+        return Text("\n").join(lines if _is_over(position) else [*lines, *_aside(faces, position)])
 
     def task(self, view: MatchView) -> str:
         position = _unpack(view)
@@ -115,7 +122,7 @@ class OverlandRouteRenderer(Renderer):
         places = [word for word in named if word not in cards]
         if len(places) != 1:
             return None
-        state = observation.from_observation(_unpack(view))
+        state = _game(view).from_observation(_unpack(view))
         try:
             place = notation.changeable_place(state, places[0])
             for card in cards:
@@ -141,16 +148,25 @@ class OverlandRouteRenderer(Renderer):
                     canvas.write(x, y + row, text, style)
 
 
+def _game(view: MatchView) -> OverlandRoute:
+    return cast(OverlandRoute, with_set(OVERLAND_ROUTE, view.component_json))
+
+
+@lru_cache(maxsize=1)
+def _faces(game: OverlandRoute) -> Faces:
+    return {card.name: card.faces for card in game.components().cards}
+
+
 def _corner(place: pb.OverlandRoutePlace) -> tuple[int, int]:
     x = TERMINUS_WIDTH + (place.column - 1) * CARD_WIDTH if place.column else 0
     return x, 2 * place.row
 
 
 def _draw_card(
-    canvas: Canvas, position: pb.OverlandRouteView, laid: pb.OverlandRouteLaidCard
+    canvas: Canvas, faces: Faces, position: pb.OverlandRouteView, laid: pb.OverlandRouteLaidCard
 ) -> None:
     x, y = _corner(PLACES[laid.place])
-    face = FACES[laid.card][laid.way]
+    face = faces[laid.card][laid.way]
     for index, segment in enumerate(face.segments):
         line = _line_through(position, laid.place, segment)
         is_lit = line is not None and line.is_route
@@ -165,7 +181,7 @@ def _draw_card(
     else:
         canvas.write(x + 1, y + 1, laid.place, "bold cyan")
     if not _is_over(position):
-        canvas.write(x + 10, y + 1, FACES[laid.card][FLIPPED[laid.way]].code, "dim")
+        canvas.write(x + 10, y + 1, faces[laid.card][FLIPPED[laid.way]].code, "dim")
 
 
 def _with_route_marks(stroke: str) -> str:
@@ -200,12 +216,12 @@ def _draw_notes(canvas: Canvas, position: pb.OverlandRouteView) -> None:
         canvas.write_right(DIAMOND_HEIGHT - 1, "xrb: crossing, red from NW", "dim")
 
 
-def _aside(position: pb.OverlandRouteView) -> list[Text]:
+def _aside(faces: Faces, position: pb.OverlandRouteView) -> list[Text]:
     """Both faces of both cards, upright."""
     canvas = Canvas(4)
-    faces = [(card, side) for card in position.aside for side in ("front", "back")]
-    for n, (card, side) in enumerate(faces):
-        x, face = 11 + 16 * n + 3 * (n // 2), FACES[card][side]
+    shown = [(card, side) for card in position.aside for side in ("front", "back")]
+    for n, (card, side) in enumerate(shown):
+        x, face = 11 + 16 * n + 3 * (n // 2), faces[card][side]
         canvas.write(x, 0, f"{card} {side}".center(CARD_WIDTH), "bold cyan")
         for picture, segment in zip(PICTURES[face.code[0]], face.segments, strict=True):
             for row, text in enumerate(picture, 1):

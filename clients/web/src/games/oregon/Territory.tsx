@@ -194,15 +194,17 @@ const SIDES = [
 function railway(cells: Cell[], columns: number, rows: number): string {
   return cells
     .map((cell) => {
-      const exits = SIDES.filter(([dx, dy]) => touches(cells, cell, dx, dy));
-      if (exits.length === 1) {
-        // A line's end runs off the map.
+      const exits: (readonly [number, number])[] = SIDES.filter(([dx, dy]) =>
+        touches(cells, cell, dx, dy),
+      );
+      if (exits.length < 2) {
+        // A line's end runs off the map if it can, and otherwise straight across its space.
         const isOff = (at: number, size: number) => at < 0 || at >= size;
-        exits.push(
-          ...SIDES.filter(
-            ([dx, dy]) => isOff(cell.x + dx, columns) || isOff(cell.y + dy, rows),
-          ).slice(0, 1),
+        const off = SIDES.find(
+          ([dx, dy]) => isOff(cell.x + dx, columns) || isOff(cell.y + dy, rows),
         );
+        const [dx, dy] = exits[0] ?? SIDES[0];
+        exits.splice(0, 1, [dx, dy], (exits[0] && off) ?? [-dx, -dy]);
       }
       const [first, ...others] = exits.map(([dx, dy]) => centre(cell, dx / 2, dy / 2));
       return others.map((other) => `M${first}Q${centre(cell)} ${other}`).join("");

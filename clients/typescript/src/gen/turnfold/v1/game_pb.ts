@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/game.proto.
  */
 export const file_turnfold_v1_game: GenFile = /*@__PURE__*/
-  fileDesc("ChZ0dXJuZm9sZC92MS9nYW1lLnByb3RvEgt0dXJuZm9sZC52MSLvAQoIR2FtZUluZm8SDAoEbmFtZRgBIAEoCRITCgttaW5fcGxheWVycxgCIAEoDRITCgttYXhfcGxheWVycxgDIAEoDRINCgV0aXRsZRgEIAEoCRIVCg1ydWxlc192ZXJzaW9uGAUgASgNEg0KBXJ1bGVzGAYgASgJEigKB29wdGlvbnMYByADKAsyFy50dXJuZm9sZC52MS5HYW1lT3B0aW9uEigKCmNvbXBvbmVudHMYCCABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EiIKB2dyYW1tYXIYCSADKAsyES50dXJuZm9sZC52MS5WZXJiIlgKCkdhbWVPcHRpb24SDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIPCgdjaG9pY2VzGAMgAygJEhYKDmRlZmF1bHRfY2hvaWNlGAQgASgJIjgKBFZlcmISDAoEbmFtZRgBIAEoCRINCgV3b3JkcxgCIAMoCRITCgtkZXNjcmlwdGlvbhgDIAEoCUI1Cgt0dXJuZm9sZC52MVABWhZ0dXJuZm9sZC92MTt0dXJuZm9sZHYxqgILVHVybmZvbGQuVjFiBnByb3RvMw", [file_google_protobuf_any]);
+  fileDesc("ChZ0dXJuZm9sZC92MS9nYW1lLnByb3RvEgt0dXJuZm9sZC52MSKHAgoIR2FtZUluZm8SDAoEbmFtZRgBIAEoCRITCgttaW5fcGxheWVycxgCIAEoDRITCgttYXhfcGxheWVycxgDIAEoDRINCgV0aXRsZRgEIAEoCRIVCg1ydWxlc192ZXJzaW9uGAUgASgNEg0KBXJ1bGVzGAYgASgJEigKB29wdGlvbnMYByADKAsyFy50dXJuZm9sZC52MS5HYW1lT3B0aW9uEigKCmNvbXBvbmVudHMYCCABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EiIKB2dyYW1tYXIYCSADKAsyES50dXJuZm9sZC52MS5WZXJiEhYKDmNvbXBvbmVudF9zZXRzGAogAygJIlgKCkdhbWVPcHRpb24SDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIPCgdjaG9pY2VzGAMgAygJEhYKDmRlZmF1bHRfY2hvaWNlGAQgASgJIjgKBFZlcmISDAoEbmFtZRgBIAEoCRINCgV3b3JkcxgCIAMoCRITCgtkZXNjcmlwdGlvbhgDIAEoCUI1Cgt0dXJuZm9sZC52MVABWhZ0dXJuZm9sZC92MTt0dXJuZm9sZHYxqgILVHVybmZvbGQuVjFiBnByb3RvMw", [file_google_protobuf_any]);
 
 /**
  * What a client needs to offer a game and to draw it.
@@ -70,8 +70,8 @@ export type GameInfo = Message<"turnfold.v1.GameInfo"> & {
   options: GameOption[];
 
   /**
-   * What never changes, such as the map and the decks, in the game's own message
-   * (OregonComponents for "oregon") or a google.protobuf.Struct. Unset if it has none.
+   * The built-in map and decks, in the game's own message (OregonComponents for "oregon") or a
+   * google.protobuf.Struct. Unset if it has none. A match with another set has that in its view.
    *
    * @generated from field: google.protobuf.Any components = 8;
    */
@@ -83,6 +83,14 @@ export type GameInfo = Message<"turnfold.v1.GameInfo"> & {
    * @generated from field: repeated turnfold.v1.Verb grammar = 9;
    */
   grammar: Verb[];
+
+  /**
+   * What CreateMatchRequest.component_set may be, in the order in which to offer them. "built-in"
+   * is one. Empty if the game does not take its components from a file.
+   *
+   * @generated from field: repeated string component_sets = 10;
+   */
+  componentSets: string[];
 };
 
 /**

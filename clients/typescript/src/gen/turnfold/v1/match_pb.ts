@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/match.proto.
  */
 export const file_turnfold_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEi6AQKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF9teV9zZWF0QgoKCF90b19tb3ZlIisKBUNsb2NrEg4KBnR1cm5fcxgBIAEoDRISCgpoYW5kX3RvX2FpGAIgASgIIrMDCgxNYXRjaFN1bW1hcnkSEAoIbWF0Y2hfaWQYASABKAkSDAoEZ2FtZRgCIAEoCRIoCgZzdGF0dXMYAyABKA4yGC50dXJuZm9sZC52MS5NYXRjaFN0YXR1cxIgCgVzZWF0cxgEIAMoCzIRLnR1cm5mb2xkLnYxLlNlYXQSEgoKY3JlYXRlZF9tcxgFIAEoAxIPCgdwcml2YXRlGAYgASgIEiEKBWNsb2NrGAcgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSDgoGc2NvcmVzGAggAygREg8KB3dpbm5lcnMYCSADKA0SEgoKZW5kX3JlYXNvbhgKIAEoCRILCgNzZXEYCyABKA0SFAoHdG9fbW92ZRgMIAEoDUgAiAEBEhMKC2RlYWRsaW5lX21zGA0gASgDEhAKCGVuZGVkX21zGA4gASgDEjUKBmxhYmVscxgPIAMoCzIlLnR1cm5mb2xkLnYxLk1hdGNoU3VtbWFyeS5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF90b19tb3ZlIl0KB1JlY2VpcHQSEAoIbWF0Y2hfaWQYASABKAkSCwoDc2VxGAIgASgNEgwKBGhhc2gYAyABKAkSEgoKcHVibGljX2tleRgEIAEoCRIRCglzaWduYXR1cmUYBSABKAkiMAoJUmF0ZWRNb3ZlEgwKBG1vdmUYASABKAkSFQoNY2hhbmNlX3RvX3dpbhgCIAEoASKHAQoEU2VhdBIMCgRuYW1lGAEgASgJEgoKAmFpGAIgASgJEgwKBG9wZW4YAyABKAgSEAoIcmVzZXJ2ZWQYBCABKAgSDAoEbGVmdBgFIAEoCBIRCglmb3JmZWl0ZWQYBiABKAgSEQoJcGxheWVyX2lkGAcgASgJEhEKCXBzZXVkb255bRgIIAEoCSp3CgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIVChFNQVRDSF9TVEFUVVNfT1BFThABEhgKFE1BVENIX1NUQVRVU19QTEFZSU5HEAISGQoVTUFUQ0hfU1RBVFVTX0ZJTklTSEVEEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any]);
+  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEiiAYKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIEg4KBm1vdmVycxgYIAMoDRIRCglyb3VuZF9zZXEYGSABKA0SEwoLc2VhbGVkX21vdmUYGiABKAkSFQoNY29tcG9uZW50X3NldBgbIAEoCRIoCgpjb21wb25lbnRzGBwgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueRINCgVydWxlcxgdIAEoCRIWCg5jb21wb25lbnRfanNvbhgeIAEoCRouCgxPcHRpb25zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIKCghfbXlfc2VhdEIKCghfdG9fbW92ZSIrCgVDbG9jaxIOCgZ0dXJuX3MYASABKA0SEgoKaGFuZF90b19haRgCIAEoCCLaAwoMTWF0Y2hTdW1tYXJ5EhAKCG1hdGNoX2lkGAEgASgJEgwKBGdhbWUYAiABKAkSKAoGc3RhdHVzGAMgASgOMhgudHVybmZvbGQudjEuTWF0Y2hTdGF0dXMSIAoFc2VhdHMYBCADKAsyES50dXJuZm9sZC52MS5TZWF0EhIKCmNyZWF0ZWRfbXMYBSABKAMSDwoHcHJpdmF0ZRgGIAEoCBIhCgVjbG9jaxgHIAEoCzISLnR1cm5mb2xkLnYxLkNsb2NrEg4KBnNjb3JlcxgIIAMoERIPCgd3aW5uZXJzGAkgAygNEhIKCmVuZF9yZWFzb24YCiABKAkSCwoDc2VxGAsgASgNEhQKB3RvX21vdmUYDCABKA1IAIgBARITCgtkZWFkbGluZV9tcxgNIAEoAxIQCghlbmRlZF9tcxgOIAEoAxI1CgZsYWJlbHMYDyADKAsyJS50dXJuZm9sZC52MS5NYXRjaFN1bW1hcnkuTGFiZWxzRW50cnkSDgoGbW92ZXJzGBAgAygNEhUKDWNvbXBvbmVudF9zZXQYESABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIKCghfdG9fbW92ZSJdCgdSZWNlaXB0EhAKCG1hdGNoX2lkGAEgASgJEgsKA3NlcRgCIAEoDRIMCgRoYXNoGAMgASgJEhIKCnB1YmxpY19rZXkYBCABKAkSEQoJc2lnbmF0dXJlGAUgASgJIjAKCVJhdGVkTW92ZRIMCgRtb3ZlGAEgASgJEhUKDWNoYW5jZV90b193aW4YAiABKAEihwEKBFNlYXQSDAoEbmFtZRgBIAEoCRIKCgJhaRgCIAEoCRIMCgRvcGVuGAMgASgIEhAKCHJlc2VydmVkGAQgASgIEgwKBGxlZnQYBSABKAgSEQoJZm9yZmVpdGVkGAYgASgIEhEKCXBsYXllcl9pZBgHIAEoCRIRCglwc2V1ZG9ueW0YCCABKAkqdwoLTWF0Y2hTdGF0dXMSHAoYTUFUQ0hfU1RBVFVTX1VOU1BFQ0lGSUVEEAASFQoRTUFUQ0hfU1RBVFVTX09QRU4QARIYChRNQVRDSF9TVEFUVVNfUExBWUlORxACEhkKFU1BVENIX1NUQVRVU19GSU5JU0hFRBADQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z", [file_google_protobuf_any]);
 
 /**
  * A match just after one event, as one seat or a spectator may know it.
@@ -70,7 +70,8 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
   mySeat?: number | undefined;
 
   /**
-   * Who must move. Unset before the start, and from the last move on.
+   * Who must move. Unset before the start, and from the last move on. In a sealed round it is
+   * my_seat if that is among the movers, and otherwise the first of them.
    *
    * @generated from field: optional uint32 to_move = 8;
    */
@@ -186,6 +187,57 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
    * @generated from field: bool fixed_deal = 23;
    */
   fixedDeal: boolean;
+
+  /**
+   * Every seat that may move now, in order. There are several only in a sealed round.
+   *
+   * @generated from field: repeated uint32 movers = 24;
+   */
+  movers: number[];
+
+  /**
+   * The seq at which the sealed round opened, or 0 if none is open. A seat moves once in a round,
+   * and any seq from this one on will do as its expected_seq.
+   *
+   * @generated from field: uint32 round_seq = 25;
+   */
+  roundSeq: number;
+
+  /**
+   * The move that my_seat has made in that round. The state shows none until all are in.
+   *
+   * @generated from field: string sealed_move = 26;
+   */
+  sealedMove: string;
+
+  /**
+   * The name of the match's components. For the game's built-in ones, this and the next three
+   * fields are unset.
+   *
+   * @generated from field: string component_set = 27;
+   */
+  componentSet: string;
+
+  /**
+   * In place of GameInfo.components.
+   *
+   * @generated from field: google.protobuf.Any components = 28;
+   */
+  components?: Any | undefined;
+
+  /**
+   * In place of GameInfo.rules.
+   *
+   * @generated from field: string rules = 29;
+   */
+  rules: string;
+
+  /**
+   * The set's file as JSON, for a program that runs the game's rules.
+   *
+   * @generated from field: string component_json = 30;
+   */
+  componentJson: string;
 };
 
 /**
@@ -196,7 +248,8 @@ export const MatchViewSchema: GenMessage<MatchView> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match, 0);
 
 /**
- * A time limit for each turn of a person. A turn lasts until another seat is to move.
+ * A time limit for each turn of a person. A turn lasts until another seat is to move. In a sealed
+ * round, every seat's clock starts when the round opens.
  *
  * @generated from message turnfold.v1.Clock
  */
@@ -334,6 +387,20 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
    * @generated from field: map<string, string> labels = 15;
    */
   labels: { [key: string]: string };
+
+  /**
+   * As MatchView.movers.
+   *
+   * @generated from field: repeated uint32 movers = 16;
+   */
+  movers: number[];
+
+  /**
+   * As MatchView.component_set.
+   *
+   * @generated from field: string component_set = 17;
+   */
+  componentSet: string;
 };
 
 /**

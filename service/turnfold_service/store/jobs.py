@@ -1,0 +1,44 @@
+"""Which jobs a match waits for, and what each is called."""
+
+from typing import NamedTuple
+
+from turnfold_engine.match.match import Match
+from turnfold_service.store.keys import ANALYSIS, FORMAT_2, queue_name, with_needs
+
+
+class Job(NamedTuple):
+    queue: str
+    name: str
+    """ID:SEQ, or in a round ID:SEQ:SEAT. None is ever reused, so removing a stale job is safe."""
+
+    @property
+    def match_id(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def seq(self) -> int:
+        return int(self.name.split(":")[1])
+
+
+def move_jobs(match: Match) -> dict[Job, int]:
+    """With the seat of each."""
+    ais = [seat for seat in match.movers if match.seats[seat].ai]
+    has_people = bool(ais) and not all(seat.ai for seat in match.seats)
+    return {_job(match, seat, match.seats[seat].ai, has_people=has_people): seat for seat in ais}
+
+
+def hint_job(match: Match, seat: int) -> Job:
+    return _job(match, seat, ANALYSIS, has_people=True)
+
+
+def possible_jobs(match: Match) -> dict[Job, int]:
+    """Those that are for the match as it stands, hints included."""
+    return {hint_job(match, seat): seat for seat in match.awaited_people} | move_jobs(match)
+
+
+def _job(match: Match, seat: int, ai: str, *, has_people: bool) -> Job:
+    game, is_sealed = match.game, match.round is not None
+    wanted = with_needs(ai, components=bool(match.created.component_set), sealed=is_sealed)
+    queue = queue_name(game.name, game.rules_version, wanted, has_people=has_people)
+    name = f"{match.id}:{match.round.seq}:{seat}" if match.round else f"{match.id}:{match.seq}"
+    return Job(queue if match.format == 1 and not is_sealed else FORMAT_2 + queue, name)
