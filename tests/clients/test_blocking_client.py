@@ -58,7 +58,10 @@ def test_ctrl_c_interrupts_a_quiet_stream_which_then_goes_on(start_server, ctrl_
 
     def press_ctrl_c_once_it_waits():
         until(lambda: "turnfold_watchers 1" in fetch(f"{server.inside.metrics_url}/metrics")[1])
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        # An interrupt that lands while grpcio is taking one of its locks leaves that held.
+        main = threading.main_thread().ident
+        until(lambda: sys._current_frames()[main].f_code is threading.Condition.wait.__code__)
+        signal.pthread_kill(main, signal.SIGINT)
 
     with (
         Client(server.address) as client,
