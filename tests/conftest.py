@@ -7,7 +7,7 @@ import pytest
 import redis as redis_py
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.web.visitor", "tests.web.clicking")
 
 from tests.support.processes import ROOT, Running  # noqa: E402
 from tests.support.proxy import Proxy  # noqa: E402

@@ -12,6 +12,7 @@ from turnfold.v1.event_pb2 import Event
 from turnfold.v1.match_pb2 import RatedMove
 from turnfold_ai.agents.decision import Decision
 from turnfold_ai.agents.players import Player, ask, load_player
+from turnfold_ai.agents.review import REVIEW_MS, Review, review
 from turnfold_ai.levels import LEVELS
 from turnfold_ai.models.file import read_model
 from turnfold_ai.search.driver import Budget
@@ -24,7 +25,7 @@ from turnfold_engine.views.component_view import game_of
 
 ANALYSIS_MS = 1_000
 MOVES_ANALYSED = 5
-# A hint costs as much as a decision of this level, so the same workers take both.
+# A hint costs as much as a decision of this level, so the same workers take hints and reviews.
 ANALYST = "hard"
 # An agent's turn may have many decisions, and each gets this much of what is left.
 AGENTS_SHARE = 0.5
@@ -65,6 +66,7 @@ class Brain:
                 rules_version=game.rules_version,
                 ais=ais,
                 analyzes=analyzes,
+                reviews=analyzes,
                 other_components=isinstance(game, WithComponents),
                 sealed_rounds=isinstance(game, WithSimultaneousMoves),
             )
@@ -92,6 +94,10 @@ class Brain:
             RatedMove(move=game.action_text(state, stats.action), chance_to_win=stats.chance_to_win)
             for stats in self._searcher(game).think(state, budget, decision.rng)[:MOVES_ANALYSED]
         ]
+
+    def review(self, job: pb.Job, most_ms: float) -> Review:
+        decision, think_ms = self._decision(job), min(REVIEW_MS, most_ms)
+        return review(decision, job.played_move, self._searcher(decision.game), think_ms)
 
     def _decision(self, job: pb.Job) -> Decision:
         view, rng = job.view, Rng(secrets.randbits(64))

@@ -12,7 +12,7 @@ from turnfold_ai.search.driver import Budget, think
 from turnfold_ai.search.evaluator import Evaluator
 from turnfold_ai.search.guide import Guide
 from turnfold_ai.search.playout import make_draws
-from turnfold_ai.search.tree import MoveStats
+from turnfold_ai.search.tree import NO_ACTION, MoveStats
 from turnfold_common.errors import SetupError
 from turnfold_engine import Rng, State
 from turnfold_engine.rules.game import AnyGame
@@ -41,15 +41,15 @@ class Searcher:
             self._own_guide = make_guide(build.search, self._own_game, own_evaluator, model)
 
     def think(
-        self, state: State, budget: Budget, rng: Rng, *, plain: bool = False
+        self, state: State, budget: Budget, rng: Rng, *, plain: bool = False, only: int = NO_ACTION
     ) -> list[MoveStats]:
         """`state` must come from the seat's observation, as in a worker and in the arena."""
         if (build := self._build) is None:
-            return think(state, self.guide, budget, rng, plain=plain)
+            return think(state, self.guide, budget, rng, plain=plain, only=only)
         own_state = self._own_game.from_observation(self.game.observe(state, state.to_move()))
         own_rng = build.rng(rng.below(2**31 - 1))
         found: list[MoveStats] = build.think(
-            own_state, self._own_guide, budget, own_rng, plain=plain
+            own_state, self._own_guide, budget, own_rng, plain=plain, only=only
         )
         return found
 

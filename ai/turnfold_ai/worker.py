@@ -105,7 +105,12 @@ class Worker:
             while job and not self._stopping.is_set():
                 with self._giving_back_on_failure(job):
                     current, job = job, None
-                    job = self._play(current) if current.ai else self._analyse(current)
+                    if current.ai:
+                        job = self._play(current)
+                    elif current.played_move:
+                        self._review(current)
+                    else:
+                        self._analyse(current)
 
     def _take(self, reply: pb.ClaimJobResponse | pb.AnswerJobResponse) -> pb.Job | None:
         job = reply.job if isinstance(reply, pb.ClaimJobResponse) else reply.next_job
@@ -153,13 +158,18 @@ class Worker:
         thread.start()
         self._held.append(thread)
 
-    def _analyse(self, job: pb.Job) -> pb.Job | None:
+    def _analyse(self, job: pb.Job) -> None:
         moves = self._brain.analyse(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
         answer = pb.AnswerAnalysisRequest(
             match_id=job.view.match_id, seq=job.view.seq, seat=job.view.my_seat, moves=moves
         )
         self._call(answer, pb.AnswerAnalysisResponse)
-        return None
+
+    def _review(self, job: pb.Job) -> None:
+        played, best = self._brain.review(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
+        answer = pb.AnswerReviewRequest(match_id=job.view.match_id, seq=job.view.seq, best=best)
+        answer.played_chance_to_win = played.chance_to_win
+        self._call(answer, pb.AnswerReviewResponse)
 
     @contextmanager
     def _giving_back_on_failure(self, job: pb.Job) -> Iterator[None]:

@@ -7,7 +7,8 @@ import { build } from "esbuild";
 
 const NOTICE = "Generated from clients/web by `make web`. Do not edit.";
 const LICENCES =
-  "Holds Preact (MIT), Connect (Apache-2.0) and protobuf-es (Apache-2.0, BSD-3-Clause).";
+  "The table holds Preact, noble and uqr (MIT); Connect, htm and canonicalize (Apache-2.0); " +
+  "and protobuf-es (Apache-2.0, BSD-3-Clause).";
 const source = fileURLToPath(new URL("src", import.meta.url));
 
 /** @type {import("esbuild").Plugin} Each folder in src/games is the table of the game so named. */
@@ -37,7 +38,10 @@ const output = resolve(folder);
 mkdirSync(output, { recursive: true });
 
 await build({
-  entryPoints: { table: join(source, "main.tsx") },
+  entryPoints: { table: join(source, "main.tsx"), notifier: join(source, "player/notifier.ts") },
+  // Whatever is imported by import() is a file of its own, and loaded only when it is needed.
+  splitting: true,
+  chunkNames: "[name]",
   outdir: output,
   bundle: true,
   minify: true,

@@ -17,6 +17,7 @@ from turnfold_service.handlers.moves import Moves
 from turnfold_service.handlers.operator import Operator
 from turnfold_service.handlers.play_stream import PlayStreams
 from turnfold_service.handlers.records import Records
+from turnfold_service.handlers.reviews import Reviews
 from turnfold_service.handlers.watch import Watches
 from turnfold_service.live.archiver import Archiver
 from turnfold_service.live.erasure import Erasures
@@ -60,7 +61,8 @@ class App:
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
         self._outages = store.outages
         timeouts = Timeouts(store, writer, settings)
-        self.jobs = Jobs(store, writer, settings)
+        self._reviews = reviews = Reviews(store, settings)
+        self.jobs = Jobs(store, writer, reviews, settings)
         self.operator = Operator(store, writer, self._erasures, settings)
 
         self.background_tasks: list[Callable[[], Awaitable[None]]] = [
@@ -88,6 +90,7 @@ class App:
                 match_service_pb2.DESCRIPTOR.services_by_name["MatchService"],
                 ListGames=lists.list_games,
                 CreateGuest=identities.create_guest,
+                ReplaceGuestToken=identities.replace_guest_token,
                 CreateMatch=lobby.create_match,
                 ListMatches=lists.list_matches,
                 FindMatch=matchmaking.find_match,
@@ -96,12 +99,14 @@ class App:
                 CancelMatch=lobby.cancel_match,
                 Rematch=lobby.rematch,
                 GetMatch=moves.get_match,
+                PreviewMove=moves.preview_move,
                 SubmitMove=moves.submit_move,
                 UndoMove=moves.undo_move,
                 ResignMatch=moves.resign_match,
                 WatchMatch=self.watches.watch_match,
                 PlayMatch=play_streams.play_match,
                 Analyze=hints.analyze,
+                ReviewMatch=reviews.review_match,
                 ExportMatch=records.export_match,
                 AuditMatch=records.audit_match,
                 WatchEvents=self.feeds.watch_events,
@@ -112,6 +117,7 @@ class App:
                 ClaimJob=self.jobs.claim_job,
                 AnswerJob=self.jobs.answer_job,
                 AnswerAnalysis=hints.answer_analysis,
+                AnswerReview=reviews.answer_review,
                 ReturnJob=self.jobs.return_job,
                 GetHistory=self.jobs.get_history,
             ),
@@ -133,7 +139,8 @@ class App:
             await self._identities.jwts.start()
 
     def close_streams(self) -> None:
-        """Watches and claims never finish by themselves, and resume on another server."""
+        """Watches, reviews and claims take too long to wait for, and resume on another server."""
         self.watches.close()
         self.feeds.close()
+        self._reviews.close()
         self.jobs.close()

@@ -10,6 +10,7 @@ from turnfold_service.clock import now_ms
 from turnfold_service.errors import TokenExpired, WrongToken
 
 Role = Literal["", "backend", "operator"]
+SIGNED_OUT = "this guest's token has been replaced, which signed this device out"
 
 
 def hash_token(token: str) -> str:
@@ -24,7 +25,7 @@ class Player(NamedTuple):
     expires_ms: int
     """Of the token, or 0 if it does not expire."""
     erased: Container[str]
-    """The digests of those erased while this server has run."""
+    """The digests of those erased, and the hashes of tokens replaced, while this server has run."""
 
 
 class Caller(NamedTuple):
@@ -46,14 +47,18 @@ class Caller(NamedTuple):
     def is_still_valid(self) -> bool:
         """A stream outlives the check that let it in."""
         player = self.player
-        return not (
-            player and (0 < player.expires_ms <= now_ms() or player.digest in player.erased)
+        return not player or not (
+            0 < player.expires_ms <= now_ms()
+            or player.digest in player.erased
+            or self.token_hash in player.erased
         )
 
     def check_still_valid(self) -> None:
         if self.player and not self.is_still_valid:
             if self.player.digest in self.player.erased:
                 raise WrongToken("this player has been erased")
+            if self.token_hash in self.player.erased:
+                raise WrongToken(SIGNED_OUT)
             raise TokenExpired("the token has expired; get a new one, and call again")
 
     def seat_in(self, match: Match, people: People) -> int | None:

@@ -3,7 +3,9 @@
 import random
 
 from turnfold.v1.cinque_terre_pb2 import CinqueTerreView
+from turnfold.v1.overland_route_pb2 import OverlandRouteView
 from turnfold_ai.searcher import evaluator_for
+from turnfold_client import Client
 from turnfold_engine import Rng
 from turnfold_engine.games.cinque_terre.game import CinqueTerre
 from turnfold_engine.rules.registry import installed_games
@@ -11,6 +13,7 @@ from turnfold_engine.views.component_view import game_of
 from turnfold_engine.views.packing import state_from_view
 
 ROAD = CinqueTerre().tables.road
+ORDERS = CinqueTerre().components().orders
 
 
 def a_fair_move(view):
@@ -24,16 +27,10 @@ def a_fair_move(view):
     return game.action_text(state, evaluator_for(game.name).greedy_action(state, rng))
 
 
-def click_move(visitor, view, move):
-    visitor.wait_for_event(view.seq)
-    boards = {"oregon": oregon, "overland-route": overland_route, "cinque-terre": cinque_terre}
-    boards[view.game](visitor, view, move)
-
-
 def oregon(visitor, view, move):
     match move.split():
         case ["start", building, space]:
-            visitor.press(f"Place the {building.replace('-', ' ')} on {space}")
+            visitor.play(f"Place the {building.replace('-', ' ')} on {space}")
         case ["farmer", space, *cards]:
             visitor.press("A farmer")
             _place(visitor, view, f"farmer {space} ", f"farmer on {space}", cards)
@@ -42,22 +39,33 @@ def oregon(visitor, view, move):
             visitor.press(f"The {name}")
             _place(visitor, view, f"build {building} {space} ", f"{name} on {space}", [card])
         case ["draw", deck]:
-            visitor.press(f"Draw a {deck} card")
+            visitor.play(f"Draw a {deck} card")
         case _:
-            visitor.press({"extra": "Take the extra", "end": "End the", "pass": "Pass"}[move])
+            visitor.play({"extra": "Take the extra", "end": "End the", "pass": "Pass"}[move])
 
 
 def _place(visitor, view, start_of_move, target, cards):
-    if "joker" in cards and visitor.button("The joker").get_attribute("aria-pressed") == "false":
+    if "joker" in cards and not visitor.is_pressed("The joker"):
         visitor.press("The joker")
-    visitor.press(f"Place the {target}")
     ways = [move for move in view.legal_moves if move.startswith(start_of_move)]
-    if sum(("joker" in way) == ("joker" in cards) for way in ways) > 1:
-        visitor.press(f"Pay with {' and '.join(cards)}")
+    is_a_choice = sum(("joker" in way) == ("joker" in cards) for way in ways) > 1
+    names = {"joker": "the joker", "eagle": "an eagle card"}
+    payment = " and ".join(names.get(card, f"a {card} card") for card in cards)
+    visitor.play(f"Place the {target}", *[f"Pay with {payment}"] * is_a_choice)
 
 
 def overland_route(visitor, view, move):
-    visitor.press(f"Change {move.split()[1]}", f"{move}:")
+    table = OverlandRouteView()
+    view.state.Unpack(table)
+    match move.split():
+        case ["replace", place, card, *way]:
+            which = "first" if card == table.aside[0] else "second"
+            option = f"The {which} card set aside, {' '.join(way)}:"
+        case ["flip", place, axis]:
+            option = f"Flip {axis}ly"
+        case [_, place]:
+            option = "Rotate"
+    visitor.play(f"Change {place}", option)
 
 
 def cinque_terre(visitor, view, move):
@@ -65,21 +73,53 @@ def cinque_terre(visitor, view, move):
     view.state.Unpack(table)
     match move.split():
         case ["start", field]:
-            visitor.press(f"Start at {field.title()}")
+            visitor.play(f"Start at the {field} field")
         case ["move", distance]:
-            here = ROAD.index(table.players[view.my_seat].space)
-            visitor.press(f"Drive to {ROAD[(here + int(distance)) % len(ROAD)].title()}")
+            there = (ROAD.index(table.players[view.my_seat].space) + int(distance)) % len(ROAD)
+            is_field = there < len(table.fields)
+            visitor.play(f"Move to {f'the {ROAD[there]}' if is_field else ROAD[there].title()}")
         case ["take", card]:
-            visitor.press("The deck" if card == "deck" else f"The face-up {card}")
-        case ["harvest", produce, "with", pair]:
-            visitor.press(f"Harvest {produce}", f"Pay two {pair}")
-        case ["harvest", produce]:
-            visitor.press(f"Harvest {produce}")
-            if any(other.startswith(f"{move} with") for other in view.legal_moves):
-                visitor.press(f"Pay one {produce}")
+            visitor.play("The deck" if card == "deck" else f"The face-up {card}")
+        case ["harvest", produce, *pair]:
+            ways = sum(other.startswith(f"harvest {produce}") for other in view.legal_moves)
+            is_asked = ways > 1 or bool(pair and not visitor.is_phone)
+            payment = f"Pay 2 {pair[1]}" if pair else f"Pay 1 {produce}"
+            visitor.play(f"Harvest {produce}", *[payment] * is_asked)
         case ["sell", produce]:
-            visitor.press(f"Sell {produce}")
-        case ["claim", order]:
-            visitor.press(f"Order {order}")
+            visitor.play(f"Sell {produce}")
+        case ["claim", number]:
+            order = next(one for one in ORDERS if one.number == int(number))
+            *parts, last = (f"{part.produce} in {part.village.title()}" for part in order.parts)
+            visitor.play(f"Win the order for {', '.join(parts)} and {last}")
         case _:
-            visitor.press({"end": "End the", "keep": "Keep it", "show": "Lay it"}[move])
+            visitor.play({"end": "End the", "keep": "Keep it", "show": "Show it"}[move])
+
+
+def play_by_clicking(address, visitors, until_seq=None, before_move=None):
+    """`visitors` is by seat. Returns the last view, and the moves made."""
+    match_id = next(iter(visitors.values())).match_id
+    tokens = {seat: visitor.token for seat, visitor in visitors.items()}
+    moves = []
+    with Client(address) as client:
+        any_token = next(iter(tokens.values()))
+        view = client.get_match(match_id, any_token)
+        updates = client.watch_match(match_id, any_token, after=view)
+        while not view.end_reason and view.seq != until_seq:
+            is_ours = view.HasField("to_move") and view.to_move in visitors
+            if is_ours:
+                visitor, own = (
+                    visitors[view.to_move],
+                    client.get_match(match_id, tokens[view.to_move]),
+                )
+                visitor.wait_for_event(own.seq)
+                if before_move:
+                    before_move(visitor, own)
+                moves.append(a_fair_move(own))
+                BOARDS[view.game](visitor, own, moves[-1])
+            update = next(updates)
+            assert not is_ours or update.event.moved.move == moves[-1]
+            view = update.view
+    return view, moves
+
+
+BOARDS = {"oregon": oregon, "overland-route": overland_route, "cinque-terre": cinque_terre}

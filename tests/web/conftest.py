@@ -2,8 +2,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from bench.web import launch_chromium
+from tests.support.forgery import KEY
 from tests.support.processes import Running
 from tests.web.visitor import PATIENCE_MS, Visitor, with_url
+from turnfold_client import Client
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -25,6 +27,23 @@ def up(tmp_path_factory):
         yield with_url(running)
     finally:
         running.kill_all()
+
+
+@pytest.fixture
+def server(start_server):
+    """It has no worker."""
+    return start_server(http_port=0, signing_key=KEY)
+
+
+@pytest.fixture
+def url(server):
+    return server.inside.http_url
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.address) as client:
+        yield client
 
 
 @pytest.fixture

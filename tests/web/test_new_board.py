@@ -1,13 +1,16 @@
-"""The manual's way to add a board works."""
+"""The manual's ways to add a board work."""
 
 import re
 import shutil
 import subprocess
 
 import pytest
+from playwright.sync_api import expect
 
 from examples.high_card import HighCard
+from tests.support.plug_ins import install
 from tests.support.processes import ROOT
+from tests.web.visitor import with_url
 from turnfold_engine.rules.registry import Registry
 
 
@@ -36,3 +39,26 @@ def test_a_new_folder_is_all_that_a_board_needs(start_server, visit, tmp_path):
     visitor.start_match("High card", "me", "easy")
     visitor.press("Twist")
     visitor.sees("plays swap")
+
+
+@pytest.mark.slow
+def test_a_plug_in_ships_its_board_and_a_broken_one_gives_way(launch, visit, tmp_path):
+    variables = install(tmp_path, "examples/connect-four")
+    flags = "--port", 0, "--http-port", 0, "--data", tmp_path / "data"
+    url = with_url(launch("up", *flags, **variables)).url
+    visitor = visit(url, phone=True)
+    visitor.start_match("Connect four", "me", "easy")
+
+    visitor.press("Drop a disc into column 4")
+    expect(visitor.page.locator(".coming")).to_have_css("opacity", "0.6")
+    visitor.inspect()
+    visitor.press("Confirm")
+    visitor.sees("Easy AI drops a disc into column")
+    expect(visitor.page.locator(".last")).to_have_count(1)
+
+    for broken in ("syntax error", "export default () => ({ Board() { throw Error('no') } })"):
+        page = visitor.page.context.new_page()
+        reply = {"body": broken, "content_type": "text/javascript"}
+        page.route("**/board.js", lambda route, _, reply=reply: route.fulfill(**reply))
+        page.goto(visitor.page.url)
+        expect(page.get_by_role("button", name="drop 1")).to_be_visible()

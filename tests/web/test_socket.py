@@ -14,6 +14,8 @@ from turnfold_client import Client
 pytestmark = pytest.mark.slow
 
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+# These must fail soon if the network is down, so they have a client of their own.
+SEATING = ["CreateMatch", "GetMatch", "JoinMatch"]
 CONFIGURATION = """
 daemon off;
 master_process off;
@@ -71,7 +73,7 @@ def play_a_move(visit, url, **settings):
     red.start_match("The Overland Route", "me", "open")
     blue = visit(red.invitation(), **settings)
     blue.take_seat("Blue")
-    red.press("Change b1", "flip b1 vertical")
+    red.press("Change b1", "Flip vertically")
     blue.sees("Your turn")
     return red
 
@@ -81,11 +83,11 @@ def socket_calls(visitor):
     return [method.rpartition("/")[2] for method in methods]
 
 
-def test_the_table_plays_over_the_socket_alone(url, visit):
+def test_the_table_plays_over_the_socket(url, visit):
     red = play_a_move(visit, url)
 
-    assert {"CreateMatch", "WatchMatch", "SubmitMove"} < set(socket_calls(red))
-    assert red.http_calls == []
+    assert {"WatchEvents", "WatchMatch", "SubmitMove"} < set(socket_calls(red))
+    assert red.http_calls == SEATING
 
 
 def test_the_manuals_nginx_lines_pass_the_socket(start_nginx, visit):
@@ -94,9 +96,9 @@ def test_the_manuals_nginx_lines_pass_the_socket(start_nginx, visit):
     red = play_a_move(visit, url)
 
     assert socket_calls(red).count("SubmitMove") == 1
-    assert red.http_calls == []
+    assert red.http_calls == SEATING
     with Client(url.replace("http", "ws")) as client:
-        assert client.get_match(red.match_id).to_move == 1
+        assert client.get_match(red.match_id, red.token).to_move == 1
 
 
 @pytest.mark.parametrize("left_out", [("Upgrade", "Connection"), ("Host",)], ids=" ".join)

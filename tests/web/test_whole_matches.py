@@ -1,38 +1,57 @@
 """Each game is played to its end by clicking, and the log must hold the very moves meant."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from examples.high_card import HighCard
 from examples.simultaneous.auction import Auction
 from tests.support.processes import turnfold
-from tests.web.clicking import a_fair_move, click_move
+from tests.web.clicking import play_by_clicking
 from tests.web.visitor import with_url
+from turnfold.v1.match_pb2 import MatchView
 from turnfold_client import Client
 from turnfold_engine.rules.registry import Registry, installed_games
 
 pytestmark = pytest.mark.slow
 
 
-def play_by_clicking(address, visitors, until_seq=None):
-    """`visitors` is by seat. Returns the last view, and the moves made."""
-    match_id = next(iter(visitors.values())).match_id
-    tokens = {seat: visitor.token for seat, visitor in visitors.items()}
-    moves = []
-    with Client(address) as client:
-        any_token = next(iter(tokens.values()))
-        view = client.get_match(match_id, any_token)
-        updates = client.watch_match(match_id, any_token, after=view)
-        while not view.end_reason and view.seq != until_seq:
-            is_ours = view.HasField("to_move") and view.to_move in visitors
-            if is_ours:
-                own = client.get_match(match_id, tokens[view.to_move])
-                moves.append(a_fair_move(own))
-                click_move(visitors[view.to_move], own, moves[-1])
-            update = next(updates)
-            assert not is_ours or update.event.moved.move == moves[-1]
-            view = update.view
-    return view, moves
+# A verb of ours with its words, an order's number, a face's code or a hyphenated name.
+NOTATION = re.compile(
+    r"\b(farmer [a-o]\d|build \S+ [a-o]\d|move \d(?! to)|take deck|claim \d|order #?\d|flip \w+ \w+al\b)"
+    r"|(?<!\w)[=xu][rb]{2}\b|\b[st]\d+\b|\w-(mine|office|order|turn)|\b[Aa] (eagle|olives|oranges)"
+)
+
+
+class Learner:
+    """Reads each lesson of a guided game, and looks the table over at each new kind of move."""
+
+    def __init__(self):
+        self.lessons, self._verbs_seen = [], set()
+
+    def __call__(self, visitor, view):
+        dialog = visitor.page.get_by_role("dialog")
+        while dialog.count():
+            self.lessons.append(title := dialog.get_attribute("aria-label"))
+            if len(self.lessons) == 1:
+                visitor.inspect()
+            visitor.press("Got it")
+            expect(visitor.page.get_by_role("dialog", name=title, exact=True)).to_have_count(0)
+        verbs = {move.split()[0] for move in view.legal_moves}
+        if visitor.is_phone and not verbs <= self._verbs_seen:
+            self._verbs_seen |= verbs
+            visitor.inspect()
+        assert not NOTATION.search(visitor.page.locator("main").inner_text())
+
+
+def assert_every_word_is_plain(visitor):
+    visitor.press("Close", "Players and moves")
+    assert not NOTATION.search(visitor.page.get_by_role("log").inner_text())
+    visitor.press("Close")
+    visitor.open_menu("Rules")
+    assert not NOTATION.search(visitor.page.get_by_role("dialog").inner_text())
+    visitor.inspect()
 
 
 def assert_the_items_add_up(visitor, view):
@@ -46,7 +65,7 @@ def test_oregon_between_two_browsers_with_a_crash_and_a_reload(launch, visit, tm
     flags = ["up", "--port", 0, "--workers", 0, "--data", tmp_path / "data", "--http-port"]
     first = with_url(launch(*flags, 0))
     red = visit(first.url, expects_failed_calls=True)
-    red.start_match("Oregon", "me", "open", ticks=["Private"])
+    red.start_match("Oregon", "me", "open")
     blue = visit(red.invitation(), phone=True, expects_failed_calls=True)
     blue.take_seat("Blue")
     seats = {0: red, 1: blue}
@@ -58,25 +77,45 @@ def test_oregon_between_two_browsers_with_a_crash_and_a_reload(launch, visit, tm
     expect(red.page.get_by_text("Reconnecting")).to_have_count(0)
     _, middle = play_by_clicking(second.address, seats, until_seq=40)
     blue.page.reload()
-    view, late = play_by_clicking(second.address, seats)
+    view, late = play_by_clicking(second.address, seats, before_move=Learner())
 
     assert {"start", "farmer", "build", "draw"} <= {m.split()[0] for m in early + middle + late}
-    assert blue.fits_its_screen()
     for visitor in seats.values():
         assert_the_items_add_up(visitor, view)
     seats[view.winners[0]].sees("You win!" if len(view.winners) == 1 else "share the win")
+    red.inspect()
+    assert_every_word_is_plain(blue)
 
 
-def test_cinque_terre_on_a_phone_against_the_ai(up, visit):
-    visitor = visit(up.url, phone=True)
-    visitor.start_match("Cinque Terre", "easy", "me", choices={"Public orders": "4"})
+def test_a_guided_game_of_cinque_terre_on_a_phone(up, visit):
+    visitor, learner = visit(up.url, phone=True), Learner()
+    visitor.press("Learn as you play: Cinque Terre")
 
-    view, moves = play_by_clicking(up.address, {1: visitor})
+    view, moves = play_by_clicking(up.address, {0: visitor}, before_move=learner)
 
-    assert view.options == {"public_orders": "4"}
     assert {"start", "take", "move", "harvest", "sell", "end"} <= {m.split()[0] for m in moves}
+    assert learner.lessons[:2] == ["From the fields to the villages", "Three actions in a turn"]
+    assert {"Harvesting", "Selling", "Public orders", "The end"} < set(learner.lessons)
+    assert len(set(learner.lessons)) == len(learner.lessons)
     assert_the_items_add_up(visitor, view)
-    assert visitor.fits_its_screen()
+    assert_every_word_is_plain(visitor)
+
+
+@pytest.mark.parametrize("title", ["Oregon", "The Overland Route"])
+def test_a_guided_game_begins_with_the_goal_and_can_be_stopped(up, visit, title):
+    visitor, learner = visit(up.url, phone=True), Learner()
+    visitor.press(f"Learn as you play: {title}")
+    visitor.wait_for_event(3)
+    learner(visitor, MatchView(legal_moves=["any"]))
+    visitor.page.reload()
+    visitor.wait_for_event(3)
+    visitor.does_not_see("Got it")
+
+    visitor.play(*["Place the"] if title == "Oregon" else ["Change b1", "Rotate"])
+    visitor.press("Stop the guide")
+
+    visitor.does_not_see("Got it")
+    assert learner.lessons[0] in ("Farmers earn from buildings", "Join the two cities")
 
 
 def test_the_overland_route_and_all_that_follows_a_match(up, visit, tmp_path):
@@ -86,14 +125,19 @@ def test_the_overland_route_and_all_that_follows_a_match(up, visit, tmp_path):
     view, _ = play_by_clicking(up.address, {0: visitor})
 
     assert_the_items_add_up(visitor, view)
-    visitor.sees(f"audit passes: all {view.seq} events are sound, and the server could not choose")
+    visitor.page.get_by_text("has checked the record").click()
+    visitor.sees(f"All {view.seq} events are linked")
+    assert not NOTATION.search(visitor.page.locator("main").inner_text())
     is_lit = visitor.page.locator(".route").count() > 0
     assert is_lit == (view.end_reason == "route-completed")
 
     with visitor.page.expect_download() as download:
         visitor.press("Save record")
     download.value.save_as(tmp_path / "record.jsonl")
-    assert turnfold("audit", tmp_path / "record.jsonl").returncode == 0
+    with visitor.page.expect_download() as download:
+        visitor.press("Save receipts")
+    download.value.save_as(receipt := tmp_path / "receipt.json")
+    assert turnfold("audit", tmp_path / "record.jsonl", "--receipt", receipt).returncode == 0
 
     visitor.page.get_by_label("Replay").press("Home")
     visitor.sees("0 of 60 moves")
@@ -133,8 +177,8 @@ def test_sealed_bids_are_made_in_any_order_on_the_plain_table(start_server, visi
     blue = visit(red.invitation(), phone=True)
     blue.take_seat("Blue")
 
-    blue.press("bid 6")
-    blue.sees("You chose bid 6. Waiting for Red")
+    blue.play("bid 6")
+    blue.sees("You chose: Bid 6. Waiting for Red")
     red.sees("has chosen")
     assert "bid 6" not in red.page.get_by_role("log").inner_text()
     red.press("bid 1")
@@ -150,10 +194,13 @@ def test_the_lobby_offers_the_operators_sets_and_the_board_draws_one(start_serve
     (tmp_path / "cinque-terre/my-box.toml").write_text(text.replace("manarola", "levanto"))
     red = visit(start_server(component_sets=tmp_path, http_port=0).inside.http_url)
 
-    red.start_match("Cinque Terre", "me", "easy", choices={"Components": "My box"})
+    red.start_match(
+        "Cinque Terre", "me", "easy", choices={"Components": "My box", "Public orders": "4"}
+    )
 
     red.sees("Cinque Terre: my box")
-    expect(red.page.get_by_role("region", name="Levanto").locator(".vendor")).to_have_text("10")
+    expect(red.page.get_by_label(re.compile("^Levanto")).locator(".vendor")).to_have_text("10")
+    expect(red.page.get_by_label(re.compile("^Public order"))).to_have_count(4)
 
 
 def test_the_overland_route_is_offered_with_its_balanced_cards_first(up, visit):

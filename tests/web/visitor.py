@@ -2,14 +2,32 @@
 
 import json
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.processes import ROOT
 from tests.support.waiting import until
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 8_000
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+UPRIGHT, SIDEWAYS = {"width": 360, "height": 640}, {"width": 640, "height": 360}
+PHONE = {"viewport": UPRIGHT, "has_touch": True, "is_mobile": True}
+INSPECTION = Path(__file__).with_name("inspection.js").read_text()
+# The page takes a tap that follows sooner than this, at the same place, for half a double tap.
+DOUBLE_TAP_MS = 400
+TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+NO_SOCKET = "window.WebSocket = class extends WebSocket { constructor(url) { super(`${url}-`); } }"
+NOTE_TAPS = """addEventListener("click", ({ clientX: x, clientY: y, timeStamp }) => {
+    window.lastTap = { x, y, timeStamp };
+}, true)"""
+IS_A_FRESH_TAP = f"""(control) => new Promise(function check(resolve) {{
+    control.scrollIntoViewIfNeeded();
+    const {{ x, y, width, height }} = control.getBoundingClientRect(), last = window.lastTap;
+    const isNear = last && Math.hypot(x + width / 2 - last.x, y + height / 2 - last.y) < 24;
+    if (!isNear || performance.now() - last.timeStamp > {DOUBLE_TAP_MS}) resolve();
+    else setTimeout(check, 20, resolve);
+}})"""
 
 
 def with_url(running):
@@ -20,14 +38,19 @@ def with_url(running):
 
 
 class Visitor:
-    def __init__(self, browser, url, *, phone=False, expects_failed_calls=False, **settings):
-        settings |= PHONE if phone else DESKTOP
+    def __init__(
+        self, browser, url, *, phone=False, socket=True, expects_failed_calls=False, **settings
+    ):
+        settings = (PHONE if phone else DESKTOP) | settings
         context = browser.new_context(reduced_motion="reduce", **settings)
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(NOTE_TAPS)
+        if not socket:
+            context.add_init_script(NO_SOCKET)
         self.page = context.new_page()
-        self._is_phone = phone
+        self.is_phone = phone
         self._origin = url.partition("/#")[0].rstrip("/") + "/"
-        self._expects_failed_calls = expects_failed_calls
+        self._expects_failed_calls = expects_failed_calls or not socket
         self._messages, self._requests = [], []
         self.page.on("console", lambda message: self._messages.append(message.text))
         self.page.on("pageerror", lambda error: self._messages.append(str(error)))
@@ -59,14 +82,32 @@ class Visitor:
 
     def press(self, *starts):
         for start in starts:
-            self.button(start).tap() if self._is_phone else self.button(start).click()
+            button = self.button(start)
+            if self.is_phone:
+                button.evaluate(IS_A_FRESH_TAP)
+                button.tap()
+            else:
+                button.click()
+
+    def play(self, *starts):
+        """Presses what makes a move. A finger then confirms it."""
+        self.press(*starts, *["Confirm"] * self.is_phone)
+
+    def open_menu(self, item):
+        self.press(*["Menu"] * self.is_phone, item)
+
+    def is_pressed(self, start):
+        return self.button(start).get_attribute("aria-pressed") == "true"
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def does_not_see(self, text):
+        expect(self.page.get_by_text(text)).to_have_count(0)
 
     def start_match(self, title, *players, name="Red", ticks=(), choices=None):
         """Fills in the lobby's form, and sends it."""
-        self.press(title)
+        self.press(f"{title}: friends or AI")
         self.page.get_by_label("Your name").fill(name)
         for place, player in enumerate(players, 1):
             if place > 2:
@@ -95,17 +136,58 @@ class Visitor:
 
     @property
     def token(self):
-        self.page.wait_for_selector(".board")
-        saved = self.page.evaluate(f"localStorage['turnfold.match.{self.match_id}']")
-        return json.loads(saved)["seatToken"]
+        """The player's."""
+        stored = until(lambda: self.page.evaluate("localStorage['turnfold.player']"))
+        return json.loads(stored)["token"]
 
-    def fits_its_screen(self):
-        width = self.page.evaluate("document.documentElement.scrollWidth")
-        return width == self.page.viewport_size["width"]
+    def layout_faults(self):
+        return self.page.evaluate(INSPECTION)
+
+    def inspect(self):
+        """Fails if axe-core finds anything serious or, on a phone, if the layout has a fault."""
+        assert self.accessibility_faults() == []
+        if self.is_phone:
+            self.inspect_both_ways_up()
+
+    def inspect_both_ways_up(self):
+        for size in (SIDEWAYS, UPRIGHT):
+            self.page.set_viewport_size(size)
+            self.page.evaluate(TWO_FRAMES)
+            assert self.layout_faults() == [], size
+
+    def become(self, token):
+        """Signs in as that guest."""
+        self.page.goto(f"{self._origin}#/device/{token}")
+        self.press("Continue")
+        self.sees("Pull up a chair")
+
+    def open_match(self, match_id):
+        self.page.goto(f"{self._origin}#/match/{match_id}")
+
+    def set_hidden(self, is_hidden):
+        self.page.evaluate(
+            """(value) => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            is_hidden,
+        )
+
+    def accessibility_faults(self):
+        """All that axe-core finds serious or critical."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text())
+        found = self.page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })")
+        return [
+            f"{fault['id']}: {node['html'][:120]}"
+            for fault in found["violations"]
+            if fault["impact"] in ("serious", "critical")
+            for node in fault["nodes"]
+        ]
 
     def score_sheet(self):
         """Each item's points by seat, and last the total."""
-        self.sees("server's audit")
+        self.sees("has checked the record")
         rows = self.page.locator(".result :is(tbody, tfoot) tr").all_inner_texts()
         cells = [row.split("\t") for row in rows]
         return {label: [int(value) for value in values] for label, *values in cells}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from turnfold_ai.search.guide import Guide, has_hidden_information
 from turnfold_ai.search.ismcts import Ismcts
 from turnfold_ai.search.mcts_solver import MctsSolver
-from turnfold_ai.search.tree import MoveStats, Search
+from turnfold_ai.search.tree import NO_ACTION, MoveStats, Search
 from turnfold_engine.rules.rng import Rng
 from turnfold_engine.rules.state import State
 
@@ -28,16 +28,27 @@ class Budget:
 
 
 def think(
-    state: State, guide: Guide, budget: Budget, rng: Rng, *, plain: bool = False
+    state: State,
+    guide: Guide,
+    budget: Budget,
+    rng: Rng,
+    *,
+    plain: bool = False,
+    only: int = NO_ACTION,
 ) -> list[MoveStats]:
-    """The moves tried, best first. A `plain` search is UCT and no more, and never stops early."""
+    """The moves tried, best first, or `only` that one.
+
+    A `plain` search is UCT and no more, and never stops early.
+    """
     started = time.perf_counter()
     # The tree holds no cycles, and a collection that walked it would miss the deadline.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
         kind = Ismcts if has_hidden_information(state) else MctsSolver
-        return _run(kind(state, guide, rng, plain), budget, started, plain)
+        search = kind(state, guide, rng, plain)
+        search.only_action = only
+        return _run(search, budget, started, plain)
     finally:
         if was_collecting:
             gc.enable()

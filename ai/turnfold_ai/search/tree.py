@@ -50,6 +50,8 @@ class Search:
         self.priors = self.judge.priors(state, self.actions, vec[float]())
         self.first_action: i64 = NO_ACTION
         """Of the latest simulation."""
+        self.only_action: i64 = NO_ACTION
+        """If it is set, every simulation begins with it."""
         self._index_of = {action: index for index, action in enumerate(self.actions)}
         self._visits = filled(len(self.actions), 0.0)
         self._worths = filled(len(self.actions), 0.0)
@@ -70,8 +72,8 @@ class Search:
         for _ in range(simulations):
             if self.is_solved:
                 return
-            self.first_action = NO_ACTION
-            if race is not None:
+            self.first_action = self.only_action
+            if race is not None and self.only_action == NO_ACTION:
                 self.first_action = self.actions[race.next(self.judge.luck, self._done / expected)]
             self._done += 1.0
             worths = self.simulate()

@@ -41,6 +41,12 @@ class MatchCalls:
         """A new player, with no account. Keep the token: it is the only way to be that player."""
         return await self._connection.call(pb.CreateGuestRequest(), pb.CreateGuestResponse, None)
 
+    async def replace_guest_token(self, token: str, *, request_id: str = "") -> str:
+        """A guest's new token. Every device that has the old one is signed out."""
+        request_id = request_id or requests.secret_id()
+        request = pb.ReplaceGuestTokenRequest(token=token, request_id=request_id)
+        return (await self._connection.call(request, pb.ReplaceGuestTokenResponse, None)).token
+
     async def create_match(
         self,
         game: str,
@@ -185,6 +191,13 @@ class MatchCalls:
         )
         return await self._connection.call(request, pb.GetMatchResponse, token)
 
+    async def preview_move(
+        self, view: MatchView, move: str, token: Token = ""
+    ) -> pb.PreviewMoveResponse:
+        """How a move from `view` would turn out, as far as that is certain. It plays nothing."""
+        request = pb.PreviewMoveRequest(match_id=view.match_id, seq=view.seq, move=move)
+        return await self._connection.call(request, pb.PreviewMoveResponse, token)
+
     async def submit_move(
         self, view: MatchView, move: str, token: Token = "", *, request_id: str = ""
     ) -> MatchView:
@@ -267,6 +280,19 @@ class MatchCalls:
         request = pb.AnalyzeRequest(match_id=match_id)
         response = await self._connection.call(request, pb.AnalyzeResponse, token)
         return list(response.moves)
+
+    async def review_match(
+        self, match_id: str, token: Token = ""
+    ) -> AsyncGenerator[pb.ReviewMatchResponse, None]:
+        """Each of the seat's decisions in a finished match, in order, as the workers rate it."""
+        request, last_seq = pb.ReviewMatchRequest(match_id=match_id), 0
+        stream = ResumedStream(self._connection, request, pb.ReviewMatchResponse, token)
+        with closing(stream):
+            while (decision := await stream.read()) is not None:
+                # A stream that is opened again begins from the first.
+                if decision.seq > last_seq:
+                    last_seq = decision.seq
+                    yield decision
 
     async def export_match(self, match_id: str, token: Token = "", *, invitation: str = "") -> str:
         """The match's record, as JSON Lines."""

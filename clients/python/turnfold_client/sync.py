@@ -5,7 +5,11 @@ from os import PathLike
 from typing import Self
 
 from turnfold.v1.match_pb2 import MATCH_STATUS_UNSPECIFIED, MatchStatus, MatchSummary, MatchView
-from turnfold.v1.match_service_pb2 import WatchEventsResponse, WatchMatchResponse
+from turnfold.v1.match_service_pb2 import (
+    ReviewMatchResponse,
+    WatchEventsResponse,
+    WatchMatchResponse,
+)
 from turnfold_client.addresses import transport_for
 from turnfold_client.blocking import Facade, blocking, iterate, run, wrapped_in
 from turnfold_client.connection import Connection
@@ -78,12 +82,14 @@ class Client(Facade):
 
     list_games = blocking(MatchCalls.list_games)
     create_guest = blocking(MatchCalls.create_guest)
+    replace_guest_token = blocking(MatchCalls.replace_guest_token)
     create_match = blocking(MatchCalls.create_match)
     find_match = blocking(MatchCalls.find_match)
     join_match = blocking(MatchCalls.join_match)
     leave_match = blocking(MatchCalls.leave_match)
     get_match = blocking(MatchCalls.get_match)
     get_match_details = blocking(MatchCalls.get_match_details)
+    preview_move = blocking(MatchCalls.preview_move)
     submit_move = blocking(MatchCalls.submit_move)
     undo_move = blocking(MatchCalls.undo_move)
     resign_match = blocking(MatchCalls.resign_match)
@@ -158,6 +164,12 @@ class Client(Facade):
     ) -> Generator[WatchEventsResponse, None, None]:
         """The feed after `cursor`, or from its oldest event, without end."""
         yield from iterate(self._inner.watch_events(token, cursor=cursor, heartbeats=heartbeats))
+
+    def review_match(
+        self, match_id: str, token: Token = ""
+    ) -> Generator[ReviewMatchResponse, None, None]:
+        """Each of the seat's decisions in a finished match, in order, as the workers rate it."""
+        yield from iterate(self._inner.review_match(match_id, token))
 
     def latest_receipt(self, match_id: str) -> str | None:
         """The newest that a join, a move or a watch has brought, as `audit --receipt` reads it."""

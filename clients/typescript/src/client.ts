@@ -53,6 +53,18 @@ interface Reader {
 }
 
 /**
+ * With the entropy that was added to the deal, which the match's record must hold. That is left out
+ * after a caller's own requestId, whose first use may have added another.
+ */
+type Joined = pb.JoinMatchResponse & { view: MatchView; entropy?: Uint8Array };
+
+interface Seating {
+  name?: string;
+  seat?: number;
+  requestId?: string;
+}
+
+/**
  * Calls one Turnfold service. While the service is away, or limits its rate, each call is retried
  * safely. Once the retry budget is spent, and for any other error, TurnfoldError is thrown.
  */
@@ -61,6 +73,7 @@ export class Client {
   readonly #operator: Stub<typeof operatorPb.OperatorService>;
   readonly #connection: Connection;
   readonly #receipts = new Receipts();
+  readonly #socket: SocketOrHttp | undefined;
 
   constructor(url = "http://127.0.0.1:8080", options: ClientOptions = {}) {
     if (!/^https?:\/\/[^/\s]/i.test(url)) {
@@ -72,11 +85,17 @@ export class Client {
       throw new TypeError('tokenHeader is "authorization" or "turnfold-token"');
     }
     const http = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
-    const transport = socket ? new SocketOrHttp(url, http, silenceMs) : http;
+    this.#socket = socket ? new SocketOrHttp(url, http, silenceMs) : undefined;
+    const transport = this.#socket ?? http;
     const budget = new RetryBudget(url, connectMs, retryMs, onConnection);
     this.#stub = createClient(pb.MatchService, transport);
     this.#operator = createClient(operatorPb.OperatorService, transport);
     this.#connection = new Connection(budget, silenceMs, token, tokenHeader);
+  }
+
+  /** Whether calls go over the socket just now. Over HTTP, each stream takes up a connection. */
+  get isOnSocket(): boolean {
+    return this.#socket?.isAnswering ?? false;
   }
 
   async listGames(): Promise<GameInfo[]> {
@@ -86,6 +105,15 @@ export class Client {
   /** A new player, with no account. Keep the token: it is the only way to be that player. */
   createGuest(): Promise<pb.CreateGuestResponse> {
     return this.#connection.call(this.#stub.createGuest, {}, null);
+  }
+
+  /** A guest's new token. Every device that has the old one is signed out. */
+  async replaceGuestToken(
+    token: string,
+    { requestId }: { requestId?: string } = {},
+  ): Promise<string> {
+    const request = { token, requestId: requestId || newRequestId() };
+    return (await this.#connection.call(this.#stub.replaceGuestToken, request, null)).token;
   }
 
   /** One page of the public matches, or of one player's, newest first. */
@@ -157,14 +185,15 @@ export class Client {
       componentSet?: string;
       apiKey?: string;
     } = {},
-  ): Promise<{ view: MatchView; seat: number }> {
+  ): Promise<{ view: MatchView; seat: number; entropy?: Uint8Array }> {
     const request = { ...settings, game, apiKey: settings.apiKey?.trim() };
     for (let tries = 1; ; tries++) {
       const found = await this.#connection.call(this.#stub.findMatch, request, token);
       const { view, seat } = withView(found);
       if (!view.seats[seat]?.open) return { view, seat };
       try {
-        return { view: (await this.#join(view, { name, seat }, token)).view, seat };
+        const joined = await this.#join(view, { name, seat }, token);
+        return { view: joined.view, seat, entropy: joined.entropy };
       } catch (error) {
         const reason = error instanceof TurnfoldError ? error.reason : "";
         // The player's other device joined first. Finding again might begin a second match.
@@ -178,10 +207,7 @@ export class Client {
   }
 
   /** Takes an open seat, adding entropy to the deal. A private match needs its invitation. */
-  async joinMatch(
-    matchId: string,
-    options: Reader & { name?: string; seat?: number; requestId?: string } = {},
-  ): Promise<pb.JoinMatchResponse & { view: MatchView }> {
+  async joinMatch(matchId: string, options: Reader & Seating = {}): Promise<Joined> {
     const { name, seat, token, invitation, requestId } = options;
     const before = await this.getMatch(matchId, { token, invitation });
     return this.#join(before.view, { name, seat, invitation, requestId }, token);
@@ -198,6 +224,12 @@ export class Client {
   ): Promise<pb.GetMatchResponse & { view: MatchView }> {
     const request = { matchId, invitation, atSeq, asSeat };
     return withView(await this.#connection.call(this.#stub.getMatch, request, token));
+  }
+
+  /** How a move from `view` would turn out, as far as that is certain. It plays nothing. */
+  previewMove(view: MatchView, move: string, token?: Token): Promise<pb.PreviewMoveResponse> {
+    const request = { matchId: view.matchId, seq: view.seq, move };
+    return this.#connection.call(this.#stub.previewMove, request, token);
   }
 
   /** Plays a move that was chosen from `view`, and gives the view after it. */
@@ -285,6 +317,21 @@ export class Client {
     return this.#connection.call(this.#stub.analyze, { matchId }, token);
   }
 
+  /** Each of the seat's decisions in a finished match, in order, as the workers rate it. */
+  async *reviewMatch(
+    matchId: string,
+    { token, signal }: { token?: Token; signal?: AbortSignal } = {},
+  ): AsyncGenerator<pb.ReviewMatchResponse, void> {
+    const open = (call: CallOptions) => this.#stub.reviewMatch({ matchId }, call);
+    let lastSeq = 0;
+    for await (const decision of this.#connection.follow(open, { token, signal })) {
+      // A stream that is opened again begins from the first.
+      if (decision.seq <= lastSeq) continue;
+      lastSeq = decision.seq;
+      yield decision;
+    }
+  }
+
   /** The record of a finished match, as JSON Lines. */
   exportMatch(matchId: string, { token, invitation }: Reader = {}): Promise<string> {
     const readAll = async (
@@ -341,9 +388,9 @@ export class Client {
 
   async #join(
     before: MatchView,
-    seating: { name?: string; seat?: number; invitation?: string; requestId?: string },
+    seating: Seating & { invitation?: string },
     token?: Token,
-  ): Promise<pb.JoinMatchResponse & { view: MatchView }> {
+  ): Promise<Joined> {
     const request = {
       ...seating,
       matchId: before.matchId,
@@ -359,7 +406,7 @@ export class Client {
       throw new TurnfoldError(message, Code.DataLoss, "HISTORY_LOST");
     }
     this.#receipts.keep(joined.receipt);
-    return joined;
+    return seating.requestId ? joined : { ...joined, entropy: request.entropy };
   }
 }
 

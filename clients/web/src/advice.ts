@@ -9,7 +9,7 @@ const ADVICE: Record<string, string> = {
   WRONG_TOKEN: "Your seat or invitation is not valid for this match. Ask for a new link.",
   NO_OPEN_SEAT: "Somebody else took the last seat. You can still watch.",
   STALE_SEQ: "The match has moved on. Look at the board, and choose again.",
-  NO_WORKER: "No AI worker is free to give a hint. Try again in a moment.",
+  NO_WORKER: "No AI worker could do that just now. Try again in a moment.",
   RATE_LIMITED: "That was too many requests. Wait a moment, and try again.",
   TOO_MANY_WATCHERS: "Too many tables are open. Close another tab, and reload this one.",
   TOO_MANY_MATCHES: "This server has all the matches it can hold. Try again when one has ended.",
@@ -17,6 +17,10 @@ const ADVICE: Record<string, string> = {
 
 export function reasonOf(failure: unknown): string | undefined {
   return failure instanceof TurnfoldError ? failure.reason : undefined;
+}
+
+export function isRejected(failure: unknown): boolean {
+  return reasonOf(failure) === "WRONG_TOKEN" || reasonOf(failure) === "TOKEN_REQUIRED";
 }
 
 export function isOutage(failure: unknown): boolean {

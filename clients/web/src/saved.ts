@@ -6,6 +6,13 @@ export interface SavedMatch {
   seatToken?: string;
   invitation?: string;
   creatorToken?: string;
+  /** The signed-in player has its seat, so the service lists it. */
+  isPlayers?: boolean;
+  isOver?: boolean;
+  /** It came from "Play now". */
+  isSought?: boolean;
+  /** In a guided game, the titles of the lessons that have been shown. */
+  taught?: string[];
 }
 
 const PREFIX = "turnfold.";
@@ -28,36 +35,49 @@ export function remember(key: string, value: string): void {
   }
 }
 
+/** An empty object unless the key holds one. Its fields may be anything. */
+export function recallObject(key: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(recall(key)));
+  } catch {
+    return {};
+  }
+}
+
+export function asTexts(value: unknown): string[] | undefined {
+  return Array.isArray(value) ? value.map(String) : undefined;
+}
+
 /** Undefined unless it could go in a request's header. */
 export function asToken(value: unknown): string | undefined {
   return typeof value === "string" && /^[ -~]+$/.test(value) ? value : undefined;
 }
 
 export function savedMatch(matchId: string): SavedMatch {
-  try {
-    const found = JSON.parse(recall(MATCH + matchId));
-    return {
-      matchId,
-      savedMs: Number(found.savedMs) || 0,
-      seatToken: asToken(found.seatToken),
-      invitation: asToken(found.invitation),
-      creatorToken: asToken(found.creatorToken),
-    };
-  } catch {
-    return { matchId, savedMs: 0 };
-  }
+  const found = recallObject(MATCH + matchId);
+  return {
+    matchId,
+    savedMs: Number(found.savedMs) || 0,
+    seatToken: asToken(found.seatToken),
+    invitation: asToken(found.invitation),
+    creatorToken: asToken(found.creatorToken),
+    isPlayers: found.isPlayers === true,
+    isOver: found.isOver === true,
+    isSought: found.isSought === true,
+    taught: asTexts(found.taught),
+  };
 }
 
 /** Each match has its own key, so that two tabs never overwrite each other's seats. */
 export function saveMatch(matchId: string, changes: Partial<SavedMatch>): SavedMatch {
-  const saved = { ...savedMatch(matchId), ...changes, savedMs: Date.now() };
+  const saved = { ...savedMatch(matchId), savedMs: Date.now(), ...changes };
   remember(MATCH + matchId, JSON.stringify(saved));
   return saved;
 }
 
-/** False if the match's tokens will be lost with this page. */
-export function isStored(matchId: string): boolean {
-  return !unstored.has(MATCH + matchId);
+/** False if something will be lost with this page. */
+export function isAllStored(): boolean {
+  return unstored.size === 0;
 }
 
 /** Newest first. */
@@ -72,7 +92,15 @@ export function savedMatches(): SavedMatch[] {
     .sort((a, b) => b.savedMs - a.savedMs);
 }
 
-/** The token that lets this browser see the most. */
-export function bestToken(saved: SavedMatch): string {
-  return saved.seatToken || saved.creatorToken || saved.invitation || "";
+/** What a call about one match sends. */
+export interface Access {
+  token: string;
+  invitation?: string;
+}
+
+/** What lets this browser see the most. A seat that was taken with no player keeps its own token. */
+export function accessTo(saved: SavedMatch, playerToken?: string): Access {
+  if (saved.seatToken) return { token: saved.seatToken };
+  const invitation = saved.invitation || saved.creatorToken;
+  return playerToken ? { token: playerToken, invitation } : { token: invitation ?? "" };
 }

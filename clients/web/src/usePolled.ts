@@ -1,13 +1,24 @@
 import { useEffect, useState } from "preact/hooks";
 
-/** Asks now, and again `everyMs` after each answer. A failure keeps the last answer. */
-export function usePolled<T>(ask: () => Promise<T>, everyMs: number): T | undefined {
+/**
+ * Asks now, and again `everyMs` after each answer, or as soon as `subject` changes. A failure keeps
+ * the last answer.
+ */
+export function usePolled<T>(
+  ask: () => Promise<T>,
+  everyMs: number,
+  subject?: unknown,
+): T | undefined {
   const [answer, setAnswer] = useState<T>();
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout>;
     let isWanted = true;
     async function poll() {
-      if (!document.hidden) await ask().then(setAnswer, () => {});
+      if (!document.hidden)
+        await ask().then(
+          (found) => isWanted && setAnswer(found),
+          () => {},
+        );
       if (isWanted) timer = setTimeout(poll, everyMs);
     }
     poll();
@@ -15,6 +26,6 @@ export function usePolled<T>(ask: () => Promise<T>, everyMs: number): T | undefi
       isWanted = false;
       clearTimeout(timer);
     };
-  }, []);
+  }, [subject]);
   return answer;
 }

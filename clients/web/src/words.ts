@@ -18,3 +18,22 @@ export function signed(points: number): string {
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }
+
+/** "a bison", "an eagle". */
+export function one(noun: string): string {
+  return `${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`;
+}
+
+export function listed(items: string[], type: "conjunction" | "disjunction" = "conjunction") {
+  return new Intl.ListFormat("en-GB", { type }).format(items);
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds >= 2 * 86400) return counted(Math.round(seconds / 86400), "day");
+  if (seconds >= 3600) return counted(Math.round(seconds / 3600), "hour");
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}

@@ -35,6 +35,7 @@ class GameInfo(_message.Message):
     COMPONENTS_FIELD_NUMBER: _builtins.int
     GRAMMAR_FIELD_NUMBER: _builtins.int
     COMPONENT_SETS_FIELD_NUMBER: _builtins.int
+    BOARD_PATH_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to pass to CreateMatch, such as "oregon"."""
     min_players: _builtins.int
@@ -47,6 +48,10 @@ class GameInfo(_message.Message):
     """The version under which new matches are played. A match keeps its own for ever."""
     rules: _builtins.str
     """The rules in brief, as plain text with blank lines between paragraphs."""
+    board_path: _builtins.str
+    """The folder from which the service's HTTP port serves a plug-in's own board for the browser
+    table, such as "boards/connect-four/". Empty if there is none.
+    """
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameOption]:
         """What CreateMatchRequest.options may hold."""
@@ -80,10 +85,11 @@ class GameInfo(_message.Message):
         components: _any_pb2.Any | None = ...,
         grammar: _abc.Iterable[Global___Verb] | None = ...,
         component_sets: _abc.Iterable[_builtins.str] | None = ...,
+        board_path: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["components", b"components"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["component_sets", b"component_sets", "components", b"components", "grammar", b"grammar", "max_players", b"max_players", "min_players", b"min_players", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_path", b"board_path", "component_sets", b"component_sets", "components", b"components", "grammar", b"grammar", "max_players", b"max_players", "min_players", b"min_players", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

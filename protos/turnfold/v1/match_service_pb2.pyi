@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from google.protobuf import any_pb2 as _any_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -131,7 +132,7 @@ class CreateGuestResponse(_message.Message):
     player_id: _builtins.str
     """It begins "guest:"."""
     token: _builtins.str
-    """It does not expire, and works from any device."""
+    """It does not expire, and works from any device until ReplaceGuestToken."""
     def __init__(
         self,
         *,
@@ -145,6 +146,54 @@ class CreateGuestResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateGuestResponse: _TypeAlias = CreateGuestResponse  # noqa: Y015
+
+@_typing.final
+class ReplaceGuestTokenRequest(_message.Message):
+    """A guest's token to replace."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """It goes here and not in the metadata, where a retry would be rejected."""
+    request_id: _builtins.str
+    """Empty, for no safe retry, or 16 to 128 random characters. Keep it secret."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceGuestTokenRequest: _TypeAlias = ReplaceGuestTokenRequest  # noqa: Y015
+
+@_typing.final
+class ReplaceGuestTokenResponse(_message.Message):
+    """The same player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """From now on, the only token of theirs."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceGuestTokenResponse: _TypeAlias = ReplaceGuestTokenResponse  # noqa: Y015
 
 @_typing.final
 class CreateMatchRequest(_message.Message):
@@ -668,7 +717,7 @@ class GetMatchResponse(_message.Message):
     no_worker: _builtins.bool
     """An AI is to move now, and no worker that plays it is connected."""
     rematch_id: _builtins.str
-    """The ID of the rematch, if a seat has asked for one."""
+    """The ID of the rematch, if a seat has asked for one and it has not been called off."""
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """The caller's view."""
@@ -760,6 +809,72 @@ class SubmitMoveResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SubmitMoveResponse: _TypeAlias = SubmitMoveResponse  # noqa: Y015
+
+@_typing.final
+class PreviewMoveRequest(_message.Message):
+    """A move to try."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    move: _builtins.str
+    """As SubmitMoveRequest.move."""
+    seq: _builtins.int
+    """The seq of the view from which the move is chosen. It may be an earlier one."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        move: _builtins.str = ...,
+        seq: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "move", b"move", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewMoveRequest: _TypeAlias = PreviewMoveRequest  # noqa: Y015
+
+@_typing.final
+class PreviewMoveResponse(_message.Message):
+    """As much as is certain. That is nothing in a sealed round, or for a move that may show the seat
+    hidden information.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EFFECTS_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    ENDS_GAME_FIELD_NUMBER: _builtins.int
+    ends_game: _builtins.bool
+    """The move would end the game."""
+    @_builtins.property
+    def effects(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.Effect]:
+        """As Event.effects, up to the first draw whose outcome would show."""
+
+    @_builtins.property
+    def state(self) -> _any_pb2.Any:
+        """As MatchView.state. Unset if a draw would follow, or the end would show hidden information."""
+
+    def __init__(
+        self,
+        *,
+        effects: _abc.Iterable[_event_pb2.Effect] | None = ...,
+        state: _any_pb2.Any | None = ...,
+        ends_game: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["state", b"state"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["effects", b"effects", "ends_game", b"ends_game", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewMoveResponse: _TypeAlias = PreviewMoveResponse  # noqa: Y015
 
 @_typing.final
 class WatchMatchRequest(_message.Message):
@@ -1216,6 +1331,66 @@ class AnalyzeResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AnalyzeResponse: _TypeAlias = AnalyzeResponse  # noqa: Y015
+
+@_typing.final
+class ReviewMatchRequest(_message.Message):
+    """A match to review."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Its ID."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewMatchRequest: _TypeAlias = ReviewMatchRequest  # noqa: Y015
+
+@_typing.final
+class ReviewMatchResponse(_message.Message):
+    """One decision, or a heartbeat. A heartbeat has a seq of 0, and comes after 15 quiet seconds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQ_FIELD_NUMBER: _builtins.int
+    PLAYED_FIELD_NUMBER: _builtins.int
+    BEST_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    seq: _builtins.int
+    """The seq of the move's event. The view from which it was chosen is the one before."""
+    decisions: _builtins.int
+    """How many decisions the whole review has."""
+    @_builtins.property
+    def played(self) -> _match_pb2.RatedMove:
+        """The move that was played, and the chance to win after it."""
+
+    @_builtins.property
+    def best(self) -> _match_pb2.RatedMove:
+        """The best that the search found. It may be the same, and its chance is never lower."""
+
+    def __init__(
+        self,
+        *,
+        seq: _builtins.int = ...,
+        played: _match_pb2.RatedMove | None = ...,
+        best: _match_pb2.RatedMove | None = ...,
+        decisions: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "played", b"played"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "decisions", b"decisions", "played", b"played", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewMatchResponse: _TypeAlias = ReviewMatchResponse  # noqa: Y015
 
 @_typing.final
 class ExportMatchRequest(_message.Message):

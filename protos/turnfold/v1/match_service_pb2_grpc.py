@@ -70,6 +70,11 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestResponse.FromString,
                 _registered_method=True)
+        self.ReplaceGuestToken = channel.unary_unary(
+                '/turnfold.v1.MatchService/ReplaceGuestToken',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.ReplaceGuestTokenRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ReplaceGuestTokenResponse.FromString,
+                _registered_method=True)
         self.CreateMatch = channel.unary_unary(
                 '/turnfold.v1.MatchService/CreateMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchRequest.SerializeToString,
@@ -105,6 +110,11 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.SubmitMoveRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.SubmitMoveResponse.FromString,
                 _registered_method=True)
+        self.PreviewMove = channel.unary_unary(
+                '/turnfold.v1.MatchService/PreviewMove',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.PreviewMoveRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.PreviewMoveResponse.FromString,
+                _registered_method=True)
         self.WatchMatch = channel.unary_stream(
                 '/turnfold.v1.MatchService/WatchMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchRequest.SerializeToString,
@@ -139,6 +149,11 @@ class MatchServiceStub:
                 '/turnfold.v1.MatchService/Analyze',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeResponse.FromString,
+                _registered_method=True)
+        self.ReviewMatch = channel.unary_stream(
+                '/turnfold.v1.MatchService/ReviewMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.ReviewMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ReviewMatchResponse.FromString,
                 _registered_method=True)
         self.ExportMatch = channel.unary_stream(
                 '/turnfold.v1.MatchService/ExportMatch',
@@ -202,6 +217,16 @@ class MatchServiceServicer:
         """Makes a new player, with no account. Keep the token: it is the only way to be that player.
 
         FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceGuestToken(self, request, context):
+        """Gives a guest a new token, and signs out every device that has the old one. Their streams end
+        within two seconds. Repeating a request_id gives the same token, until that is replaced too.
+
+        UNAUTHENTICATED  WRONG_TOKEN  it is no guest's, or has been replaced already
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -330,6 +355,23 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PreviewMove(self, request, context):
+        """Says how a move would turn out, and plays nothing. It works from the seat's view alone, so it
+        tells nothing that the seat does not know.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event seq
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  NOT_YOUR_TURN      the seat was not to move at that seq
+        INVALID_ARGUMENT     ILLEGAL_MOVE
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WatchMatch(self, request, context):
         """Sends each event after after_seq, in order, and ends with OK after the match's last.
 
@@ -404,7 +446,8 @@ class MatchServiceServicer:
     def Rematch(self, request, context):
         """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
         ask. It has the same settings and players, and the second seat becomes the first. Each person
-        accepts by JoinMatch, with their token from the finished match. It needs no API key.
+        accepts by JoinMatch, with their token from the finished match. It needs no API key. A rematch
+        that is called off before it starts can be asked for afresh, up to 20 times.
 
         NOT_FOUND            MATCH_NOT_FOUND
         UNAUTHENTICATED      TOKEN_REQUIRED
@@ -431,6 +474,23 @@ class MatchServiceServicer:
         FAILED_PRECONDITION  NOT_YOUR_TURN
         ABORTED              STALE_SEQ          the seat has moved since it asked
         RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReviewMatch(self, request, context):
+        """Has the workers go through the caller's decisions in a finished match, each from what the seat
+        knew then. It sends them in order as they are done, and ends with OK after the last.
+
+        Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+        same answers at once. Moves that were taken back, or made by the AI, are left out.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_NOT_OVER
+        RESOURCE_EXHAUSTED   NO_WORKER       no worker reviews this game, or the workers kept failing
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -494,6 +554,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.CreateGuestResponse.SerializeToString,
             ),
+            'ReplaceGuestToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceGuestToken,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ReplaceGuestTokenRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.ReplaceGuestTokenResponse.SerializeToString,
+            ),
             'CreateMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.CreateMatchRequest.FromString,
@@ -529,6 +594,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.SubmitMoveRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.SubmitMoveResponse.SerializeToString,
             ),
+            'PreviewMove': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewMove,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.PreviewMoveRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.PreviewMoveResponse.SerializeToString,
+            ),
             'WatchMatch': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.WatchMatchRequest.FromString,
@@ -563,6 +633,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.Analyze,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.AnalyzeResponse.SerializeToString,
+            ),
+            'ReviewMatch': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReviewMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ReviewMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.ReviewMatchResponse.SerializeToString,
             ),
             'ExportMatch': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportMatch,
@@ -665,6 +740,33 @@ class MatchService:
             '/turnfold.v1.MatchService/CreateGuest',
             turnfold_dot_v1_dot_match__service__pb2.CreateGuestRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.CreateGuestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceGuestToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/ReplaceGuestToken',
+            turnfold_dot_v1_dot_match__service__pb2.ReplaceGuestTokenRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.ReplaceGuestTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -865,6 +967,33 @@ class MatchService:
             _registered_method=True)
 
     @staticmethod
+    def PreviewMove(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/PreviewMove',
+            turnfold_dot_v1_dot_match__service__pb2.PreviewMoveRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.PreviewMoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def WatchMatch(request,
             target,
             options=(),
@@ -1043,6 +1172,33 @@ class MatchService:
             '/turnfold.v1.MatchService/Analyze',
             turnfold_dot_v1_dot_match__service__pb2.AnalyzeRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.AnalyzeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviewMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/turnfold.v1.MatchService/ReviewMatch',
+            turnfold_dot_v1_dot_match__service__pb2.ReviewMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.ReviewMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -66,6 +66,12 @@ class MatchServiceStub:
 
       FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
     """
+    ReplaceGuestToken: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ReplaceGuestTokenRequest, _match_service_pb2.ReplaceGuestTokenResponse]
+    """Gives a guest a new token, and signs out every device that has the old one. Their streams end
+    within two seconds. Repeating a request_id gives the same token, until that is replaced too.
+
+      UNAUTHENTICATED  WRONG_TOKEN  it is no guest's, or has been replaced already
+    """
     CreateMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]
     """Creates a match. With no open seat, it also starts.
 
@@ -161,6 +167,19 @@ class MatchServiceStub:
       FAILED_PRECONDITION  NOT_YOUR_TURN
       INVALID_ARGUMENT     ILLEGAL_MOVE       unreadable or illegal; the message names the rule
     """
+    PreviewMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PreviewMoveRequest, _match_service_pb2.PreviewMoveResponse]
+    """Says how a move would turn out, and plays nothing. It works from the seat's view alone, so it
+    tells nothing that the seat does not know.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event seq
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NOT_YOUR_TURN      the seat was not to move at that seq
+      INVALID_ARGUMENT     ILLEGAL_MOVE
+    """
     WatchMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.WatchMatchRequest, _match_service_pb2.WatchMatchResponse]
     """Sends each event after after_seq, in order, and ends with OK after the match's last.
 
@@ -215,7 +234,8 @@ class MatchServiceStub:
     Rematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]
     """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
     ask. It has the same settings and players, and the second seat becomes the first. Each person
-    accepts by JoinMatch, with their token from the finished match. It needs no API key.
+    accepts by JoinMatch, with their token from the finished match. It needs no API key. A rematch
+    that is called off before it starts can be asked for afresh, up to 20 times.
 
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED
@@ -238,6 +258,19 @@ class MatchServiceStub:
       FAILED_PRECONDITION  NOT_YOUR_TURN
       ABORTED              STALE_SEQ          the seat has moved since it asked
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
+    """
+    ReviewMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.ReviewMatchRequest, _match_service_pb2.ReviewMatchResponse]
+    """Has the workers go through the caller's decisions in a finished match, each from what the seat
+    knew then. It sends them in order as they are done, and ends with OK after the last.
+
+    Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+    same answers at once. Moves that were taken back, or made by the AI, are left out.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_NOT_OVER
+      RESOURCE_EXHAUSTED   NO_WORKER       no worker reviews this game, or the workers kept failing
     """
     ExportMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]
     """Sends the match's record, with all its hidden information, signed if the service has a key. Once a
@@ -305,6 +338,12 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Makes a new player, with no account. Keep the token: it is the only way to be that player.
 
       FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+    """
+    ReplaceGuestToken: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ReplaceGuestTokenRequest, _match_service_pb2.ReplaceGuestTokenResponse]  # type: ignore[assignment]
+    """Gives a guest a new token, and signs out every device that has the old one. Their streams end
+    within two seconds. Repeating a request_id gives the same token, until that is replaced too.
+
+      UNAUTHENTICATED  WRONG_TOKEN  it is no guest's, or has been replaced already
     """
     CreateMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]  # type: ignore[assignment]
     """Creates a match. With no open seat, it also starts.
@@ -401,6 +440,19 @@ class MatchServiceAsyncStub(MatchServiceStub):
       FAILED_PRECONDITION  NOT_YOUR_TURN
       INVALID_ARGUMENT     ILLEGAL_MOVE       unreadable or illegal; the message names the rule
     """
+    PreviewMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PreviewMoveRequest, _match_service_pb2.PreviewMoveResponse]  # type: ignore[assignment]
+    """Says how a move would turn out, and plays nothing. It works from the seat's view alone, so it
+    tells nothing that the seat does not know.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event seq
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NOT_YOUR_TURN      the seat was not to move at that seq
+      INVALID_ARGUMENT     ILLEGAL_MOVE
+    """
     WatchMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.WatchMatchRequest, _match_service_pb2.WatchMatchResponse]  # type: ignore[assignment]
     """Sends each event after after_seq, in order, and ends with OK after the match's last.
 
@@ -455,7 +507,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     Rematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]  # type: ignore[assignment]
     """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
     ask. It has the same settings and players, and the second seat becomes the first. Each person
-    accepts by JoinMatch, with their token from the finished match. It needs no API key.
+    accepts by JoinMatch, with their token from the finished match. It needs no API key. A rematch
+    that is called off before it starts can be asked for afresh, up to 20 times.
 
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED
@@ -478,6 +531,19 @@ class MatchServiceAsyncStub(MatchServiceStub):
       FAILED_PRECONDITION  NOT_YOUR_TURN
       ABORTED              STALE_SEQ          the seat has moved since it asked
       RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
+    """
+    ReviewMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.ReviewMatchRequest, _match_service_pb2.ReviewMatchResponse]  # type: ignore[assignment]
+    """Has the workers go through the caller's decisions in a finished match, each from what the seat
+    knew then. It sends them in order as they are done, and ends with OK after the last.
+
+    Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+    same answers at once. Moves that were taken back, or made by the AI, are left out.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_NOT_OVER
+      RESOURCE_EXHAUSTED   NO_WORKER       no worker reviews this game, or the workers kept failing
     """
     ExportMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.ExportMatchRequest, _match_service_pb2.ExportMatchResponse]  # type: ignore[assignment]
     """Sends the match's record, with all its hidden information, signed if the service has a key. Once a
@@ -554,6 +620,18 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Makes a new player, with no account. Keep the token: it is the only way to be that player.
 
           FAILED_PRECONDITION  GUESTS_NOT_ALLOWED
+        """
+
+    @_abc_1.abstractmethod
+    def ReplaceGuestToken(
+        self,
+        request: _match_service_pb2.ReplaceGuestTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ReplaceGuestTokenResponse, _abc.Awaitable[_match_service_pb2.ReplaceGuestTokenResponse]]:
+        """Gives a guest a new token, and signs out every device that has the old one. Their streams end
+        within two seconds. Repeating a request_id gives the same token, until that is replaced too.
+
+          UNAUTHENTICATED  WRONG_TOKEN  it is no guest's, or has been replaced already
         """
 
     @_abc_1.abstractmethod
@@ -694,6 +772,25 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def PreviewMove(
+        self,
+        request: _match_service_pb2.PreviewMoveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.PreviewMoveResponse, _abc.Awaitable[_match_service_pb2.PreviewMoveResponse]]:
+        """Says how a move would turn out, and plays nothing. It works from the seat's view alone, so it
+        tells nothing that the seat does not know.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event seq
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  NOT_YOUR_TURN      the seat was not to move at that seq
+          INVALID_ARGUMENT     ILLEGAL_MOVE
+        """
+
+    @_abc_1.abstractmethod
     def WatchMatch(
         self,
         request: _match_service_pb2.WatchMatchRequest,
@@ -782,7 +879,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_match_service_pb2.RematchResponse, _abc.Awaitable[_match_service_pb2.RematchResponse]]:
         """Gives the one rematch of a finished match, and creates it if the token's seat is the first to
         ask. It has the same settings and players, and the second seat becomes the first. Each person
-        accepts by JoinMatch, with their token from the finished match. It needs no API key.
+        accepts by JoinMatch, with their token from the finished match. It needs no API key. A rematch
+        that is called off before it starts can be asked for afresh, up to 20 times.
 
           NOT_FOUND            MATCH_NOT_FOUND
           UNAUTHENTICATED      TOKEN_REQUIRED
@@ -811,6 +909,25 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           FAILED_PRECONDITION  NOT_YOUR_TURN
           ABORTED              STALE_SEQ          the seat has moved since it asked
           RESOURCE_EXHAUSTED   NO_WORKER          no worker answered within ten seconds
+        """
+
+    @_abc_1.abstractmethod
+    def ReviewMatch(
+        self,
+        request: _match_service_pb2.ReviewMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_match_service_pb2.ReviewMatchResponse], _abc.AsyncIterator[_match_service_pb2.ReviewMatchResponse]]:
+        """Has the workers go through the caller's decisions in a finished match, each from what the seat
+        knew then. It sends them in order as they are done, and ends with OK after the last.
+
+        Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+        same answers at once. Moves that were taken back, or made by the AI, are left out.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_NOT_OVER
+          RESOURCE_EXHAUSTED   NO_WORKER       no worker reviews this game, or the workers kept failing
         """
 
     @_abc_1.abstractmethod

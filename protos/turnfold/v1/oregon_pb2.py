@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18turnfold/v1/oregon.proto\x12\x0bturnfold.v1\"\xa3\x01\n\x10OregonComponents\x12(\n\x06spaces\x18\x01 \x03(\x0b\x32\x18.turnfold.v1.OregonSpace\x12\x0f\n\x07\x63olumns\x18\x02 \x01(\r\x12\x0f\n\x07symbols\x18\x03 \x03(\t\x12\x32\n\tbuildings\x18\x04 \x03(\x0b\x32\x1f.turnfold.v1.OregonBuildingKind\x12\x0f\n\x07\x66\x61rmers\x18\x05 \x01(\r\"W\n\x0bOregonSpace\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07terrain\x18\x02 \x01(\t\x12\x15\n\rcolumn_symbol\x18\x03 \x01(\t\x12\x12\n\nrow_symbol\x18\x04 \x01(\t\"D\n\x12OregonBuildingKind\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tstands_on\x18\x02 \x01(\t\x12\r\n\x05\x65\x61rns\x18\x03 \x01(\t\"\xa4\x05\n\nOregonView\x12\'\n\x05phase\x18\x01 \x01(\x0e\x32\x18.turnfold.v1.OregonPhase\x12\x0c\n\x04turn\x18\x02 \x01(\r\x12*\n\x07players\x18\x03 \x03(\x0b\x32\x19.turnfold.v1.OregonPlayer\x12\x39\n\tbuildings\x18\x04 \x03(\x0b\x32&.turnfold.v1.OregonView.BuildingsEntry\x12\x33\n\x06stacks\x18\x05 \x03(\x0b\x32#.turnfold.v1.OregonView.StacksEntry\x12\x16\n\x0elandscape_deck\x18\x06 \x01(\r\x12\x15\n\rbuilding_deck\x18\x07 \x01(\r\x12\x37\n\x08\x64iscards\x18\x08 \x03(\x0b\x32%.turnfold.v1.OregonView.DiscardsEntry\x12\x35\n\x07removed\x18\t \x03(\x0b\x32$.turnfold.v1.OregonView.RemovedEntry\x12\x13\n\x0b\x63oal_supply\x18\n \x01(\r\x12\x13\n\x0bgold_supply\x18\x0b \x01(\r\x12\x18\n\x10\x65xtra_turn_taken\x18\x0c \x01(\x08\x12\x0e\n\x06passes\x18\r \x01(\r\x12\x0e\n\x06\x65nding\x18\x0e \x01(\t\x1a\x30\n\x0e\x42uildingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0bStacksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a/\n\rDiscardsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cRemovedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\x8d\x02\n\x0cOregonPlayer\x12\x0f\n\x07\x66\x61rmers\x18\x01 \x03(\t\x12\x14\n\x0c\x66\x61rmers_left\x18\x02 \x01(\r\x12\x0e\n\x06points\x18\x03 \x01(\r\x12\r\n\x05joker\x18\x04 \x01(\x08\x12\x12\n\nextra_turn\x18\x05 \x01(\x08\x12\x12\n\nstart_tile\x18\x06 \x01(\t\x12\x17\n\x0flandscape_cards\x18\x07 \x01(\r\x12\x16\n\x0e\x62uilding_cards\x18\x08 \x01(\r\x12\x0c\n\x04hand\x18\t \x03(\t\x12\x12\n\ncoal_tiles\x18\n \x01(\r\x12\x12\n\ngold_tiles\x18\x0b \x01(\r\x12\x13\n\x0b\x63oal_values\x18\x0c \x03(\r\x12\x13\n\x0bgold_values\x18\r \x03(\r\"\xd4\x01\n\x0cOregonEffect\x12+\n\x06\x65\x61rned\x18\x01 \x01(\x0b\x32\x19.turnfold.v1.OregonEarnedH\x00\x12\x13\n\tactivated\x18\x02 \x01(\tH\x00\x12)\n\x05\x64rawn\x18\x03 \x01(\x0b\x32\x18.turnfold.v1.OregonDrawnH\x00\x12\x13\n\tdiscarded\x18\x04 \x01(\tH\x00\x12\x11\n\x07removed\x18\x05 \x01(\tH\x00\x12\x15\n\x0bmine_points\x18\x06 \x01(\rH\x00\x12\x10\n\x06\x65nding\x18\x07 \x01(\tH\x00\x42\x06\n\x04kind\"@\n\x0cOregonEarned\x12\x0e\n\x06\x66\x61rmer\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x10\n\x08\x62uilding\x18\x03 \x01(\t\")\n\x0bOregonDrawn\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\x0c\n\x04\x66\x61\x63\x65\x18\x02 \x01(\t*\xa3\x01\n\x0bOregonPhase\x12\x1c\n\x18OREGON_PHASE_UNSPECIFIED\x10\x00\x12\x16\n\x12OREGON_PHASE_START\x10\x01\x12\x16\n\x12OREGON_PHASE_PLACE\x10\x02\x12\x16\n\x12OREGON_PHASE_EXTRA\x10\x03\x12\x17\n\x13OREGON_PHASE_REFILL\x10\x04\x12\x15\n\x11OREGON_PHASE_OVER\x10\x05\x42\x35\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18turnfold/v1/oregon.proto\x12\x0bturnfold.v1\"\xb9\x01\n\x10OregonComponents\x12(\n\x06spaces\x18\x01 \x03(\x0b\x32\x18.turnfold.v1.OregonSpace\x12\x0f\n\x07\x63olumns\x18\x02 \x01(\r\x12\x0f\n\x07symbols\x18\x03 \x03(\t\x12\x32\n\tbuildings\x18\x04 \x03(\x0b\x32\x1f.turnfold.v1.OregonBuildingKind\x12\x0f\n\x07\x66\x61rmers\x18\x05 \x01(\r\x12\x14\n\x0cgroup_points\x18\x06 \x01(\r\"W\n\x0bOregonSpace\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07terrain\x18\x02 \x01(\t\x12\x15\n\rcolumn_symbol\x18\x03 \x01(\t\x12\x12\n\nrow_symbol\x18\x04 \x01(\t\"D\n\x12OregonBuildingKind\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tstands_on\x18\x02 \x01(\t\x12\r\n\x05\x65\x61rns\x18\x03 \x01(\t\"\xa4\x05\n\nOregonView\x12\'\n\x05phase\x18\x01 \x01(\x0e\x32\x18.turnfold.v1.OregonPhase\x12\x0c\n\x04turn\x18\x02 \x01(\r\x12*\n\x07players\x18\x03 \x03(\x0b\x32\x19.turnfold.v1.OregonPlayer\x12\x39\n\tbuildings\x18\x04 \x03(\x0b\x32&.turnfold.v1.OregonView.BuildingsEntry\x12\x33\n\x06stacks\x18\x05 \x03(\x0b\x32#.turnfold.v1.OregonView.StacksEntry\x12\x16\n\x0elandscape_deck\x18\x06 \x01(\r\x12\x15\n\rbuilding_deck\x18\x07 \x01(\r\x12\x37\n\x08\x64iscards\x18\x08 \x03(\x0b\x32%.turnfold.v1.OregonView.DiscardsEntry\x12\x35\n\x07removed\x18\t \x03(\x0b\x32$.turnfold.v1.OregonView.RemovedEntry\x12\x13\n\x0b\x63oal_supply\x18\n \x01(\r\x12\x13\n\x0bgold_supply\x18\x0b \x01(\r\x12\x18\n\x10\x65xtra_turn_taken\x18\x0c \x01(\x08\x12\x0e\n\x06passes\x18\r \x01(\r\x12\x0e\n\x06\x65nding\x18\x0e \x01(\t\x1a\x30\n\x0e\x42uildingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0bStacksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a/\n\rDiscardsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cRemovedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\x8d\x02\n\x0cOregonPlayer\x12\x0f\n\x07\x66\x61rmers\x18\x01 \x03(\t\x12\x14\n\x0c\x66\x61rmers_left\x18\x02 \x01(\r\x12\x0e\n\x06points\x18\x03 \x01(\r\x12\r\n\x05joker\x18\x04 \x01(\x08\x12\x12\n\nextra_turn\x18\x05 \x01(\x08\x12\x12\n\nstart_tile\x18\x06 \x01(\t\x12\x17\n\x0flandscape_cards\x18\x07 \x01(\r\x12\x16\n\x0e\x62uilding_cards\x18\x08 \x01(\r\x12\x0c\n\x04hand\x18\t \x03(\t\x12\x12\n\ncoal_tiles\x18\n \x01(\r\x12\x12\n\ngold_tiles\x18\x0b \x01(\r\x12\x13\n\x0b\x63oal_values\x18\x0c \x03(\r\x12\x13\n\x0bgold_values\x18\r \x03(\r\"\xd4\x01\n\x0cOregonEffect\x12+\n\x06\x65\x61rned\x18\x01 \x01(\x0b\x32\x19.turnfold.v1.OregonEarnedH\x00\x12\x13\n\tactivated\x18\x02 \x01(\tH\x00\x12)\n\x05\x64rawn\x18\x03 \x01(\x0b\x32\x18.turnfold.v1.OregonDrawnH\x00\x12\x13\n\tdiscarded\x18\x04 \x01(\tH\x00\x12\x11\n\x07removed\x18\x05 \x01(\tH\x00\x12\x15\n\x0bmine_points\x18\x06 \x01(\rH\x00\x12\x10\n\x06\x65nding\x18\x07 \x01(\tH\x00\x42\x06\n\x04kind\"@\n\x0cOregonEarned\x12\x0e\n\x06\x66\x61rmer\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x10\n\x08\x62uilding\x18\x03 \x01(\t\")\n\x0bOregonDrawn\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\x0c\n\x04\x66\x61\x63\x65\x18\x02 \x01(\t*\xa3\x01\n\x0bOregonPhase\x12\x1c\n\x18OREGON_PHASE_UNSPECIFIED\x10\x00\x12\x16\n\x12OREGON_PHASE_START\x10\x01\x12\x16\n\x12OREGON_PHASE_PLACE\x10\x02\x12\x16\n\x12OREGON_PHASE_EXTRA\x10\x03\x12\x17\n\x13OREGON_PHASE_REFILL\x10\x04\x12\x15\n\x11OREGON_PHASE_OVER\x10\x05\x42\x35\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,30 +40,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OREGONVIEW_DISCARDSENTRY']._serialized_options = b'8\001'
   _globals['_OREGONVIEW_REMOVEDENTRY']._loaded_options = None
   _globals['_OREGONVIEW_REMOVEDENTRY']._serialized_options = b'8\001'
-  _globals['_OREGONPHASE']._serialized_start=1642
-  _globals['_OREGONPHASE']._serialized_end=1805
+  _globals['_OREGONPHASE']._serialized_start=1664
+  _globals['_OREGONPHASE']._serialized_end=1827
   _globals['_OREGONCOMPONENTS']._serialized_start=42
-  _globals['_OREGONCOMPONENTS']._serialized_end=205
-  _globals['_OREGONSPACE']._serialized_start=207
-  _globals['_OREGONSPACE']._serialized_end=294
-  _globals['_OREGONBUILDINGKIND']._serialized_start=296
-  _globals['_OREGONBUILDINGKIND']._serialized_end=364
-  _globals['_OREGONVIEW']._serialized_start=367
-  _globals['_OREGONVIEW']._serialized_end=1043
-  _globals['_OREGONVIEW_BUILDINGSENTRY']._serialized_start=851
-  _globals['_OREGONVIEW_BUILDINGSENTRY']._serialized_end=899
-  _globals['_OREGONVIEW_STACKSENTRY']._serialized_start=901
-  _globals['_OREGONVIEW_STACKSENTRY']._serialized_end=946
-  _globals['_OREGONVIEW_DISCARDSENTRY']._serialized_start=948
-  _globals['_OREGONVIEW_DISCARDSENTRY']._serialized_end=995
-  _globals['_OREGONVIEW_REMOVEDENTRY']._serialized_start=997
-  _globals['_OREGONVIEW_REMOVEDENTRY']._serialized_end=1043
-  _globals['_OREGONPLAYER']._serialized_start=1046
-  _globals['_OREGONPLAYER']._serialized_end=1315
-  _globals['_OREGONEFFECT']._serialized_start=1318
-  _globals['_OREGONEFFECT']._serialized_end=1530
-  _globals['_OREGONEARNED']._serialized_start=1532
-  _globals['_OREGONEARNED']._serialized_end=1596
-  _globals['_OREGONDRAWN']._serialized_start=1598
-  _globals['_OREGONDRAWN']._serialized_end=1639
+  _globals['_OREGONCOMPONENTS']._serialized_end=227
+  _globals['_OREGONSPACE']._serialized_start=229
+  _globals['_OREGONSPACE']._serialized_end=316
+  _globals['_OREGONBUILDINGKIND']._serialized_start=318
+  _globals['_OREGONBUILDINGKIND']._serialized_end=386
+  _globals['_OREGONVIEW']._serialized_start=389
+  _globals['_OREGONVIEW']._serialized_end=1065
+  _globals['_OREGONVIEW_BUILDINGSENTRY']._serialized_start=873
+  _globals['_OREGONVIEW_BUILDINGSENTRY']._serialized_end=921
+  _globals['_OREGONVIEW_STACKSENTRY']._serialized_start=923
+  _globals['_OREGONVIEW_STACKSENTRY']._serialized_end=968
+  _globals['_OREGONVIEW_DISCARDSENTRY']._serialized_start=970
+  _globals['_OREGONVIEW_DISCARDSENTRY']._serialized_end=1017
+  _globals['_OREGONVIEW_REMOVEDENTRY']._serialized_start=1019
+  _globals['_OREGONVIEW_REMOVEDENTRY']._serialized_end=1065
+  _globals['_OREGONPLAYER']._serialized_start=1068
+  _globals['_OREGONPLAYER']._serialized_end=1337
+  _globals['_OREGONEFFECT']._serialized_start=1340
+  _globals['_OREGONEFFECT']._serialized_end=1552
+  _globals['_OREGONEARNED']._serialized_start=1554
+  _globals['_OREGONEARNED']._serialized_end=1618
+  _globals['_OREGONDRAWN']._serialized_start=1620
+  _globals['_OREGONDRAWN']._serialized_end=1661
 # @@protoc_insertion_point(module_scope)

@@ -70,10 +70,13 @@ class OregonComponents(_message.Message):
     SYMBOLS_FIELD_NUMBER: _builtins.int
     BUILDINGS_FIELD_NUMBER: _builtins.int
     FARMERS_FIELD_NUMBER: _builtins.int
+    GROUP_POINTS_FIELD_NUMBER: _builtins.int
     columns: _builtins.int
     """The width of the map."""
     farmers: _builtins.int
     """The farmers with which each player starts."""
+    group_points: _builtins.int
+    """What a new group of three farmers earns."""
     @_builtins.property
     def spaces(self) -> _containers.RepeatedCompositeFieldContainer[Global___OregonSpace]:
         """All 150 spaces, row by row from a1."""
@@ -94,10 +97,11 @@ class OregonComponents(_message.Message):
         symbols: _abc.Iterable[_builtins.str] | None = ...,
         buildings: _abc.Iterable[Global___OregonBuildingKind] | None = ...,
         farmers: _builtins.int = ...,
+        group_points: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["buildings", b"buildings", "columns", b"columns", "farmers", b"farmers", "spaces", b"spaces", "symbols", b"symbols"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["buildings", b"buildings", "columns", b"columns", "farmers", b"farmers", "group_points", b"group_points", "spaces", b"spaces", "symbols", b"symbols"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -30,12 +30,15 @@ class Job(_message.Message):
     AI_FIELD_NUMBER: _builtins.int
     TIME_LEFT_MS_FIELD_NUMBER: _builtins.int
     LEASE_FIELD_NUMBER: _builtins.int
+    PLAYED_MOVE_FIELD_NUMBER: _builtins.int
     ai: _builtins.str
-    """The level or "bot:NAME" that the seat asks for. Empty if a person asks for an analysis."""
+    """The level or "bot:NAME" that the seat asks for. Empty for an analysis or a review."""
     time_left_ms: _builtins.int
     """The time for the rest of the seat's turn, from the moment that the job was sent."""
     lease: _builtins.str
     """Names this lease. Send it back unchanged."""
+    played_move: _builtins.str
+    """For a review: the move that the seat went on to play from this view."""
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """The view of a seat that is to move. Its state holds all that the seat may know."""
@@ -47,10 +50,11 @@ class Job(_message.Message):
         ai: _builtins.str = ...,
         time_left_ms: _builtins.int = ...,
         lease: _builtins.str = ...,
+        played_move: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "lease", b"lease", "time_left_ms", b"time_left_ms", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "lease", b"lease", "played_move", b"played_move", "time_left_ms", b"time_left_ms", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -68,6 +72,7 @@ class Ability(_message.Message):
     ANALYZES_FIELD_NUMBER: _builtins.int
     OTHER_COMPONENTS_FIELD_NUMBER: _builtins.int
     SEALED_ROUNDS_FIELD_NUMBER: _builtins.int
+    REVIEWS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name."""
     rules_version: _builtins.int
@@ -78,6 +83,8 @@ class Ability(_message.Message):
     """It also takes jobs whose view has a component_set, and plays by that."""
     sealed_rounds: _builtins.bool
     """It also takes jobs whose view has a round_seq."""
+    reviews: _builtins.bool
+    """It also takes jobs of review."""
     @_builtins.property
     def ais(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Levels, or "bot:NAME"."""
@@ -91,10 +98,11 @@ class Ability(_message.Message):
         analyzes: _builtins.bool = ...,
         other_components: _builtins.bool = ...,
         sealed_rounds: _builtins.bool = ...,
+        reviews: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ais", b"ais", "analyzes", b"analyzes", "game", b"game", "other_components", b"other_components", "rules_version", b"rules_version", "sealed_rounds", b"sealed_rounds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ais", b"ais", "analyzes", b"analyzes", "game", b"game", "other_components", b"other_components", "reviews", b"reviews", "rules_version", b"rules_version", "sealed_rounds", b"sealed_rounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -278,6 +286,59 @@ class AnswerAnalysisResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AnswerAnalysisResponse: _TypeAlias = AnswerAnalysisResponse  # noqa: Y015
+
+@_typing.final
+class AnswerReviewRequest(_message.Message):
+    """The result of one decision's review."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    BEST_FIELD_NUMBER: _builtins.int
+    PLAYED_CHANCE_TO_WIN_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """From the job's view."""
+    seq: _builtins.int
+    """Its seq."""
+    played_chance_to_win: _builtins.float
+    """The chance to win after the job's played_move, from 0 to the best move's."""
+    @_builtins.property
+    def best(self) -> _match_pb2.RatedMove:
+        """The best move."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seq: _builtins.int = ...,
+        best: _match_pb2.RatedMove | None = ...,
+        played_chance_to_win: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "match_id", b"match_id", "played_chance_to_win", b"played_chance_to_win", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerReviewRequest: _TypeAlias = AnswerReviewRequest  # noqa: Y015
+
+@_typing.final
+class AnswerReviewResponse(_message.Message):
+    """Holds nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerReviewResponse: _TypeAlias = AnswerReviewResponse  # noqa: Y015
 
 @_typing.final
 class ReturnJobRequest(_message.Message):

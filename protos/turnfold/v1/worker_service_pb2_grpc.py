@@ -57,6 +57,11 @@ class WorkerServiceStub:
                 request_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisResponse.FromString,
                 _registered_method=True)
+        self.AnswerReview = channel.unary_unary(
+                '/turnfold.v1.WorkerService/AnswerReview',
+                request_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerReviewRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerReviewResponse.FromString,
+                _registered_method=True)
         self.ReturnJob = channel.unary_unary(
                 '/turnfold.v1.WorkerService/ReturnJob',
                 request_serializer=turnfold_dot_v1_dot_worker__service__pb2.ReturnJobRequest.SerializeToString,
@@ -82,7 +87,7 @@ class WorkerServiceServicer:
 
     def ClaimJob(self, request, context):
         """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-        go first, and then the oldest.
+        go first, then those of other matches, and last reviews. Within each, the oldest goes first.
 
         A job that is neither answered nor returned goes to another worker when its lease ends. After
         three failed leases the service sets the job aside, for the operator to see, and plays a legal
@@ -108,9 +113,17 @@ class WorkerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AnswerReview(self, request, context):
+        """Hands in the result of a job with a played_move. A best move that is not legal gives
+        ILLEGAL_MOVE, and a decision that nobody waits for STALE_SEQ.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReturnJob(self, request, context):
         """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
-        answered or leased again.
+        answered or leased again. A review's job waits for its lease to end instead.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -141,6 +154,11 @@ def add_WorkerServiceServicer_to_server(servicer, server):
                     servicer.AnswerAnalysis,
                     request_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisResponse.SerializeToString,
+            ),
+            'AnswerReview': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnswerReview,
+                    request_deserializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerReviewRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_worker__service__pb2.AnswerReviewResponse.SerializeToString,
             ),
             'ReturnJob': grpc.unary_unary_rpc_method_handler(
                     servicer.ReturnJob,
@@ -242,6 +260,33 @@ class WorkerService:
             '/turnfold.v1.WorkerService/AnswerAnalysis',
             turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisRequest.SerializeToString,
             turnfold_dot_v1_dot_worker__service__pb2.AnswerAnalysisResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnswerReview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.WorkerService/AnswerReview',
+            turnfold_dot_v1_dot_worker__service__pb2.AnswerReviewRequest.SerializeToString,
+            turnfold_dot_v1_dot_worker__service__pb2.AnswerReviewResponse.FromString,
             options,
             channel_credentials,
             insecure,

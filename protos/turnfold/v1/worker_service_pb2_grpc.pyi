@@ -43,7 +43,7 @@ class WorkerServiceStub:
     def __new__(cls, channel: _aio.Channel) -> WorkerServiceAsyncStub: ...
     ClaimJob: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.ClaimJobRequest, _worker_service_pb2.ClaimJobResponse]
     """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-    go first, and then the oldest.
+    go first, then those of other matches, and last reviews. Within each, the oldest goes first.
 
     A job that is neither answered nor returned goes to another worker when its lease ends. After
     three failed leases the service sets the job aside, for the operator to see, and plays a legal
@@ -57,9 +57,13 @@ class WorkerServiceStub:
     """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
     that has moved on, or that nobody asked about, STALE_SEQ.
     """
+    AnswerReview: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerReviewRequest, _worker_service_pb2.AnswerReviewResponse]
+    """Hands in the result of a job with a played_move. A best move that is not legal gives
+    ILLEGAL_MOVE, and a decision that nobody waits for STALE_SEQ.
+    """
     ReturnJob: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.ReturnJobRequest, _worker_service_pb2.ReturnJobResponse]
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
-    answered or leased again.
+    answered or leased again. A review's job waits for its lease to end instead.
     """
     GetHistory: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.GetHistoryRequest, _worker_service_pb2.GetHistoryResponse]
     """Gives the events up to a job's view, as its seat was told them. NOT_YOUR_TURN if the seat is
@@ -81,7 +85,7 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ClaimJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.ClaimJobRequest, _worker_service_pb2.ClaimJobResponse]  # type: ignore[assignment]
     """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-    go first, and then the oldest.
+    go first, then those of other matches, and last reviews. Within each, the oldest goes first.
 
     A job that is neither answered nor returned goes to another worker when its lease ends. After
     three failed leases the service sets the job aside, for the operator to see, and plays a legal
@@ -95,9 +99,13 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
     """Hands in the moves for a job with no ai. One that is not legal gives ILLEGAL_MOVE, and a match
     that has moved on, or that nobody asked about, STALE_SEQ.
     """
+    AnswerReview: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.AnswerReviewRequest, _worker_service_pb2.AnswerReviewResponse]  # type: ignore[assignment]
+    """Hands in the result of a job with a played_move. A best move that is not legal gives
+    ILLEGAL_MOVE, and a decision that nobody waits for STALE_SEQ.
+    """
     ReturnJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.ReturnJobRequest, _worker_service_pb2.ReturnJobResponse]  # type: ignore[assignment]
     """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
-    answered or leased again.
+    answered or leased again. A review's job waits for its lease to end instead.
     """
     GetHistory: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.GetHistoryRequest, _worker_service_pb2.GetHistoryResponse]  # type: ignore[assignment]
     """Gives the events up to a job's view, as its seat was told them. NOT_YOUR_TURN if the seat is
@@ -122,7 +130,7 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_worker_service_pb2.ClaimJobResponse, _abc.Awaitable[_worker_service_pb2.ClaimJobResponse]]:
         """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-        go first, and then the oldest.
+        go first, then those of other matches, and last reviews. Within each, the oldest goes first.
 
         A job that is neither answered nor returned goes to another worker when its lease ends. After
         three failed leases the service sets the job aside, for the operator to see, and plays a legal
@@ -150,13 +158,23 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def AnswerReview(
+        self,
+        request: _worker_service_pb2.AnswerReviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_worker_service_pb2.AnswerReviewResponse, _abc.Awaitable[_worker_service_pb2.AnswerReviewResponse]]:
+        """Hands in the result of a job with a played_move. A best move that is not legal gives
+        ILLEGAL_MOVE, and a decision that nobody waits for STALE_SEQ.
+        """
+
+    @_abc_1.abstractmethod
     def ReturnJob(
         self,
         request: _worker_service_pb2.ReturnJobRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_worker_service_pb2.ReturnJobResponse, _abc.Awaitable[_worker_service_pb2.ReturnJobResponse]]:
         """Gives a job back, so that another worker gets it at once. Does nothing if the job has been
-        answered or leased again.
+        answered or leased again. A review's job waits for its lease to end instead.
         """
 
     @_abc_1.abstractmethod

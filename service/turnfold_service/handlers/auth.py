@@ -8,7 +8,6 @@ from turnfold_service.caller import Caller, Player, hash_token
 from turnfold_service.errors import MalformedRequest, MatchNotOver, TokenRequired, WrongToken
 from turnfold_service.live.encoding import Viewer
 from turnfold_service.store.keys import MATCH_ID_LENGTH
-from turnfold_service.store.store import Store
 
 TOKEN_HEADER = "turnfold-token"
 # A browser sends these by itself, once its user has logged in to a proxy.
@@ -30,14 +29,6 @@ class Secrets:
 
     def _derive(self, label: str) -> str:
         return hmac.digest(self._root, label.encode(), "sha256").hex()
-
-
-async def rematch_id(store: Store, match_id: str) -> str:
-    """Every player who asks for the rematch is led to the same one, until that one is gone."""
-    found = Secrets(store.token_key, "rematch", match_id).match_id()
-    while await store.archive.has_tombstone(found):
-        found = Secrets(store.token_key, "in place of", found).match_id()
-    return found
 
 
 def is_same_token(given: str, expected: str) -> bool:

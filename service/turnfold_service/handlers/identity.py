@@ -6,7 +6,7 @@ from collections import OrderedDict
 from typing import TYPE_CHECKING
 
 from turnfold.v1 import match_service_pb2 as pb
-from turnfold_service.caller import ANONYMOUS, Caller, Player, Role, hash_token
+from turnfold_service.caller import ANONYMOUS, SIGNED_OUT, Caller, Player, Role, hash_token
 from turnfold_service.errors import GuestsNotAllowed, WrongToken
 from turnfold_service.handlers import auth, validation
 from turnfold_service.settings import Settings
@@ -52,6 +52,21 @@ class Identities:
         name = secrets.token_hex(16)
         return pb.CreateGuestResponse(player_id=GUEST_PREFIX + name, token=self._guest_token(name))
 
+    async def replace_guest_token(
+        self, request: pb.ReplaceGuestTokenRequest, caller: Caller
+    ) -> pb.ReplaceGuestTokenResponse:
+        request_id, token = validation.secret_request_id(request.request_id), request.token.strip()
+        name, old = self._read_guest_token(token)
+        players, digest = self._store.players, self._store.people.digest_of(GUEST_PREFIX + name)
+        if await players.is_erased(digest):
+            raise WrongToken("this player has been erased")
+        new = auth.Secrets(self._store.token_key, f"replace {token}", request_id).token("guest")
+        if not await players.replace_generation(digest, old, new):
+            raise WrongToken(SIGNED_OUT)
+        self._erased.add(hash_token(token))
+        await players.announce_erasure(hash_token(token), [])
+        return pb.ReplaceGuestTokenResponse(token=self._guest_token(f"{name}-{new}"))
+
     async def identify(self, token: str) -> Caller:
         """Any other token may be a seat's or an invitation, which only a match can say."""
         if not token:
@@ -73,10 +88,11 @@ class Identities:
 
     async def _player_of(self, token: str) -> Player:
         if token.startswith(GUEST_TOKEN_PREFIX):
-            name = token.split(".")[1]
-            if not (self._allows_guests and auth.is_same_token(token, self._guest_token(name))):
-                raise WrongToken("the token is not that of one of this service's guests")
+            name, generation = self._read_guest_token(token)
             player_id, expires_ms = GUEST_PREFIX + name, 0
+            digest = self._store.people.digest_of(player_id)
+            if generation != await self._store.players.generation_of(digest):
+                raise WrongToken(SIGNED_OUT)
         elif self.jwts:
             player_id, expires_ms = await self.jwts.verify(token)
             if player_id.lower().startswith(GUEST_PREFIX) or not validation.is_player_id(player_id):
@@ -89,7 +105,15 @@ class Identities:
             self._erased.add(digest)
         return Player(player_id, digest, expires_ms, self._erased)
 
-    def _guest_token(self, name: str) -> str:
-        """Signed, so that a guest costs no storage."""
-        signature = hmac.digest(self._store.token_key, b"guest\0" + name.encode(), "sha256")
-        return f"{GUEST_TOKEN_PREFIX}{name}.{signature[:16].hex()}"
+    def _read_guest_token(self, token: str) -> tuple[str, str]:
+        """The guest's name, and the token's generation."""
+        claim = token[:MAX_TOKEN_LENGTH].removeprefix(GUEST_TOKEN_PREFIX).partition(".")[0]
+        if not (self._allows_guests and auth.is_same_token(token, self._guest_token(claim))):
+            raise WrongToken("the token is not that of one of this service's guests")
+        name, _, generation = claim.partition("-")
+        return name, generation
+
+    def _guest_token(self, claim: str) -> str:
+        """Signed, so that a guest costs no storage. The claim is NAME, or later NAME-GENERATION."""
+        signature = hmac.digest(self._store.token_key, b"guest\0" + claim.encode(), "sha256")
+        return f"{GUEST_TOKEN_PREFIX}{claim}.{signature[:16].hex()}"

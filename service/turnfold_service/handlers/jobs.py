@@ -27,13 +27,17 @@ from turnfold_service.errors import (
     log_game_fault,
 )
 from turnfold_service.handlers import auth, validation
+from turnfold_service.handlers.reviews import Reviews
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
 from turnfold_service.store.appender import Lease
 from turnfold_service.store.jobs import move_jobs, possible_jobs
 from turnfold_service.store.keys import (
     ANALYSIS,
+    FORMAT_2,
+    REVIEW,
     ability_for,
+    ai_of,
     in_each_format,
     queue_name,
     with_needs,
@@ -48,9 +52,10 @@ logger = logging.getLogger(__name__)
 
 
 class Jobs:
-    def __init__(self, store: Store, writer: Writer, settings: Settings) -> None:
+    def __init__(self, store: Store, writer: Writer, reviews: Reviews, settings: Settings) -> None:
         self._store = store
         self._writer = writer
+        self._reviews = reviews
         self._settings = settings
         self._notices = store.notices
         self._is_closing = False
@@ -67,20 +72,28 @@ class Jobs:
         name = validation.name(request.worker_name, validation.MAX_WORKER_NAME_LENGTH) or _unnamed(
             plays
         )
-        auth.check_bot_plays(bot, *(play.split(":", 2)[2].partition("+")[0] for play in plays))
+        auth.check_bot_plays(bot, *map(ai_of, with_people))
         if bot:
             name = f"{bot} {name}"
         clock = asyncio.get_running_loop().time
         began = clock()
         deadline = began + min(request.wait_ms, validation.MAX_CLAIM_WAIT_MS) / 1000
         lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
-        with_people, unattended = in_each_format(with_people), in_each_format(unattended)
-        with self._notices.waiting_for_job({*with_people, *unattended}) as wakeup:
+        live = [
+            in_each_format([queue for queue in queues if ai_of(queue) != REVIEW])
+            for queues in (with_people, unattended)
+        ]
+        reviews = [FORMAT_2 + queue for queue in unattended if ai_of(queue) == REVIEW]
+
+        async def most_urgent() -> Claim | None:
+            lease, waited_ms = self._store.queues.claim, round(1000 * (clock() - began))
+            found = await lease(live[0], live[1], lease_ms, waited_ms)
+            return await lease((), reviews, lease_ms, waited_ms) if reviews and not found else found
+
+        with self._notices.waiting_for_job({*live[0], *live[1], *reviews}) as wakeup:
             while not self._is_closing:
                 await self._store.roster.announce(name, plays)
-                while claim := await self._store.queues.claim(
-                    with_people, unattended, lease_ms, waited_ms=round(1000 * (clock() - began))
-                ):
+                while claim := await most_urgent():
                     if job := await self._job_for(claim):
                         return pb.ClaimJobResponse(job=job)
                 if clock() >= deadline:
@@ -155,6 +168,8 @@ class Jobs:
             # A failover since the claim may have lost the job's event, or put another in its place.
             if match.seq < job.seq:
                 return None
+            if ai_of(job.queue) == REVIEW:
+                return await self._reviews.job_for(claim, match)
             seat = possible_jobs(match).get(job)
             # An analysis has no fallback: its caller is told that no worker answered.
             if seat is None or (claim.tries > MAX_TRIES and job not in move_jobs(match)):
@@ -208,7 +223,7 @@ def _unnamed(plays: list[str]) -> str:
 
 
 def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:
-    pairs = sum(len(ability.ais) + ability.analyzes for ability in request.abilities)
+    pairs = sum(len(one.ais) + (one.analyzes or one.reviews) for one in request.abilities)
     if not 1 <= pairs <= validation.MAX_ABILITIES:
         message = f"announce from 1 to {validation.MAX_ABILITIES} pairs of game and AI"
         raise MalformedRequest(message)
@@ -218,6 +233,7 @@ def _queues(request: pb.ClaimJobRequest, has_people: bool) -> list[str]:
         if not GAME_NAME.fullmatch(game) or ability.rules_version == 0:
             raise MalformedRequest("each ability needs a game's name and its rules_version")
         ais = [*map(validation.ai, ability.ais), *[ANALYSIS] * ability.analyzes]
+        ais += [REVIEW] * ability.reviews
         wanted = [
             with_needs(ai, components=components, sealed=sealed)
             for ai in ais

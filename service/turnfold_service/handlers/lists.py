@@ -8,6 +8,7 @@ from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.views.game_info import game_info
 from turnfold_engine.views.match_view import disclose
+from turnfold_service.boards import board_path, installed_boards
 from turnfold_service.caller import Caller
 from turnfold_service.errors import (
     MalformedRequest,
@@ -31,7 +32,9 @@ class Lists:
         response = pb.ListGamesResponse()
         for game in self._store.games.newest_versions():
             try:
-                response.games.append(game_info(game, self._sets.names(game)))
+                info = game_info(game, self._sets.names(game))
+                info.board_path = board_path(game.name) if game.name in installed_boards() else ""
+                response.games.append(info)
             except RequestError as fault:
                 # One broken plug-in must not hide the other games.
                 log_game_fault(fault)

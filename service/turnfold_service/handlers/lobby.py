@@ -30,6 +30,7 @@ from turnfold_service.errors import (
 from turnfold_service.handlers import auth, validation
 from turnfold_service.handlers.component_sets import CUSTOM, ChosenSet, ComponentSets
 from turnfold_service.handlers.factory import MatchFactory, new_person
+from turnfold_service.handlers.rematches import find_rematch
 from turnfold_service.live.encoding import Step, Viewer, encode
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
@@ -190,7 +191,7 @@ class Lobby:
             component_set=last.created.component_set,
             components=as_json(last.created.components) if last.created.component_set else "",
         )
-        match_id = await auth.rematch_id(self._store, last.id)
+        match_id, _ = await find_rematch(self._store, last.id)
         await self._factory.create(caller, match_id, people, decide_on)
         match = await self._store.log.load(match_id)
         people = await self._store.people.of(match)

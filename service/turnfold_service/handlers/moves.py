@@ -1,4 +1,4 @@
-"""What a seat asks of a match in play: to see it, to move, to undo and to resign."""
+"""What a seat asks of a match in play: to see it, to try a move, to move, to undo and to resign."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,10 +8,12 @@ from turnfold_engine.match import decide
 from turnfold_engine.match.events import Event
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
+from turnfold_engine.views.preview import preview
 from turnfold_service.caller import Caller
 from turnfold_service.clock import now_ms
 from turnfold_service.errors import MalformedRequest
 from turnfold_service.handlers import auth, validation
+from turnfold_service.handlers.rematches import find_rematch
 from turnfold_service.live.encoding import Step, encode
 from turnfold_service.live.writer import Change, Outcome, Writer
 from turnfold_service.settings import Settings
@@ -30,9 +32,7 @@ class Moves:
         as_seat = request.as_seat if request.HasField("as_seat") else None
         viewer = auth.authorise_viewer(caller, head, await self._store.people.of(head), as_seat)
         if request.HasField("at_seq"):
-            if not 1 <= request.at_seq <= head.seq:
-                raise MalformedRequest(f"at_seq is from 1 to {head.seq}, not {request.at_seq}")
-            match = await self._store.log.earlier(head, request.at_seq)
+            match = await self._earlier(head, "at_seq", request.at_seq)
         response = pb.GetMatchResponse(
             no_worker=await self._store.roster.lacks_worker(head),
             rematch_id=await self._rematch_of(head),
@@ -40,6 +40,16 @@ class Moves:
         step = Step(None, match)
         receipt = step.receipt(self._signing_key) if request.with_receipt else None
         return encode(response, view=step.view(viewer), receipt=receipt)
+
+    async def preview_move(
+        self, request: pb.PreviewMoveRequest, caller: Caller
+    ) -> pb.PreviewMoveResponse:
+        text = validation.move(request.move)
+        head = await self._store.log.load(validation.match_id(request.match_id), caller)
+        seat = auth.authorise_seat(caller, head, await self._store.people.of(head))
+        match = await self._earlier(head, "seq", request.seq)
+        decide.check_turn(match, seat, match.seq, is_person=True)
+        return preview(match, seat, text)
 
     async def submit_move(self, request: pb.SubmitMoveRequest, caller: Caller) -> bytes:
         outcome = await self.move(validation.match_id(request.match_id), request, caller)
@@ -85,9 +95,14 @@ class Moves:
         outcome = await self._writer.change(validation.match_id(request.match_id), caller, resign)
         return encode(pb.ResignMatchResponse(), view=outcome.view)
 
+    async def _earlier(self, head: Match, field: str, seq: int) -> Match:
+        if not 1 <= seq <= head.seq:
+            raise MalformedRequest(f"{field} is from 1 to {head.seq}, not {seq}")
+        return await self._store.log.earlier(head, seq)
+
     async def _rematch_of(self, match: Match) -> str:
         """The ID of its rematch, if there is one."""
         if not match.is_over:
             return ""
-        rematch_id = await auth.rematch_id(self._store, match.id)
-        return rematch_id if await self._store.log.exists(rematch_id) else ""
+        rematch_id, exists = await find_rematch(self._store, match.id)
+        return rematch_id if exists else ""

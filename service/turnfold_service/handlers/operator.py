@@ -18,7 +18,7 @@ from turnfold_service.live.erasure import Erasures
 from turnfold_service.live.writer import Change, Writer
 from turnfold_service.settings import Settings
 from turnfold_service.store.jobs import move_jobs
-from turnfold_service.store.keys import ability_for, queues_for
+from turnfold_service.store.keys import ability_for, has_needs, queues_for
 from turnfold_service.store.log import not_found
 from turnfold_service.store.redis.requirements import risks
 from turnfold_service.store.store import Store
@@ -56,7 +56,7 @@ class Operator:
             unfinished_matches=await self._store.timers.count_unfinished(),
         )
         for name, one in workers.items():
-            plays = [play for play in one.plays if "+" not in play]
+            plays = [play for play in one.plays if not has_needs(play)]
             status.workers.add(name=name, plays=plays, silent_ms=max(now_ms() - one.seen_ms, 0))
         for queue in sorted(depths, key=lambda queue: (ability_for(queue), queue)):
             audience, game, rules_version, ai = queue.split(":", 3)

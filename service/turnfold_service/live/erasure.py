@@ -28,7 +28,7 @@ class Erasures:
         self._projector = projector
         self._last_seen = b"-"
         self.digests: set[str] = set()
-        """Of those erased since this server started."""
+        """Of the players erased, and the guests' tokens replaced, since this server started."""
 
     async def start(self) -> None:
         with suppress(StoreError):

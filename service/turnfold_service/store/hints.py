@@ -31,10 +31,7 @@ class HintStore:
         await self._queues.discard(hint_job(match, seat))
 
     async def is_requested(self, match: Match, seat: int) -> bool:
-        job, partition = hint_job(match, seat), self._keys.of(match.id)
-        return (
-            await self._connection.call("ZSCORE", partition.jobs(job.queue), job.name) is not None
-        )
+        return await self._queues.holds(hint_job(match, seat))
 
     async def get(self, match: Match, seat: int) -> bytes | None:
         stored: bytes | None = await self._connection.call("GET", self._key(match, seat))

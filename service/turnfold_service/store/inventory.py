@@ -124,6 +124,7 @@ class Inventory:
             partition.people(match_id),
             partition.outbox,
             partition.stubs,
+            partition.review(match_id),
         ]
         keys += [
             partition.clocks,

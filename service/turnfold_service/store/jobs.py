@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
+from turnfold_engine.match.events import Moved
 from turnfold_engine.match.match import Match
-from turnfold_service.store.keys import ANALYSIS, FORMAT_2, queue_name, with_needs
+from turnfold_service.store.keys import ANALYSIS, FORMAT_2, REVIEW, queue_name, with_needs
 
 
 class Job(NamedTuple):
     queue: str
     name: str
-    """ID:SEQ, or in a round ID:SEQ:SEAT. None is ever reused, so removing a stale job is safe."""
+    """ID:SEQ, or ID:SEQ:SEAT in a round or a review. None is reused, so a stale one can go."""
 
     @property
     def match_id(self) -> str:
@@ -29,6 +30,14 @@ def move_jobs(match: Match) -> dict[Job, int]:
 
 def hint_job(match: Match, seat: int) -> Job:
     return _job(match, seat, ANALYSIS, has_people=True)
+
+
+def review_job(match: Match, decision: Moved) -> Job:
+    """Its seq is that of the view from which the move was chosen."""
+    game, components = match.game, bool(match.created.component_set)
+    wanted = with_needs(REVIEW, components=components, sealed=decision.sealed)
+    queue = queue_name(game.name, game.rules_version, wanted, has_people=False)
+    return Job(FORMAT_2 + queue, f"{match.id}:{decision.seq - 1}:{decision.seat}")
 
 
 def possible_jobs(match: Match) -> dict[Job, int]:

@@ -24,8 +24,8 @@ FEED_SHARDS = 4
 FEW_PARTITIONS = 16
 # Begins the name of a queue of format 2 matches, whose jobs the first release would spoil.
 FORMAT_2 = "2/"
-# Stands for the AI in the name of a queue of hints.
-ANALYSIS = "analysis"
+# Each stands for the AI in the name of a queue: of hints, and of reviews.
+ANALYSIS, REVIEW = "analysis", "review"
 
 
 class PlayerKeys(NamedTuple):
@@ -58,6 +58,7 @@ class Partition:
         self.outbox = f"{prefix}:outbox"
         self.stubs = f"{prefix}:archived"
         self.erased = f"{prefix}:erased"
+        self.guests = f"{prefix}:guests"
         self.leases = f"{prefix}:leases"
         self.queue_names = f"{prefix}:queues", f"{prefix}:queues2"
         self.touch = f"{prefix}:touch"
@@ -90,6 +91,9 @@ class Partition:
 
     def analysis(self, subject: bytes) -> str:
         return f"{self._prefix}:analysis:{subject.hex()}"
+
+    def review(self, match_id: str) -> str:
+        return f"{self._prefix}:review:{match_id}"
 
     def index(self, game: str, status: int, *, is_private: bool) -> str:
         return _index(self._prefix, game, status, is_private)
@@ -136,9 +140,21 @@ def with_needs(ai: str, *, components: bool, sealed: bool) -> str:
     return ai + "+components" * components + "+sealed" * sealed
 
 
+def has_needs(queue_or_ability: str) -> bool:
+    return "+" in queue_or_ability
+
+
+def ai_of(queue: str) -> str:
+    """Without its needs."""
+    return queue.split(":", 3)[3].partition("+")[0]
+
+
 def queues_for(ability: str) -> list[str]:
     return in_each_format([f"people:{ability}", f"unattended:{ability}"])
 
 
 def in_each_format(queues: list[str]) -> list[str]:
-    return [*(queue for queue in queues if "+" not in queue), *(FORMAT_2 + one for one in queues)]
+    return [
+        *(queue for queue in queues if not has_needs(queue)),
+        *(FORMAT_2 + one for one in queues),
+    ]

@@ -23,7 +23,7 @@ from turnfold_service.store.outbox import NO_SEAT, StoredEntry
 from turnfold_service.store.redis.connection import Connection, Request, script_request
 from turnfold_service.store.redis.scripts import Script
 
-APPLY = Script("player_lists")
+APPLY, REPLACE_TOKEN = Script("player_lists"), Script("replace_token")
 LEFT, DELETED = 0, 9
 ERASURES_KEPT = 10_000
 
@@ -53,6 +53,20 @@ class Players:
 
     async def is_erased(self, digest: str) -> bool:
         return bool(await self._connection.call("SISMEMBER", self._keys.of(digest).erased, digest))
+
+    async def generation_of(self, digest: str) -> str:
+        """Of a guest's token. It is empty until they first replace it."""
+        stored = await self._connection.call("HGET", self._keys.of(digest).guests, digest)
+        return stored.decode() if stored else ""
+
+    async def replace_generation(self, digest: str, old: str, new: str) -> bool:
+        """False if it has been replaced by another."""
+        partition = self._keys.of(digest)
+        return bool(
+            await self._connection.run(
+                REPLACE_TOKEN, [partition.guests], (digest, old, new), touch_key=partition.touch
+            )
+        )
 
     async def standing(self, digest: str) -> Standing:
         keys, call = self._keys.of(digest).player(digest), self._connection.call
@@ -105,10 +119,14 @@ class Players:
     async def delete_lists(self, digest: str) -> None:
         partition = self._keys.of(digest)
         keys: PlayerKeys = partition.player(digest)
+        await self._connection.call("HDEL", partition.guests, digest)
         await self._connection.call("UNLINK", *keys, touch_key=partition.touch)
 
     async def announce_erasure(self, digest: str, match_ids: Sequence[str]) -> None:
-        """For the other servers, whose caches no change of a head would tell."""
+        """For the other servers, whose caches no change of a head would tell.
+
+        In place of a player's digest, it takes the hash of a token that has been replaced.
+        """
         fields = "player", digest, "matches", " ".join(match_ids)
         await self._connection.call("XADD", ERASURES, "MAXLEN", ERASURES_KEPT, "*", *fields)
 

@@ -112,6 +112,11 @@ class Queues:
         await self._connection.call("HDEL", partition.leases, job.name)
         await self._connection.call("ZREM", partition.jobs(job.queue), job.name)
 
+    async def holds(self, job: Job) -> bool:
+        """Whether it is waiting or leased."""
+        queue = self._keys.of(job.match_id).jobs(job.queue)
+        return await self._connection.call("ZSCORE", queue, job.name) is not None
+
     async def enqueue(self, job: Job) -> bool:
         """Whether the job was missing."""
         partition, (queue, name) = self._keys.of(job.match_id), job

@@ -9,7 +9,7 @@ import msgspec
 from turnfold_engine.match.match import Match
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clock import now_ms
-from turnfold_service.store.jobs import move_jobs
+from turnfold_service.store.jobs import Job, move_jobs
 from turnfold_service.store.keys import WORKERS, ability_for
 from turnfold_service.store.redis.connection import Connection
 
@@ -58,7 +58,11 @@ class Roster:
 
     async def lacks_worker(self, match: Match) -> bool:
         """Whether an AI is to move that no worker plays."""
-        if not (jobs := move_jobs(match)):
+        return await self.is_unserved(move_jobs(match))
+
+    async def is_unserved(self, jobs: Collection[Job]) -> bool:
+        """Whether there is one of them that no worker takes."""
+        if not jobs:
             return False
         if time.monotonic() >= self._played_until:
             self._played = {play for one in (await self.workers()).values() for play in one.plays}

@@ -27,6 +27,7 @@ from turnfold_service.store.ready import ReadySets
 from turnfold_service.store.redis.address import read_address
 from turnfold_service.store.redis.connection import Connection, connected, unusable
 from turnfold_service.store.redis.scripts import Script
+from turnfold_service.store.reviews import ReviewStore
 from turnfold_service.store.roster import Roster
 from turnfold_service.store.timers import Timers
 from turnfold_service.store.upgrade import UpgradeState
@@ -70,6 +71,7 @@ class Store:
         self.pools = Pools(connection, keys)
         self.queues = Queues(connection, keys, ready, notices)
         self.hints = HintStore(connection, keys, self.queues, notices)
+        self.reviews = ReviewStore(connection, keys, notices)
         self.roster = Roster(connection)
         self.inventory = Inventory(
             connection, keys, self.listings, self.archive, self.people, notices

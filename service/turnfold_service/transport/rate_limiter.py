@@ -12,16 +12,19 @@ from turnfold_service.settings import Settings
 
 CLIENTS_REMEMBERED = 100_000
 CALL_BURST_S = 2
-CREATING = ("CreateMatch", "FindMatch", "Rematch")
+# Each of these stores something new.
+CREATING = ("CreateMatch", "FindMatch", "Rematch", "ReplaceGuestToken")
 # Expensive calls count as several. These may fold a whole log, or read every partition.
 WEIGHTS = {
     "GetMatch": 2,
+    "PreviewMove": 2,
     "ListMatches": 5,
     "WatchMatch": 5,
     "PlayMatch": 5,
     "WatchEvents": 5,
     "ExportMatch": 20,
     "AuditMatch": 20,
+    "ReviewMatch": 20,
     "GetHistory": 5,
 }
 WEIGHT_OF_AN_UPDATE = 0.25

@@ -1,20 +1,26 @@
-"""Serves the browser table's files from memory, each compressed once."""
+"""Serves the browser table's files, and plug-ins' boards, from memory, each compressed once."""
 
 import gzip
 import hashlib
 from functools import cached_property
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import PurePath
 
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from turnfold_service.boards import board_path, installed_boards
+
 MEDIA_TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
     ".css": "text/css",
     ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".webp": "image/webp",
 }
 HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' data: blob:; "
@@ -40,12 +46,12 @@ class StaticFile:
 
 class StaticFiles:
     def __init__(self) -> None:
-        folder = files("turnfold_service") / "web"
-        self._pages = {
-            f"/{file.name}": StaticFile(file.read_bytes(), MEDIA_TYPES[suffix])
-            for file in (folder.iterdir() if folder.is_dir() else ())
-            if (suffix := PurePath(file.name).suffix) in MEDIA_TYPES
-        }
+        self._pages = _files_in(files("turnfold_service") / "web", "/")
+        for game, folder in installed_boards().items():
+            path = f"/{board_path(game)}"
+            # The page asks every board for its styles, and a board need have none.
+            self._pages[f"{path}board.css"] = StaticFile(b"", MEDIA_TYPES[".css"])
+            self._pages |= _files_in(folder, path)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._response(scope["path"], Headers(scope=scope))(scope, receive, send)
@@ -61,3 +67,11 @@ class StaticFiles:
                 page.zipped, 200, headers | {"content-encoding": "gzip"}, page.media_type
             )
         return Response(page.content, 200, headers, page.media_type)
+
+
+def _files_in(folder: Traversable, path: str) -> dict[str, StaticFile]:
+    return {
+        path + file.name: StaticFile(file.read_bytes(), MEDIA_TYPES[suffix])
+        for file in (folder.iterdir() if folder.is_dir() else ())
+        if (suffix := PurePath(file.name).suffix.lower()) in MEDIA_TYPES and file.is_file()
+    }

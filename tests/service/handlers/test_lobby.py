@@ -152,6 +152,19 @@ def test_both_players_reach_one_rematch_and_nobody_else_gets_their_seats(api, st
     assert not api.get(new_id, match.tokens[1]).HasField("my_seat")
 
 
+def test_a_rematch_that_was_called_off_can_be_asked_for_again_but_not_for_ever(api):
+    match, offered = api.create(), []
+    api.call("ResignMatch", match.tokens[0], match_id=match.id)
+
+    for _ in range(22):
+        assert api.get_raw(match.id).rematch_id == "".join(offered[20:21])
+        offered.append(api.call("Rematch", match.tokens[0], match_id=match.id).view.match_id)
+        assert api.get_raw(match.id).rematch_id == offered[-1]
+        api.call("CancelMatch", match.tokens[1], match_id=offered[-1])
+
+    assert len(set(offered)) == 21
+
+
 def test_the_rematch_of_a_private_match_is_private(api):
     match = api.create(private=True)
     api.call("ResignMatch", match.tokens[0], match_id=match.id)

@@ -1,5 +1,6 @@
 """Steps through a match's history, with no server."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from rich.text import Text
@@ -7,6 +8,7 @@ from rich.text import Text
 from turnfold_cli.output.listing import utc_date_and_time
 from turnfold_cli.table.narration import result, tell
 from turnfold_cli.table.renderer import renderer_for
+from turnfold_cli.table.review import Reviewed, costliest, plot
 from turnfold_cli.table.terminal import Leave, Terminal
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
@@ -15,6 +17,7 @@ from turnfold_engine.views.game_info import game_info
 from turnfold_engine.views.match_view import match_view
 
 KEYS = "Enter: next  b: back  NUMBER: that event  end  seat N  open: all cards  q: quit"
+REVIEW_KEYS = "c: the position before the next costliest move"
 
 
 def summary(match: Match, people: People) -> dict[str, object]:
@@ -36,12 +39,19 @@ class Replay:
     """With no seat chosen, all cards are open."""
 
     def __init__(
-        self, terminal: Terminal, history: list[Match], people: People, seat: int | None
+        self,
+        terminal: Terminal,
+        history: list[Match],
+        people: People,
+        seat: int | None,
+        reviews: Mapping[int, Reviewed],
     ) -> None:
         self._terminal = terminal
         self._history = history
         self._people = people
         self._seat = seat
+        self._reviews = reviews
+        self._costliest_shown = 0
         self._date_shown = ""
         self._renderer = renderer_for(game_info(history[0].game))
 
@@ -56,15 +66,31 @@ class Replay:
         for match in self._history:
             self._tell(match)
         self._draw(self._history[-1])
+        self._sum_up_review()
+
+    def _sum_up_review(self) -> None:
+        view = match_view(self._history[-1], None, people=self._people)
+        for seat in sorted({one.seat for one in self._reviews.values()}):
+            label = self._renderer.label(view, seat)
+            self._terminal.show("", Text.assemble(label, "'s chance to win, move by move:"))
+            self._terminal.show(plot(self._reviews, seat))
+            worst = costliest(self._reviews, seat)
+            self._terminal.show("The costliest moves:" if worst else "No move was costly.")
+            for one in worst:
+                self._terminal.show(Text(f"{one.seq:>4}  {one.comparison()}"))
 
     def _step_through(self) -> None:
         seq, last = 1, len(self._history)
-        self._terminal.note(KEYS)
+        keys = f"{KEYS}\n{REVIEW_KEYS}" if costliest(self._reviews) else KEYS
+        self._sum_up_review()
+        self._terminal.note(keys)
         while True:
             self._tell(self._history[seq - 1])
             self._draw(self._history[seq - 1])
+            if coming := self._reviews.get(seq + 1):
+                self._terminal.show(Text(f"Next, {coming.comparison()}."))
             while (target := self._next_seq(seq, self._terminal.ask(f"{seq}/{last}> "))) is None:
-                self._terminal.note(KEYS)
+                self._terminal.note(keys)
             if target > last:
                 return
             seq = max(target, 1)
@@ -75,6 +101,9 @@ class Replay:
         if answer in seats or answer == "open":
             self._seat = seats.get(answer)
             return seq
+        if answer == "c" and (worst := costliest(self._reviews)):
+            self._costliest_shown += 1
+            return worst[(self._costliest_shown - 1) % len(worst)].seq - 1
         if answer.isdecimal() and len(answer) < 10:
             return min(int(answer), last)
         steps = {"": 1, "n": 1, "next": 1, "b": -1, "back": -1, "end": last - seq}
@@ -103,6 +132,8 @@ class Replay:
             self._terminal.show(
                 Text.assemble((" " * len(margin) if index else margin, "dim"), line)
             )
+        if one := self._reviews.get(match.seq):
+            self._terminal.show(Text(" " * len(margin) + one.comparison(), "dim"))
 
     def _draw(self, match: Match) -> None:
         view = match_view(match, self._seat, people=self._people)

@@ -25,6 +25,10 @@ export class SocketOrHttp implements Transport {
     private readonly silenceMs: number,
   ) {}
 
+  get isAnswering(): boolean {
+    return this.#link?.state === "answering";
+  }
+
   // A browser delays new sockets after many have failed, so an outage is sat out over HTTP.
   unary: Transport["unary"] = (method, signal, ...rest) => {
     this.#openIfDue();

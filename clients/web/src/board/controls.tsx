@@ -1,14 +1,18 @@
 /** What boards are built from. Whatever has the class "target" is lit, and takes the arrow keys. */
 
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import type { MatchView } from "turnfold-client";
+import { useMedia } from "../screen";
+import { Choosing } from "./choosing";
 import type { BoardProps } from "./table";
 
 interface TargetProps {
   label: string;
   /** Without it the piece is only shown. */
   onPick?: (() => void) | false;
+  /** The move that picking it plays, if any. Pointing at it previews that. */
+  move?: string;
   isChosen?: boolean;
   isHinted?: boolean;
   class?: string;
@@ -19,52 +23,55 @@ function classes({ onPick, isHinted, class: own }: TargetProps): string {
   return [own, onPick && "target", isHinted && "hinted"].filter(Boolean).join(" ");
 }
 
+/** The attributes that a target has, in HTML or in SVG. */
+function useTarget(props: TargetProps, onPoint?: (isPointed: boolean) => void) {
+  const { label, onPick, move, isChosen } = props;
+  const choosing = useContext(Choosing);
+  function point(isPointed: boolean) {
+    onPoint?.(isPointed);
+    if (move) choosing.point(isPointed ? move : undefined);
+  }
+  return {
+    class: classes(props),
+    "aria-label": label,
+    "aria-pressed": isChosen ?? (move ? move === choosing.chosen : undefined),
+    onClick() {
+      choosing.drop();
+      if (onPick) onPick();
+    },
+    onPointerMove: (event: PointerEvent) => event.pointerType === "mouse" && point(true),
+    onPointerLeave: (event: PointerEvent) => event.pointerType === "mouse" && point(false),
+    onFocus: ({ target }: Event) => (target as Element).matches(":focus-visible") && point(true),
+    onBlur: () => move && choosing.point(),
+  };
+}
+
 /** A card or a token, in HTML. */
 export function Piece(props: TargetProps & { onPoint?: (isPointed: boolean) => void }) {
-  const { label, onPick, onPoint, isChosen, children } = props;
-  if (!onPick) {
-    return (
-      <span class={classes(props)} role="img" aria-label={label} title={label}>
-        {children}
-      </span>
-    );
-  }
-  return (
-    <button
-      type="button"
-      class={classes(props)}
-      aria-label={label}
-      title={label}
-      aria-pressed={isChosen}
-      onClick={onPick}
-      onPointerMove={(event) => event.pointerType === "mouse" && onPoint?.(true)}
-      onPointerLeave={(event) => event.pointerType === "mouse" && onPoint?.(false)}
-      onFocus={(event) => event.currentTarget.matches(":focus-visible") && onPoint?.(true)}
-    >
+  const { label, onPick, children } = props;
+  const target = useTarget(props, props.onPoint);
+  return onPick ? (
+    <button type="button" title={label} {...target}>
       {children}
     </button>
+  ) : (
+    <span class={target.class} role="img" aria-label={label} title={label}>
+      {children}
+    </span>
   );
 }
 
 /** A place to click, in SVG. */
 export function Spot(props: TargetProps & { onPick(): void; transform: string }) {
+  const target = useTarget(props);
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
-    props.onPick();
+    target.onClick();
   }
   return (
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button.
-    <g
-      class={classes(props)}
-      transform={props.transform}
-      role="button"
-      tabindex={0}
-      aria-label={props.label}
-      aria-pressed={props.isChosen}
-      onClick={props.onPick}
-      onKeyDown={onKeyDown}
-    >
+    <g transform={props.transform} role="button" tabindex={0} onKeyDown={onKeyDown} {...target}>
       {props.children}
     </g>
   );
@@ -74,6 +81,7 @@ export function Spot(props: TargetProps & { onPick(): void; transform: string })
 export function playing({ view, hinted, play }: BoardProps, move: string) {
   return {
     onPick: view.legalMoves.includes(move) && (() => play(move)),
+    move,
     isHinted: hinted === move,
   };
 }
@@ -101,18 +109,8 @@ export function useChoice<T>(view: MatchView): [T | undefined, (choice?: T) => v
   return [isCurrent ? held.choice : undefined, (choice) => setHeld({ seq, choice })];
 }
 
-const NARROW = "(max-width: 640px)";
-
 export function useIsNarrow(): boolean {
-  const [isNarrow, setIsNarrow] = useState(() => matchMedia(NARROW).matches);
-  useLayoutEffect(() => {
-    const query = matchMedia(NARROW);
-    query.onchange = () => setIsNarrow(query.matches);
-    return () => {
-      query.onchange = null;
-    };
-  }, []);
-  return isNarrow;
+  return useMedia("(max-width: 640px)");
 }
 
 /** Pieces that belong together in a tray, over a caption. */

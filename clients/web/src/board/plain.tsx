@@ -1,17 +1,17 @@
 /** The table of any game: its state as text, and its legal moves as buttons. */
 
-import { toJson } from "@bufbuild/protobuf";
-import { anyIs, StructSchema } from "@bufbuild/protobuf/wkt";
-import { type MatchView, unpack } from "turnfold-client";
+import { type JsonObject, toJson } from "@bufbuild/protobuf";
+import { type Any, anyIs, StructSchema } from "@bufbuild/protobuf/wkt";
+import { useRef } from "preact/hooks";
+import { unpack } from "turnfold-client";
 import { capitalised } from "../words";
 import { MoveButton } from "./controls";
+import { useSlots } from "./slots";
 import type { BoardProps, Table } from "./table";
 
-function stateText({ state }: MatchView): string {
-  if (!state || !anyIs(state, StructSchema)) {
-    return "This page cannot draw this game. Follow it by its moves.";
-  }
-  const fields = toJson(StructSchema, unpack(state, StructSchema));
+function stateText(state?: Any): string {
+  const fields = fieldsOf(state);
+  if (!fields) return "This page cannot draw this game. Follow it by its moves.";
   if (typeof fields.text === "string") return fields.text;
   return Object.entries(fields)
     .sort(([a], [b]) => a.localeCompare(b))
@@ -19,14 +19,34 @@ function stateText({ state }: MatchView): string {
     .join("\n");
 }
 
+/** A state or an effect's detail that the game gave as a dict. */
+export function fieldsOf(packed?: Any): JsonObject | undefined {
+  return packed && anyIs(packed, StructSchema)
+    ? toJson(StructSchema, unpack(packed, StructSchema))
+    : undefined;
+}
+
 function Board(board: BoardProps) {
+  const { view, preview } = board;
+  const offered = useRef<string[]>([]);
+  // The buttons stay between turns, so that each is where it was.
+  if (view.legalMoves.length > 0) offered.current = view.legalMoves;
+  const { slots } = useSlots(offered.current);
+  const after = preview?.outcome?.state;
   return (
     <>
-      <pre class="paper plain-state">{stateText(board.view)}</pre>
-      <div class="tray">
-        {board.view.legalMoves.map((move) => (
-          <MoveButton key={move} board={board} move={move} label={move} />
-        ))}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it may scroll. */}
+      <pre class={`scene paper plain-state ${after ? "previewed" : ""}`} tabIndex={0}>
+        {stateText(after ?? view.state)}
+      </pre>
+      <div class="tray plain-moves">
+        {slots.map((move, slot) =>
+          view.legalMoves.includes(move) ? (
+            <MoveButton key={slot} board={board} move={move} label={move} />
+          ) : (
+            <span key={slot} />
+          ),
+        )}
       </div>
     </>
   );

@@ -31,11 +31,22 @@ export function SeatBadge({ game, seat }: { game: string; seat: number }) {
   );
 }
 
-export function seatName(view: MatchView, seat: number): string {
-  return view.seats[seat]?.name || `Seat ${seat + 1}`;
+/** Seats that have the same name are numbered. */
+export function seatName({ seats }: Pick<MatchView, "seats">, seat: number): string {
+  const name = seats[seat]?.name;
+  if (!name) return `Seat ${seat + 1}`;
+  const namesakes = seats.flatMap((other, place) => (other.name === name ? [place] : []));
+  return namesakes.length > 1 ? `${name} ${namesakes.indexOf(seat) + 1}` : name;
 }
 
 /** Isolated, so that a name written from right to left cannot reorder the words round it. */
 export function Name({ view, seat }: { view: MatchView; seat: number }) {
   return <bdi class="name">{seatName(view, seat)}</bdi>;
+}
+
+export function Names({ view, seats }: { view: MatchView; seats: number[] }) {
+  return seats.flatMap((seat, place) => [
+    place > 0 && (place < seats.length - 1 ? ", " : " and "),
+    <Name key={seat} view={view} seat={seat} />,
+  ]);
 }

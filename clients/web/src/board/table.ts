@@ -1,5 +1,6 @@
 /** What a game's folder gives the page. docs/browser-table.md explains how to add one. */
 
+import type { Any } from "@bufbuild/protobuf/wkt";
 import type { ComponentType } from "preact";
 import type { Effect, Event, GameInfo, MatchView } from "turnfold-client";
 
@@ -21,17 +22,51 @@ export interface Table {
   isNews(effect: Effect): boolean;
   /** The items of the final score. Those of one seat with one label are added up. */
   scoreItems(view: MatchView, events: Event[]): ScoreItem[];
+  /** A legal move as an order, for a preview, a hint or a review: "Settle a farmer on c4". */
+  describe?(move: string, view: MatchView, game: GameInfo): string;
+  /** An effect in the log, in place of its own text. */
+  narrate?(effect: Effect, game: GameInfo): string;
+  /** What a preview says of an effect, beside the points. Empty to leave it out. */
+  foretell?(effect: Effect): string;
+  /** One seat's moves in a few words, after its player's name. */
+  sumUp?(moves: Event[]): string;
+  /** Why the game ended, as a sentence, by its end reason. */
+  endings?: Record<string, string>;
+  /** For the result: what a seat kept hidden. The view is that seat's own. */
+  Secrets?: ComponentType<{ view: MatchView; game: GameInfo; seat: number }>;
+  /** The rules, in the order in which to read them. With these, the game has a guided first game. */
+  lessons?: Lesson[];
+}
+
+export interface Lesson {
+  title: string;
+  text(game: GameInfo): string;
+  /** The contents of an SVG of 320 by 120. */
+  Picture: ComponentType;
+  /** Whether the rule matters now. The viewer is to move. */
+  isDue(view: MatchView, recent: Event[]): boolean;
 }
 
 export interface BoardProps {
   game: GameInfo;
   /** It has a state. It has legal moves only when the viewer may play them. */
   view: MatchView;
-  /** The moves of the last turn and of the turn in play, oldest first. */
+  /** The others' moves since the viewer's last turn, and the turn in play, oldest first. */
   recent: Event[];
   /** A hint's move to point out, or empty. */
   hinted: string;
+  /** The move that the viewer has chosen or points at, and has not yet played. */
+  preview?: Preview;
+  /** The view is another player's, in a replay. */
+  isBorrowed?: boolean;
+  /** For a finger it only chooses the move, which the player then confirms. */
   play(move: string): void;
+}
+
+export interface Preview {
+  move: string;
+  /** As much as is certain. Undefined until the service has said. */
+  outcome?: { effects: Effect[]; state?: Any; endsGame: boolean };
 }
 
 export interface ScoreItem {

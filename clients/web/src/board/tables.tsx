@@ -1,11 +1,20 @@
 /** Finds a game's table. A game without one gets a plain table. */
 
 import { tables } from "discovered:tables";
+import type { GameInfo, MatchView } from "turnfold-client";
+import { capitalised } from "../words";
 import { plainTable } from "./plain";
 import type { Table } from "./table";
 
+/** Those that plug-ins ship. */
+export const plugInTables = new Map<string, Table>();
+
 export function tableOf(game: string): Table {
-  return tables.get(game) ?? plainTable;
+  return plugInTables.get(game) ?? tables.get(game) ?? plainTable;
+}
+
+export function describe(move: string, view: MatchView, game: GameInfo): string {
+  return tableOf(game.name).describe?.(move, view, game) ?? capitalised(move);
 }
 
 export function Cover({ game }: { game: string }) {

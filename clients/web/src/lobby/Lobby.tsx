@@ -1,41 +1,58 @@
 import "./lobby.css";
 import { useState } from "preact/hooks";
 import type { GameInfo } from "turnfold-client";
-import { Cover, tableOf } from "../board/tables";
-import { Dialog, Page } from "../Page";
-import { MatchLists } from "./MatchLists";
-import { NewMatch } from "./NewMatch";
+import { Button } from "../Button";
+import { Page } from "../Page";
+import { Account } from "../player/Account";
+import type { Player } from "../player/session";
+import { Box } from "./Box";
+import type { Entry, Stage } from "./entries";
+import { MatchList, usePaging } from "./MatchList";
+import { useOtherMatches } from "./useOtherMatches";
+import { usePlayersMatches } from "./usePlayersMatches";
+import { useSavedMatches } from "./useSavedMatches";
 
-export function Lobby({ games }: { games: GameInfo[] }) {
-  const [picked, setPicked] = useState<GameInfo>();
+export function Lobby({ games, player }: { games: GameInfo[]; player?: Player }) {
+  const [isAccountOpen, setIsAccountOpen] = useState(false);
+  const [history, tables] = [usePaging(), usePaging()];
+  const listed = usePlayersMatches(player, history.shown + 1);
+  const saved = useSavedMatches(player, history.shown + 1);
+  const byId = new Map([...listed, ...saved].map((entry) => [entry.match.matchId, entry]));
+  const own = [...byId.values()].sort((a, b) => b.timeMs - a.timeMs);
+  const others = useOtherMatches(tables.shown + 1 + own.length);
+  const at = (stage: Stage): Entry[] => own.filter((entry) => entry.stage === stage);
+
+  const menu = (
+    <Button kind="quiet" onClick={() => setIsAccountOpen(true)}>
+      You
+    </Button>
+  );
   return (
-    <Page>
+    <Page turns={at("turn").length} menu={menu}>
       <main class="lobby">
         <h1>Pull up a chair.</h1>
-        <p class="lead">Play against the AI, or send a friend a link. Nobody needs an account.</p>
+        <p class="lead">Play a friend, a stranger or the AI. Nobody needs an account.</p>
+        <div class="lists">
+          <MatchList title="Your turn" entries={at("turn")} games={games} />
+          <MatchList title="Waiting for others" entries={at("waiting")} games={games} />
+          <MatchList title="Invitations and rematches" entries={at("invited")} games={games} />
+        </div>
         <div class="shelf">
           {games.map((game) => (
-            <button key={game.name} type="button" class="paper box" onClick={() => setPicked(game)}>
-              <Cover game={game.name} />
-              <strong>{game.title}</strong>
-              <span>{tableOf(game.name).blurb}</span>
-              <span class="row spread">
-                <small>
-                  {game.minPlayers}
-                  {game.maxPlayers > game.minPlayers && ` to ${game.maxPlayers}`} players
-                </small>
-                <span class="button primary">Play</span>
-              </span>
-            </button>
+            <Box key={game.name} game={game} canFind={Boolean(player)} />
           ))}
         </div>
-        <MatchLists games={games} />
+        <div class="lists">
+          <MatchList title="Your history" entries={at("over")} games={games} paging={history} />
+          <MatchList
+            title="Other tables"
+            entries={others.filter((entry) => !byId.has(entry.match.matchId))}
+            games={games}
+            paging={tables}
+          />
+        </div>
       </main>
-      {picked && (
-        <Dialog title={picked.title} onClose={() => setPicked(undefined)}>
-          <NewMatch game={picked} />
-        </Dialog>
-      )}
+      {isAccountOpen && <Account onClose={() => setIsAccountOpen(false)} />}
     </Page>
   );
 }

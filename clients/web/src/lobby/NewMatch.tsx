@@ -1,22 +1,25 @@
 import { useState } from "preact/hooks";
 import type { GameInfo } from "turnfold-client";
-import { reasonOf } from "../advice";
+import { isRejected } from "../advice";
 import { SeatBadge } from "../board/seats";
-import { myName, NameField } from "../NameField";
+import { GlyphButton } from "../Glyph";
 import { Problem } from "../Page";
-import { matchLink } from "../routes";
-import { asToken, recall, remember, saveMatch } from "../saved";
-import { client } from "../service";
+import { NameField } from "../player/NameField";
+import { checkSignIn } from "../player/session";
+import { recall, remember } from "../saved";
 import { useAction } from "../useAction";
 import { capitalised, range, spaced } from "../words";
+import { startMatch } from "./starting";
 
 const PLAYERS = {
   me: "You",
   open: "A friend, by link",
+  anybody: "Anybody, from the lobby",
   easy: "Easy AI",
   medium: "Medium AI",
   hard: "Hard AI",
 };
+const PEOPLE = ["open", "anybody"];
 const CLOCKS = {
   0: "No limit",
   30: "30 seconds",
@@ -35,38 +38,35 @@ export function NewMatch({ game }: { game: GameInfo }) {
   const action = useAction();
 
   function seat(place: number, player: string) {
-    // A browser holds one seat, so taking another swaps the two.
-    const displaced = (other: string) => (other === "me" && player === "me" ? seats[place] : other);
-    setSeats(seats.map((other, n) => (n === place ? player : (displaced(other) ?? other))));
+    function next(other: string) {
+      // A browser holds one seat, so taking another swaps the two.
+      if (other === "me" && player === "me") return seats[place] ?? other;
+      // A match is either listed or not, so friends and strangers do not mix.
+      return PEOPLE.includes(other) && PEOPLE.includes(player) ? player : other;
+    }
+    setSeats(seats.map((other, n) => (n === place ? player : next(other))));
   }
 
+  const hasOthers = seats.some((player) => PEOPLE.includes(player));
+
   async function create(form: FormData) {
-    const apiKey = String(form.get("key") ?? asToken(recall("apiKey")) ?? "");
-    const asked = seats.map((player) => (player === "me" ? "open" : player));
-    const created = await client
-      .createMatch(game.name, asked, {
-        options,
-        componentSet: String(form.get("components") ?? ""),
-        private: form.has("private"),
-        hints: form.has("hints"),
-        clock: turnS ? { turnS, handToAi: form.get("late") === "ai" } : undefined,
-        apiKey,
-      })
-      .catch((failure) => {
-        if (!["TOKEN_REQUIRED", "WRONG_TOKEN"].includes(reasonOf(failure) ?? "")) throw failure;
-        setNeedsKey(true);
-        const cause = apiKey ? "that is not this server's key" : "this server needs its API key";
-        throw new Error(`${cause}. Ask whoever runs it`);
-      });
-    remember("apiKey", apiKey);
-    const { matchId } = created.view;
-    const { invitation, creatorToken } = created;
-    saveMatch(matchId, { invitation, creatorToken });
-    if (seats.includes("me")) {
-      const seating = { name: myName(), seat: seats.indexOf("me"), token: invitation };
-      saveMatch(matchId, { seatToken: (await client.joinMatch(matchId, seating)).seatToken });
-    }
-    location.hash = matchLink(matchId);
+    if (form.has("key")) remember("apiKey", String(form.get("key")));
+    await startMatch(game, {
+      seats: seats.map((player) => (player === "anybody" ? "open" : player)),
+      options,
+      componentSet: String(form.get("components") ?? ""),
+      private: seats.includes("open") || form.has("private"),
+      hints: form.has("hints"),
+      clock: turnS ? { turnS, handToAi: form.get("late") === "ai" } : undefined,
+    }).catch(async (failure) => {
+      if (!isRejected(failure)) throw failure;
+      await checkSignIn();
+      setNeedsKey(true);
+      const cause = recall("apiKey")
+        ? "that is not this server's key"
+        : "this server needs its API key";
+      throw new Error(`${cause}. Ask whoever runs it`);
+    });
   }
 
   return (
@@ -92,14 +92,11 @@ export function NewMatch({ game }: { game: GameInfo }) {
               <Choices labels={PLAYERS} />
             </select>
             {seats.length > game.minPlayers && (
-              <button
-                type="button"
-                class="button"
-                aria-label={`Remove seat ${place + 1}`}
+              <GlyphButton
+                name="cancel"
+                label={`Remove seat ${place + 1}`}
                 onClick={() => setSeats(seats.filter((_, n) => n !== place))}
-              >
-                Remove
-              </button>
+              />
             )}
           </div>
         ))}
@@ -137,7 +134,7 @@ export function NewMatch({ game }: { game: GameInfo }) {
           </label>
         )}
         {game.options.map((option) => (
-          <label key={option.name} class="field" title={option.description}>
+          <label key={option.name} class="field">
             {capitalised(spaced(option.name))}
             <select
               value={options[option.name] ?? option.defaultChoice}
@@ -151,15 +148,24 @@ export function NewMatch({ game }: { game: GameInfo }) {
                 </option>
               ))}
             </select>
+            <small>{option.description}</small>
           </label>
         ))}
       </div>
       <label class="tick">
         <input type="checkbox" name="hints" defaultChecked /> Allow hints from the AI
       </label>
-      <label class="tick">
-        <input type="checkbox" name="private" /> Private: only those with the link may join or watch
-      </label>
+      {hasOthers ? (
+        <small>
+          {seats.includes("open")
+            ? "Only those with your link can join or watch."
+            : "The match is listed for anybody to join or watch."}
+        </small>
+      ) : (
+        <label class="tick">
+          <input type="checkbox" name="private" /> Private: only those with the link may watch
+        </label>
+      )}
       {needsKey && (
         <label class="field">
           API key
@@ -168,7 +174,7 @@ export function NewMatch({ game }: { game: GameInfo }) {
       )}
       <Problem text={action.problem} />
       <button type="submit" autofocus class="button primary large" disabled={action.isBusy}>
-        {seats.includes("open") ? "Create and invite" : seats.includes("me") ? "Start" : "Watch"}
+        {hasOthers ? "Create and invite" : seats.includes("me") ? "Start" : "Watch"}
       </button>
     </form>
   );

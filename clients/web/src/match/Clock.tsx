@@ -1,25 +1,33 @@
 import { useEffect, useState } from "preact/hooks";
-import { counted } from "../words";
+import type { MatchView } from "turnfold-client";
+import { serverNowMs } from "../serverTime";
+import { duration } from "../words";
+import type { Match } from "./match";
 
 const HURRY_S = 10;
 
-export function duration(seconds: number): string {
-  if (seconds >= 2 * 86400) return counted(Math.round(seconds / 86400), "day");
-  if (seconds >= 3600) return counted(Math.round(seconds / 3600), "hour");
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+export function clockRule({ clock }: MatchView): string {
+  if (!clock) return "";
+  const fate = clock.handToAi ? "the AI takes over the seat for good" : "the player forfeits";
+  return `Each turn may take ${duration(clock.turnS)}. If time runs out, ${fate}.`;
 }
 
-/** `deadlineMs` is on this device's clock. */
-export function Clock({ deadlineMs }: { deadlineMs: number }) {
+export function Clock({ match: { view, givenBack } }: { match: Match }) {
   const [, tick] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => tick((ticks) => ticks + 1), 250);
     return () => clearInterval(timer);
   }, []);
-  const leftS = Math.max(0, Math.ceil((deadlineMs - Date.now()) / 1000));
+  const deadlineMs = Number(view.deadlineMs) + (givenBack?.seq === view.seq ? givenBack.ms : 0);
+  const leftS = Math.max(0, Math.ceil((deadlineMs - serverNowMs()) / 1000));
+  // It keeps its place while an AI is to move.
+  if (!view.deadlineMs) return <span class="clock idle" />;
   return (
-    <span class={leftS <= HURRY_S ? "clock hurry" : "clock"} role="timer" aria-label="Time left">
-      {duration(leftS)}
+    <span class={leftS <= HURRY_S ? "clock hurry" : "clock"}>
+      <b role="timer" aria-label="Time left">
+        {duration(leftS)}
+      </b>
+      {view.clock?.handToAi ? "or AI plays" : "or forfeit"}
     </span>
   );
 }

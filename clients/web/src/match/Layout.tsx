@@ -1,59 +1,99 @@
-/** The table itself, for a match in play and for a replay. */
+/** The table itself, for a match in play and for a replay. On a phone, all of it fits the screen. */
 
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
-import type { GameInfo, MatchView, Update } from "turnfold-client";
+import { useRef, useState } from "preact/hooks";
+import type { MatchView, Update } from "turnfold-client";
 import { useArrowKeys } from "../board/keyboard";
+import type { BoardProps } from "../board/table";
 import { tableOf } from "../board/tables";
+import { Dialog } from "../Page";
+import { COMPACT, useMedia } from "../screen";
+import { Guide } from "../teaching/Guide";
+import { Clock, clockRule } from "./Clock";
+import { Frame } from "./Frame";
 import { Log } from "./Log";
-import { recentMoves, turnsOf } from "./match";
+import { type Match, recentTurns, turnsOf } from "./match";
+import { News } from "./News";
 import { Players, Standings } from "./Players";
-import { useOnce } from "./useOnce";
 
-interface LayoutProps {
-  game: GameInfo;
+interface LayoutProps extends Pick<BoardProps, "preview" | "isBorrowed"> {
+  match: Match;
+  /** Those that are shown, which in a replay are not the match's latest. */
   view: MatchView;
   history: Update[];
   bar: ComponentChildren;
-  /** Goes at the top of the side column. */
-  notes?: ComponentChildren;
+  /** In place of the news. */
+  note?: ComponentChildren;
+  /** Beside the news. */
+  tools?: ComponentChildren;
+  /** At the top of the side column, where there is one. */
+  panel?: ComponentChildren;
   hinted?: string;
   isBusy?: boolean;
+  /** Without it, the board is only shown. */
   play?(move: string): void;
+  children?: ComponentChildren;
 }
 
-export function Layout({ game, view, history, hinted = "", play, ...props }: LayoutProps) {
+export function Layout({ match, view, history, hinted = "", play, ...props }: LayoutProps) {
+  const { game } = match;
   const { Board } = tableOf(game.name);
   const board = useRef<HTMLElement>(null);
   useArrowKeys(board);
-  const once = useOnce(view.seq);
+  const isCompact = useMedia(COMPACT);
+  const [isSideOpen, setIsSideOpen] = useState(false);
   const turns = turnsOf(history, view.seq);
+  const lately = recentTurns(turns, view);
+  const recent = lately.flatMap((turn) => turn.events);
+
+  const side = (
+    <>
+      <Players game={game} view={view} me={match.view.mySeat} />
+      {view.deadlineMs > 0 && <small>{clockRule(view)}</small>}
+      <Log turns={turns} view={view} game={game} />
+    </>
+  );
+  const status = (
+    <>
+      {isCompact && (
+        <Standings view={view} me={match.view.mySeat} onClick={() => setIsSideOpen(true)} />
+      )}
+      {play && view.clock && <Clock match={match} />}
+    </>
+  );
   return (
-    <main
-      class="match"
-      data-game={game.name}
-      data-seq={view.seq}
-      aria-busy={props.isBusy}
-      {...(play && once)}
-    >
-      <div class="stage">
+    <Frame match={match} status={status}>
+      <main class="match" data-game={game.name} data-seq={view.seq} aria-busy={props.isBusy}>
         {props.bar}
-        <Standings view={view} />
-        <section ref={board} class="board" aria-label="Board">
+        <div class="note">
+          {props.note || <News turns={lately} view={view} game={game} me={match.view.mySeat} />}
+          {props.tools}
+        </div>
+        <section ref={board} class={play ? "board" : "board shown"} aria-label="Board">
           <Board
             game={game}
-            view={play ? view : { ...view, legalMoves: [] }}
-            recent={recentMoves(turns, view)}
+            view={play ? view : { ...view, legalMoves: hinted ? [hinted] : [] }}
+            recent={recent}
             hinted={hinted}
+            preview={props.preview}
+            isBorrowed={props.isBorrowed}
             play={(move) => play?.(move)}
           />
         </section>
-      </div>
-      <aside>
-        {props.notes}
-        <Players game={game} view={view} />
-        <Log turns={turns} view={view} />
-      </aside>
-    </main>
+        {!isCompact && (
+          <div class="side">
+            {props.panel}
+            {side}
+          </div>
+        )}
+        {isCompact && isSideOpen && (
+          <Dialog title="Players and moves" class="felt" onClose={() => setIsSideOpen(false)}>
+            {side}
+          </Dialog>
+        )}
+        {play && <Guide match={match} recent={recent} />}
+        {props.children}
+      </main>
+    </Frame>
   );
 }

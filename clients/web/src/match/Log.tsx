@@ -1,35 +1,40 @@
 /** The last turns, newest first, and why they scored. */
 
 import type { ComponentChildren } from "preact";
-import type { Event, MatchView } from "turnfold-client";
+import type { Event, GameInfo, MatchView } from "turnfold-client";
 import { Chooser } from "turnfold-client/v1/event_pb";
-import { Name, SeatBadge } from "../board/seats";
+import { Name, Names, SeatBadge } from "../board/seats";
 import { tableOf } from "../board/tables";
-import { signed, spaced } from "../words";
+import { signed } from "../words";
 import type { Turn } from "./match";
-import { Names } from "./Players";
 
 const TURNS_SHOWN = 30;
 
-export function Log({ turns, view }: { turns: Turn[]; view: MatchView }) {
+interface Shown {
+  view: MatchView;
+  game: GameInfo;
+}
+
+export function Log({ turns, ...shown }: Shown & { turns: Turn[] }) {
   return (
-    <section class="log" role="log" aria-label="Moves">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls.
+    <section class="log" role="log" aria-label="Moves" aria-live="off" tabIndex={0}>
       {turns
         .slice(-TURNS_SHOWN)
         .reverse()
         .map((turn) => (
-          <Entry key={turn.seq} turn={turn} view={view} />
+          <Entry key={turn.seq} turn={turn} {...shown} />
         ))}
     </section>
   );
 }
 
-function Entry({ turn: { seat, events }, view }: { turn: Turn; view: MatchView }) {
+function Entry({ turn: { seat, events }, view, game }: Shown & { turn: Turn }) {
   if (seat === undefined) {
     const said = events[0] && announcement(events[0], view);
     return said ? <p class="announcement">{said}</p> : null;
   }
-  const lines = events.flatMap((event) => linesOf(event, view));
+  const lines = events.flatMap((event) => linesOf(event, { view, game }));
   return (
     <div class="turn">
       <SeatBadge game={view.game} seat={seat} />
@@ -39,22 +44,31 @@ function Entry({ turn: { seat, events }, view }: { turn: Turn; view: MatchView }
   );
 }
 
-function linesOf({ kind, effects }: Event, view: MatchView): ComponentChildren[] {
+/** A move, after its player's name. Empty if its effects tell it. */
+export function told({ kind }: Event, view: MatchView): string {
+  if (kind.case !== "moved") return "";
+  const { move, seat, sealed } = kind.value;
+  return sealed && seat !== view.mySeat ? "has chosen" : tableOf(view.game).tell(move);
+}
+
+function linesOf(event: Event, { view, game }: Shown): ComponentChildren[] {
+  const { kind, effects } = event;
   if (kind.case !== "moved") return [];
   const table = tableOf(view.game);
-  const { move, seat: mover, by, sealed } = kind.value;
-  const told = sealed && mover !== view.mySeat ? "has chosen" : table.tell(move);
+  const { seat: mover, by } = kind.value;
+  const deed = told(event, view);
   const news = effects.filter(table.isNews);
   const touchesOthers = news.some(({ seat = mover }) => seat !== mover);
   return [
-    told && <p>{told}</p>,
+    deed && <p>{deed}</p>,
     by === Chooser.FALLBACK && <p class="effect">The AI failed, so the server chose a move.</p>,
-    ...news.map(({ seat, text, points }, index) => (
-      <p key={index} class={told ? "effect" : undefined}>
+    ...news.map((effect, index) => (
+      <p key={index} class={deed ? "effect" : undefined}>
         <span>
-          {seat !== undefined && touchesOthers && <Name view={view} seat={seat} />} {text}
+          {effect.seat !== undefined && touchesOthers && <Name view={view} seat={effect.seat} />}{" "}
+          {table.narrate?.(effect, game) ?? effect.text}
         </span>
-        {points !== 0 && <b>{signed(points)}</b>}
+        {effect.points !== 0 && <b>{signed(effect.points)}</b>}
       </p>
     )),
   ].filter(Boolean);
@@ -78,7 +92,7 @@ function announcement({ kind }: Event, view: MatchView): ComponentChildren {
         </>
       );
     case "ended":
-      return `The match is over: ${spaced(kind.value.reason)}.`;
+      return "The match is over.";
     default:
       return undefined;
   }

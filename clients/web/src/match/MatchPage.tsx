@@ -1,40 +1,58 @@
 /** One match, from its waiting room to its replay. */
 
 import "./match.css";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type GameInfo, MatchStatus } from "turnfold-client";
-import { reasonOf } from "../advice";
-import { DeadEnd, Page, Problem } from "../Page";
+import { isRejected } from "../advice";
+import { Button } from "../Button";
+import { DeadEnd, Page } from "../Page";
+import type { Player } from "../player/session";
 import { matchLink } from "../routes";
-import { bestToken, isStored, type SavedMatch, savedMatch, saveMatch } from "../saved";
-import { spaced } from "../words";
-import { Finished } from "./Finished";
-import { Menu } from "./Menu";
+import { accessTo, isAllStored, type SavedMatch, savedMatch, saveMatch } from "../saved";
+import { client } from "../service";
 import { Playing } from "./Playing";
+import { isShow, Replay } from "./Replay";
 import { SeatToken } from "./SeatToken";
 import { useMatch } from "./useMatch";
-import { WaitingRoom } from "./WaitingRoom";
+import { hasFreeSeat, WaitingRoom } from "./WaitingRoom";
 
-export function MatchPage(props: { games: GameInfo[]; matchId: string; invitation: string }) {
+const PRIVATE = "this match is private. Ask a player for the whole invitation link";
+
+interface MatchPageProps {
+  games: GameInfo[];
+  player?: Player;
+  matchId: string;
+  invitation: string;
+}
+
+export function MatchPage(props: MatchPageProps) {
   const { matchId, invitation } = props;
+  const [link, setLink] = useState<{ failure?: unknown } | undefined>(invitation ? undefined : {});
+  useEffect(() => {
+    if (link) return;
+    keepInvitation(matchId, invitation).then(
+      () => setLink({}),
+      (failure) => setLink({ failure }),
+    );
+  }, []);
+  return link ? <Table {...props} linkFailure={link.failure} /> : <Page />;
+}
+
+/** It is kept once it has worked, so that the lobby can lead back to the match. */
+async function keepInvitation(matchId: string, invitation: string): Promise<void> {
+  const { view } = await client.getMatch(matchId, { token: invitation });
+  if (view.mySeat === undefined) return void saveMatch(matchId, { invitation });
+  // A seat's token in its place must not be passed on as an invitation.
+  saveMatch(matchId, { seatToken: invitation });
+  location.replace(matchLink(matchId));
+}
+
+function Table({ games, player, matchId, linkFailure }: MatchPageProps & { linkFailure: unknown }) {
   const [saved, setSaved] = useState(() => savedMatch(matchId));
-  const token = bestToken({ ...saved, invitation: invitation || saved.invitation });
-  const [followed, show] = useMatch(matchId, token);
+  const access = accessTo(saved, player?.token);
+  const [followed, follower] = useMatch(matchId, access);
   const { view, failure } = followed;
   const save = (changes: Partial<SavedMatch>) => setSaved(saveMatch(matchId, changes));
-
-  const onSeated = (seatToken: string) => save({ seatToken });
-
-  // An invitation is kept once it has worked, so that the lobby can lead back here.
-  useEffect(() => {
-    if (!view || !invitation || token !== invitation) return;
-    // A seat's token in its place must not be passed on as an invitation.
-    if (view.mySeat === undefined) save({ invitation });
-    else onSeated(invitation);
-  }, [Boolean(view)]);
-  useEffect(() => {
-    if (invitation && invitation === saved.seatToken) location.replace(matchLink(matchId));
-  }, [saved.seatToken]);
 
   // Were this tab to take a seat too, its token would overwrite the other tab's.
   useEffect(() => {
@@ -48,24 +66,24 @@ export function MatchPage(props: { games: GameInfo[]; matchId: string; invitatio
 
   // Boards draw a GameInfo, so the match's own components take the built-in ones' place in it.
   const game = useMemo(() => {
-    const listed = props.games.find(({ name }) => name === view?.game);
+    const listed = games.find(({ name }) => name === view?.game);
     if (!listed || !view?.componentSet) return listed;
     return { ...listed, components: view.components, rules: view.rules };
-  }, [props.games, view?.matchId]);
+  }, [games, view?.matchId]);
+
+  const wasOfferedSeat = useRef(false);
+  if (view && !saved.creatorToken && hasFreeSeat(view)) wasOfferedSeat.current = true;
 
   if (failure) {
-    const isSeatLost = reasonOf(failure) === "WRONG_TOKEN" && saved.seatToken;
-    const needsToken = ["WRONG_TOKEN", "TOKEN_REQUIRED"].includes(reasonOf(failure) ?? "");
-    const forget = () => save({ seatToken: undefined });
+    const isLocked = isRejected(failure);
+    const hasNoKey = isLocked && !saved.seatToken && !saved.invitation;
     return (
       <DeadEnd
-        failure={failure}
-        remedy={needsToken && <SeatToken matchId={matchId} onSeated={onSeated} />}
+        failure={hasNoKey ? (linkFailure ?? PRIVATE) : failure}
+        remedy={isLocked && <SeatToken matchId={matchId} save={save} />}
       >
-        {isSeatLost && (
-          <button type="button" class="button" onClick={forget}>
-            Forget my seat and watch
-          </button>
+        {isLocked && saved.seatToken && (
+          <Button onClick={() => save({ seatToken: undefined })}>Forget my seat and watch</Button>
         )}
       </DeadEnd>
     );
@@ -73,23 +91,17 @@ export function MatchPage(props: { games: GameInfo[]; matchId: string; invitatio
   if (!view) return <Page />;
   if (!game) return <DeadEnd failure={`this server no longer lists ${view.game}`} />;
 
-  const match = { ...followed, view, game, saved, token, show };
-  return (
-    <Page
-      heading={view.componentSet ? `${game.title}: ${spaced(view.componentSet)}` : game.title}
-      alert={view.legalMoves.length > 0 ? "Your turn" : ""}
-      menu={<Menu match={match} onSeated={onSeated} />}
-    >
-      {saved.seatToken && view.status !== MatchStatus.FINISHED && !isStored(matchId) && (
-        <Problem text="This browser cannot store your seat. Do not reload or close this tab." />
-      )}
-      {!view.state ? (
-        <WaitingRoom match={match} onSeated={onSeated} />
-      ) : view.status === MatchStatus.FINISHED ? (
-        <Finished key={view.mySeat} match={match} />
-      ) : (
-        <Playing match={match} />
-      )}
-    </Page>
-  );
+  const match = { ...followed, view, game, player, access, saved, save, follower };
+  const isSeated = view.mySeat !== undefined;
+  let notice = "";
+  if (isSeated && !isAllStored())
+    notice = "This browser cannot store your seat. Keep this tab open.";
+  if (!isSeated && wasOfferedSeat.current)
+    notice = "Somebody else took the last seat. You can watch.";
+
+  if (!view.state) return <WaitingRoom match={match} notice={isSeated ? notice : ""} />;
+  if (view.status === MatchStatus.FINISHED || isShow(view)) {
+    return <Replay key={view.mySeat} match={match} />;
+  }
+  return <Playing match={match} notice={notice} />;
 }

@@ -1,18 +1,19 @@
 import type { GameInfo, MatchView } from "turnfold-client";
-import { Name, SeatBadge } from "../board/seats";
+import { Name, SeatBadge, seatName } from "../board/seats";
 import { tableOf } from "../board/tables";
 
-export function Players({ game, view }: { game: GameInfo; view: MatchView }) {
+/** `me` is the viewer's own seat. In a replay, the view may be another's. */
+export function Players({ game, view, me }: { game: GameInfo; view: MatchView; me?: number }) {
   const { Holdings } = tableOf(game.name);
   return (
     <ul class="players" aria-label="Players">
       {view.seats.map(({ forfeited, left }, seat) => (
-        <li key={seat} aria-current={seat === view.toMove || view.movers.includes(seat)}>
+        <li key={seat} aria-current={isToMove(view, seat)}>
           <div class="row">
             <SeatBadge game={game.name} seat={seat} />
             <Name view={view} seat={seat} />
             <small>
-              {forfeited ? "forfeited" : left ? "played by the AI" : seat === view.mySeat && "you"}
+              {forfeited ? "forfeited" : left ? "played by the AI" : seat === me && "you"}
             </small>
             <b key={view.scores[seat]} class="score">
               {view.scores[seat]}
@@ -29,23 +30,28 @@ export function Players({ game, view }: { game: GameInfo; view: MatchView }) {
   );
 }
 
-/** The scores alone, for a screen on which the players are out of sight below the board. */
-export function Standings({ view }: { view: MatchView }) {
+/** The scores alone, for a phone. It opens the players and the log. */
+export function Standings(props: { view: MatchView; me?: number; onClick(): void }) {
+  const { view, me, onClick } = props;
   return (
-    <div class="standings" aria-hidden="true">
+    <button type="button" class="standings" onClick={onClick}>
+      <span class="unseen">Players and moves: </span>
       {view.scores.map((score, seat) => (
-        <span key={seat} class="row">
-          <SeatBadge game={view.game} seat={seat} /> {score}{" "}
-          {seat === view.mySeat && <small>you</small>}
+        <span
+          key={seat}
+          class={`${isToMove(view, seat) ? "to-move" : ""} ${seat === me ? "me" : ""}`}
+        >
+          <SeatBadge game={view.game} seat={seat} />
+          <bdi class={view.scores.length > 2 ? "unseen" : undefined}>
+            {seat === me ? "You" : seatName(view, seat)}
+          </bdi>{" "}
+          <b>{score}</b>
         </span>
       ))}
-    </div>
+    </button>
   );
 }
 
-export function Names({ view, seats }: { view: MatchView; seats: number[] }) {
-  return seats.flatMap((seat, place) => [
-    place > 0 && (place < seats.length - 1 ? ", " : " and "),
-    <Name key={seat} view={view} seat={seat} />,
-  ]);
+function isToMove(view: MatchView, seat: number): boolean {
+  return seat === view.toMove || view.movers.includes(seat);
 }

@@ -1,95 +1,76 @@
-/** Who won and why, the audit's verdict, and what to do next. */
+/** Who won and why, what was hidden, and what to do next. */
 
 import { useEffect, useState } from "preact/hooks";
 import type { MatchView } from "turnfold-client";
-import type { AuditMatchResponse } from "turnfold-client/v1/match_service_pb";
-import { advice } from "../advice";
-import { Name, SeatBadge, seatName } from "../board/seats";
+import { Button } from "../Button";
+import { Name, Names, SeatBadge, seatName } from "../board/seats";
 import { tableOf } from "../board/tables";
-import { Problem } from "../Page";
-import { matchLink } from "../routes";
-import { savedMatch, saveMatch } from "../saved";
+import { Proof, type useProof } from "../proof/Proof";
 import { client } from "../service";
-import { useAction } from "../useAction";
-import { usePolled } from "../usePolled";
-import { capitalised, spaced } from "../words";
+import { capitalised, signed, spaced } from "../words";
 import { type Match, turnsOf } from "./match";
+import { Rematch } from "./Rematch";
 
-const REMATCH_POLL_MS = 2000;
+const STOPS: Record<string, string> = {
+  abandoned: "Nobody moved for too long.",
+  aborted: "The server's operator stopped the match.",
+  completed: "",
+  resigned: "",
+  timeout: "",
+};
 
-export function Result({ match }: { match: Match }) {
-  const { view, token } = match;
-  const { matchId, mySeat } = view;
-  const action = useAction();
-  const rematchId = usePolled(
-    async () => (await client.getMatch(matchId, { token })).rematchId,
-    REMATCH_POLL_MS,
-  );
-  const hasAccepted = rematchId && savedMatch(rematchId).seatToken;
+interface ResultProps {
+  match: Match;
+  proof: ReturnType<typeof useProof>;
+  onReview?(): void;
+}
 
-  async function rematch() {
-    const { view: next, seat } = await client.rematch(matchId, token);
-    if (!savedMatch(next.matchId).seatToken) {
-      if (next.endReason && !next.state) {
-        throw new Error("the rematch was called off. Start a new match in the lobby");
-      }
-      const name = seatName(view, mySeat ?? 0);
-      const { seatToken } = await client.joinMatch(next.matchId, { name, seat, token });
-      saveMatch(next.matchId, { seatToken });
-    }
-    location.hash = matchLink(next.matchId);
-  }
-
-  async function download() {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([await client.exportMatch(matchId, { token })]));
-    link.download = `${view.game}-${matchId}.jsonl`;
-    link.click();
-    URL.revokeObjectURL(link.href);
-  }
-
+export function Result({ match, proof, onReview }: ResultProps) {
   return (
-    <section class="paper result" aria-label="Result">
+    <section class="result" aria-label="Result">
       <h2 aria-live="polite">
-        <Verdict view={view} />
+        <Verdict view={match.view} />
       </h2>
-      <small>{capitalised(spaced(view.endReason))}</small>
+      <Cause match={match} />
       <ScoreSheet match={match} />
-      <div class="row">
-        {mySeat !== undefined && (
-          <button type="button" class="button primary" onClick={() => action.run(rematch)}>
-            {hasAccepted ? "Go to the rematch" : rematchId ? "Accept the rematch" : "Rematch"}
-          </button>
-        )}
-        {mySeat === undefined && rematchId && !view.private && (
-          <a class="button primary" href={matchLink(rematchId)}>
-            Watch the rematch
-          </a>
-        )}
-        <button type="button" class="button" onClick={() => action.run(download)}>
-          Save record
-        </button>
-      </div>
-      <Problem text={action.problem} />
-      <Audit match={match} />
+      <Rematch match={match}>
+        {onReview && <Button onClick={onReview}>Review my moves</Button>}
+      </Rematch>
+      <Secrets match={match} />
+      <Proof match={match} proof={proof} />
     </section>
   );
 }
 
-function Verdict({ view }: { view: MatchView }) {
+export function Verdict({ view }: { view: MatchView }) {
   const { winners } = view;
   if (winners.length === 0) return "Nobody wins.";
   if (winners.length === 1 && winners[0] === view.mySeat) return "You win!";
   return (
     <>
-      {winners.map((seat, place) => (
-        <span key={seat}>
-          {place > 0 && " and "}
-          <SeatBadge game={view.game} seat={seat} /> <Name view={view} seat={seat} />
-        </span>
-      ))}
+      <Names view={view} seats={winners} />
       {winners.length === 1 ? " wins." : " share the win."}
     </>
+  );
+}
+
+function Cause({ match: { view, history } }: { match: Match }) {
+  const { endReason } = view;
+  const ending = tableOf(view.game).endings?.[endReason] ?? STOPS[endReason];
+  return (
+    <p>
+      {history.map(({ event: { kind }, view: { seq } }) => {
+        if (kind.case !== "resigned" && kind.case !== "timedOut") return null;
+        const others = kind.case === "timedOut" ? kind.value.others : [];
+        return (
+          <span key={seq}>
+            <Names view={view} seats={[kind.value.seat, ...others]} />{" "}
+            {kind.case === "resigned" ? "resigned." : "ran out of time."}{" "}
+          </span>
+        );
+      })}
+      {ending ?? `${capitalised(spaced(endReason))}.`}
+    </p>
   );
 }
 
@@ -105,7 +86,7 @@ function ScoreSheet({ match: { view, history } }: { match: Match }) {
     <tr key={label}>
       <th scope="row">{label}</th>
       {points.map((value, seat) => (
-        <td key={seat}>{value}</td>
+        <td key={seat}>{value < 0 ? signed(value) : value}</td>
       ))}
     </tr>
   );
@@ -115,13 +96,9 @@ function ScoreSheet({ match: { view, history } }: { match: Match }) {
         <tr>
           <td />
           {view.seats.map((_, seat) => (
-            <th
-              key={seat}
-              scope="col"
-              aria-label={seatName(view, seat)}
-              title={seatName(view, seat)}
-            >
+            <th key={seat} scope="col">
               <SeatBadge game={view.game} seat={seat} />
+              <span class="unseen">{seatName(view, seat)}</span>
             </th>
           ))}
         </tr>
@@ -132,16 +109,27 @@ function ScoreSheet({ match: { view, history } }: { match: Match }) {
   );
 }
 
-function Audit({ match: { view, token } }: { match: Match }) {
-  const [verdict, setVerdict] = useState("Auditing…");
+/** From each seat's own view, since a match that was cut short shows nothing by itself. */
+function Secrets({ match: { view, game, access } }: { match: Match }) {
+  const { Secrets: Shown } = tableOf(game.name);
+  const [views, setViews] = useState<MatchView[]>([]);
   useEffect(() => {
-    client.auditMatch(view.matchId, { token }).then(verdictOf, advice).then(setVerdict);
+    if (!Shown) return;
+    const ask = async (asSeat: number) =>
+      (await client.getMatch(view.matchId, { ...access, asSeat })).view;
+    Promise.all(view.seats.map((_, seat) => ask(seat))).then(setViews, () => {});
   }, []);
-  return <p class="audit">{verdict}</p>;
-}
-
-function verdictOf({ sound, problem, events, dealProtected }: AuditMatchResponse): string {
-  if (!sound) return `✗ The server's audit fails: ${problem}`;
-  const deal = dealProtected ? ", and the server could not choose the deal" : "";
-  return `✓ The server's audit passes: all ${events} events are sound${deal}.`;
+  if (!Shown || views.length === 0) return null;
+  return (
+    <ul class="secrets" aria-label="What was hidden">
+      {views.map((own, seat) => (
+        <li key={seat}>
+          <span class="row">
+            <SeatBadge game={game.name} seat={seat} /> <Name view={view} seat={seat} />
+          </span>
+          <Shown view={own} game={game} seat={seat} />
+        </li>
+      ))}
+    </ul>
+  );
 }

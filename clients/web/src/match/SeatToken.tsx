@@ -1,9 +1,10 @@
 import { Problem } from "../Page";
 import { client } from "../service";
 import { useAction } from "../useAction";
+import type { Match } from "./match";
 
 /** The way back to a lost seat. The token is typed, and not linked, so no history holds it. */
-export function SeatToken(props: { matchId: string; onSeated(token: string): void }) {
+export function SeatToken(props: { matchId: string; save: Match["save"] }) {
   const action = useAction();
 
   async function sit(token: string) {
@@ -12,7 +13,7 @@ export function SeatToken(props: { matchId: string; onSeated(token: string): voi
       return { view: undefined };
     });
     if (view?.mySeat === undefined) throw new Error("that is not a seat's token for this match");
-    props.onSeated(token);
+    props.save({ seatToken: token });
   }
 
   return (

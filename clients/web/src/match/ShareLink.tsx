@@ -1,31 +1,29 @@
-import { useRef, useState } from "preact/hooks";
-import { matchLink } from "../routes";
+import type { ComponentChildren } from "preact";
+import { CopyField } from "../CopyField";
+import { QrCode } from "../QrCode";
+import { absolute, matchLink } from "../routes";
+import { savedMatch } from "../saved";
 import type { Match } from "./match";
 
+/** A rematch has the invitation of the match before it. */
+export function invitationTo({ view, saved }: Match): string | undefined {
+  return saved.invitation ?? (view.rematchOf ? savedMatch(view.rematchOf).invitation : undefined);
+}
+
 /** The link never holds a seat's token. */
-export function ShareLink({ match, label }: { match: Match; label: string }) {
-  const link = new URL(matchLink(match.view.matchId, match.saved.invitation), location.href).href;
-  const input = useRef<HTMLInputElement>(null);
-  const [isCopied, setIsCopied] = useState(false);
-  async function copy() {
-    input.current?.select();
-    try {
-      await navigator.clipboard.writeText(link);
-      setIsCopied(true);
-    } catch {
-      // A page served over plain HTTP to another machine has no navigator.clipboard.
-      setIsCopied(document.execCommand("copy"));
-    }
+export function ShareLink({ match, label }: { match: Match; label: string }): ComponentChildren {
+  const invitation = invitationTo(match);
+  if (match.view.private && !invitation) {
+    return <p>This match is private. Its link is on the device that first had it.</p>;
   }
+  const link = absolute(matchLink(match.view.matchId, invitation));
   return (
-    <div class="row bottom">
-      <label class="field">
-        {label}
-        <input ref={input} type="text" readOnly value={link} />
-      </label>
-      <button type="button" class="button primary" onClick={copy}>
-        {isCopied ? "Copied" : "Copy"}
-      </button>
-    </div>
+    <>
+      <CopyField label={label} text={link} />
+      <details>
+        <summary>Show it as a QR code</summary>
+        <QrCode link={link} />
+      </details>
+    </>
   );
 }

@@ -1,81 +1,197 @@
 /** A match that has not started, or never did. */
 
-import { MatchStatus } from "turnfold-client";
+import { useEffect, useState } from "preact/hooks";
+import { MatchStatus, type MatchView } from "turnfold-client";
+import { Button } from "../Button";
 import { SeatBadge } from "../board/seats";
 import { Cover } from "../board/tables";
-import { myName, NameField } from "../NameField";
+import { startMatch } from "../lobby/starting";
 import { Problem } from "../Page";
-import { LOBBY } from "../routes";
-import { client } from "../service";
+import { myName, NameField } from "../player/NameField";
+import { LOBBY, matchLink } from "../routes";
+import { impatientClient } from "../service";
 import { useAction } from "../useAction";
 import { counted } from "../words";
-import { duration } from "./Clock";
+import { clockRule } from "./Clock";
+import { Frame } from "./Frame";
 import type { Match } from "./match";
 import { ShareLink } from "./ShareLink";
+import { sit } from "./seating";
 
-export function WaitingRoom({ match, onSeated }: { match: Match; onSeated(token: string): void }) {
-  const { view, saved, token } = match;
-  const action = useAction();
-  const isOpen = view.status === MatchStatus.OPEN;
-  const hasFreeSeat = isOpen && view.seats.some((seat) => seat.open && !seat.reserved);
-  const mayJoin = hasFreeSeat && !saved.seatToken;
-  const mayCancel = isOpen && (saved.seatToken || saved.creatorToken);
-  const awaited = view.seats.filter((seat) => seat.open).length;
+const OFFER_AI_AFTER_MS = 10_000;
+
+export function hasFreeSeat({ status, seats }: MatchView): boolean {
+  return status === MatchStatus.OPEN && seats.some((seat) => seat.open && !seat.reserved);
+}
+
+export function WaitingRoom({ match, notice }: { match: Match; notice: string }) {
+  const { view, saved } = match;
   const keptFor = view.rematchOf ? "Kept for a player of the last match" : "Reserved for a player";
-
-  function join(event: Event) {
-    event.preventDefault();
-    action.run(async () => {
-      const seating = { name: myName(), token: saved.invitation };
-      onSeated((await client.joinMatch(view.matchId, seating)).seatToken);
-    });
-  }
-  const cancel = async () => match.show(await client.cancelMatch(view.matchId, token));
-
   return (
-    <main class="paper sheet">
-      <Cover game={view.game} />
-      <h2 aria-live="polite">
-        {!isOpen
-          ? `This match was ${view.endReason}.`
-          : mayJoin
-            ? "There is a seat for you."
-            : `Waiting for ${counted(awaited, "more player")}…`}
-      </h2>
-      <ul class="guests">
-        {view.seats.map((seat, place) => (
-          <li key={place} class="row">
-            <SeatBadge game={view.game} seat={place} />
-            {!seat.open ? (
-              <bdi class="name">{seat.name}</bdi>
-            ) : (
-              <i>{seat.reserved ? keptFor : "Open seat"}</i>
+    <Frame match={match}>
+      <main class="paper sheet">
+        <Cover game={view.game} />
+        <h2 aria-live="polite">{heading(match)}</h2>
+        <ul class="guests">
+          {view.seats.map((seat, place) => (
+            <li key={place} class="row">
+              <SeatBadge game={view.game} seat={place} />
+              {!seat.open ? (
+                <bdi class="name">{seat.name}</bdi>
+              ) : (
+                <i>
+                  {isKeptFor(match, place) ? "Kept for you" : seat.reserved ? keptFor : "Open seat"}
+                </i>
+              )}
+              {place === view.mySeat && <small>you</small>}
+            </li>
+          ))}
+        </ul>
+        <Problem text={notice} />
+        {view.status === MatchStatus.OPEN ? (
+          <>
+            {view.clock && <p>{clockRule(view)}</p>}
+            {view.mySeat === undefined && <Joining match={match} />}
+            {saved.isSought && <AiOffer match={match} />}
+            {(view.mySeat !== undefined || saved.creatorToken) && <Hosting match={match} />}
+          </>
+        ) : (
+          <div class="row wrap">
+            <a class="button primary" href={LOBBY}>
+              Go to the lobby
+            </a>
+            {view.rematchOf && (
+              <a class="button" href={matchLink(view.rematchOf)}>
+                Back to the last match
+              </a>
             )}
-            {place === view.mySeat && <small>you</small>}
-          </li>
-        ))}
-      </ul>
-      {isOpen && view.clock && <p>Each turn may take {duration(view.clock.turnS)}.</p>}
-      {mayJoin && (
-        <form class="row bottom" onSubmit={join}>
-          <NameField />
-          <button type="submit" class="button primary" disabled={action.isBusy}>
-            Take a seat
-          </button>
-        </form>
-      )}
-      {hasFreeSeat && mayCancel && <ShareLink match={match} label="Send this link to invite" />}
-      <Problem text={action.problem} />
-      {mayCancel && (
-        <button type="button" class="link" onClick={() => action.run(cancel)}>
-          Cancel the match
+          </div>
+        )}
+      </main>
+    </Frame>
+  );
+}
+
+function isKeptFor({ view, player }: Match, place: number): boolean {
+  const seat = view.seats[place];
+  return Boolean(seat?.open && player && seat.playerId === player.id);
+}
+
+function isInvited(match: Match): boolean {
+  return match.view.seats.some((_, place) => isKeptFor(match, place));
+}
+
+function heading(match: Match): string {
+  const { view, saved } = match;
+  if (view.status !== MatchStatus.OPEN) {
+    return view.rematchOf ? "The rematch was called off." : `This match was ${view.endReason}.`;
+  }
+  if (isInvited(match)) return view.rematchOf ? "You are offered a rematch." : "You are invited.";
+  if (view.mySeat === undefined && hasFreeSeat(view)) return "There is a seat for you.";
+  if (saved.isSought) return "Looking for an opponent…";
+  return `Waiting for ${counted(view.seats.filter((seat) => seat.open).length, "more player")}…`;
+}
+
+function Joining({ match }: { match: Match }) {
+  const { view, access } = match;
+  const action = useAction();
+  if (!hasFreeSeat(view) && !isInvited(match)) return <Problem text={action.problem} />;
+
+  async function join() {
+    const { view: joined, saved } = await sit(view.matchId, access, { name: myName() });
+    match.save(saved);
+    match.follower.show(joined);
+  }
+  async function decline() {
+    // Nobody else could take a seat in a rematch, so declining one calls it off.
+    await impatientClient[view.rematchOf ? "cancelMatch" : "leaveMatch"](
+      view.matchId,
+      access.token,
+    );
+    location.hash = LOBBY;
+  }
+  return (
+    <>
+      <form
+        class="row bottom"
+        onSubmit={(event) => {
+          event.preventDefault();
+          action.run(join);
+        }}
+      >
+        <NameField />
+        <button type="submit" class="button primary" disabled={action.isBusy}>
+          Take a seat
         </button>
+      </form>
+      {isInvited(match) && <Button onClick={() => action.run(decline)}>Decline</Button>}
+      <Problem text={action.problem} />
+    </>
+  );
+}
+
+function AiOffer({ match: { view, game, access } }: { match: Match }) {
+  const [isDue, setIsDue] = useState(false);
+  const action = useAction();
+  useEffect(() => {
+    const timer = setTimeout(() => setIsDue(true), OFFER_AI_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  async function playTheAi() {
+    await impatientClient.cancelMatch(view.matchId, access.token);
+    await startMatch(game, { seats: view.seats.map((_, seat) => (seat ? "medium" : "me")) });
+  }
+  return (
+    <div class="offer" role="status">
+      <p>
+        {isDue ? "Nobody has come yet. You can wait, or:" : "If nobody comes, you can play the AI."}
+      </p>
+      <Button kind="primary" disabled={!isDue} onClick={() => action.run(playTheAi)}>
+        Play the AI instead
+      </Button>
+      <Problem text={action.problem} />
+    </div>
+  );
+}
+
+/** For whoever has a seat, or made the match. Only its maker can call it off for others. */
+function Hosting({ match }: { match: Match }) {
+  const { view, saved, access } = match;
+  const [isAsking, setIsAsking] = useState(false);
+  const action = useAction();
+  const isSeated = view.mySeat !== undefined;
+  const hasCompany = view.seats.some(
+    (seat, place) => !seat.open && !seat.ai && place !== view.mySeat,
+  );
+
+  async function cancel() {
+    const token = isSeated ? access.token : saved.creatorToken;
+    match.follower.show(await impatientClient.cancelMatch(view.matchId, token));
+  }
+  async function leave() {
+    await impatientClient.leaveMatch(view.matchId, access.token);
+    match.save({ seatToken: undefined });
+    location.hash = LOBBY;
+  }
+
+  const isGuest = hasCompany && !saved.creatorToken && !view.rematchOf;
+  const label = hasFreeSeat(view) ? "Send this link to invite" : "Anybody with this link can watch";
+  return (
+    <>
+      {!saved.isSought && <ShareLink match={match} label={label} />}
+      <Problem text={action.problem} />
+      {isGuest ? (
+        <Button onClick={() => action.run(leave)}>Leave my seat</Button>
+      ) : (
+        <Button onClick={() => (hasCompany ? setIsAsking(true) : action.run(cancel))}>
+          Cancel the match
+        </Button>
       )}
-      {!isOpen && (
-        <a class="button primary" href={LOBBY}>
-          Go to the lobby
-        </a>
+      {isAsking && (
+        <Button kind="danger" onClick={() => action.run(cancel)}>
+          Yes, cancel it for everybody
+        </Button>
       )}
-    </main>
+    </>
   );
 }

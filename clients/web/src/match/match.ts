@@ -1,14 +1,17 @@
 import type { Event, GameInfo, MatchView, Update } from "turnfold-client";
-import type { SavedMatch } from "../saved";
-import type { Followed } from "./useMatch";
+import type { Player } from "../player/session";
+import type { Access, SavedMatch } from "../saved";
+import type { Followed, Follower } from "./useMatch";
 
 /** All that the parts of a match's page share. */
 export interface Match extends Followed {
   view: MatchView;
   game: GameInfo;
+  player?: Player;
+  access: Access;
   saved: SavedMatch;
-  token: string;
-  show(view: MatchView): void;
+  save(changes: Partial<SavedMatch>): void;
+  follower: Follower;
 }
 
 /** Events that belong together: one seat's moves in a row, or one event of another kind. */
@@ -37,9 +40,13 @@ export function turnsOf(history: Update[], seq: number): Turn[] {
   return turns;
 }
 
-/** The moves of the last turn and of the turn in play. */
-export function recentMoves(turns: Turn[], view: MatchView): Event[] {
+/** The viewer's turn in play, and the others' since their last. For a spectator, the last round. */
+export function recentTurns(turns: Turn[], view: MatchView): Turn[] {
   const played = turns.filter((turn) => turn.seat !== undefined);
-  const isMidTurn = played.at(-1)?.seat === view.toMove;
-  return played.slice(isMidTurn ? -2 : -1).flatMap((turn) => turn.events);
+  const isInPlay = played.at(-1)?.seat === view.toMove;
+  const before = isInPlay ? played.slice(0, -1) : played;
+  const ownLast = before.findLastIndex((turn) => turn.seat === view.mySeat);
+  // The viewer's own last turn shows until another has moved.
+  const start = Math.min(ownLast + 1, played.length - 1);
+  return played.slice(Math.max(start, before.length - Math.max(view.seats.length - 1, 1), 0));
 }

@@ -2,49 +2,51 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { MatchStatus, type MatchView, type Update } from "turnfold-client";
-import { isOutage, reasonOf } from "../advice";
-import { client, roughSkewMs } from "../service";
+import { isOutage, isRejected, reasonOf } from "../advice";
+import { checkSignIn } from "../player/session";
+import { keepReceipt } from "../proof/evidence";
+import type { Access } from "../saved";
+import { checkServerTime, setServerTime } from "../serverTime";
+import { client } from "../service";
 
 const BACKGROUND_POLL_MS = 5000;
+const STUCK_AFTER_MS = 500;
 
 export interface Followed {
   view?: MatchView;
   /** From the first event. It may lag behind the view for a moment. */
   history: Update[];
   noWorker: boolean;
-  /** The server's clock less this device's. */
-  skewMs: number;
   /** For an outage: what to add to the deadline of the view at that seq. */
   givenBack?: { seq?: number; ms: number };
   failure?: unknown;
 }
 
-/** Also gives a function that takes a call's reply, which may come before the watch's news. */
-export function useMatch(matchId: string, token: string): [Followed, (view: MatchView) => void] {
-  const [followed, setFollowed] = useState<Followed>({ history: [], noWorker: false, skewMs: 0 });
-  const follower = useMemo(() => new Follower(matchId, token, setFollowed), [matchId, token]);
+export function useMatch(matchId: string, access: Access): [Followed, Follower] {
+  const [followed, setFollowed] = useState<Followed>({ history: [], noWorker: false });
+  const follower = useMemo(
+    () => new Follower(matchId, access, setFollowed),
+    [matchId, access.token, access.invitation],
+  );
   useEffect(() => follower.start(), [follower]);
-  return [followed, (view) => follower.show({ view })];
+  return [followed, follower];
 }
 
-class Follower {
-  #state: Followed = { history: [], noWorker: false, skewMs: 0 };
+export class Follower {
+  #state: Followed = { history: [], noWorker: false };
   #updates: Update[] = [];
   #attempt = new AbortController();
+  #receipt: string | undefined;
 
   constructor(
     private readonly matchId: string,
-    private readonly token: string,
+    private readonly access: Access,
     private readonly onChange: (followed: Followed) => void,
   ) {}
 
   /** Returns the function that stops it. */
   start(): () => void {
-    const restart = () => {
-      this.#attempt.abort();
-      this.#attempt = new AbortController();
-      this.#follow(this.#attempt.signal);
-    };
+    const restart = () => this.#restart();
     restart();
     document.addEventListener("visibilitychange", restart);
     return () => {
@@ -53,7 +55,29 @@ class Follower {
     };
   }
 
-  show(changes: Partial<Followed>): void {
+  /** For a call's reply, which may come before the watch's news. */
+  show(view: MatchView): void {
+    this.#change({ view });
+  }
+
+  /**
+   * Over HTTP a browser has six connections to a server, and each table's watch holds one. So a call
+   * that seems stuck is given this table's.
+   */
+  makeWayFor<T>(call: Promise<T>): Promise<T> {
+    const timer = setTimeout(() => {
+      if (!client.isOnSocket && !this.#attempt.signal.aborted) this.#restart();
+    }, STUCK_AFTER_MS);
+    return call.finally(() => clearTimeout(timer));
+  }
+
+  #restart(): void {
+    this.#attempt.abort();
+    this.#attempt = new AbortController();
+    this.#follow(this.#attempt.signal);
+  }
+
+  #change(changes: Partial<Followed>): void {
     if (this.#attempt.signal.aborted) return;
     const { view } = this.#state;
     const isStale = view && changes.view && changes.view.seq <= view.seq;
@@ -64,24 +88,24 @@ class Follower {
   async #follow(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       try {
-        const { view, noWorker } = await client.getMatch(this.matchId, { token: this.token });
+        const { view, noWorker } = await client.getMatch(this.matchId, this.access);
         if (signal.aborted) return;
-        this.show({ view, noWorker, failure: undefined });
+        this.#change({ view, noWorker, failure: undefined });
         // A heartbeat tells the time only after some quiet seconds.
-        if (view.clock && !this.#state.skewMs) {
-          roughSkewMs().then((skewMs) => skewMs && this.show({ skewMs }));
-        }
-        // Over HTTP a browser has six connections to a server, so a hidden tab must not hold one.
-        if (!document.hidden) return await this.#watch(view.seq, signal);
+        if (view.clock) checkServerTime();
+        // Over HTTP a hidden tab must not hold one of those six connections.
+        if (!document.hidden || client.isOnSocket) return await this.#watch(view.seq, signal);
         if (view.status === MatchStatus.FINISHED) return;
         await new Promise((resolve) => setTimeout(resolve, BACKGROUND_POLL_MS));
       } catch (failure) {
         const reason = reasonOf(failure);
         if (reason === "HISTORY_LOST") {
-          this.#updates = [];
+          // The receipt for what was lost stays as evidence.
+          [this.#updates, this.#receipt] = [[], undefined];
           this.#state = { ...this.#state, view: undefined, history: [] };
         } else if (!this.#state.view || !(isOutage(failure) || reason === "RATE_LIMITED")) {
-          return this.show({ failure });
+          if (isRejected(failure)) await checkSignIn().catch(() => {});
+          return signal.aborted ? undefined : this.#change({ failure });
         } else {
           await new Promise((resolve) => setTimeout(resolve, 1000));
         }
@@ -91,25 +115,33 @@ class Follower {
 
   async #watch(presentSeq: number, signal: AbortSignal): Promise<void> {
     const updates = client.watchMatch(this.matchId, {
-      token: this.token,
+      ...this.access,
       after: this.#updates.at(-1)?.view,
       signal,
       onHeartbeat: ({ noWorker, nowMs, givenBackMs }) => {
-        const givenBack = { seq: this.#updates.at(-1)?.view.seq, ms: givenBackMs };
-        this.show({ noWorker, skewMs: nowMs - Date.now(), givenBack });
+        setServerTime(nowMs);
+        this.#change({
+          noWorker,
+          givenBack: { seq: this.#updates.at(-1)?.view.seq, ms: givenBackMs },
+        });
       },
     });
     for await (const update of updates) {
       if (signal.aborted) return;
       this.#updates.push(update);
       const { view } = update;
-      if (view.seq > presentSeq) this.show({ noWorker: false });
-      if (view.seq >= presentSeq) this.show({ view, history: [...this.#updates] });
+      if (view.seq < presentSeq) continue;
+      const noWorker = view.seq === presentSeq && this.#state.noWorker;
+      this.#change({ view, noWorker, history: [...this.#updates] });
+      this.#keepReceipt(view);
     }
   }
-}
 
-/** The view's deadline on this device's clock. */
-export function deadlineHere(view: MatchView, { skewMs, givenBack }: Followed): number {
-  return Number(view.deadlineMs) + (givenBack?.seq === view.seq ? givenBack.ms : 0) - skewMs;
+  /** One that comes with the end would prove no more than the record's own signature. */
+  #keepReceipt({ mySeat, status }: MatchView): void {
+    const receipt = client.latestReceipt(this.matchId);
+    if (!receipt || mySeat === undefined || status === MatchStatus.FINISHED) return;
+    keepReceipt(this.matchId, receipt, this.#receipt);
+    this.#receipt = receipt;
+  }
 }

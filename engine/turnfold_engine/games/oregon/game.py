@@ -108,6 +108,7 @@ class Oregon(Game[OregonState, pb.OregonView], WithComponents, WithMetrics):
                 for space, name in enumerate(components.SPACE_NAMES)
             ],
             columns=components.WIDTH,
+            group_points=self.tables.group_points,
             symbols=components.SYMBOLS,
             buildings=[
                 pb.OregonBuildingKind(

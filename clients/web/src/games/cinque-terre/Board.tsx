@@ -4,38 +4,32 @@ import {
   CinqueTerreComponentsSchema,
   CinqueTerreViewSchema,
 } from "turnfold-client/v1/cinque_terre_pb";
-import { useChoice } from "../../board/controls";
 import type { BoardProps } from "../../board/table";
 import { Coast } from "./Coast";
-import { Market, Payment } from "./Market";
-import { DrawnOrder, Orders } from "./Orders";
-import { harvests } from "./scene";
+import { Market } from "./Market";
+import { Orders } from "./Orders";
+import { deedOf } from "./scene";
 
 export function Board(board: BoardProps) {
-  const { game, view, play } = board;
+  const { game, view, recent, preview } = board;
   const components = useMemo(() => unpack(game.components, CinqueTerreComponentsSchema), [game]);
   const state = unpack(view.state, CinqueTerreViewSchema);
-  const scene = { board, components, state, me: state.players[view.mySeat ?? -1] };
-  const [unpaid, setUnpaid] = useChoice<string>(view);
-
-  // Two cards are never spent without asking.
-  function harvest(produce: string) {
-    const [first, other] = harvests(board, produce);
-    if (first === `harvest ${produce}` && !other) play(first);
-    else setUnpaid(produce);
-  }
-
+  const scene = {
+    ...{ board, components, state },
+    me: state.players[view.mySeat ?? -1],
+    lately: recent
+      .flatMap((event) => event.effects.map(deedOf))
+      .filter(({ seat }) => seat !== view.mySeat),
+    coming: preview?.outcome?.effects.map(deedOf) ?? [],
+  };
   return (
     <>
-      <Coast scene={scene} onHarvest={harvest} />
-      {unpaid ? (
-        <Payment scene={scene} produce={unpaid} onBack={() => setUnpaid()} />
-      ) : state.drawnOrder ? (
-        <DrawnOrder scene={scene} />
-      ) : (
-        <Market scene={scene} />
-      )}
-      <Orders scene={scene} />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: with many orders, it scrolls. */}
+      <section class="scene" aria-label="The coast" tabIndex={0}>
+        <Coast scene={scene} />
+        <Orders scene={scene} />
+      </section>
+      <Market scene={scene} />
     </>
   );
 }

@@ -1,186 +1,214 @@
 /** The fields above, the villages below, and the ring road between them. */
 
+import type { ComponentChildren } from "preact";
 import type { CinqueTerreField, CinqueTerreVillage } from "turnfold-client/v1/cinque_terre_pb";
 import { Icon, Piece, playing } from "../../board/controls";
 import { SeatBadge, seatName } from "../../board/seats";
-import { capitalised, range } from "../../words";
-import { Cart, Die, Hills, Produce, Skyline } from "./art";
-import { harvests, type Scene } from "./scene";
+import { capitalised, listed, range } from "../../words";
+import { Cart, Hills, Produce, Skyline } from "./art";
+import { type Scene, salesIn } from "./scene";
+import { placeName } from "./wording";
 
-export function Coast({ scene, onHarvest }: { scene: Scene; onHarvest(produce: string): void }) {
-  const { fields, villages } = scene.state;
+export function Coast({ scene }: { scene: Scene }) {
+  const { fields } = scene.state;
+  // The road runs east along the fields, and back west along the villages.
+  const villages = scene.state.villages.toReversed();
   return (
     <div class="coast">
       <Hills />
-      <div class="fields">
+      <div class="places">
         {fields.map((field) => (
-          <Field key={field.name} scene={scene} field={field} onHarvest={onHarvest} />
+          <Field key={field.name} scene={scene} field={field} />
         ))}
       </div>
-      <Road scene={scene} />
-      <div class="villages">
-        {villages
-          .map((village, index) => (
-            <Village key={village.name} scene={scene} village={village} variety={index} />
-          ))
-          .reverse()}
+      <div class="road">
+        {[fields, villages].map((side, lane) => (
+          <div key={lane} class={lane ? "places westward" : "places"}>
+            {side.map(({ name }) => (
+              <Stop key={name} scene={scene} name={name} />
+            ))}
+          </div>
+        ))}
+      </div>
+      <div class="places">
+        {villages.map((village, index) => (
+          <Village key={village.name} scene={scene} village={village} variety={index} />
+        ))}
       </div>
     </div>
   );
 }
 
-function Field(props: { scene: Scene; field: CinqueTerreField; onHarvest(produce: string): void }) {
-  const { board, components } = props.scene;
-  const { name, supply } = props.field;
+interface PlaceProps {
+  scene: Scene;
+  name: string;
+  class: string;
+  /** What is there, for a screen reader. */
+  contents: string;
+  children: ComponentChildren;
+}
+
+/** A field or a village. If the cart may go there, all of it is the target. */
+function Place({ scene: { board, components, me }, name, ...props }: PlaceProps) {
+  const { road } = components;
+  const [here = -1, there = 0] = [me?.space, name].map((one) =>
+    road.findIndex((space) => space.name === one),
+  );
+  const distance = (there - here + road.length) % road.length;
+  const target = playing(board, here < 0 ? `start ${name}` : `move ${distance}`);
+  const place = placeName(name, components);
   return (
-    <section class="plot" aria-label={`The ${name} field`}>
-      <h3>{capitalised(name)}</h3>
-      <div class="row">
-        {components.produce
-          .filter((produce) => produce in supply)
-          .map((produce) => {
-            const moves = harvests(board, produce);
-            return (
-              <Piece
-                key={produce}
-                class={supply[produce] ? "crop" : "crop gone"}
-                label={`${moves.length > 0 ? "Harvest " : ""}${produce}, ${supply[produce]} left`}
-                isHinted={moves.includes(board.hinted)}
-                onPick={moves.length > 0 && (() => props.onHarvest(produce))}
-              >
-                <Produce name={produce} />
-                {supply[produce]}
-              </Piece>
-            );
-          })}
-      </div>
-    </section>
+    <div class="place">
+      <Piece class={props.class} label={`${capitalised(place)}: ${props.contents}`}>
+        {props.children}
+      </Piece>
+      {target.onPick && (
+        <Piece label={`${here < 0 ? "Start at" : "Move to"} ${place}`} {...target} />
+      )}
+    </div>
   );
 }
 
-function Road({ scene: { board, components, state, me } }: { scene: Scene }) {
-  const { road } = components;
-  const here = road.findIndex(({ name }) => name === me?.space);
-
-  /** The fields run left to right along the top, and the villages back along the bottom. */
-  function position(name: string) {
-    const isVillage = road.find((space) => space.name === name)?.village;
-    const side = road.filter((space) => space.village === isVillage);
-    const along = (side.findIndex((space) => space.name === name) + 0.5) / side.length;
-    return { left: `${100 * (isVillage ? 1 - along : along)}%`, top: isVillage ? "100%" : "0%" };
-  }
-
-  function drivingTo(name: string) {
-    const there = road.findIndex((space) => space.name === name);
-    const distance = (there - here + road.length) % road.length;
-    return playing(board, here < 0 ? `start ${name}` : `move ${distance}`);
-  }
-
+function Field({ scene, field: { name, supply } }: { scene: Scene; field: CinqueTerreField }) {
+  const kinds = scene.components.produce.filter((produce) => produce in supply);
+  const harvested = scene.lately.flatMap((deed) =>
+    deed.case === "harvested" ? deed.value.produce : [],
+  );
   return (
-    <div class="road">
-      {["33%", "67%", "20%", "40%", "60%", "80%"].map((left, index) => (
-        <span
-          key={left}
-          class="signpost"
-          style={{ left, top: index < 2 ? "0%" : "100%" }}
-          aria-hidden="true"
-        >
-          {index < 2 ? "›" : "‹"}
-        </span>
-      ))}
-      {road.map(({ name }) => {
-        const target = drivingTo(name);
-        return (
-          <span key={name} class="stop" style={position(name)}>
-            {target.onPick && (
-              <Piece
-                class="drive"
-                label={`${here < 0 ? "Start at" : "Drive to"} ${capitalised(name)}`}
-                {...target}
-              >
-                {here < 0 ? "Start" : "Drive"}
-              </Piece>
-            )}
+    <Place
+      scene={scene}
+      name={name}
+      class="plot"
+      contents={listed(kinds.map((kind) => `${supply[kind]} ${kind}`))}
+    >
+      <b>{capitalised(name)}</b>
+      <span class="crops">
+        {kinds.map((produce) => (
+          <span key={produce} class={harvested.includes(produce) ? "crop lately" : "crop"}>
+            <Produce name={produce} />
+            {supply[produce]}
           </span>
-        );
-      })}
-      {state.players.map(({ space }, seat) => {
-        if (!space) return null;
-        const parked = range(state.players.length).filter((n) => state.players[n]?.space === space);
-        const place = position(space);
-        const style = {
-          ...place,
-          "--parked": String(parked.length),
-          "--slot": String(parked.indexOf(seat) - (parked.length - 1) / 2),
-        };
-        return (
-          <span
-            key={seat}
-            class={`cart ${place.top === "0%" ? "" : "westward"} ${drivingTo(space).onPick ? "aside" : ""}`}
-            style={style}
-          >
-            <Piece label={`${seatName(board.view, seat)}'s cart is at ${capitalised(space)}`}>
+        ))}
+      </span>
+    </Place>
+  );
+}
+
+function Stop({
+  scene: { board, components, state, lately, coming },
+  name,
+}: {
+  scene: Scene;
+  name: string;
+}) {
+  const arrival = coming.find((deed) => deed.case === "arrived" && deed.value === name);
+  const hasMoved = (seat: number) =>
+    lately.some((deed) => deed.case === "arrived" && deed.seat === seat);
+  return (
+    <span class="stop">
+      {state.players.map(
+        ({ space }, seat) =>
+          space === name && (
+            <Piece
+              key={seat}
+              class={`cart ${seat === board.view.mySeat ? "own" : hasMoved(seat) ? "lately" : ""}`}
+              label={`${seatName(board.view, seat)}'s cart is at ${placeName(name, components)}`}
+            >
               <Icon>
                 <Cart seat={seat} />
               </Icon>
             </Piece>
-          </span>
-        );
-      })}
+          ),
+      )}
+      {arrival && (
+        <span class="cart ghost">
+          <Icon>
+            <Cart seat={arrival.seat ?? 0} />
+          </Icon>
+        </span>
+      )}
+    </span>
+  );
+}
+
+function Village(props: { scene: Scene; village: CinqueTerreVillage; variety: number }) {
+  const { scene, village, variety } = props;
+  const { board, components, state } = scene;
+  const { name, dice, vendor } = village;
+  const lire = components.road.find((space) => space.name === name)?.vendorLire;
+  const prices = Object.entries(dice).sort(
+    ([a, pipsA], [b, pipsB]) => pipsB - pipsA || a.localeCompare(b),
+  );
+  const rows = state.players.map(
+    (player) => player.rows.find((row) => row.village === name)?.cubes ?? [],
+  );
+  const contents = [
+    `pays ${listed(prices.map(([produce, pips]) => `${pips} for ${produce}`)) || "little"}`,
+    `Most Popular Vendor card: ${vendor === undefined ? `${lire} lire` : `won by ${seatName(board.view, vendor)}`}`,
+    ...rows.flatMap((cubes, seat) =>
+      cubes.length > 0 ? `${seatName(board.view, seat)} has sold ${listed(cubes)}` : [],
+    ),
+  ];
+  return (
+    <div class="village">
+      <Skyline variety={variety} />
+      <Place scene={scene} name={name} class="stall" contents={contents.join(". ")}>
+        <span class="vendor">
+          {vendor === undefined ? lire : <SeatBadge game={board.game.name} seat={vendor} />}
+        </span>
+        <b>{capitalised(name)}</b>
+        <span class="prices">
+          {prices.map(([produce, pips]) => (
+            <span key={produce}>
+              <Produce name={produce} />
+              {pips}
+            </span>
+          ))}
+        </span>
+        <span class="rows">
+          {rows.map((cubes, seat) => (
+            <Row key={seat} {...{ scene, cubes, seat }} village={name} />
+          ))}
+        </span>
+      </Place>
     </div>
   );
 }
 
-function Village({
+/** One player's sales in a village. On a phone, only the viewer's shows more than its count. */
+function Row({
   scene,
   village,
-  variety,
+  cubes,
+  seat,
 }: {
   scene: Scene;
-  village: CinqueTerreVillage;
-  variety: number;
+  village: string;
+  cubes: string[];
+  seat: number;
 }) {
-  const { board, components, state } = scene;
-  const { name, dice, vendor } = village;
-  const lire = components.road.find((space) => space.name === name)?.vendorLire;
-  const holder =
-    vendor === undefined ? "for the first full row" : `won by ${seatName(board.view, vendor)}`;
+  const { board, components } = scene;
+  const [lately, coming] = [
+    salesIn(scene.lately, village, seat),
+    salesIn(scene.coming, village, seat),
+  ];
+  const shown = [...cubes, ...coming];
+  const isNew = (slot: number) => {
+    const alike = (some: string[]) => some.filter((cube) => cube === cubes[slot]).length;
+    return alike(cubes.slice(slot)) <= alike(lately);
+  };
   return (
-    <section class="village" aria-label={capitalised(name)}>
-      <Skyline variety={variety} />
-      <div class="stall">
-        <h3>{capitalised(name)}</h3>
-        <Piece class="vendor" label={`Most Popular Vendor: ${lire} lire, ${holder}`}>
-          {vendor === undefined ? lire : <SeatBadge game={board.game.name} seat={vendor} />}
-        </Piece>
-        <div class="prices">
-          {Object.entries(dice)
-            .sort(([a, pipsA], [b, pipsB]) => pipsB - pipsA || a.localeCompare(b))
-            .map(([produce, pips]) => (
-              <Piece key={produce} label={`Pays ${pips} for ${produce}`}>
-                <Produce name={produce} />
-                <Die pips={pips} />
-              </Piece>
-            ))}
-        </div>
-        {state.players.map(({ rows }, seat) => {
-          const cubes = rows.find((row) => row.village === name)?.cubes ?? [];
-          return (
-            <Piece
-              key={seat}
-              class="sold"
-              label={`${seatName(board.view, seat)} has sold ${cubes.join(", ") || "nothing"} here`}
-            >
-              <SeatBadge game={board.game.name} seat={seat} />
-              {range(components.rowSize).map((slot) => (
-                <span key={slot} class="slot">
-                  {cubes[slot] && <Produce name={cubes[slot]} />}
-                </span>
-              ))}
-            </Piece>
-          );
-        })}
-      </div>
-    </section>
+    <span class={`sold ${seat === board.view.mySeat ? "own" : ""} ${cubes.length ? "" : "none"}`}>
+      <SeatBadge game={board.game.name} seat={seat} />
+      <span class={lately.length > 0 ? "count lately" : "count"}>{cubes.length}</span>
+      {range(components.rowSize).map((slot) => (
+        <span
+          key={slot}
+          class={`slot ${slot >= cubes.length ? "ghost" : isNew(slot) ? "lately" : ""}`}
+        >
+          {shown[slot] && <Produce name={shown[slot]} />}
+        </span>
+      ))}
+    </span>
   );
 }

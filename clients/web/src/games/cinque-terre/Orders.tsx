@@ -1,65 +1,66 @@
-/** The order cards, with a tick by each part that the viewer has sold. */
+/** The orders. Each is a strip, with every part under its village, ticked if the viewer has met it. */
 
-import { Group, MoveButton, Piece, playing } from "../../board/controls";
+import { Piece } from "../../board/controls";
+import { Glyph } from "../../Glyph";
 import { capitalised } from "../../words";
 import { Produce } from "./art";
 import type { Scene } from "./scene";
+import { orderInWords } from "./wording";
 
 export function Orders({ scene }: { scene: Scene }) {
   const { state, me } = scene;
-  const secret = me ? [me.startingOrder, ...me.privateOrders].filter(Boolean) : [];
-  const cards = (numbers: number[]) =>
-    numbers.map((number) => <Order key={number} scene={scene} number={number} />);
+  const orders = [
+    ...state.faceUpOrders.map((number) => ({
+      number: number || state.drawnOrder,
+      kind: number ? "public" : "drawn",
+    })),
+    { number: me?.startingOrder ?? 0, kind: "starting" },
+    ...(me?.privateOrders ?? []).map((number) => ({ number, kind: "private" })),
+  ];
   return (
-    <div class="tray orders">
-      <Group caption="Public orders">{cards(state.faceUpOrders.filter(Boolean))}</Group>
-      {secret.length > 0 && <Group caption="Your secret orders">{cards(secret)}</Group>}
+    <div class="orders">
+      {orders.map((order, place) => (
+        <Order key={place} scene={scene} {...order} />
+      ))}
     </div>
   );
 }
 
-export function DrawnOrder({ scene }: { scene: Scene }) {
-  return (
-    <div class="tray">
-      <Group caption="You drew this order">
-        <Order scene={scene} number={scene.state.drawnOrder} />
-      </Group>
-      <MoveButton board={scene.board} move="keep" label="Keep it secret" />
-      <MoveButton board={scene.board} move="show" label="Lay it face up" />
-    </div>
-  );
-}
-
-function Order({ scene: { board, components, me }, number }: { scene: Scene; number: number }) {
+function Order({ scene, number, kind }: { scene: Scene; number: number; kind: string }) {
+  const { board, components, state, me } = scene;
   const order = components.orders.find((card) => card.number === number);
-  if (!order) return null;
-  const parts = order.parts
-    .map(({ village, produce }) => ({
-      village: capitalised(village),
-      produce,
-      isSold: me?.rows.find((row) => row.village === village)?.cubes.includes(produce),
-    }))
-    .reverse();
-  const said = parts.map(
-    (part) => `${part.produce} in ${part.village}${part.isSold ? " (sold)" : ""}`,
-  );
+  if (!order) return kind === "starting" ? null : <span class="order gap" />;
+  const isSecret = kind === "starting" || kind === "private";
+  const isMarked = kind === "drawn" || board.preview?.move === `claim ${number}`;
+  const isMet = (village: string, produce: string) =>
+    me?.rows.find((row) => row.village === village)?.cubes.includes(produce);
+  const met = order.parts.filter(({ village, produce }) => isMet(village, produce)).length;
   return (
     <Piece
-      class="card order"
-      label={`Order ${number}: ${order.lire} lire for ${said.join(", ")}`}
-      {...playing(board, `claim ${number}`)}
+      class={`order ${isSecret ? "secret" : ""} ${isMarked ? "marked" : ""}`}
+      label={`${capitalised(kind)} order, ${order.lire} lire: ${orderInWords(order)}${me ? `. ${met} met` : ""}`}
     >
-      <span class="reward">
-        <b>{order.lire} lire</b> <small>#{number}</small>
-      </span>
-      <span class="parts">
-        {parts.map(({ village, produce, isSold }) => (
-          <span key={village} class={isSold ? "part met" : "part"}>
-            <Produce name={produce} />
-            {village.slice(0, 3)}
-          </span>
-        ))}
-      </span>
+      <b>
+        {order.lire}
+        <span class="roomy"> lire</span>
+      </b>
+      {state.villages.toReversed().map(({ name }) => (
+        <span key={name} class="parts">
+          {order.parts
+            .filter(({ village }) => village === name)
+            .map(({ produce }) => (
+              <span key={produce} class={isMet(name, produce) ? "part met" : "part"}>
+                <Produce name={produce} />
+              </span>
+            ))}
+        </span>
+      ))}
+      {isSecret && (
+        <span class="kind">
+          <span class="roomy">{kind}</span>
+          <Glyph name="lock" />
+        </span>
+      )}
     </Piece>
   );
 }

@@ -1,4 +1,4 @@
-/** Cinque Terre's produce, dice, carts and scenery. */
+/** Cinque Terre's produce, carts and scenery. */
 
 import type { ComponentChildren } from "preact";
 import { Icon } from "../../board/controls";
@@ -72,7 +72,7 @@ const PRODUCE: Record<string, () => ComponentChildren> = {
   ),
 };
 
-function Drawn({ produce, transform }: { produce: string; transform?: string }) {
+export function Drawn({ produce, transform }: { produce: string; transform?: string }) {
   return (
     <g
       transform={transform}
@@ -94,43 +94,6 @@ export function Produce({ name }: { name: string }) {
   );
 }
 
-/** The pips that each face has on one side of its centre. The others mirror them. */
-const HALF_PIPS = [
-  [],
-  [],
-  [[-8, -8]],
-  [[-8, -8]],
-  [
-    [-8, -8],
-    [8, -8],
-  ],
-  [
-    [-8, -8],
-    [8, -8],
-  ],
-  [
-    [-8, -9],
-    [8, -9],
-    [8, 0],
-  ],
-];
-
-export function Die({ pips }: { pips: number }) {
-  return (
-    <Icon>
-      <rect x="-18" y="-18" width="36" height="36" rx="8" fill="#27465a" />
-      <g fill="#fff">
-        {pips % 2 === 1 && <circle r="3.8" />}
-        {HALF_PIPS[pips]?.flatMap(([x = 0, y = 0]) =>
-          [1, -1].map((side) => (
-            <circle key={`${x} ${y} ${side}`} cx={x * side} cy={y * side} r="3.8" />
-          )),
-        )}
-      </g>
-    </Icon>
-  );
-}
-
 export function Cart({ seat }: { seat: number }) {
   return (
     <g stroke="#fff" stroke-width="1.5" stroke-linejoin="round">
@@ -146,7 +109,7 @@ export function Cart({ seat }: { seat: number }) {
 const WALLS = ["#f2a65a", "#e8705a", "#f6d672", "#f1b5a5", "#fbeed0", "#d9574a", "#9cc7c0"];
 
 /** A huddle of tall houses, 160 wide, standing on y = 0. Each `variety` gives another. */
-function Houses({ variety }: { variety: number }) {
+export function Houses({ variety }: { variety: number }) {
   const house = (index: number, x: number, height: number) => (
     <g key={index} transform={`translate(${x} ${-height})`}>
       <rect width="19" height={height} fill={WALLS[(index * 3 + variety * 2) % WALLS.length]} />

@@ -1,82 +1,110 @@
 import "./style.css";
-import { useMemo } from "preact/hooks";
-import { type Effect, type GameInfo, type MatchView, unpack } from "turnfold-client";
-import {
-  CinqueTerreComponentsSchema,
-  CinqueTerreEffectSchema,
-  CinqueTerrePhase,
-  CinqueTerreViewSchema,
-} from "turnfold-client/v1/cinque_terre_pb";
+import { type Effect, type Event, type GameInfo, type MatchView, unpack } from "turnfold-client";
+import { CinqueTerreViewSchema } from "turnfold-client/v1/cinque_terre_pb";
 import { Piece } from "../../board/controls";
 import type { ScoreItem, Table } from "../../board/table";
-import { capitalised, counted, range } from "../../words";
+import { capitalised, counted, listed, range } from "../../words";
 import { Cover, Produce } from "./art";
 import { Board } from "./Board";
+import { lessons } from "./lessons";
+import { deedOf } from "./scene";
+import {
+  componentsOf,
+  describe,
+  foretell,
+  narrate,
+  orderInWords,
+  orderNumbered,
+  sumUp,
+  task,
+} from "./wording";
 
 export const table: Table = {
   blurb: "Harvest in the hills, and cart it to the seaside village that pays best.",
-  Cover,
-  Board,
-  Holdings,
-  task,
+  ...{ Cover, Board, Holdings, Secrets, lessons },
+  ...{ task, describe, narrate, foretell, sumUp, isNews, scoreItems },
   // Each move's effects tell it better than its notation does.
   tell: () => "",
-  isNews,
-  scoreItems,
+  endings: {
+    "fifth-card": "A player won their fifth card.",
+    "produce-gone": "Two kinds of produce ran out.",
+    "round-limit": "The last round was played.",
+  },
 };
 
-function Holdings({ game, view, seat }: { game: GameInfo; view: MatchView; seat: number }) {
-  const { cartSize, cardsToEnd } = useMemo(
-    () => unpack(game.components, CinqueTerreComponentsSchema),
-    [game],
-  );
+interface SeatProps {
+  game: GameInfo;
+  view: MatchView;
+  seat: number;
+}
+
+function Holdings({ game, view, seat }: SeatProps) {
+  const { cartSize, cardsToEnd } = componentsOf(game);
   const player = unpack(view.state, CinqueTerreViewSchema).players[seat];
   if (!player) return null;
-  const { cart, handSize, seenCards, cardsWon, privateOrderCount } = player;
+  const { cart, rows, handSize, seenCards, cardsWon, privateOrderCount } = player;
+  const cubes = (names: string[]) =>
+    names.map((name, index) => <Produce key={index} name={name} />);
   return (
     <>
-      <Piece class="load" label={`In the cart: ${cart.join(", ") || "nothing"}`}>
+      <Piece label={`In the cart: ${listed(cart) || "nothing"}`}>
+        Cart
         {range(cartSize).map((slot) => (
           <span key={slot} class="slot">
             {cart[slot] && <Produce name={cart[slot]} />}
           </span>
         ))}
       </Piece>
-      <span title={`Seen taken: ${seenCards.join(", ") || "none"}`}>
-        {counted(handSize, "card")}
-      </span>
-      <span title="Public orders and vendor cards, which bring the end">
-        {cardsWon}/{cardsToEnd} won
-      </span>
-      {privateOrderCount > 0 && <span title="Private orders">{privateOrderCount} kept</span>}
+      <Piece
+        label={`${counted(handSize, "card")} in hand. Seen taken: ${listed(seenCards) || "none"}`}
+      >
+        {handSize} in hand{seenCards.length > 0 && ", with"}
+        {cubes(seenCards)}
+      </Piece>
+      <span>{cardsWon < cardsToEnd ? `${cardsWon} of ${cardsToEnd}` : cardsWon} cards won</span>
+      {privateOrderCount > 0 && <span>{counted(privateOrderCount, "private order")}</span>}
+      {rows.map(
+        ({ village, cubes: sold }) =>
+          sold.length > 0 && (
+            <Piece
+              key={village}
+              class="cramped"
+              label={`Sold in ${capitalised(village)}: ${listed(sold)}`}
+            >
+              {capitalised(village)}
+              {cubes(sold)}
+            </Piece>
+          ),
+      )}
     </>
   );
 }
 
-const DEEDS = {
-  take: "take a card",
-  move: "drive",
-  harvest: "harvest",
-  sell: "sell",
-  end: "end the turn",
-};
-
-function task(view: MatchView): string {
-  const { phase, actionsLeft, openAction, ending } = unpack(view.state, CinqueTerreViewSchema);
-  if (phase === CinqueTerrePhase.START) return "Start your cart at one of the fields.";
-  if (phase === CinqueTerrePhase.CLAIM) return "Pick the order to claim.";
-  if (phase === CinqueTerrePhase.KEEP) return "Keep this order, or lay it face up.";
-  const deeds = Object.entries(DEEDS)
-    .filter(([verb]) => view.legalMoves.some((move) => move.startsWith(verb)))
-    .map(([verb, deed]) => (verb === openAction ? `${deed} more for free` : deed));
-  const list = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(deeds);
-  const left = actionsLeft ? `${counted(actionsLeft, "action")} left: ${list}` : capitalised(list);
-  return `${ending ? "It is your last. " : ""}${left}.`;
+function Secrets({ game, view, seat }: SeatProps) {
+  const player = unpack(view.state, CinqueTerreViewSchema).players[seat];
+  return [player?.startingOrder ?? 0, ...(player?.privateOrders ?? [])].map((number) => {
+    const order = orderNumbered(number, game);
+    const lire = player?.finalScore.find((item) => item.order === number)?.lire;
+    return (
+      <p key={number}>
+        <b>
+          {order?.starting ? "Starting" : "Private"} order,{" "}
+          {lire === undefined
+            ? "not scored"
+            : lire > 0
+              ? `met for ${lire}`
+              : `missed, costs ${-lire}`}
+          :
+        </b>{" "}
+        {orderInWords(order)}.
+      </p>
+    );
+  });
 }
 
-function isNews({ seat, detail }: Effect): boolean {
-  const { kind } = unpack(detail, CinqueTerreEffectSchema);
-  return kind.case === "ending" || (seat !== undefined && kind.case !== "orderDrawn");
+function isNews(effect: Effect): boolean {
+  const deed = deedOf(effect);
+  return deed.case === "ending" || (deed.seat !== undefined && deed.case !== "orderDrawn");
 }
 
 const SOURCES: Record<string, string> = {
@@ -86,12 +114,18 @@ const SOURCES: Record<string, string> = {
   "starting-order": "Starting order",
 };
 
-function scoreItems(view: MatchView): ScoreItem[] {
-  return unpack(view.state, CinqueTerreViewSchema).players.flatMap(({ finalScore }, seat) =>
-    finalScore.map(({ source, village, lire }) => ({
-      seat,
-      points: lire,
-      label: SOURCES[source] ?? capitalised(village),
-    })),
-  );
+/** From the events, since a match that was cut short has no final score in its view. */
+function scoreItems(_: MatchView, events: Event[]): ScoreItem[] {
+  const deeds = events.flatMap((event) => event.effects.map(deedOf));
+  const items = (isSale: boolean) =>
+    deeds.flatMap(({ seat = 0, points, ...deed }) => {
+      if (isSale)
+        return deed.case === "sold"
+          ? { seat, points, label: `Sales in ${capitalised(deed.value.village)}` }
+          : [];
+      return deed.case === "scored"
+        ? { seat, points, label: SOURCES[deed.value.source] ?? "" }
+        : [];
+    });
+  return [...items(true), ...items(false)];
 }

@@ -1,7 +1,9 @@
-import type {
-  CinqueTerreComponents,
-  CinqueTerrePlayer,
-  CinqueTerreView,
+import { type Effect, unpack } from "turnfold-client";
+import {
+  type CinqueTerreComponents,
+  CinqueTerreEffectSchema,
+  type CinqueTerrePlayer,
+  type CinqueTerreView,
 } from "turnfold-client/v1/cinque_terre_pb";
 import type { BoardProps } from "../../board/table";
 
@@ -12,9 +14,28 @@ export interface Scene {
   state: CinqueTerreView;
   /** Undefined for a spectator. */
   me?: CinqueTerrePlayer;
+  /** What the other seats have lately done. */
+  lately: Deed[];
+  /** What the previewed move would do. */
+  coming: Deed[];
+}
+
+export type Deed = ReturnType<typeof deedOf>;
+
+export function deedOf({ seat, points, detail }: Effect) {
+  return { seat, points, ...unpack(detail, CinqueTerreEffectSchema).kind };
 }
 
 /** The legal ways to pay for a cube: "harvest olives", "harvest olives with grapes". */
 export function harvests({ view }: BoardProps, produce: string): string[] {
   return view.legalMoves.filter((move) => move.startsWith(`harvest ${produce}`));
+}
+
+/** The produce that these deeds sell in a village, for one seat. */
+export function salesIn(deeds: Deed[], village: string, seat: number): string[] {
+  return deeds.flatMap((deed) =>
+    deed.case === "sold" && deed.seat === seat && deed.value.village === village
+      ? deed.value.produce
+      : [],
+  );
 }

@@ -1,54 +1,63 @@
 import { useMemo } from "preact/hooks";
-import { unpack } from "turnfold-client";
+import { type Effect, unpack } from "turnfold-client";
 import {
-  type OregonComponents,
   OregonComponentsSchema,
   OregonEffectSchema,
-  type OregonView,
   OregonViewSchema,
 } from "turnfold-client/v1/oregon_pb";
-import { Icon, Spot, useChoice } from "../../board/controls";
-import { seatName } from "../../board/seats";
+import { Spot, useChoice } from "../../board/controls";
+import { seatColour, seatName } from "../../board/seats";
 import type { BoardProps } from "../../board/table";
+import { isFinger } from "../../taps";
 import { capitalised, spaced } from "../../words";
 import { BuildingTile, Farmer } from "./art";
 import { Hand } from "./Hand";
-import { type Choice, narrow, placementOf, usesJoker } from "./placing";
+import { type Choice, choiceFor, narrow, placementOf } from "./placing";
 import { Territory } from "./Territory";
 
+const SPACE = { x: -22, y: -22, width: 44, height: 44 };
+const HALO = { x: -19, y: -19, width: 38, height: 38, rx: 9 };
+
 export function Board(board: BoardProps) {
-  const { game, view, recent, hinted, play } = board;
+  const { game, view, recent, preview, play } = board;
   const components = useMemo(() => unpack(game.components, OregonComponentsSchema), [game]);
   const state = unpack(view.state, OregonViewSchema);
-  const [chosen, choose] = useChoice<Choice>(view);
-  const hint = placementOf(hinted);
-  const choice = chosen ?? (hint ? { piece: hint.piece, joker: usesJoker(hint) } : {});
+  const [own, choose] = useChoice<Choice>(view);
+  const [hint, shown] = [placementOf(board.hinted), placementOf(preview?.move ?? "")];
+  const choice = choiceFor(view.legalMoves, own, shown ?? (own ? undefined : hint));
   const offer = narrow(view.legalMoves, choice);
   const { piece = "", fitting } = offer;
-  const lately = recent.flatMap(({ kind }) =>
-    kind.case === "moved" ? (placementOf(kind.value.move)?.space ?? []) : [],
-  );
+  const ghost = shown?.space ?? choice.space;
+  const effects = shown
+    ? (preview?.outcome?.effects ?? [])
+    : recent.flatMap((event) => event.effects);
 
   function pick(space: string) {
-    const [only, other] = fitting.filter((placement) => placement.space === space);
-    if (only && !other) play(only.move);
-    else choose({ ...choice, space });
+    const [first, other] = fitting.filter((placement) => placement.space === space);
+    choose({ ...choice, space: other && space });
+    // A finger only chooses, so the first way to pay can stand until another is picked.
+    if (first && (!other || isFinger())) play(first.move);
   }
 
   const pieces = (at: (space: string) => string) => (
     <>
-      {lately.map((space) => (
-        <rect
-          key={space}
-          class="lately"
-          transform={at(space)}
-          x="-22"
-          y="-22"
-          width="44"
-          height="44"
-          rx="7"
-        />
-      ))}
+      {recent.map(({ kind }) => {
+        const space = kind.case === "moved" && placementOf(kind.value.move)?.space;
+        const colour = kind.case === "moved" && seatColour(game.name, kind.value.seat);
+        return (
+          space &&
+          colour && (
+            <rect
+              key={space}
+              class="lately"
+              transform={at(space)}
+              stroke={colour}
+              {...SPACE}
+              rx="7"
+            />
+          )
+        );
+      })}
       {Object.entries(state.buildings).map(([space, kind]) => (
         <g key={`building ${space}`} transform={at(space)}>
           <title>{`${capitalised(spaced(kind))} on ${space}`}</title>
@@ -67,65 +76,55 @@ export function Board(board: BoardProps) {
           </g>
         )),
       )}
-      {[...earnings(board)].map(([space, points]) => (
-        <text key={`earned ${space}`} class="earned" transform={at(space)} x="12" y="-9">
-          +{points}
-        </text>
-      ))}
+      {ghost && (
+        <g class="ghost" transform={at(ghost)}>
+          {piece === "farmer" ? <Farmer seat={state.turn} /> : <BuildingTile kind={piece} />}
+        </g>
+      )}
       {[...new Set(fitting.map(({ space }) => space))].map((space) => (
         <Spot
           key={`spot ${space}`}
           label={`Place the ${spaced(piece)} on ${space}`}
           transform={at(space)}
-          isChosen={space === choice.space || undefined}
-          isHinted={space === hint?.space && piece === hint.piece}
+          move={fitting.find((placement) => placement.space === space)?.move}
+          isChosen={space === ghost}
           onPick={() => pick(space)}
         >
-          <rect x="-22" y="-22" width="44" height="44" fill="transparent" />
-          <rect class="halo" x="-18" y="-18" width="36" height="36" rx="9" />
-          <g class="ghost">
-            {piece === "farmer" ? <Farmer seat={state.turn} /> : <BuildingTile kind={piece} />}
-          </g>
+          <rect {...SPACE} fill="transparent" />
+          <rect class="halo" {...HALO} />
         </Spot>
+      ))}
+      {hint && (
+        <g class="hinted" transform={at(hint.space)}>
+          <rect class="halo" {...HALO} />
+        </g>
+      )}
+      {[...earnings(effects)].map(([space, points]) => (
+        <text key={`earned ${space}`} class="earned" transform={at(space)} x="12" y="-9">
+          +{points}
+        </text>
       ))}
     </>
   );
 
   return (
     <>
-      <Territory components={components}>{pieces}</Territory>
-      <Hand board={board} state={state} offer={offer} choice={choice} choose={choose} />
-      <Stacks components={components} state={state} />
+      <Territory components={components} subject={`${piece} ${offer.joker} ${board.hinted}`}>
+        {pieces}
+      </Territory>
+      <Hand {...{ board, components, state, offer, choice, choose, shown, hint }} />
     </>
   );
 }
 
-/** What each farmer has lately earned. */
-function earnings({ recent }: BoardProps): Map<string, number> {
+/** What each farmer earns by these. */
+function earnings(effects: Effect[]): Map<string, number> {
   const earned = new Map<string, number>();
-  for (const { detail, points } of recent.flatMap((event) => event.effects)) {
+  for (const { detail, points } of effects) {
     const { kind } = unpack(detail, OregonEffectSchema);
     if (kind.case === "earned" && points > 0) {
       earned.set(kind.value.farmer, (earned.get(kind.value.farmer) ?? 0) + points);
     }
   }
   return earned;
-}
-
-function Stacks({ components, state }: { components: OregonComponents; state: OregonView }) {
-  return (
-    <ul class="stacks" aria-label="Buildings">
-      {components.buildings.map(({ name, standsOn, earns }) => (
-        <li key={name} title={`Stands on ${standsOn}`}>
-          <Icon>
-            <BuildingTile kind={name} />
-          </Icon>
-          <span>
-            <b>{capitalised(spaced(name))}</b> ×{state.stacks[name] ?? 0}
-            <small>Pays {earns}</small>
-          </span>
-        </li>
-      ))}
-    </ul>
-  );
 }

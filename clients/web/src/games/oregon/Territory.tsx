@@ -1,13 +1,16 @@
-/** The map. On a phone its rows and columns change places, which makes the spaces larger. */
+/** The map. On an upright screen its rows and columns change places, to make the spaces larger. */
 
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import type { OregonComponents, OregonSpace } from "turnfold-client/v1/oregon_pb";
-import { useIsNarrow } from "../../board/controls";
+import { Scene } from "../../board/Scene";
+import { useMedia } from "../../screen";
 import { Peaks, Picture, Pine, SYMBOL_COLOURS } from "./art";
 
 const CELL = 44;
-const MARGIN = 42;
+const MARGIN = 38;
+/** For the letters and numbers that name the spaces, on the far sides. */
+const RULER = 32;
 
 interface Cell {
   space: OregonSpace;
@@ -21,31 +24,32 @@ interface Cell {
 /** `children` draws the pieces, given the transform that leads to a space's centre. */
 export function Territory(props: {
   components: OregonComponents;
+  /** What the lit spaces are for. */
+  subject: string;
   children(at: (space: string) => string): ComponentChildren;
 }) {
   const { spaces, columns } = props.components;
-  const isNarrow = useIsNarrow();
+  const isUpright = useMedia("(orientation: portrait)");
   const { cells, land } = useMemo(() => {
     const cells = spaces.map((space, index): Cell => {
       const [column, row] = [index % columns, Math.floor(index / columns)];
-      return isNarrow
+      return isUpright
         ? { space, x: row, y: column, above: space.rowSymbol, beside: space.columnSymbol }
         : { space, x: column, y: row, above: space.columnSymbol, beside: space.rowSymbol };
     });
     return { cells, land: <Land cells={cells} /> };
-  }, [spaces, isNarrow]);
+  }, [spaces, isUpright]);
   const [width, height] = sizeOf(cells);
   const places = new Map(cells.map((cell) => [cell.space.name, centre(cell)]));
+  const size = { width: MARGIN + width + RULER, height: MARGIN + height + RULER };
   return (
-    // biome-ignore lint/a11y/noSvgWithoutTitle: a title would be a tooltip over the whole map.
-    <svg
-      class="territory"
-      viewBox={`${-MARGIN} ${-MARGIN} ${width + MARGIN + 6} ${height + MARGIN + 6}`}
-    >
-      <rect x={-MARGIN} y={-MARGIN} width="100%" height="100%" rx="12" fill="#4a3524" />
-      {land}
-      {props.children((space) => `translate(${places.get(space)})`)}
-    </svg>
+    <Scene class="territory" {...size} target={CELL} subject={props.subject}>
+      <rect {...size} rx="12" fill="#4a3524" />
+      <g transform={`translate(${MARGIN} ${MARGIN})`}>
+        {land}
+        {props.children((space) => `translate(${places.get(space)})`)}
+      </g>
+    </Scene>
   );
 }
 
@@ -105,17 +109,38 @@ function Land({ cells }: { cells: Cell[] }) {
       {cells.map((cell, index) => (
         <g key={cell.space.name} transform={`translate(${centre(cell)})`}>
           <Scenery terrain={cell.space.terrain} variety={(index * index + cell.y * 3) % 11} />
-          <text class="space-name" x="-20" y="-13">
-            {cell.space.name}
-          </text>
         </g>
       ))}
+      <Rulers cells={cells} />
       {across.map(({ symbol, start, size }) => (
         <Banner key={symbol} symbol={symbol} x={start + 1.5} y={4 - MARGIN} width={size - 3} />
       ))}
       {down.map(({ symbol, start, size }) => (
         <Banner key={symbol} symbol={symbol} x={4 - MARGIN} y={start + 1.5} height={size - 3} />
       ))}
+    </g>
+  );
+}
+
+function Rulers({ cells }: { cells: Cell[] }) {
+  const [width, height] = sizeOf(cells);
+  const isLetteredAcross = cells[1]?.y === 0;
+  const part = ({ space: { name } }: Cell, isLetter: boolean) =>
+    isLetter ? name[0] : name.slice(1);
+  return (
+    <g class="ruler">
+      {cells.map((cell) => [
+        cell.y === 0 && (
+          <text key="across" x={(cell.x + 0.5) * CELL} y={height + RULER / 2}>
+            {part(cell, isLetteredAcross)}
+          </text>
+        ),
+        cell.x === 0 && (
+          <text key="down" x={width + RULER / 2} y={(cell.y + 0.5) * CELL}>
+            {part(cell, !isLetteredAcross)}
+          </text>
+        ),
+      ])}
     </g>
   );
 }
@@ -153,7 +178,7 @@ function Banner(props: { symbol: string; x: number; y: number; width?: number; h
       <rect x={x} y={y} width={width} height={height} rx="7" fill={SYMBOL_COLOURS[symbol]} />
       <Picture
         name={symbol}
-        transform={`translate(${x + width / 2} ${y + height / 2}) scale(.8)`}
+        transform={`translate(${x + width / 2} ${y + height / 2}) scale(.74)`}
       />
     </g>
   );

@@ -150,6 +150,17 @@ export function Picture({ name, transform }: { name: string; transform?: string 
   );
 }
 
+/** As a card shows it: a landscape symbol on its colour, and anything else alone. */
+export function Sign({ name }: { name: string }) {
+  const colour = SYMBOL_COLOURS[name];
+  return (
+    <>
+      {colour && <circle r="20" fill={colour} />}
+      <Picture name={name} transform={colour && "scale(.82)"} />
+    </>
+  );
+}
+
 export function BuildingTile({ kind }: { kind: string }) {
   return (
     <>

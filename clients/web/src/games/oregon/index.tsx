@@ -1,12 +1,13 @@
 import "./style.css";
-import { type Effect, type MatchView, unpack } from "turnfold-client";
+import { type Effect, type Event, type MatchView, unpack } from "turnfold-client";
 import { OregonEffectSchema, OregonPhase, OregonViewSchema } from "turnfold-client/v1/oregon_pb";
 import { Icon, Piece } from "../../board/controls";
 import type { ScoreItem, Table } from "../../board/table";
-import { capitalised, spaced } from "../../words";
+import { capitalised, counted, listed, one, spaced } from "../../words";
 import { Cover, Farmer, Picture } from "./art";
 import { Board } from "./Board";
-import { placementOf, usesJoker } from "./placing";
+import { lessons } from "./lessons";
+import { paymentInWords, placementOf, usesJoker } from "./placing";
 
 export const table: Table = {
   blurb: "Settle your farmers beside the best buildings of the frontier.",
@@ -15,7 +16,18 @@ export const table: Table = {
   Holdings,
   task,
   tell,
+  describe,
+  narrate: ({ text }) => spaced(text),
+  foretell,
+  sumUp,
   isNews,
+  lessons,
+  Secrets,
+  endings: {
+    "last-farmer": "A player placed their last farmer.",
+    "empty-stacks": "Too many stacks of buildings ran out.",
+    passes: "Nobody could place anything.",
+  },
   scoreItems: (_, events) => events.flatMap((event) => event.effects).flatMap(scoreItem),
 };
 
@@ -33,24 +45,25 @@ function Holdings({ view, seat }: { view: MatchView; seat: number }) {
         <Icon>
           <Farmer seat={seat} />
         </Icon>
-        {player.farmersLeft}
+        {player.farmersLeft} left
       </Piece>
       {Object.entries(tokens).map(([name, isActive]) => (
         <Piece
           key={name}
-          class={isActive ? "" : "spent"}
+          class={isActive ? "" : "struck"}
           label={`The ${spaced(name)} is ${isActive ? "active" : "spent"}`}
         >
           <Icon>
             <Picture name={name} />
             {!isActive && <path d="M-18 18 18-18" stroke="#fff" stroke-width="4" />}
           </Icon>
+          {spaced(name)}
         </Piece>
       ))}
       {mines.map(
         ({ name, tiles, values }) =>
           tiles > 0 && (
-            <span key={name} title={values.join(" + ") || "Face down"}>
+            <span key={name}>
               {tiles} {name}
               {values.length > 0 && ` (+${values.reduce((sum, value) => sum + value)})`}
             </span>
@@ -64,14 +77,14 @@ function task(view: MatchView): string {
   const { phase, ending } = unpack(view.state, OregonViewSchema);
   const lastRound = ending ? " This is the last round." : "";
   if (phase === OregonPhase.START) return "Put your start tile on a lit space.";
-  if (phase === OregonPhase.REFILL) return "Draw a card from either deck.";
+  if (phase === OregonPhase.REFILL) return "Refill your hand from either deck.";
   if (phase === OregonPhase.EXTRA) {
     return view.legalMoves.includes("extra")
-      ? `Place again, or end the turn.${lastRound}`
+      ? `Take your extra turn, or end the turn.${lastRound}`
       : "End the turn.";
   }
   if (view.legalMoves.includes("pass")) return "You can place nothing, so pass.";
-  return `Pick a farmer or a building, then a lit space.${lastRound}`;
+  return `Place a farmer or a building on a lit space.${lastRound}`;
 }
 
 function tell(move: string): string {
@@ -80,6 +93,51 @@ function tell(move: string): string {
   const { piece, space } = placement;
   const verb = piece === "farmer" ? "settles" : "builds";
   return `${verb} a ${spaced(piece)} on ${space}${usesJoker(placement) ? ", with the joker" : ""}`;
+}
+
+const ORDERS: Record<string, string> = {
+  extra: "Take the extra turn",
+  end: "End the turn",
+  pass: "Pass, and get a new hand",
+  "draw landscape": "Draw a landscape card",
+  "draw building": "Draw a building card",
+};
+
+function describe(move: string): string {
+  const placement = placementOf(move);
+  if (!placement) return ORDERS[move] ?? "";
+  const { piece, space, cards } = placement;
+  if (cards.length === 0) return `Put the ${spaced(piece)} on ${space}`;
+  const deed = `${piece === "farmer" ? "Settle" : "Build"} a ${spaced(piece)} on ${space}`;
+  // The hand shows which cards go, so only what is a choice needs saying.
+  if (usesJoker(placement)) return `${deed} with the joker`;
+  return piece === "farmer" ? deed : `${deed} with ${paymentInWords(placement)}`;
+}
+
+function foretell({ detail }: Effect): string {
+  const { kind } = unpack(detail, OregonEffectSchema);
+  if (kind.case === "activated") return `${spaced(kind.value)} back`;
+  if (kind.case === "ending") return "this round becomes the last";
+  const pile = kind.case === "drawn" && kind.value.pile;
+  return pile === "coal" || pile === "gold" ? `${one(pile)} tile` : "";
+}
+
+function sumUp(moves: Event[]): string {
+  const texts = moves.flatMap(({ kind }) => (kind.case === "moved" ? kind.value.move : []));
+  const placed = texts.flatMap((move) => placementOf(move) ?? []);
+  if (placed.length === 0) return texts.includes("pass") ? "passes" : "";
+  return `places ${listed(placed.map(({ piece, space }) => `a ${spaced(piece)} on ${space}`))}`;
+}
+
+function Secrets({ view, seat }: { view: MatchView; seat: number }) {
+  const { coalValues = [], goldValues = [] } =
+    unpack(view.state, OregonViewSchema).players[seat] ?? {};
+  const said = Object.entries({ coal: coalValues, gold: goldValues })
+    .filter(([, values]) => values.length > 0)
+    .map(
+      ([name, values]) => `${counted(values.length, `${name} tile`)} worth ${values.join(" + ")}`,
+    );
+  return <p>{listed(said) || "No mine tiles"}</p>;
 }
 
 function isNews({ detail }: Effect): boolean {

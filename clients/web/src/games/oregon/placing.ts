@@ -1,5 +1,7 @@
 /** Sorts the legal placements by what is placed, and where. */
 
+import { listed, one } from "../../words";
+
 export interface Placement {
   move: string;
   /** "farmer", or a kind of building. */
@@ -45,4 +47,19 @@ export function narrow(legalMoves: string[], choice: Choice) {
     hasBothWays,
     fitting,
   };
+}
+
+/** The player's own choice, unless the move on show needs another, as a hint may. */
+export function choiceFor(
+  legalMoves: string[],
+  own: Choice | undefined,
+  shown?: Placement,
+): Choice {
+  if (!shown) return own ?? {};
+  const fits = own && narrow(legalMoves, own).fitting.some(({ move }) => move === shown.move);
+  return fits ? own : { piece: shown.piece, joker: usesJoker(shown) };
+}
+
+export function paymentInWords({ cards }: Placement): string {
+  return listed(cards.map((card) => (card === "joker" ? "the joker" : `${one(card)} card`)));
 }

@@ -4,10 +4,23 @@ import {
   OverlandRouteEffectSchema,
   type OverlandRoutePlace,
   type OverlandRouteView,
+  OverlandRouteViewSchema,
 } from "turnfold-client/v1/overland_route_pb";
 import { Spot } from "../../board/controls";
+import { Scene } from "../../board/Scene";
 import type { BoardProps } from "../../board/table";
-import { Card, Country, Depot, HEIGHT, Miniature, segmentPath, Terminus, WIDTH } from "./art";
+import {
+  Card,
+  Country,
+  Depot,
+  FRAME,
+  HEIGHT,
+  Miniature,
+  Padlock,
+  segmentPath,
+  Terminus,
+  WIDTH,
+} from "./art";
 import { type Change, faceInWords, faceOf, otherSideOf } from "./changes";
 
 const PADDING = 14;
@@ -15,29 +28,22 @@ const SIZE = { width: 7 * WIDTH + 2 * PADDING, height: 4 * HEIGHT + 2 * PADDING 
 const JOINED = "#fbd97c";
 const ROUTE = "#ffc21a";
 const OPPOSITE: Record<string, string> = { ne: "sw", se: "nw", nw: "se", sw: "ne" };
-const FRAME = { x: 3 - WIDTH / 2, y: 3 - HEIGHT / 2, width: WIDTH - 6, height: HEIGHT - 6, rx: 8 };
 
 interface DiamondProps {
   board: BoardProps;
   components: OverlandRouteComponents;
   state: OverlandRouteView;
-  changes: Change[];
   chosen?: string;
   previewed?: Change;
   choose(place: string): void;
 }
 
-export function Diamond({
-  board,
-  components,
-  state,
-  changes,
-  chosen,
-  previewed,
-  choose,
-}: DiamondProps) {
-  const routes = state.lines.filter((line) => line.isRoute);
-  const lit = (routes.length > 0 ? routes : state.lines).flatMap((line) => line.steps);
+export function Diamond({ board, components, state, chosen, previewed, choose }: DiamondProps) {
+  // A preview lights the track as it would be, and none until the service has said.
+  const after = board.preview?.outcome?.state;
+  const lines = after ? unpack(after, OverlandRouteViewSchema).lines : previewed ? [] : state.lines;
+  const routes = lines.filter((line) => line.isRoute);
+  const lit = (routes.length > 0 ? routes : lines).flatMap((line) => line.steps);
   const glow = routes.length > 0 ? ROUTE : JOINED;
   const placeNamed = (name: string) => components.places.find((place) => place.name === name);
   const changed = board.recent
@@ -55,7 +61,6 @@ export function Diamond({
     if (!laid)
       return (
         <Terminus
-          title={place.title}
           seat={place.seat ?? 0}
           isWest={place.column === 0}
           bedOf={(side) => {
@@ -74,30 +79,21 @@ export function Diamond({
         <title>{`${place.name}: ${faceInWords(faceOf(lay, components))}`}</title>
         <Card
           face={faceOf(lay, components)}
-          bedOf={(segment) => (!isPreview && isLit(place.name, segment.fromEnd) ? glow : undefined)}
+          bedOf={(segment) => (isLit(place.name, segment.fromEnd) ? glow : undefined)}
         />
         {place.seat !== undefined && <Depot seat={place.seat} />}
-        <text class="place-name" x="-53" y="-45">
-          {place.name}
-        </text>
-        <g transform="translate(0 47) scale(.15)">
+        <g class="other-side" transform="translate(0 47) scale(.15)">
           <Miniature face={otherSideOf(lay, components)} />
         </g>
-        {isPreview && (
-          <text class="preview" y="-44">
-            preview
-          </text>
-        )}
         {state.banned === place.name && board.view.toMove !== undefined && <Padlock />}
       </g>
     );
   }
 
   return (
-    // biome-ignore lint/a11y/noSvgWithoutTitle: a title would be a tooltip over the whole board.
-    <svg class="diamond" viewBox={`0 0 ${SIZE.width} ${SIZE.height}`}>
+    <Scene class="diamond" {...SIZE} target={HEIGHT} subject={state.movesPlayed}>
       <Country {...SIZE} />
-      <text class="moves-left" x={SIZE.width - 100} y="48">
+      <text class="moves-left" x={SIZE.width - 20} y="44">
         {state.movesPlayed} of {components.moveLimit} moves
       </text>
       {components.places.map((place) => (
@@ -116,7 +112,7 @@ export function Diamond({
           />
         ))}
       {state.diamond
-        .filter(({ place }) => changes.some((change) => change.place === place))
+        .filter(({ place }) => board.view.legalMoves.some((move) => move.split(" ")[1] === place))
         .map((laid) => (
           <Spot
             key={laid.place}
@@ -126,10 +122,26 @@ export function Diamond({
             isHinted={laid.place === board.hinted.split(" ")[1]}
             onPick={() => choose(laid.place)}
           >
+            <rect x={-WIDTH / 2} y={-HEIGHT / 2} width={WIDTH} height={HEIGHT} fill="transparent" />
             <rect class="halo" {...FRAME} />
           </Spot>
         ))}
-    </svg>
+      {components.places.map((place) => (
+        <g key={place.name} transform={at(place)}>
+          {place.kind === "terminus" ? (
+            <City place={place} />
+          ) : (
+            <text
+              class={[chosen, changed].includes(place.name) ? "place-name marked" : "place-name"}
+              x="-53"
+              y="-54"
+            >
+              {place.name}
+            </text>
+          )}
+        </g>
+      ))}
+    </Scene>
   );
 }
 
@@ -137,22 +149,17 @@ function at({ column, row }: { column: number; row: number } = { column: 0, row:
   return `translate(${PADDING + (column + 0.5) * WIDTH} ${PADDING + ((row + 1) * HEIGHT) / 2})`;
 }
 
-function Padlock() {
+/** Its name stands below it, where there is room to be read on a phone. */
+function City({ place }: { place: OverlandRoutePlace }) {
+  const side = place.column === 0 ? -1 : 1;
   return (
-    <g>
-      <title>Just changed, so banned for this turn</title>
-      <rect
-        {...FRAME}
-        fill="#33261d22"
-        stroke="#33261d"
-        stroke-width="2.5"
-        stroke-dasharray="7 5"
-      />
-      <g transform="translate(0 -50)">
-        <circle r="14" fill="#33261d" />
-        <path d="M-4-1v-3a4 4 0 0 1 8 0v3" fill="none" stroke="#fff" stroke-width="2" />
-        <rect x="-6.5" y="-1.5" width="13" height="9.5" rx="2" fill="#fff" />
-      </g>
-    </g>
+    <text
+      class="city"
+      x={(side * WIDTH) / 2}
+      y={HEIGHT * 1.3}
+      text-anchor={side < 0 ? "start" : "end"}
+    >
+      {place.title}
+    </text>
   );
 }

@@ -7,6 +7,14 @@ export const WIDTH = 120;
 export const HEIGHT = 116;
 export const COLOURS = ["#c8372a", "#26242a"];
 
+export const FRAME = {
+  x: 3 - WIDTH / 2,
+  y: 3 - HEIGHT / 2,
+  width: WIDTH - 6,
+  height: HEIGHT - 6,
+  rx: 8,
+};
+
 const CREAM = "#fbf1da";
 
 export function segmentPath({
@@ -105,6 +113,20 @@ export function Miniature({ face }: { face?: OverlandRouteFace }) {
   );
 }
 
+/** Over the card that has just been changed, and so is banned. */
+export function Padlock() {
+  return (
+    <>
+      <rect {...FRAME} fill="#33261d22" stroke="#33261d" stroke-width="5" stroke-dasharray="10 7" />
+      <g transform="translate(40 -44) scale(1.45)">
+        <circle r="14" fill="#33261d" />
+        <path d="M-4-1v-3a4 4 0 0 1 8 0v3" fill="none" stroke="#fff" stroke-width="2" />
+        <rect x="-6.5" y="-1.5" width="13" height="9.5" rx="2" fill="#fff" />
+      </g>
+    </>
+  );
+}
+
 export function Depot({ seat, transform }: { seat: number; transform?: string }) {
   return (
     <g transform={transform} stroke="#33261d" stroke-width="1.5" stroke-linejoin="round">
@@ -116,19 +138,16 @@ export function Depot({ seat, transform }: { seat: number; transform?: string })
 }
 
 export function Terminus({
-  title,
   seat,
   isWest,
   bedOf,
 }: {
-  title: string;
   seat: number;
   isWest: boolean;
   /** The colour under the exit to the north (-1) or the south (1), if it is lit. */
   bedOf(side: number): string | undefined;
 }) {
   const exit = (isWest ? WIDTH : -WIDTH) / 2;
-  const words = title.split(" ");
   return (
     <>
       <Blank fill="#f1d9a2" />
@@ -147,11 +166,7 @@ export function Terminus({
           stroke={COLOURS[seat]}
           stroke-width="4.5"
         />
-        {words.map((word, line) => (
-          <text key={word} class="city" y={23 + line * 17}>
-            {word}
-          </text>
-        ))}
+        <SeatShape seat={seat} transform="translate(0 27) scale(2)" />
       </g>
     </>
   );
@@ -213,7 +228,7 @@ export function Cover() {
 
 /**
  * The country behind the diamond: the Pacific and the Sierra in the west, then the plains.
- * It runs on past both sides, for a window that is wider than the diamond.
+ * It runs on past every side, for a window of another shape than the diamond.
  */
 export function Country({ width, height }: { width: number; height: number }) {
   const peak = (x: number, y: number, scale: number) => (
@@ -230,15 +245,15 @@ export function Country({ width, height }: { width: number; height: number }) {
         <stop offset=".45" stop-color="#d9b27a" />
         <stop offset="1" stop-color="#b3bd7c" />
       </linearGradient>
-      <rect width={width * 2} height={height} fill="url(#country)" />
+      <rect y={-height * 2} width={width * 2} height={height * 5} fill="url(#country)" />
       <path
-        d={`M${-width}-9H56C30 60 62 90 36 150S20 260 40 320 84 420 70 ${height + 9}H${-width}z`}
+        d={`M${-width * 2}-999H70Q20-500 50-200S70-50 56-9C30 60 62 90 36 150S20 260 40 320 84 420 70 ${height + 9}t-10 250 20 750H${-width * 2}z`}
         fill="#6aa9c4"
         stroke="#eadfae"
         stroke-width="5"
       />
       <path
-        d={`M${width - 70} 0c-20 50 40 70 30 130s30 110 10 190 10 110-24 ${height - 320}`}
+        d={`M${width - 40}-999q-80 600-10 800t-20 199c-20 50 40 70 30 130s30 110 10 190 10 110-24 ${height - 320}s20 200-10 999`}
         fill="none"
         stroke="#6aa9c4"
         stroke-width="13"
@@ -246,12 +261,13 @@ export function Country({ width, height }: { width: number; height: number }) {
       {peak(128, 92, 1.1)}
       {peak(222, 58, 0.8)}
       {peak(176, 104, 1.35)}
-      {peak(132, height - 50, 0.9)}
-      {peak(228, height - 18, 0.95)}
-      {peak(180, height - 30, 1.25)}
-      <path d={`M${width - 250} ${height - 26}h190`} stroke="#5a3624" stroke-width="3" />
+      {peak(150, -30, 1.2)}
+      {peak(236, height - 6, 0.95)}
+      {peak(170, height - 2, 1.2)}
+      {peak(200, height + 110, 1.4)}
+      <path d={`M${width - 250} ${height - 6}h190`} stroke="#5a3624" stroke-width="3" />
       <Locomotive
-        transform={`translate(${width - 150} ${height - 27}) scale(-1 1)`}
+        transform={`translate(${width - 150} ${height - 7}) scale(-.9 .9)`}
         colour="#3d5a4a"
       />
     </>

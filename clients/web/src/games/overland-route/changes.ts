@@ -32,7 +32,7 @@ export function changeOf(
   const before = components.ways.find(({ name }) => name === laid?.way);
   const flipped = word === "vertical" ? before?.afterVerticalFlip : before?.afterHorizontalFlip;
   const way = (verb === "rotate" ? before?.afterRotate : flipped) ?? "";
-  const caption = verb === "rotate" ? verb : `flip ${word}`;
+  const caption = verb === "rotate" ? "Rotate" : `Flip ${word}ly`;
   return { move, place, card: laid?.card ?? "", way, isReplacement: false, caption };
 }
 
@@ -48,8 +48,16 @@ export function otherSideOf({ card, way }: Lay, components: OverlandRouteCompone
   return faceOf({ card, way: flipped }, components);
 }
 
-/** Such as "red nw to ne, black sw to se". */
+const COLOUR_NAMES = ["red", "black"];
+
+/** Such as "red above black". A face's first segment is the one at the top left. */
 export function faceInWords(face?: OverlandRouteFace): string {
-  const segments = face?.segments ?? [];
-  return segments.map((s) => `${s.seat ? "black" : "red"} ${s.fromEnd} to ${s.toEnd}`).join(", ");
+  const [first, second] = face?.segments.map(({ seat }) => COLOUR_NAMES[seat]) ?? [];
+  const isPlain = first === second;
+  if (face?.code.startsWith("x")) {
+    return isPlain ? `a ${first} crossing` : `a crossing, ${first} from the top left`;
+  }
+  if (face?.code.startsWith("u"))
+    return isPlain ? `two ${first} loops` : `a ${first} and a ${second} loop`;
+  return isPlain ? `two ${first} tracks` : `${first} above ${second}`;
 }

@@ -1,9 +1,16 @@
 import "./style.css";
-import { type Effect, unpack } from "turnfold-client";
-import { OverlandRouteEffectSchema } from "turnfold-client/v1/overland_route_pb";
+import { type Effect, type GameInfo, type MatchView, unpack } from "turnfold-client";
+import {
+  OverlandRouteComponentsSchema,
+  OverlandRouteEffectSchema,
+  OverlandRouteViewSchema,
+} from "turnfold-client/v1/overland_route_pb";
 import type { ScoreItem, Table } from "../../board/table";
+import { counted } from "../../words";
 import { COLOURS, Cover } from "./art";
 import { Board } from "./Board";
+import { changeOf, faceInWords, faceOf } from "./changes";
+import { lessons } from "./lessons";
 
 export const table: Table = {
   blurb: "Turn and swap the tracks until a railway crosses the continent, in your colour.",
@@ -11,20 +18,60 @@ export const table: Table = {
   Board,
   colours: COLOURS,
   Holdings: ({ seat }) => <span>{seat ? "Black track, dashed" : "Red track, two rails"}</span>,
-  task: () => "Pick a card, then how to change it.",
+  task: ({ mySeat }) => `You are ${mySeat ? "black" : "red"}. Pick a card, then how to change it.`,
   tell,
-  isNews: ({ detail }) => unpack(detail, OverlandRouteEffectSchema).kind.case !== "changed",
+  describe,
+  narrate,
+  foretell,
+  isNews: (effect) => kindOf(effect).case !== "setAside",
   scoreItems: (_, events) => events.flatMap((event) => event.effects).flatMap(scoreItem),
+  lessons,
+  endings: {
+    "route-completed": "A route joins the two cities.",
+    "railway-failed": "No route was made in time.",
+  },
 };
+
+function kindOf({ detail }: Effect) {
+  return unpack(detail, OverlandRouteEffectSchema).kind;
+}
 
 function tell(move: string): string {
   const [verb, place, word] = move.split(" ");
   if (verb === "rotate") return `rotates ${place}`;
-  return verb === "flip" ? `flips ${place} ${word}ly` : `replaces ${place} with ${word}`;
+  return verb === "flip" ? `flips ${place} ${word}ly` : `replaces ${place}`;
 }
 
-function scoreItem({ seat, points, detail }: Effect): ScoreItem[] {
-  const { kind } = unpack(detail, OverlandRouteEffectSchema);
+function describe(move: string, view: MatchView, game: GameInfo): string {
+  const components = unpack(game.components, OverlandRouteComponentsSchema);
+  const change = changeOf(move, components, unpack(view.state, OverlandRouteViewSchema));
+  if (change.isReplacement)
+    return `Replace ${change.place} with ${faceInWords(faceOf(change, components))}`;
+  const [verb, manner = ""] = change.caption.split(" ");
+  return `${verb} ${change.place} ${manner}`.trim();
+}
+
+function narrate(effect: Effect, game: GameInfo): string {
+  const kind = kindOf(effect);
+  if (kind.case === "completed") return "A route joins the two cities";
+  if (kind.case === "scored") {
+    const { source, places } = kind.value;
+    return source === "segments"
+      ? `has ${counted(places.length, "segment")} on it`
+      : "has their mid-point on it";
+  }
+  if (kind.case !== "changed" || !kind.value.after) return effect.text;
+  const face = faceOf(kind.value.after, unpack(game.components, OverlandRouteComponentsSchema));
+  return `makes it ${faceInWords(face)}`;
+}
+
+function foretell(effect: Effect): string {
+  const kind = kindOf(effect).case;
+  return kind === "wonTieAt" ? "win the tie" : kind === "failedAfter" ? "nobody wins" : "";
+}
+
+function scoreItem(effect: Effect): ScoreItem[] {
+  const [kind, { seat, points }] = [kindOf(effect), effect];
   if (seat === undefined || kind.case !== "scored") return [];
-  return [{ seat, points, label: kind.value.source === "segments" ? "Track" : "Mid-point" }];
+  return [{ seat, points, label: kind.value.source === "segments" ? "Segments" : "Mid-point" }];
 }

@@ -4,7 +4,9 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Event } from "./event_pb.js";
+import type { Any } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_any } from "@bufbuild/protobuf/wkt";
+import type { Effect, Event } from "./event_pb.js";
 import { file_turnfold_v1_event } from "./event_pb.js";
 import type { GameInfo } from "./game_pb.js";
 import { file_turnfold_v1_game } from "./game_pb.js";
@@ -16,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/match_service.proto.
  */
 export const file_turnfold_v1_match_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch90dXJuZm9sZC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBMaXN0R2FtZXNSZXF1ZXN0IjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUudHVybmZvbGQudjEuR2FtZUluZm8iFAoSQ3JlYXRlR3Vlc3RSZXF1ZXN0IjcKE0NyZWF0ZUd1ZXN0UmVzcG9uc2USEQoJcGxheWVyX2lkGAEgASgJEg0KBXRva2VuGAIgASgJIrYDChJDcmVhdGVNYXRjaFJlcXVlc3QSDAoEZ2FtZRgBIAEoCRIgCgVzZWF0cxgCIAMoCzIRLnR1cm5mb2xkLnYxLlNlYXQSPQoHb3B0aW9ucxgDIAMoCzIsLnR1cm5mb2xkLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdC5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgEIAEoCBISCgpyZXF1ZXN0X2lkGAUgASgJEg0KBWhpbnRzGAYgASgIEiEKBWNsb2NrGAcgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSOwoGbGFiZWxzGAggAygLMisudHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXF1ZXN0LkxhYmVsc0VudHJ5Eg8KB2FwaV9rZXkYCSABKAkSFQoNY29tcG9uZW50X3NldBgKIAEoCRIWCg5jb21wb25lbnRfZmlsZRgLIAEoCRouCgxPcHRpb25zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ARotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBInsKE0NyZWF0ZU1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxITCgtzZWF0X3Rva2VucxgCIAMoCRISCgppbnZpdGF0aW9uGAMgASgJEhUKDWNyZWF0b3JfdG9rZW4YBCABKAkiuwEKEkxpc3RNYXRjaGVzUmVxdWVzdBIMCgRnYW1lGAEgASgJEigKBnN0YXR1cxgCIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEhEKCXBhZ2Vfc2l6ZRgDIAEoDRISCgpwYWdlX3Rva2VuGAQgASgJEhEKCXBsYXllcl9pZBgFIAEoCRIPCgdteV90dXJuGAYgASgIEhAKCHNpbmNlX21zGAcgASgDEhAKCHVudGlsX21zGAggASgDIloKE0xpc3RNYXRjaGVzUmVzcG9uc2USKgoHbWF0Y2hlcxgBIAMoCzIZLnR1cm5mb2xkLnYxLk1hdGNoU3VtbWFyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki6QEKEEZpbmRNYXRjaFJlcXVlc3QSDAoEZ2FtZRgBIAEoCRIPCgdwbGF5ZXJzGAIgASgNEjsKB29wdGlvbnMYAyADKAsyKi50dXJuZm9sZC52MS5GaW5kTWF0Y2hSZXF1ZXN0Lk9wdGlvbnNFbnRyeRIhCgVjbG9jaxgEIAEoCzISLnR1cm5mb2xkLnYxLkNsb2NrEg8KB2FwaV9rZXkYBSABKAkSFQoNY29tcG9uZW50X3NldBgGIAEoCRouCgxPcHRpb25zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJHChFGaW5kTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EgwKBHNlYXQYAiABKA0iJQoRTGVhdmVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiOgoSTGVhdmVNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcinQEKEEpvaW5NYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdlbnRyb3B5GAMgASgMEhIKCnJlcXVlc3RfaWQYBCABKAkSFAoMd2l0aF9yZWNlaXB0GAUgASgIEhEKBHNlYXQYBiABKA1IAIgBARISCgppbnZpdGF0aW9uGAcgASgJQgcKBV9zZWF0IoIBChFKb2luTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EgwKBHNlYXQYAiABKA0SEgoKc2VhdF90b2tlbhgDIAEoCRIlCgdyZWNlaXB0GAQgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdCKPAQoPR2V0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhMKBmF0X3NlcRgCIAEoDUgAiAEBEhQKDHdpdGhfcmVjZWlwdBgDIAEoCBIUCgdhc19zZWF0GAQgASgNSAGIAQESEgoKaW52aXRhdGlvbhgFIAEoCUIJCgdfYXRfc2VxQgoKCF9hc19zZWF0IoYBChBHZXRNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSJQoHcmVjZWlwdBgCIAEoCzIULnR1cm5mb2xkLnYxLlJlY2VpcHQSEQoJbm9fd29ya2VyGAMgASgIEhIKCnJlbWF0Y2hfaWQYBCABKAkicwoRU3VibWl0TW92ZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEbW92ZRgCIAEoCRIUCgxleHBlY3RlZF9zZXEYAyABKA0SEgoKcmVxdWVzdF9pZBgEIAEoCRIUCgx3aXRoX3JlY2VpcHQYBSABKAgiYQoSU3VibWl0TW92ZVJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSJQoHcmVjZWlwdBgCIAEoCzIULnR1cm5mb2xkLnYxLlJlY2VpcHQixwEKEVdhdGNoTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhEKCWFmdGVyX3NlcRgCIAEoDRISCgphZnRlcl9oYXNoGAMgASgJEhMKC2xhdGVzdF9vbmx5GAQgASgIEhQKDHdpdGhfcmVjZWlwdBgFIAEoCBIUCgdhc19zZWF0GAYgASgNSACIAQESEgoKaW52aXRhdGlvbhgHIAEoCRIYChBjbG9ja19oZWFydGJlYXRzGAggASgIQgoKCF9hc19zZWF0IssBChJXYXRjaE1hdGNoUmVzcG9uc2USCwoDc2VxGAEgASgNEiEKBWV2ZW50GAIgASgLMhIudHVybmZvbGQudjEuRXZlbnQSJAoEdmlldxgDIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAQgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdBIRCglub193b3JrZXIYBSABKAgSDgoGbm93X21zGAYgASgDEhUKDWdpdmVuX2JhY2tfbXMYByABKAMibwoQUGxheU1hdGNoUmVxdWVzdBItCgV3YXRjaBgBIAEoCzIeLnR1cm5mb2xkLnYxLldhdGNoTWF0Y2hSZXF1ZXN0EiwKBG1vdmUYAiABKAsyHi50dXJuZm9sZC52MS5TdWJtaXRNb3ZlUmVxdWVzdCJvChFQbGF5TWF0Y2hSZXNwb25zZRIvCgZ1cGRhdGUYASABKAsyHy50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVzcG9uc2USKQoHb3V0Y29tZRgCIAEoCzIYLnR1cm5mb2xkLnYxLk1vdmVPdXRjb21lIl0KC01vdmVPdXRjb21lEhIKCnJlcXVlc3RfaWQYASABKAkSCwoDc2VxGAIgASgNEgwKBGNvZGUYAyABKA0SDgoGcmVhc29uGAQgASgJEg8KB21lc3NhZ2UYBSABKAkiTQoPVW5kb01vdmVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhQKDGV4cGVjdGVkX3NlcRgCIAEoDRISCgpyZXF1ZXN0X2lkGAMgASgJIjgKEFVuZG9Nb3ZlUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyImChJSZXNpZ25NYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiOwoTUmVzaWduTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3IiYKEkNhbmNlbE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSI7ChNDYW5jZWxNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciIgoOUmVtYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiRQoPUmVtYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSDAoEc2VhdBgCIAEoDSIiCg5BbmFseXplUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSJFCg9BbmFseXplUmVzcG9uc2USCwoDc2VxGAEgASgNEiUKBW1vdmVzGAIgAygLMhYudHVybmZvbGQudjEuUmF0ZWRNb3ZlIjoKEkV4cG9ydE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRISCgppbnZpdGF0aW9uGAIgASgJIiMKE0V4cG9ydE1hdGNoUmVzcG9uc2USDAoEdGV4dBgBIAEoCSI5ChFBdWRpdE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRISCgppbnZpdGF0aW9uGAIgASgJIocBChJBdWRpdE1hdGNoUmVzcG9uc2USDQoFc291bmQYASABKAgSDwoHcHJvYmxlbRgCIAEoCRIOCgZldmVudHMYAyABKA0SFgoOZGVhbF9wcm90ZWN0ZWQYBCABKAgSEQoJc2lnbmVkX2J5GAUgASgJEhYKDmZhbGxiYWNrX21vdmVzGAYgASgNIiQKEldhdGNoRXZlbnRzUmVxdWVzdBIOCgZjdXJzb3IYASABKAkidwoTV2F0Y2hFdmVudHNSZXNwb25zZRIOCgZjdXJzb3IYASABKAkSJAoEa2luZBgCIAEoDjIWLnR1cm5mb2xkLnYxLkV2ZW50S2luZBIqCgdzdW1tYXJ5GAMgASgLMhkudHVybmZvbGQudjEuTWF0Y2hTdW1tYXJ5IhEKD0xpc3RLZXlzUmVxdWVzdCI5ChBMaXN0S2V5c1Jlc3BvbnNlEiUKBGtleXMYASADKAsyFy50dXJuZm9sZC52MS5TaWduaW5nS2V5IjEKClNpZ25pbmdLZXkSEgoKcHVibGljX2tleRgBIAEoCRIPCgdjdXJyZW50GAIgASgIKsABCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhYKEkVWRU5UX0tJTkRfQ1JFQVRFRBABEhwKGEVWRU5UX0tJTkRfU0VBVFNfQ0hBTkdFRBACEhYKEkVWRU5UX0tJTkRfU1RBUlRFRBADEhsKF0VWRU5UX0tJTkRfVFVSTl9DSEFOR0VEEAQSFAoQRVZFTlRfS0lORF9FTkRFRBAFEhYKEkVWRU5UX0tJTkRfREVMRVRFRBAGMqkMCgxNYXRjaFNlcnZpY2USSgoJTGlzdEdhbWVzEh0udHVybmZvbGQudjEuTGlzdEdhbWVzUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkxpc3RHYW1lc1Jlc3BvbnNlElAKC0NyZWF0ZUd1ZXN0Eh8udHVybmZvbGQudjEuQ3JlYXRlR3Vlc3RSZXF1ZXN0GiAudHVybmZvbGQudjEuQ3JlYXRlR3Vlc3RSZXNwb25zZRJQCgtDcmVhdGVNYXRjaBIfLnR1cm5mb2xkLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLkNyZWF0ZU1hdGNoUmVzcG9uc2USUAoLTGlzdE1hdGNoZXMSHy50dXJuZm9sZC52MS5MaXN0TWF0Y2hlc1JlcXVlc3QaIC50dXJuZm9sZC52MS5MaXN0TWF0Y2hlc1Jlc3BvbnNlEkoKCUZpbmRNYXRjaBIdLnR1cm5mb2xkLnYxLkZpbmRNYXRjaFJlcXVlc3QaHi50dXJuZm9sZC52MS5GaW5kTWF0Y2hSZXNwb25zZRJKCglKb2luTWF0Y2gSHS50dXJuZm9sZC52MS5Kb2luTWF0Y2hSZXF1ZXN0Gh4udHVybmZvbGQudjEuSm9pbk1hdGNoUmVzcG9uc2USTQoKTGVhdmVNYXRjaBIeLnR1cm5mb2xkLnYxLkxlYXZlTWF0Y2hSZXF1ZXN0Gh8udHVybmZvbGQudjEuTGVhdmVNYXRjaFJlc3BvbnNlEkcKCEdldE1hdGNoEhwudHVybmZvbGQudjEuR2V0TWF0Y2hSZXF1ZXN0Gh0udHVybmZvbGQudjEuR2V0TWF0Y2hSZXNwb25zZRJNCgpTdWJtaXRNb3ZlEh4udHVybmZvbGQudjEuU3VibWl0TW92ZVJlcXVlc3QaHy50dXJuZm9sZC52MS5TdWJtaXRNb3ZlUmVzcG9uc2USTwoKV2F0Y2hNYXRjaBIeLnR1cm5mb2xkLnYxLldhdGNoTWF0Y2hSZXF1ZXN0Gh8udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlc3BvbnNlMAESTgoJUGxheU1hdGNoEh0udHVybmZvbGQudjEuUGxheU1hdGNoUmVxdWVzdBoeLnR1cm5mb2xkLnYxLlBsYXlNYXRjaFJlc3BvbnNlKAEwARJHCghVbmRvTW92ZRIcLnR1cm5mb2xkLnYxLlVuZG9Nb3ZlUmVxdWVzdBodLnR1cm5mb2xkLnYxLlVuZG9Nb3ZlUmVzcG9uc2USUAoLUmVzaWduTWF0Y2gSHy50dXJuZm9sZC52MS5SZXNpZ25NYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5SZXNpZ25NYXRjaFJlc3BvbnNlElAKC0NhbmNlbE1hdGNoEh8udHVybmZvbGQudjEuQ2FuY2VsTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuQ2FuY2VsTWF0Y2hSZXNwb25zZRJECgdSZW1hdGNoEhsudHVybmZvbGQudjEuUmVtYXRjaFJlcXVlc3QaHC50dXJuZm9sZC52MS5SZW1hdGNoUmVzcG9uc2USRAoHQW5hbHl6ZRIbLnR1cm5mb2xkLnYxLkFuYWx5emVSZXF1ZXN0GhwudHVybmZvbGQudjEuQW5hbHl6ZVJlc3BvbnNlElIKC0V4cG9ydE1hdGNoEh8udHVybmZvbGQudjEuRXhwb3J0TWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuRXhwb3J0TWF0Y2hSZXNwb25zZTABEk0KCkF1ZGl0TWF0Y2gSHi50dXJuZm9sZC52MS5BdWRpdE1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLkF1ZGl0TWF0Y2hSZXNwb25zZRJSCgtXYXRjaEV2ZW50cxIfLnR1cm5mb2xkLnYxLldhdGNoRXZlbnRzUmVxdWVzdBogLnR1cm5mb2xkLnYxLldhdGNoRXZlbnRzUmVzcG9uc2UwARJHCghMaXN0S2V5cxIcLnR1cm5mb2xkLnYxLkxpc3RLZXlzUmVxdWVzdBodLnR1cm5mb2xkLnYxLkxpc3RLZXlzUmVzcG9uc2VCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_turnfold_v1_event, file_turnfold_v1_game, file_turnfold_v1_match]);
+  fileDesc("Ch90dXJuZm9sZC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBMaXN0R2FtZXNSZXF1ZXN0IjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUudHVybmZvbGQudjEuR2FtZUluZm8iFAoSQ3JlYXRlR3Vlc3RSZXF1ZXN0IjcKE0NyZWF0ZUd1ZXN0UmVzcG9uc2USEQoJcGxheWVyX2lkGAEgASgJEg0KBXRva2VuGAIgASgJIj0KGFJlcGxhY2VHdWVzdFRva2VuUmVxdWVzdBINCgV0b2tlbhgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIioKGVJlcGxhY2VHdWVzdFRva2VuUmVzcG9uc2USDQoFdG9rZW4YASABKAkitgMKEkNyZWF0ZU1hdGNoUmVxdWVzdBIMCgRnYW1lGAEgASgJEiAKBXNlYXRzGAIgAygLMhEudHVybmZvbGQudjEuU2VhdBI9CgdvcHRpb25zGAMgAygLMiwudHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXF1ZXN0Lk9wdGlvbnNFbnRyeRIPCgdwcml2YXRlGAQgASgIEhIKCnJlcXVlc3RfaWQYBSABKAkSDQoFaGludHMYBiABKAgSIQoFY2xvY2sYByABKAsyEi50dXJuZm9sZC52MS5DbG9jaxI7CgZsYWJlbHMYCCADKAsyKy50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlcXVlc3QuTGFiZWxzRW50cnkSDwoHYXBpX2tleRgJIAEoCRIVCg1jb21wb25lbnRfc2V0GAogASgJEhYKDmNvbXBvbmVudF9maWxlGAsgASgJGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiewoTQ3JlYXRlTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EhMKC3NlYXRfdG9rZW5zGAIgAygJEhIKCmludml0YXRpb24YAyABKAkSFQoNY3JlYXRvcl90b2tlbhgEIAEoCSK7AQoSTGlzdE1hdGNoZXNSZXF1ZXN0EgwKBGdhbWUYASABKAkSKAoGc3RhdHVzGAIgASgOMhgudHVybmZvbGQudjEuTWF0Y2hTdGF0dXMSEQoJcGFnZV9zaXplGAMgASgNEhIKCnBhZ2VfdG9rZW4YBCABKAkSEQoJcGxheWVyX2lkGAUgASgJEg8KB215X3R1cm4YBiABKAgSEAoIc2luY2VfbXMYByABKAMSEAoIdW50aWxfbXMYCCABKAMiWgoTTGlzdE1hdGNoZXNSZXNwb25zZRIqCgdtYXRjaGVzGAEgAygLMhkudHVybmZvbGQudjEuTWF0Y2hTdW1tYXJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLpAQoQRmluZE1hdGNoUmVxdWVzdBIMCgRnYW1lGAEgASgJEg8KB3BsYXllcnMYAiABKA0SOwoHb3B0aW9ucxgDIAMoCzIqLnR1cm5mb2xkLnYxLkZpbmRNYXRjaFJlcXVlc3QuT3B0aW9uc0VudHJ5EiEKBWNsb2NrGAQgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSDwoHYXBpX2tleRgFIAEoCRIVCg1jb21wb25lbnRfc2V0GAYgASgJGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIkcKEUZpbmRNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSDAoEc2VhdBgCIAEoDSIlChFMZWF2ZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSI6ChJMZWF2ZU1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyKdAQoQSm9pbk1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB2VudHJvcHkYAyABKAwSEgoKcmVxdWVzdF9pZBgEIAEoCRIUCgx3aXRoX3JlY2VpcHQYBSABKAgSEQoEc2VhdBgGIAEoDUgAiAEBEhIKCmludml0YXRpb24YByABKAlCBwoFX3NlYXQiggEKEUpvaW5NYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSDAoEc2VhdBgCIAEoDRISCgpzZWF0X3Rva2VuGAMgASgJEiUKB3JlY2VpcHQYBCABKAsyFC50dXJuZm9sZC52MS5SZWNlaXB0Io8BCg9HZXRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEwoGYXRfc2VxGAIgASgNSACIAQESFAoMd2l0aF9yZWNlaXB0GAMgASgIEhQKB2FzX3NlYXQYBCABKA1IAYgBARISCgppbnZpdGF0aW9uGAUgASgJQgkKB19hdF9zZXFCCgoIX2FzX3NlYXQihgEKEEdldE1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAIgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdBIRCglub193b3JrZXIYAyABKAgSEgoKcmVtYXRjaF9pZBgEIAEoCSJzChFTdWJtaXRNb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIMCgRtb3ZlGAIgASgJEhQKDGV4cGVjdGVkX3NlcRgDIAEoDRISCgpyZXF1ZXN0X2lkGAQgASgJEhQKDHdpdGhfcmVjZWlwdBgFIAEoCCJhChJTdWJtaXRNb3ZlUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAIgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdCJBChJQcmV2aWV3TW92ZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEbW92ZRgCIAEoCRILCgNzZXEYAyABKA0icwoTUHJldmlld01vdmVSZXNwb25zZRIkCgdlZmZlY3RzGAEgAygLMhMudHVybmZvbGQudjEuRWZmZWN0EiMKBXN0YXRlGAIgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueRIRCgllbmRzX2dhbWUYAyABKAgixwEKEVdhdGNoTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhEKCWFmdGVyX3NlcRgCIAEoDRISCgphZnRlcl9oYXNoGAMgASgJEhMKC2xhdGVzdF9vbmx5GAQgASgIEhQKDHdpdGhfcmVjZWlwdBgFIAEoCBIUCgdhc19zZWF0GAYgASgNSACIAQESEgoKaW52aXRhdGlvbhgHIAEoCRIYChBjbG9ja19oZWFydGJlYXRzGAggASgIQgoKCF9hc19zZWF0IssBChJXYXRjaE1hdGNoUmVzcG9uc2USCwoDc2VxGAEgASgNEiEKBWV2ZW50GAIgASgLMhIudHVybmZvbGQudjEuRXZlbnQSJAoEdmlldxgDIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIlCgdyZWNlaXB0GAQgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdBIRCglub193b3JrZXIYBSABKAgSDgoGbm93X21zGAYgASgDEhUKDWdpdmVuX2JhY2tfbXMYByABKAMibwoQUGxheU1hdGNoUmVxdWVzdBItCgV3YXRjaBgBIAEoCzIeLnR1cm5mb2xkLnYxLldhdGNoTWF0Y2hSZXF1ZXN0EiwKBG1vdmUYAiABKAsyHi50dXJuZm9sZC52MS5TdWJtaXRNb3ZlUmVxdWVzdCJvChFQbGF5TWF0Y2hSZXNwb25zZRIvCgZ1cGRhdGUYASABKAsyHy50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVzcG9uc2USKQoHb3V0Y29tZRgCIAEoCzIYLnR1cm5mb2xkLnYxLk1vdmVPdXRjb21lIl0KC01vdmVPdXRjb21lEhIKCnJlcXVlc3RfaWQYASABKAkSCwoDc2VxGAIgASgNEgwKBGNvZGUYAyABKA0SDgoGcmVhc29uGAQgASgJEg8KB21lc3NhZ2UYBSABKAkiTQoPVW5kb01vdmVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhQKDGV4cGVjdGVkX3NlcRgCIAEoDRISCgpyZXF1ZXN0X2lkGAMgASgJIjgKEFVuZG9Nb3ZlUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyImChJSZXNpZ25NYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiOwoTUmVzaWduTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3IiYKEkNhbmNlbE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSI7ChNDYW5jZWxNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciIgoOUmVtYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiRQoPUmVtYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSDAoEc2VhdBgCIAEoDSIiCg5BbmFseXplUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSJFCg9BbmFseXplUmVzcG9uc2USCwoDc2VxGAEgASgNEiUKBW1vdmVzGAIgAygLMhYudHVybmZvbGQudjEuUmF0ZWRNb3ZlIiYKElJldmlld01hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSKDAQoTUmV2aWV3TWF0Y2hSZXNwb25zZRILCgNzZXEYASABKA0SJgoGcGxheWVkGAIgASgLMhYudHVybmZvbGQudjEuUmF0ZWRNb3ZlEiQKBGJlc3QYAyABKAsyFi50dXJuZm9sZC52MS5SYXRlZE1vdmUSEQoJZGVjaXNpb25zGAQgASgNIjoKEkV4cG9ydE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRISCgppbnZpdGF0aW9uGAIgASgJIiMKE0V4cG9ydE1hdGNoUmVzcG9uc2USDAoEdGV4dBgBIAEoCSI5ChFBdWRpdE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRISCgppbnZpdGF0aW9uGAIgASgJIocBChJBdWRpdE1hdGNoUmVzcG9uc2USDQoFc291bmQYASABKAgSDwoHcHJvYmxlbRgCIAEoCRIOCgZldmVudHMYAyABKA0SFgoOZGVhbF9wcm90ZWN0ZWQYBCABKAgSEQoJc2lnbmVkX2J5GAUgASgJEhYKDmZhbGxiYWNrX21vdmVzGAYgASgNIiQKEldhdGNoRXZlbnRzUmVxdWVzdBIOCgZjdXJzb3IYASABKAkidwoTV2F0Y2hFdmVudHNSZXNwb25zZRIOCgZjdXJzb3IYASABKAkSJAoEa2luZBgCIAEoDjIWLnR1cm5mb2xkLnYxLkV2ZW50S2luZBIqCgdzdW1tYXJ5GAMgASgLMhkudHVybmZvbGQudjEuTWF0Y2hTdW1tYXJ5IhEKD0xpc3RLZXlzUmVxdWVzdCI5ChBMaXN0S2V5c1Jlc3BvbnNlEiUKBGtleXMYASADKAsyFy50dXJuZm9sZC52MS5TaWduaW5nS2V5IjEKClNpZ25pbmdLZXkSEgoKcHVibGljX2tleRgBIAEoCRIPCgdjdXJyZW50GAIgASgIKsABCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhYKEkVWRU5UX0tJTkRfQ1JFQVRFRBABEhwKGEVWRU5UX0tJTkRfU0VBVFNfQ0hBTkdFRBACEhYKEkVWRU5UX0tJTkRfU1RBUlRFRBADEhsKF0VWRU5UX0tJTkRfVFVSTl9DSEFOR0VEEAQSFAoQRVZFTlRfS0lORF9FTkRFRBAFEhYKEkVWRU5UX0tJTkRfREVMRVRFRBAGMrMOCgxNYXRjaFNlcnZpY2USSgoJTGlzdEdhbWVzEh0udHVybmZvbGQudjEuTGlzdEdhbWVzUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkxpc3RHYW1lc1Jlc3BvbnNlElAKC0NyZWF0ZUd1ZXN0Eh8udHVybmZvbGQudjEuQ3JlYXRlR3Vlc3RSZXF1ZXN0GiAudHVybmZvbGQudjEuQ3JlYXRlR3Vlc3RSZXNwb25zZRJiChFSZXBsYWNlR3Vlc3RUb2tlbhIlLnR1cm5mb2xkLnYxLlJlcGxhY2VHdWVzdFRva2VuUmVxdWVzdBomLnR1cm5mb2xkLnYxLlJlcGxhY2VHdWVzdFRva2VuUmVzcG9uc2USUAoLQ3JlYXRlTWF0Y2gSHy50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlc3BvbnNlElAKC0xpc3RNYXRjaGVzEh8udHVybmZvbGQudjEuTGlzdE1hdGNoZXNSZXF1ZXN0GiAudHVybmZvbGQudjEuTGlzdE1hdGNoZXNSZXNwb25zZRJKCglGaW5kTWF0Y2gSHS50dXJuZm9sZC52MS5GaW5kTWF0Y2hSZXF1ZXN0Gh4udHVybmZvbGQudjEuRmluZE1hdGNoUmVzcG9uc2USSgoJSm9pbk1hdGNoEh0udHVybmZvbGQudjEuSm9pbk1hdGNoUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkpvaW5NYXRjaFJlc3BvbnNlEk0KCkxlYXZlTWF0Y2gSHi50dXJuZm9sZC52MS5MZWF2ZU1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLkxlYXZlTWF0Y2hSZXNwb25zZRJHCghHZXRNYXRjaBIcLnR1cm5mb2xkLnYxLkdldE1hdGNoUmVxdWVzdBodLnR1cm5mb2xkLnYxLkdldE1hdGNoUmVzcG9uc2USTQoKU3VibWl0TW92ZRIeLnR1cm5mb2xkLnYxLlN1Ym1pdE1vdmVSZXF1ZXN0Gh8udHVybmZvbGQudjEuU3VibWl0TW92ZVJlc3BvbnNlElAKC1ByZXZpZXdNb3ZlEh8udHVybmZvbGQudjEuUHJldmlld01vdmVSZXF1ZXN0GiAudHVybmZvbGQudjEuUHJldmlld01vdmVSZXNwb25zZRJPCgpXYXRjaE1hdGNoEh4udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlcXVlc3QaHy50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVzcG9uc2UwARJOCglQbGF5TWF0Y2gSHS50dXJuZm9sZC52MS5QbGF5TWF0Y2hSZXF1ZXN0Gh4udHVybmZvbGQudjEuUGxheU1hdGNoUmVzcG9uc2UoATABEkcKCFVuZG9Nb3ZlEhwudHVybmZvbGQudjEuVW5kb01vdmVSZXF1ZXN0Gh0udHVybmZvbGQudjEuVW5kb01vdmVSZXNwb25zZRJQCgtSZXNpZ25NYXRjaBIfLnR1cm5mb2xkLnYxLlJlc2lnbk1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLlJlc2lnbk1hdGNoUmVzcG9uc2USUAoLQ2FuY2VsTWF0Y2gSHy50dXJuZm9sZC52MS5DYW5jZWxNYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5DYW5jZWxNYXRjaFJlc3BvbnNlEkQKB1JlbWF0Y2gSGy50dXJuZm9sZC52MS5SZW1hdGNoUmVxdWVzdBocLnR1cm5mb2xkLnYxLlJlbWF0Y2hSZXNwb25zZRJECgdBbmFseXplEhsudHVybmZvbGQudjEuQW5hbHl6ZVJlcXVlc3QaHC50dXJuZm9sZC52MS5BbmFseXplUmVzcG9uc2USUgoLUmV2aWV3TWF0Y2gSHy50dXJuZm9sZC52MS5SZXZpZXdNYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5SZXZpZXdNYXRjaFJlc3BvbnNlMAESUgoLRXhwb3J0TWF0Y2gSHy50dXJuZm9sZC52MS5FeHBvcnRNYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5FeHBvcnRNYXRjaFJlc3BvbnNlMAESTQoKQXVkaXRNYXRjaBIeLnR1cm5mb2xkLnYxLkF1ZGl0TWF0Y2hSZXF1ZXN0Gh8udHVybmZvbGQudjEuQXVkaXRNYXRjaFJlc3BvbnNlElIKC1dhdGNoRXZlbnRzEh8udHVybmZvbGQudjEuV2F0Y2hFdmVudHNSZXF1ZXN0GiAudHVybmZvbGQudjEuV2F0Y2hFdmVudHNSZXNwb25zZTABEkcKCExpc3RLZXlzEhwudHVybmZvbGQudjEuTGlzdEtleXNSZXF1ZXN0Gh0udHVybmZvbGQudjEuTGlzdEtleXNSZXNwb25zZUI1Cgt0dXJuZm9sZC52MVABWhZ0dXJuZm9sZC92MTt0dXJuZm9sZHYxqgILVHVybmZvbGQuVjFiBnByb3RvMw", [file_google_protobuf_any, file_turnfold_v1_event, file_turnfold_v1_game, file_turnfold_v1_match]);
 
 /**
  * Takes nothing.
@@ -83,7 +85,7 @@ export type CreateGuestResponse = Message<"turnfold.v1.CreateGuestResponse"> & {
   playerId: string;
 
   /**
-   * It does not expire, and works from any device.
+   * It does not expire, and works from any device until ReplaceGuestToken.
    *
    * @generated from field: string token = 2;
    */
@@ -96,6 +98,55 @@ export type CreateGuestResponse = Message<"turnfold.v1.CreateGuestResponse"> & {
  */
 export const CreateGuestResponseSchema: GenMessage<CreateGuestResponse> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match_service, 3);
+
+/**
+ * A guest's token to replace.
+ *
+ * @generated from message turnfold.v1.ReplaceGuestTokenRequest
+ */
+export type ReplaceGuestTokenRequest = Message<"turnfold.v1.ReplaceGuestTokenRequest"> & {
+  /**
+   * It goes here and not in the metadata, where a retry would be rejected.
+   *
+   * @generated from field: string token = 1;
+   */
+  token: string;
+
+  /**
+   * Empty, for no safe retry, or 16 to 128 random characters. Keep it secret.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ReplaceGuestTokenRequest.
+ * Use `create(ReplaceGuestTokenRequestSchema)` to create a new message.
+ */
+export const ReplaceGuestTokenRequestSchema: GenMessage<ReplaceGuestTokenRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 4);
+
+/**
+ * The same player.
+ *
+ * @generated from message turnfold.v1.ReplaceGuestTokenResponse
+ */
+export type ReplaceGuestTokenResponse = Message<"turnfold.v1.ReplaceGuestTokenResponse"> & {
+  /**
+   * From now on, the only token of theirs.
+   *
+   * @generated from field: string token = 1;
+   */
+  token: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ReplaceGuestTokenResponse.
+ * Use `create(ReplaceGuestTokenResponseSchema)` to create a new message.
+ */
+export const ReplaceGuestTokenResponseSchema: GenMessage<ReplaceGuestTokenResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 5);
 
 /**
  * A match to create.
@@ -189,7 +240,7 @@ export type CreateMatchRequest = Message<"turnfold.v1.CreateMatchRequest"> & {
  * Use `create(CreateMatchRequestSchema)` to create a new message.
  */
 export const CreateMatchRequestSchema: GenMessage<CreateMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 4);
+  messageDesc(file_turnfold_v1_match_service, 6);
 
 /**
  * The new match, and its secrets. The service keeps only their hashes.
@@ -231,7 +282,7 @@ export type CreateMatchResponse = Message<"turnfold.v1.CreateMatchResponse"> & {
  * Use `create(CreateMatchResponseSchema)` to create a new message.
  */
 export const CreateMatchResponseSchema: GenMessage<CreateMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 5);
+  messageDesc(file_turnfold_v1_match_service, 7);
 
 /**
  * Which matches to list.
@@ -302,7 +353,7 @@ export type ListMatchesRequest = Message<"turnfold.v1.ListMatchesRequest"> & {
  * Use `create(ListMatchesRequestSchema)` to create a new message.
  */
 export const ListMatchesRequestSchema: GenMessage<ListMatchesRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 6);
+  messageDesc(file_turnfold_v1_match_service, 8);
 
 /**
  * One page. Matches created meanwhile do not shift later pages.
@@ -330,7 +381,7 @@ export type ListMatchesResponse = Message<"turnfold.v1.ListMatchesResponse"> & {
  * Use `create(ListMatchesResponseSchema)` to create a new message.
  */
 export const ListMatchesResponseSchema: GenMessage<ListMatchesResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 7);
+  messageDesc(file_turnfold_v1_match_service, 9);
 
 /**
  * The match that a player would like.
@@ -386,7 +437,7 @@ export type FindMatchRequest = Message<"turnfold.v1.FindMatchRequest"> & {
  * Use `create(FindMatchRequestSchema)` to create a new message.
  */
 export const FindMatchRequestSchema: GenMessage<FindMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 8);
+  messageDesc(file_turnfold_v1_match_service, 10);
 
 /**
  * The seat that is reserved for the caller, or that they have taken already.
@@ -414,7 +465,7 @@ export type FindMatchResponse = Message<"turnfold.v1.FindMatchResponse"> & {
  * Use `create(FindMatchResponseSchema)` to create a new message.
  */
 export const FindMatchResponseSchema: GenMessage<FindMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 9);
+  messageDesc(file_turnfold_v1_match_service, 11);
 
 /**
  * A match to leave.
@@ -435,7 +486,7 @@ export type LeaveMatchRequest = Message<"turnfold.v1.LeaveMatchRequest"> & {
  * Use `create(LeaveMatchRequestSchema)` to create a new message.
  */
 export const LeaveMatchRequestSchema: GenMessage<LeaveMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 10);
+  messageDesc(file_turnfold_v1_match_service, 12);
 
 /**
  * The seat is free.
@@ -456,7 +507,7 @@ export type LeaveMatchResponse = Message<"turnfold.v1.LeaveMatchResponse"> & {
  * Use `create(LeaveMatchResponseSchema)` to create a new message.
  */
 export const LeaveMatchResponseSchema: GenMessage<LeaveMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 11);
+  messageDesc(file_turnfold_v1_match_service, 13);
 
 /**
  * A request for a seat.
@@ -521,7 +572,7 @@ export type JoinMatchRequest = Message<"turnfold.v1.JoinMatchRequest"> & {
  * Use `create(JoinMatchRequestSchema)` to create a new message.
  */
 export const JoinMatchRequestSchema: GenMessage<JoinMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 12);
+  messageDesc(file_turnfold_v1_match_service, 14);
 
 /**
  * The seat taken.
@@ -563,7 +614,7 @@ export type JoinMatchResponse = Message<"turnfold.v1.JoinMatchResponse"> & {
  * Use `create(JoinMatchResponseSchema)` to create a new message.
  */
 export const JoinMatchResponseSchema: GenMessage<JoinMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 13);
+  messageDesc(file_turnfold_v1_match_service, 15);
 
 /**
  * A match to read.
@@ -612,7 +663,7 @@ export type GetMatchRequest = Message<"turnfold.v1.GetMatchRequest"> & {
  * Use `create(GetMatchRequestSchema)` to create a new message.
  */
 export const GetMatchRequestSchema: GenMessage<GetMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 14);
+  messageDesc(file_turnfold_v1_match_service, 16);
 
 /**
  * The match, now or at at_seq.
@@ -642,7 +693,7 @@ export type GetMatchResponse = Message<"turnfold.v1.GetMatchResponse"> & {
   noWorker: boolean;
 
   /**
-   * The ID of the rematch, if a seat has asked for one.
+   * The ID of the rematch, if a seat has asked for one and it has not been called off.
    *
    * @generated from field: string rematch_id = 4;
    */
@@ -654,7 +705,7 @@ export type GetMatchResponse = Message<"turnfold.v1.GetMatchResponse"> & {
  * Use `create(GetMatchResponseSchema)` to create a new message.
  */
 export const GetMatchResponseSchema: GenMessage<GetMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 15);
+  messageDesc(file_turnfold_v1_match_service, 17);
 
 /**
  * One move.
@@ -703,7 +754,7 @@ export type SubmitMoveRequest = Message<"turnfold.v1.SubmitMoveRequest"> & {
  * Use `create(SubmitMoveRequestSchema)` to create a new message.
  */
 export const SubmitMoveRequestSchema: GenMessage<SubmitMoveRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 16);
+  messageDesc(file_turnfold_v1_match_service, 18);
 
 /**
  * The move was accepted.
@@ -731,7 +782,78 @@ export type SubmitMoveResponse = Message<"turnfold.v1.SubmitMoveResponse"> & {
  * Use `create(SubmitMoveResponseSchema)` to create a new message.
  */
 export const SubmitMoveResponseSchema: GenMessage<SubmitMoveResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 17);
+  messageDesc(file_turnfold_v1_match_service, 19);
+
+/**
+ * A move to try.
+ *
+ * @generated from message turnfold.v1.PreviewMoveRequest
+ */
+export type PreviewMoveRequest = Message<"turnfold.v1.PreviewMoveRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * As SubmitMoveRequest.move.
+   *
+   * @generated from field: string move = 2;
+   */
+  move: string;
+
+  /**
+   * The seq of the view from which the move is chosen. It may be an earlier one.
+   *
+   * @generated from field: uint32 seq = 3;
+   */
+  seq: number;
+};
+
+/**
+ * Describes the message turnfold.v1.PreviewMoveRequest.
+ * Use `create(PreviewMoveRequestSchema)` to create a new message.
+ */
+export const PreviewMoveRequestSchema: GenMessage<PreviewMoveRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 20);
+
+/**
+ * As much as is certain. That is nothing in a sealed round, or for a move that may show the seat
+ * hidden information.
+ *
+ * @generated from message turnfold.v1.PreviewMoveResponse
+ */
+export type PreviewMoveResponse = Message<"turnfold.v1.PreviewMoveResponse"> & {
+  /**
+   * As Event.effects, up to the first draw whose outcome would show.
+   *
+   * @generated from field: repeated turnfold.v1.Effect effects = 1;
+   */
+  effects: Effect[];
+
+  /**
+   * As MatchView.state. Unset if a draw would follow, or the end would show hidden information.
+   *
+   * @generated from field: google.protobuf.Any state = 2;
+   */
+  state?: Any | undefined;
+
+  /**
+   * The move would end the game.
+   *
+   * @generated from field: bool ends_game = 3;
+   */
+  endsGame: boolean;
+};
+
+/**
+ * Describes the message turnfold.v1.PreviewMoveResponse.
+ * Use `create(PreviewMoveResponseSchema)` to create a new message.
+ */
+export const PreviewMoveResponseSchema: GenMessage<PreviewMoveResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 21);
 
 /**
  * Where to watch from.
@@ -802,7 +924,7 @@ export type WatchMatchRequest = Message<"turnfold.v1.WatchMatchRequest"> & {
  * Use `create(WatchMatchRequestSchema)` to create a new message.
  */
 export const WatchMatchRequestSchema: GenMessage<WatchMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 18);
+  messageDesc(file_turnfold_v1_match_service, 22);
 
 /**
  * One event, or a heartbeat. A heartbeat has no event and no view. One comes after 15 quiet seconds,
@@ -867,7 +989,7 @@ export type WatchMatchResponse = Message<"turnfold.v1.WatchMatchResponse"> & {
  * Use `create(WatchMatchResponseSchema)` to create a new message.
  */
 export const WatchMatchResponseSchema: GenMessage<WatchMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 19);
+  messageDesc(file_turnfold_v1_match_service, 23);
 
 /**
  * The first message opens the watch, and each message may carry a move.
@@ -895,7 +1017,7 @@ export type PlayMatchRequest = Message<"turnfold.v1.PlayMatchRequest"> & {
  * Use `create(PlayMatchRequestSchema)` to create a new message.
  */
 export const PlayMatchRequestSchema: GenMessage<PlayMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 20);
+  messageDesc(file_turnfold_v1_match_service, 24);
 
 /**
  * An update, an outcome, or both.
@@ -923,7 +1045,7 @@ export type PlayMatchResponse = Message<"turnfold.v1.PlayMatchResponse"> & {
  * Use `create(PlayMatchResponseSchema)` to create a new message.
  */
 export const PlayMatchResponseSchema: GenMessage<PlayMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 21);
+  messageDesc(file_turnfold_v1_match_service, 25);
 
 /**
  * What became of a move sent over PlayMatch.
@@ -972,7 +1094,7 @@ export type MoveOutcome = Message<"turnfold.v1.MoveOutcome"> & {
  * Use `create(MoveOutcomeSchema)` to create a new message.
  */
 export const MoveOutcomeSchema: GenMessage<MoveOutcome> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 22);
+  messageDesc(file_turnfold_v1_match_service, 26);
 
 /**
  * A move to take back.
@@ -1007,7 +1129,7 @@ export type UndoMoveRequest = Message<"turnfold.v1.UndoMoveRequest"> & {
  * Use `create(UndoMoveRequestSchema)` to create a new message.
  */
 export const UndoMoveRequestSchema: GenMessage<UndoMoveRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 23);
+  messageDesc(file_turnfold_v1_match_service, 27);
 
 /**
  * The move was taken back.
@@ -1028,7 +1150,7 @@ export type UndoMoveResponse = Message<"turnfold.v1.UndoMoveResponse"> & {
  * Use `create(UndoMoveResponseSchema)` to create a new message.
  */
 export const UndoMoveResponseSchema: GenMessage<UndoMoveResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 24);
+  messageDesc(file_turnfold_v1_match_service, 28);
 
 /**
  * A match to give up.
@@ -1049,7 +1171,7 @@ export type ResignMatchRequest = Message<"turnfold.v1.ResignMatchRequest"> & {
  * Use `create(ResignMatchRequestSchema)` to create a new message.
  */
 export const ResignMatchRequestSchema: GenMessage<ResignMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 25);
+  messageDesc(file_turnfold_v1_match_service, 29);
 
 /**
  * The seat has forfeited.
@@ -1070,7 +1192,7 @@ export type ResignMatchResponse = Message<"turnfold.v1.ResignMatchResponse"> & {
  * Use `create(ResignMatchResponseSchema)` to create a new message.
  */
 export const ResignMatchResponseSchema: GenMessage<ResignMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 26);
+  messageDesc(file_turnfold_v1_match_service, 30);
 
 /**
  * A match to call off.
@@ -1091,7 +1213,7 @@ export type CancelMatchRequest = Message<"turnfold.v1.CancelMatchRequest"> & {
  * Use `create(CancelMatchRequestSchema)` to create a new message.
  */
 export const CancelMatchRequestSchema: GenMessage<CancelMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 27);
+  messageDesc(file_turnfold_v1_match_service, 31);
 
 /**
  * The match has ended.
@@ -1112,7 +1234,7 @@ export type CancelMatchResponse = Message<"turnfold.v1.CancelMatchResponse"> & {
  * Use `create(CancelMatchResponseSchema)` to create a new message.
  */
 export const CancelMatchResponseSchema: GenMessage<CancelMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 28);
+  messageDesc(file_turnfold_v1_match_service, 32);
 
 /**
  * A finished match to play again.
@@ -1133,7 +1255,7 @@ export type RematchRequest = Message<"turnfold.v1.RematchRequest"> & {
  * Use `create(RematchRequestSchema)` to create a new message.
  */
 export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 29);
+  messageDesc(file_turnfold_v1_match_service, 33);
 
 /**
  * The rematch.
@@ -1161,7 +1283,7 @@ export type RematchResponse = Message<"turnfold.v1.RematchResponse"> & {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 30);
+  messageDesc(file_turnfold_v1_match_service, 34);
 
 /**
  * A match in which to advise.
@@ -1182,7 +1304,7 @@ export type AnalyzeRequest = Message<"turnfold.v1.AnalyzeRequest"> & {
  * Use `create(AnalyzeRequestSchema)` to create a new message.
  */
 export const AnalyzeRequestSchema: GenMessage<AnalyzeRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 31);
+  messageDesc(file_turnfold_v1_match_service, 35);
 
 /**
  * The advice.
@@ -1211,7 +1333,70 @@ export type AnalyzeResponse = Message<"turnfold.v1.AnalyzeResponse"> & {
  * Use `create(AnalyzeResponseSchema)` to create a new message.
  */
 export const AnalyzeResponseSchema: GenMessage<AnalyzeResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 32);
+  messageDesc(file_turnfold_v1_match_service, 36);
+
+/**
+ * A match to review.
+ *
+ * @generated from message turnfold.v1.ReviewMatchRequest
+ */
+export type ReviewMatchRequest = Message<"turnfold.v1.ReviewMatchRequest"> & {
+  /**
+   * Its ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ReviewMatchRequest.
+ * Use `create(ReviewMatchRequestSchema)` to create a new message.
+ */
+export const ReviewMatchRequestSchema: GenMessage<ReviewMatchRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 37);
+
+/**
+ * One decision, or a heartbeat. A heartbeat has a seq of 0, and comes after 15 quiet seconds.
+ *
+ * @generated from message turnfold.v1.ReviewMatchResponse
+ */
+export type ReviewMatchResponse = Message<"turnfold.v1.ReviewMatchResponse"> & {
+  /**
+   * The seq of the move's event. The view from which it was chosen is the one before.
+   *
+   * @generated from field: uint32 seq = 1;
+   */
+  seq: number;
+
+  /**
+   * The move that was played, and the chance to win after it.
+   *
+   * @generated from field: turnfold.v1.RatedMove played = 2;
+   */
+  played?: RatedMove | undefined;
+
+  /**
+   * The best that the search found. It may be the same, and its chance is never lower.
+   *
+   * @generated from field: turnfold.v1.RatedMove best = 3;
+   */
+  best?: RatedMove | undefined;
+
+  /**
+   * How many decisions the whole review has.
+   *
+   * @generated from field: uint32 decisions = 4;
+   */
+  decisions: number;
+};
+
+/**
+ * Describes the message turnfold.v1.ReviewMatchResponse.
+ * Use `create(ReviewMatchResponseSchema)` to create a new message.
+ */
+export const ReviewMatchResponseSchema: GenMessage<ReviewMatchResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 38);
 
 /**
  * A match to export.
@@ -1239,7 +1424,7 @@ export type ExportMatchRequest = Message<"turnfold.v1.ExportMatchRequest"> & {
  * Use `create(ExportMatchRequestSchema)` to create a new message.
  */
 export const ExportMatchRequestSchema: GenMessage<ExportMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 33);
+  messageDesc(file_turnfold_v1_match_service, 39);
 
 /**
  * A part of a record. Joined in order, the parts are a JSON Lines file.
@@ -1260,7 +1445,7 @@ export type ExportMatchResponse = Message<"turnfold.v1.ExportMatchResponse"> & {
  * Use `create(ExportMatchResponseSchema)` to create a new message.
  */
 export const ExportMatchResponseSchema: GenMessage<ExportMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 34);
+  messageDesc(file_turnfold_v1_match_service, 40);
 
 /**
  * A match to audit.
@@ -1288,7 +1473,7 @@ export type AuditMatchRequest = Message<"turnfold.v1.AuditMatchRequest"> & {
  * Use `create(AuditMatchRequestSchema)` to create a new message.
  */
 export const AuditMatchRequestSchema: GenMessage<AuditMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 35);
+  messageDesc(file_turnfold_v1_match_service, 41);
 
 /**
  * What the audit found. docs/auditing.md says what that proves.
@@ -1344,7 +1529,7 @@ export type AuditMatchResponse = Message<"turnfold.v1.AuditMatchResponse"> & {
  * Use `create(AuditMatchResponseSchema)` to create a new message.
  */
 export const AuditMatchResponseSchema: GenMessage<AuditMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 36);
+  messageDesc(file_turnfold_v1_match_service, 42);
 
 /**
  * Where to follow the feed from.
@@ -1365,7 +1550,7 @@ export type WatchEventsRequest = Message<"turnfold.v1.WatchEventsRequest"> & {
  * Use `create(WatchEventsRequestSchema)` to create a new message.
  */
 export const WatchEventsRequestSchema: GenMessage<WatchEventsRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 37);
+  messageDesc(file_turnfold_v1_match_service, 43);
 
 /**
  * One event, or a heartbeat. A heartbeat has only a cursor. One comes as soon as the stream has caught
@@ -1402,7 +1587,7 @@ export type WatchEventsResponse = Message<"turnfold.v1.WatchEventsResponse"> & {
  * Use `create(WatchEventsResponseSchema)` to create a new message.
  */
 export const WatchEventsResponseSchema: GenMessage<WatchEventsResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 38);
+  messageDesc(file_turnfold_v1_match_service, 44);
 
 /**
  * Takes nothing.
@@ -1417,7 +1602,7 @@ export type ListKeysRequest = Message<"turnfold.v1.ListKeysRequest"> & {
  * Use `create(ListKeysRequestSchema)` to create a new message.
  */
 export const ListKeysRequestSchema: GenMessage<ListKeysRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 39);
+  messageDesc(file_turnfold_v1_match_service, 45);
 
 /**
  * The service's public keys.
@@ -1438,7 +1623,7 @@ export type ListKeysResponse = Message<"turnfold.v1.ListKeysResponse"> & {
  * Use `create(ListKeysResponseSchema)` to create a new message.
  */
 export const ListKeysResponseSchema: GenMessage<ListKeysResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 40);
+  messageDesc(file_turnfold_v1_match_service, 46);
 
 /**
  * A key that signs, or once did.
@@ -1466,7 +1651,7 @@ export type SigningKey = Message<"turnfold.v1.SigningKey"> & {
  * Use `create(SigningKeySchema)` to create a new message.
  */
 export const SigningKeySchema: GenMessage<SigningKey> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 41);
+  messageDesc(file_turnfold_v1_match_service, 47);
 
 /**
  * What happened to a match. Later releases add kinds: skip one that you do not know.
@@ -1582,6 +1767,19 @@ export const MatchService: GenService<{
     methodKind: "unary";
     input: typeof CreateGuestRequestSchema;
     output: typeof CreateGuestResponseSchema;
+  },
+  /**
+   * Gives a guest a new token, and signs out every device that has the old one. Their streams end
+   * within two seconds. Repeating a request_id gives the same token, until that is replaced too.
+   *
+   *   UNAUTHENTICATED  WRONG_TOKEN  it is no guest's, or has been replaced already
+   *
+   * @generated from rpc turnfold.v1.MatchService.ReplaceGuestToken
+   */
+  replaceGuestToken: {
+    methodKind: "unary";
+    input: typeof ReplaceGuestTokenRequestSchema;
+    output: typeof ReplaceGuestTokenResponseSchema;
   },
   /**
    * Creates a match. With no open seat, it also starts.
@@ -1728,6 +1926,26 @@ export const MatchService: GenService<{
     output: typeof SubmitMoveResponseSchema;
   },
   /**
+   * Says how a move would turn out, and plays nothing. It works from the seat's view alone, so it
+   * tells nothing that the seat does not know.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   INVALID_ARGUMENT     MALFORMED_REQUEST  the match has no event seq
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   FAILED_PRECONDITION  MATCH_NOT_STARTED
+   *   FAILED_PRECONDITION  NOT_YOUR_TURN      the seat was not to move at that seq
+   *   INVALID_ARGUMENT     ILLEGAL_MOVE
+   *
+   * @generated from rpc turnfold.v1.MatchService.PreviewMove
+   */
+  previewMove: {
+    methodKind: "unary";
+    input: typeof PreviewMoveRequestSchema;
+    output: typeof PreviewMoveResponseSchema;
+  },
+  /**
    * Sends each event after after_seq, in order, and ends with OK after the match's last.
    *
    * If the stream breaks, call again with the last seq and hash that you saw: nothing is skipped
@@ -1816,7 +2034,8 @@ export const MatchService: GenService<{
   /**
    * Gives the one rematch of a finished match, and creates it if the token's seat is the first to
    * ask. It has the same settings and players, and the second seat becomes the first. Each person
-   * accepts by JoinMatch, with their token from the finished match. It needs no API key.
+   * accepts by JoinMatch, with their token from the finished match. It needs no API key. A rematch
+   * that is called off before it starts can be asked for afresh, up to 20 times.
    *
    *   NOT_FOUND            MATCH_NOT_FOUND
    *   UNAUTHENTICATED      TOKEN_REQUIRED
@@ -1853,6 +2072,26 @@ export const MatchService: GenService<{
     methodKind: "unary";
     input: typeof AnalyzeRequestSchema;
     output: typeof AnalyzeResponseSchema;
+  },
+  /**
+   * Has the workers go through the caller's decisions in a finished match, each from what the seat
+   * knew then. It sends them in order as they are done, and ends with OK after the last.
+   *
+   * Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+   * same answers at once. Moves that were taken back, or made by the AI, are left out.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  MATCH_NOT_OVER
+   *   RESOURCE_EXHAUSTED   NO_WORKER       no worker reviews this game, or the workers kept failing
+   *
+   * @generated from rpc turnfold.v1.MatchService.ReviewMatch
+   */
+  reviewMatch: {
+    methodKind: "server_streaming";
+    input: typeof ReviewMatchRequestSchema;
+    output: typeof ReviewMatchResponseSchema;
   },
   /**
    * Sends the match's record, with all its hidden information, signed if the service has a key. Once a

@@ -1,4 +1,4 @@
-import { recall, remember } from "./saved";
+import { recall, remember } from "../saved";
 
 export function myName(): string {
   return recall("name").trim();

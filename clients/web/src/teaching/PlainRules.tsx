@@ -3,7 +3,7 @@
 const NUMBERED = /^\d+\. /;
 const GAP = / {2,}/;
 
-export function Rules({ text }: { text: string }) {
+export function PlainRules({ text }: { text: string }) {
   const paragraphs = (text.trim() || "This game gives no rules.").split(/\n\s*\n/);
   return (
     <div class="rules">

@@ -1,0 +1,59 @@
+import { type Client, MatchStatus, type MatchView } from "turnfold-client";
+import type { MatchSummary } from "turnfold-client/v1/match_pb";
+import { client } from "../service";
+
+const MAX_PAGE_SIZE = 100;
+
+export type Stage = "turn" | "waiting" | "invited" | "over";
+
+/** One row of a list. */
+export interface Entry {
+  match: MatchView | MatchSummary;
+  timeMs: number;
+  /** Undefined for somebody else's match. */
+  stage?: Stage;
+  /** How it stands, such as "You won". */
+  remark?: string;
+  action: string;
+}
+
+/** Undefined for a match that never started, which is not worth a row. */
+export function ownEntry(
+  match: Entry["match"],
+  seat: number | undefined,
+  timeMs: number,
+): Entry | undefined {
+  const mine = match.seats[seat ?? -1];
+  if (match.status === MatchStatus.FINISHED) {
+    const hasWon = match.winners.includes(seat ?? -1);
+    const remark =
+      match.winners.length === 0 ? "Nobody won" : mine && (hasWon ? "You won" : "You lost");
+    return match.scores.length > 0
+      ? { match, timeMs, stage: "over", remark, action: "Replay" }
+      : undefined;
+  }
+  if (mine?.open)
+    return { match, timeMs, stage: "invited", remark: "Invitation", action: "Answer" };
+  if (mine && !mine.left && [match.toMove, ...match.movers].includes(seat)) {
+    return { match, timeMs, stage: "turn", action: "Play" };
+  }
+  const remark = match.status === MatchStatus.OPEN ? "Not started" : undefined;
+  return { match, timeMs, stage: "waiting", remark, action: "Return" };
+}
+
+/** The newest `count` of those that are wanted, however many pages that takes. */
+export async function newest(
+  filter: NonNullable<Parameters<Client["listMatches"]>[0]>,
+  count: number,
+  isWanted: (match: MatchSummary) => boolean = () => true,
+): Promise<MatchSummary[]> {
+  const found: MatchSummary[] = [];
+  const pageSize = Math.min(count, MAX_PAGE_SIZE);
+  let pageToken = "";
+  do {
+    const page = await client.listMatches({ ...filter, pageSize, pageToken });
+    found.push(...page.matches.filter(isWanted));
+    pageToken = page.nextPageToken;
+  } while (pageToken && found.length < count);
+  return found;
+}

@@ -1,0 +1,98 @@
+/** Says what is to be decided, or how the chosen move would turn out, and confirms it. */
+
+import { Button } from "../Button";
+import { Name, Names, seatName } from "../board/seats";
+import type { Preview } from "../board/table";
+import { describe, tableOf } from "../board/tables";
+import { GlyphButton } from "../Glyph";
+import { useMedia } from "../screen";
+import { capitalised, signed } from "../words";
+import type { Match } from "./match";
+import type { useMoves } from "./useMoves";
+
+interface BarProps {
+  match: Match;
+  moves: ReturnType<typeof useMoves>;
+  preview?: Preview;
+}
+
+export function Bar({ match, moves, preview }: BarProps) {
+  const { view } = match;
+  const isMyTurn = view.legalMoves.length > 0;
+  const mayConfirm = Boolean(moves.chosen) && moves.chosen === moves.shown;
+  // For a finger the button never leaves, so that a second tap on it can hit nothing else.
+  const hasConfirm = (useMedia("(any-pointer: coarse)") && view.mySeat !== undefined) || mayConfirm;
+  return (
+    <div class={isMyTurn ? "bar mine" : "bar"}>
+      <p role="status">
+        {preview ? <Outlook match={match} preview={preview} /> : <Prompt match={match} />}
+      </p>
+      {mayConfirm && <GlyphButton name="cancel" label="Cancel" onClick={() => moves.choose()} />}
+      {hasConfirm && (
+        <Button kind="primary" disabled={!mayConfirm || moves.isBusy} onClick={moves.confirm}>
+          Confirm
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Prompt({ match: { view, game, noWorker } }: { match: Match }) {
+  const isAiToMove = [view.toMove ?? -1, ...view.movers].some((seat) => view.seats[seat]?.ai);
+  if (view.legalMoves.length > 0) {
+    return (
+      <>
+        <strong>Your turn.</strong> {tableOf(view.game).task(view)}
+        {view.roundSeq > 0 && " It stays sealed until all have chosen."}
+      </>
+    );
+  }
+  if (noWorker && isAiToMove) {
+    return "No AI worker is connected. The match goes on once the server's operator starts one.";
+  }
+  return (
+    <span class="waiting">
+      {view.seats[view.mySeat ?? -1]?.left && "The AI plays your seat from here on. "}
+      {view.sealedMove && `You chose: ${describe(view.sealedMove, view, game)}. `}
+      {view.roundSeq > 0 ? (
+        <>
+          Waiting for <Names view={view} seats={view.movers} />
+        </>
+      ) : (
+        view.toMove !== undefined && (
+          <>
+            <Name view={view} seat={view.toMove} /> {isAiToMove ? "is thinking" : "is to move"}
+          </>
+        )
+      )}
+    </span>
+  );
+}
+
+function Outlook({ match: { view, game }, preview }: { match: Match; preview: Preview }) {
+  const table = tableOf(game.name);
+  const { effects = [], endsGame } = preview.outcome ?? {};
+  const gains = view.seats.flatMap((_, seat) => {
+    const points = effects.reduce((sum, one) => sum + (one.seat === seat ? one.points : 0), 0);
+    return points ? [{ seat, points }] : [];
+  });
+  const remarks = effects.flatMap((effect) => {
+    const said =
+      table.foretell?.(effect) ?? (effect.points || !table.isNews(effect) ? "" : effect.text);
+    if (!said || effect.seat === undefined) return said ? [capitalised(said)] : [];
+    // U+2068 and U+2069 isolate a name, as <bdi> does.
+    const who = effect.seat === view.mySeat ? "You" : `\u2068${seatName(view, effect.seat)}\u2069`;
+    return [`${who}: ${said}`];
+  });
+  return (
+    <>
+      <strong>{describe(preview.move, view, game)}.</strong>{" "}
+      {gains.map(({ seat, points }) => (
+        <span key={seat} class={seat === view.mySeat ? "gain own" : "gain"}>
+          {seat === view.mySeat ? "You" : <Name view={view} seat={seat} />} {signed(points)}
+        </span>
+      ))}
+      {[...new Set(remarks), ...(endsGame ? ["It ends the game"] : [])].map((said) => `${said}. `)}
+    </>
+  );
+}

@@ -1,0 +1,92 @@
+/** The page round a match: its heading and its menu. */
+
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { MatchStatus } from "turnfold-client";
+import { Button } from "../Button";
+import { GlyphButton } from "../Glyph";
+import { Dialog, Page, Problem } from "../Page";
+import { Account } from "../player/Account";
+import { COMPACT, useMedia } from "../screen";
+import { client } from "../service";
+import { Rules } from "../teaching/Rules";
+import { useAction } from "../useAction";
+import { spaced } from "../words";
+import type { Match } from "./match";
+import { SeatToken } from "./SeatToken";
+import { ShareLink } from "./ShareLink";
+
+export function Frame(props: {
+  match: Match;
+  status?: ComponentChildren;
+  children: ComponentChildren;
+}) {
+  const { match, status, children } = props;
+  const { view, game } = match;
+  const heading = view.componentSet ? `${game.title}: ${spaced(view.componentSet)}` : game.title;
+  const [opened, open] = useState("");
+  const isCompact = useMedia(COMPACT);
+  const action = useAction();
+  const close = () => open("");
+  const mine = view.mySeat === undefined ? undefined : view.seats[view.mySeat];
+  const mayResign = view.status === MatchStatus.PLAYING && mine && !mine.forfeited;
+  const mayReturn = !mine && view.seats.some((seat) => !seat.open && (!seat.ai || seat.left));
+
+  async function resign() {
+    match.follower.show(await client.resignMatch(view.matchId, match.access.token));
+    close();
+  }
+
+  const items = [
+    "Rules",
+    view.state && "Share",
+    mayResign && "Resign",
+    mayReturn && "Lost seat?",
+    "You",
+  ];
+  const buttons = items.map(
+    (name) =>
+      name && (
+        <Button key={name} kind={isCompact ? undefined : "quiet"} onClick={() => open(name)}>
+          {name}
+        </Button>
+      ),
+  );
+  const menu = isCompact ? (
+    <GlyphButton name="menu" label="Menu" onClick={() => open("Menu")} />
+  ) : (
+    buttons
+  );
+
+  return (
+    <Page heading={heading} turns={Math.min(view.legalMoves.length, 1)} status={status} menu={menu}>
+      {children}
+      {opened === "Menu" && (
+        <Dialog title={heading} onClose={close}>
+          {buttons}
+        </Dialog>
+      )}
+      {opened === "Rules" && <Rules game={game} onClose={close} />}
+      {opened === "You" && <Account onClose={close} />}
+      {opened === "Share" && (
+        <Dialog title="Share this match" onClose={close}>
+          <ShareLink match={match} label="Anybody with this link can watch" />
+        </Dialog>
+      )}
+      {opened === "Lost seat?" && mayReturn && (
+        <Dialog title="Return to your seat" onClose={close}>
+          <SeatToken matchId={view.matchId} save={match.save} />
+        </Dialog>
+      )}
+      {opened === "Resign" && mayResign && (
+        <Dialog title="Resign?" onClose={close}>
+          <p>You will rank last. If the match goes on, the AI plays your seat.</p>
+          <Problem text={action.problem} />
+          <Button kind="danger" onClick={() => action.run(resign)}>
+            Yes, resign
+          </Button>
+        </Dialog>
+      )}
+    </Page>
+  );
+}

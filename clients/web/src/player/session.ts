@@ -1,0 +1,95 @@
+/** Who this browser plays as. It is a guest, unless the service takes none. */
+
+import { isRejected, reasonOf } from "../advice";
+import { asToken, recall, recallObject, remember } from "../saved";
+import { client, impatientClient } from "../service";
+import { Signal } from "../signal";
+
+export interface Player {
+  id: string;
+  token: string;
+}
+
+export const session = new Signal<{ player?: Player; isSignedOut?: boolean }>({});
+
+// Another tab may sign in, or replace the token.
+addEventListener("storage", () => {
+  const player = storedPlayer();
+  if (player && player.token !== session.value.player?.token) session.set({ player });
+});
+
+/** "formerPlayer" is whoever a link from another device displaced. */
+export function storedPlayer(key: "player" | "formerPlayer" = "player"): Player | undefined {
+  return playerOf(recallObject(key).token);
+}
+
+/** Undefined unless it has the form of a guest's token. */
+export function playerOf(value: unknown): Player | undefined {
+  const token = asToken(value) ?? "";
+  const name = /^guest\.([0-9a-f]+)(-[0-9a-f]+)?\.[0-9a-f]+$/.exec(token)?.[1];
+  return name ? { id: `guest:${name}`, token } : undefined;
+}
+
+export async function signIn(): Promise<void> {
+  if (!storedPlayer()) return signInAfresh();
+  session.set({ player: storedPlayer() });
+  await checkSignIn();
+}
+
+export async function signInAfresh(): Promise<void> {
+  const before = storedPlayer()?.token;
+  try {
+    const player = playerOf((await client.createGuest()).token);
+    // Two tabs that open together must not become two players.
+    const other = storedPlayer();
+    become(other && other.token !== before ? other : player);
+  } catch (failure) {
+    if (reasonOf(failure) !== "GUESTS_NOT_ALLOWED") throw failure;
+    session.set({});
+  }
+}
+
+/** For when a call is rejected: it finds out whether this device has been signed out. */
+export async function checkSignIn(): Promise<void> {
+  // The reply to a replacement may have been lost, with the page that asked for it.
+  if (recall("replacement")) await signOutOthers().catch(() => {});
+  const player = storedPlayer();
+  if (!player || (await hasMatches(player)) !== undefined) return;
+  if (storedPlayer()?.token === player.token) session.set({ player, isSignedOut: true });
+}
+
+/** Undefined if the service rejects the player. */
+export function hasMatches({ id, token }: Player): Promise<boolean | undefined> {
+  return client.listMatches({ playerId: id, token, pageSize: 1 }).then(
+    ({ matches }) => matches.length > 0,
+    (failure) => (isRejected(failure) ? undefined : Promise.reject(failure)),
+  );
+}
+
+/** The player until now is kept, if there is anything to come back to. */
+export async function switchTo(player: Player): Promise<void> {
+  const last = storedPlayer();
+  if (last && last.id !== player.id && (await hasMatches(last))) {
+    remember("formerPlayer", JSON.stringify({ token: last.token }));
+  }
+  remember("replacement", "");
+  become(player);
+}
+
+export async function signOutOthers(): Promise<void> {
+  const requestId = recall("replacement") || crypto.getRandomValues(new Uint32Array(5)).join("-");
+  remember("replacement", requestId);
+  try {
+    const old = storedPlayer()?.token ?? "";
+    become(playerOf(await impatientClient.replaceGuestToken(old, { requestId })));
+    remember("replacement", "");
+  } catch (failure) {
+    if (isRejected(failure)) remember("replacement", "");
+    throw failure;
+  }
+}
+
+function become(player?: Player): void {
+  remember("player", JSON.stringify({ token: player?.token }));
+  session.set({ player });
+}

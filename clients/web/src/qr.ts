@@ -1,0 +1,3 @@
+/** Loaded only when a QR code is shown. */
+
+export { encode } from "uqr";

@@ -1,0 +1,64 @@
+/**
+ * Makes a double tap, a double click or a held key count once, on every page. The first press may
+ * change the screen, and the second would then land on something that the player has not seen.
+ */
+
+import { Signal } from "./signal";
+
+const DOUBLE_TAP_MS = 400;
+const DOUBLE_TAP_PX = 20;
+
+/** Counts the second clicks of a mouse that were let go by, so that the page can say so. */
+export const ignoredClicks = new Signal(0);
+
+let isTouch = false;
+let last: { x: number; y: number; timeMs: number; target?: Element; seq?: string } | undefined;
+
+/** Whether the last press was a finger's or a pen's. Safari's click events do not say. */
+export function isFinger(): boolean {
+  return isTouch;
+}
+
+/** The control that was last clicked. */
+export function lastPressed(): Element | undefined {
+  return last?.target;
+}
+
+export function guardTaps(): void {
+  addEventListener("pointerdown", onPointerDown, true);
+  addEventListener("keydown", onKeyDown, true);
+  addEventListener("click", onClick, true);
+}
+
+function onPointerDown(event: PointerEvent): void {
+  isTouch = event.pointerType !== "mouse";
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  isTouch = false;
+  const isOnTarget = event.target instanceof Element && event.target.closest("button, .target");
+  if (event.repeat && isOnTarget && (event.key === "Enter" || event.key === " ")) ignore(event);
+}
+
+function onClick(event: MouseEvent): void {
+  const { clientX: x, clientY: y, timeStamp: timeMs } = event;
+  const target = (event.target as Element).closest("button, a, .target") ?? undefined;
+  const seq = document.querySelector<HTMLElement>("[data-seq]")?.dataset.seq;
+  if (last && target) {
+    const isNear = Math.hypot(x - last.x, y - last.y) < DOUBLE_TAP_PX;
+    const isSecond = isTouch ? isNear && timeMs - last.timeMs < DOUBLE_TAP_MS : event.detail > 1;
+    // A button that stays, such as a replay's, may be pressed as fast as one likes.
+    const isNew = target !== last.target || (seq !== last.seq && target.matches(".target"));
+    if (isSecond && isNew) {
+      if (!isTouch) ignoredClicks.set(ignoredClicks.value + 1);
+      ignore(event);
+      return;
+    }
+  }
+  last = { x, y, timeMs, target, seq };
+}
+
+function ignore(event: Event): void {
+  event.preventDefault();
+  event.stopPropagation();
+}

@@ -1,0 +1,30 @@
+import type { Event } from "turnfold-client";
+import { Button } from "../Button";
+import { tableOf } from "../board/tables";
+import type { Match } from "../match/match";
+import { Dialog } from "../Page";
+import { Illustrated } from "./Rules";
+
+/** In a guided game, shows each rule once, when it first matters. */
+export function Guide({ match, recent }: { match: Match; recent: Event[] }) {
+  const { game, view, saved, save } = match;
+  const { taught } = saved;
+  if (!taught || view.legalMoves.length === 0) return null;
+  const lessons = tableOf(game.name).lessons ?? [];
+  const lesson = lessons.find(({ title, isDue }) => !taught.includes(title) && isDue(view, recent));
+  if (!lesson) return null;
+  const goOn = () => save({ taught: [...taught, lesson.title] });
+  return (
+    <Dialog key={lesson.title} title={lesson.title} class="paper low" onClose={goOn}>
+      <Illustrated lesson={lesson} game={game} />
+      <div class="row spread">
+        <button type="button" class="link" onClick={() => save({ taught: undefined })}>
+          Stop the guide
+        </button>
+        <Button kind="primary" onClick={goOn}>
+          Got it
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,19 @@
+"""The moves of a match that a review goes through."""
+
+from collections.abc import Sequence
+
+from turnfold_engine.match.events import Created, Event, Moved, Undone
+
+
+def decisions_of(seat: int, created: Created, events: Sequence[Event]) -> list[Moved]:
+    """The seat's moves that stand. In a person's seat, not those that the AI made for them."""
+    undone = {event.move_seq for event in events if isinstance(event, Undone)}
+    chooser = "ai" if created.seats[seat].ai else "person"
+    return [
+        event
+        for event in events
+        if isinstance(event, Moved)
+        and event.seat == seat
+        and event.seq not in undone
+        and event.by == chooser
+    ]

@@ -1,0 +1,2 @@
+/* Generated from clients/web by `make web`. Do not edit. The table holds Preact, noble and uqr (MIT); Connect, htm and canonicalize (Apache-2.0); and protobuf-es (Apache-2.0, BSD-3-Clause). */
+async function o(n){return(await clients.matchAll({type:"window",includeUncontrolled:!0})).find(t=>t.url===n)?.focus()??clients.openWindow(n)}addEventListener("notificationclick",n=>{let i=n;i.notification.close(),i.waitUntil(o(i.notification.tag))});

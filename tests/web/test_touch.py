@@ -1,0 +1,167 @@
+"""No move is played by accident or dropped, and nothing moves under a finger."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from examples.simultaneous.auction import Auction
+from tests.support.waiting import until
+from tests.web.matches import Seating, may, reach
+from turnfold_client import Client
+from turnfold_engine.rules.registry import Registry
+
+pytestmark = pytest.mark.slow
+
+PLACES = """[...document.querySelectorAll(".scene, .tray, .tray [aria-label], .bar .primary")]
+    .map((part) => JSON.stringify(part.getBoundingClientRect()))"""
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def double_tap(visitor, name):
+    place = centre(visitor.button(name))
+    for _ in range(2):
+        visitor.page.touchscreen.tap(*place)
+
+
+def test_a_double_tap_chooses_once_and_confirms_once(url, client, visit):
+    visitor = visit(url, phone=True)
+    match, view = reach(client, visitor, "cinque-terre", may("take"))
+
+    double_tap(visitor, "The deck")
+    visitor.sees("Take a card from the deck")
+    assert match.view == view
+    double_tap(visitor, "Confirm")
+
+    visitor.sees("2 actions left")
+    expect(visitor.button("Confirm")).to_be_disabled()
+    assert (match.move_after(view), match.view.seq) == ("take deck", view.seq + 1)
+
+
+def test_a_second_tap_does_not_land_on_what_the_first_brought(url, client, visit):
+    visitor = visit(url, phone=True)
+    match, _ = reach(client, visitor, "overland-route", may("rotate"))
+    visitor.open_menu("Resign")
+    visitor.page.evaluate("""() => {
+        // Two taps at one place, of which the second finds a button there.
+        const tap = (target) => target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+        for (const part of ["dialog h2", "dialog .danger"]) tap(document.querySelector(part));
+    }""")
+    visitor.press("Close")
+
+    visitor.play("Change b1", "Rotate")
+
+    visitor.sees("Blue is to move")
+    assert not match.view.end_reason
+
+
+def test_a_tap_zooms_the_map_round_the_finger_and_shows_the_points(url, client, visit):
+    visitor = visit(url, phone=True)
+
+    def earning(view):
+        plain = [move for move in view.legal_moves if re.match("farmer (?!.*joker)", move)]
+        previews = {move: client.preview_move(view, move, visitor.token) for move in plain}
+        points = {move: sum(e.points for e in one.effects) for move, one in previews.items()}
+        return next(((move, sum_) for move, sum_ in points.items() if sum_), None)
+
+    match, view = reach(client, visitor, "oregon", earning)
+    move, points = earning(view)
+    space = visitor.button(f"Place the farmer on {move.split()[1]}")
+    before = centre(space)
+
+    space.tap()
+
+    expect(visitor.page.locator(".bar")).to_contain_text(f"You +{points}")
+    expect(visitor.page.locator(".ghost")).to_be_visible()
+    assert centre(space) == pytest.approx(before, abs=2)
+    assert space.bounding_box()["width"] >= 44
+    assert visitor.layout_faults() == []
+    assert match.view == view
+    visitor.press("Confirm")
+    assert match.move_after(view) == move
+    assert match.view.scores[0] == view.scores[0] + points
+
+
+def test_a_hint_moves_nothing_plays_nothing_and_outlasts_a_picked_card(up, visit):
+    visitor = visit(up.url, phone=True)
+    with Client(up.address) as client:
+        match, view = reach(client, visitor, "oregon", may("farmer", "build"), hints=True)
+        places = visitor.page.evaluate(PLACES)
+
+        visitor.press("Hint")
+
+        visitor.sees(re.compile(r"Hint 1 of 3, \d+% to win"))
+        visitor.inspect()
+        assert visitor.page.evaluate(PLACES) == places
+        visitor.page.locator(".cards .target:not(.hinted)").first.tap()
+        expect(visitor.button("Confirm")).to_be_disabled()
+        expect(visitor.page.locator(".territory .hinted")).to_be_visible()
+        visitor.press("Next hint")
+        visitor.sees("Hint 2 of 3")
+        assert match.view == view
+        visitor.press("Confirm")
+        assert match.move_after(view) in view.legal_moves
+
+
+def test_a_quick_second_sale_is_played_and_the_other_cubes_stay_put(url, client, visit):
+    def may_sell_twice(view):
+        sales = [move for move in view.legal_moves if move.startswith("sell")]
+        return len(sales) > 1 and "move 1" in view.legal_moves and view.seq < 60
+
+    visitor = visit(url)
+    match, view = reach(client, visitor, "cinque-terre", may_sell_twice)
+    cubes = visitor.page.locator(".load .crate")
+    held = [cube.get_attribute("aria-label") for cube in cubes.all()]
+
+    cubes.evaluate_all("(cubes) => cubes.slice(0, 2).forEach((cube) => cube.click())")
+
+    visitor.wait_for_event(view.seq + 2)
+    assert [cube.get_attribute("aria-label") for cube in cubes.all()] == [None, None, *held[2:]]
+    assert match.view.scores[0] - view.scores[0] == sum(int(one.split()[-1]) for one in held[:2])
+
+
+def test_a_double_click_counts_once_and_says_so(url, client, visit):
+    visitor = visit(url)
+    match, view = reach(client, visitor, "cinque-terre", may("take"))
+
+    visitor.press("The deck")
+    visitor.sees("2 actions left")
+    visitor.page.mouse.down(click_count=2)
+    visitor.page.mouse.up(click_count=2)
+
+    visitor.sees("That double click counted once")
+    assert match.view.seq == view.seq + 1
+
+
+def test_the_plain_tables_buttons_keep_their_places(start_server, visit):
+    server = start_server(games=Registry([Auction()]), http_port=0)
+    visitor = visit(server.inside.http_url, phone=True)
+    with Client(server.address) as client:
+        match = Seating(client, visitor, "auction")
+        match.show()
+        place = centre(visitor.button("bid 4"))
+
+        visitor.play("bid 2")
+        visitor.sees("You chose: Bid 2. Waiting for Blue")
+        client.submit_move(client.get_match(match.id, match.tokens[1]), "bid 1", match.tokens[1])
+
+    visitor.sees("Your turn")
+    expect(visitor.button("bid 2")).to_have_count(0)
+    assert centre(visitor.button("bid 4")) == place
+    visitor.inspect()
+
+
+def test_with_six_tables_and_no_socket_a_move_still_leaves(server, url, client, visit):
+    visitor = visit(url, socket=False)
+    match, view = reach(client, visitor, "overland-route", may("rotate"))
+    for _ in range(5):
+        visitor.page.context.new_page().goto(visitor.page.url)
+    until(lambda: len(server.app.watches.watchers) == 6)
+
+    visitor.press("Change b1", "Rotate")
+
+    assert match.move_after(view) == "rotate b1"
