@@ -11,7 +11,7 @@ BUNDLE := service/turnfold_service/web
 SOURCES := protos common engine ai service local clients/python clients/cli
 COMPILED := $(wildcard $(shell sed -n '/^compiled = /,/^]/s/^ *"\(.*\)",/\1/p' pyproject.toml))
 
-.PHONY: run quick test install dev lint protos web lock snapshot bench fuzz go-example
+.PHONY: run quick test install dev lint protos web lock snapshot bench fuzz browsers go-example
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
@@ -87,6 +87,11 @@ go-example: ## Build examples/go, and play a match with it against a running ser
 
 bench: dev ## Measure the figures in docs/performance.md.
 	$(BIN)/python -m bench $(ARGS)
+
+browsers: dev ## Play each game in Firefox and in WebKit. ARGS go to pytest.
+	@$(INSTALL) "selenium>=4,<5"
+	xvfb-run --auto-servernum --server-args="-screen 0 1400x1000x24" \
+		$(BIN)/pytest tests/web/other_browsers.py $(ARGS)
 
 fuzz: dev ## Fuzz the parsers, on Linux. ARGS name targets, and --seconds for each.
 	@$(INSTALL) "atheris>=3,<4"

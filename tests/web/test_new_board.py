@@ -12,6 +12,7 @@ from tests.support.plug_ins import install
 from tests.support.processes import ROOT
 from tests.web.visitor import with_url
 from turnfold_engine.rules.registry import Registry
+from turnfold_service.boards import installed_boards
 
 
 @pytest.mark.slow
@@ -21,7 +22,7 @@ def test_a_new_folder_is_all_that_a_board_needs(start_server, visit, tmp_path):
     shutil.copy(ROOT / "tsconfig.json", tmp_path)
     shutil.copy(ROOT / "package.json", tmp_path)
     (tmp_path / "node_modules").symlink_to(ROOT / "node_modules")
-    manual = (ROOT / "docs/browser-table.md").read_text()
+    manual = (ROOT / "docs/adding-a-board.md").read_text()
     (web / "src/games/high-card").mkdir()
     (web / "src/games/high-card/index.tsx").write_text(
         re.search(r"```tsx\n(.*?)```", manual, re.S)[1]
@@ -62,3 +63,21 @@ def test_a_plug_in_ships_its_board_and_a_broken_one_gives_way(launch, visit, tmp
         page.route("**/board.js", lambda route, _, reply=reply: route.fulfill(**reply))
         page.goto(visitor.page.url)
         expect(page.get_by_role("button", name="drop 1")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_the_manuals_module_is_a_board(start_server, visit, tmp_path, monkeypatch):
+    manual = (ROOT / "docs/adding-a-board.md").read_text()
+    (tmp_path / "board.js").write_text(re.search(r"```js\n(.*?)```", manual, re.S)[1])
+    monkeypatch.setitem(installed_boards(), "high-card", tmp_path)
+    visitor = visit(
+        start_server(games=Registry([HighCard()]), http_port=0).inside.http_url, phone=True
+    )
+    visitor.start_match("High card", "me", "easy")
+
+    visitor.sees(re.compile(r"Your card is \d"))
+    visitor.press("Twist")
+    visitor.sees("Risk another")
+    visitor.press("Confirm")
+
+    visitor.sees("plays swap")

@@ -1,4 +1,4 @@
-/** What a game's folder gives the page. docs/browser-table.md explains how to add one. */
+/** What a game gives the page. docs/adding-a-board.md explains how to add one. */
 
 import type { Any } from "@bufbuild/protobuf/wkt";
 import type { ComponentType } from "preact";

@@ -5,7 +5,7 @@ import type { CinqueTerreField, CinqueTerreVillage } from "turnfold-client/v1/ci
 import { Icon, Piece, playing } from "../../board/controls";
 import { SeatBadge, seatName } from "../../board/seats";
 import { capitalised, listed, range } from "../../words";
-import { Cart, Hills, Produce, Skyline } from "./art";
+import { Cart, Hills, Produce, Skyline, Vineyard } from "./art";
 import { type Scene, salesIn } from "./scene";
 import { placeName } from "./wording";
 
@@ -22,6 +22,7 @@ export function Coast({ scene }: { scene: Scene }) {
         ))}
       </div>
       <div class="road">
+        <Vineyard />
         {[fields, villages].map((side, lane) => (
           <div key={lane} class={lane ? "places westward" : "places"}>
             {side.map(({ name }) => (

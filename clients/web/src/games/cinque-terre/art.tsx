@@ -139,23 +139,46 @@ export function Skyline({ variety }: { variety: number }) {
   );
 }
 
+/** Rows of vines and cypresses, for inside the ring road. As much shows as there is room for. */
+export function Vineyard() {
+  return (
+    <svg
+      class="vineyard"
+      viewBox="0 0 900 120"
+      preserveAspectRatio="xMidYMid slice"
+      aria-hidden="true"
+    >
+      {range(4).map((plot) => (
+        <g key={plot} transform={`translate(${60 + plot * 205} 0)`}>
+          {range(5).map((row) => (
+            <path
+              key={row}
+              d={`M${(row % 2) * 7} ${22 + row * 19}q70 ${plot % 2 ? 12 : -12} 140 0`}
+              fill="none"
+              stroke={row % 2 ? "#5f8c4e" : "#739c55"}
+              stroke-width="11"
+              stroke-dasharray="0 14"
+              stroke-linecap="round"
+            />
+          ))}
+          {plot < 3 && (
+            <path
+              d="M170 36q13 26 3 46h-6q-10-20 3-46zM186 52q10 20 2 34h-4q-8-14 2-34z"
+              fill="#3f6b42"
+            />
+          )}
+        </g>
+      ))}
+    </svg>
+  );
+}
+
 export function Hills() {
   return (
     <svg class="hills" viewBox="0 0 900 400" preserveAspectRatio="none" aria-hidden="true">
       <rect width="900" height="400" fill="#cfe7ea" />
       <path d="M0 46Q110-6 250 30T520 22 900 34V400H0z" fill="#86ad6b" />
       <path d="M0 78Q180 30 400 70T900 58V400H0z" fill="#9cbd72" />
-      <g
-        fill="none"
-        stroke="#6f9a57"
-        stroke-width="4"
-        stroke-dasharray="1 9"
-        stroke-linecap="round"
-      >
-        {range(4).map((n) => (
-          <path key={n} transform={`translate(0 ${n * 13})`} d="M0 92Q180 44 400 84T900 72" />
-        ))}
-      </g>
       <path d="M0 170Q240 130 470 160T900 150V400H0z" fill="#b7c87f" />
       <path d="M0 250Q200 224 440 244T900 236V400H0z" fill="#d9c48f" />
       <path

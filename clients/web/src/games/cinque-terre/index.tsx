@@ -120,9 +120,7 @@ function scoreItems(_: MatchView, events: Event[]): ScoreItem[] {
   const items = (isSale: boolean) =>
     deeds.flatMap(({ seat = 0, points, ...deed }) => {
       if (isSale)
-        return deed.case === "sold"
-          ? { seat, points, label: `Sales in ${capitalised(deed.value.village)}` }
-          : [];
+        return deed.case === "sold" ? { seat, points, label: capitalised(deed.value.village) } : [];
       return deed.case === "scored"
         ? { seat, points, label: SOURCES[deed.value.source] ?? "" }
         : [];
