@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from selenium import webdriver
-from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
 from tests.support.waiting import until
 from tests.web.clicking import play_by_clicking
@@ -13,12 +13,17 @@ from tests.web.visitor import INSPECTION
 
 FIND_BUTTON = """
 const nameOf = (button) => button.getAttribute("aria-label") ?? button.textContent.trim();
-const isNamed = (name) => name.startsWith(arguments[0]) && !/\\w/.test(name[arguments[0].length] ?? "");
+const [start] = arguments;
+const isNamed = (name) => name.startsWith(start) && !/\\w/.test(name[start.length] ?? "");
 const root = document.querySelector("dialog[open]") ?? document;
 const buttons = [...root.querySelectorAll("button:enabled, [role=button]")];
 const button = buttons.find((one) => isNamed(nameOf(one)));
 button?.scrollIntoView({ block: "nearest" });
 return button;
+"""
+MIDDLE = """
+const { x, y, width, height } = arguments[0].getBoundingClientRect();
+return [x + width / 2, y + height / 2].map(Math.round);
 """
 NOTE_ERRORS = """
 window.errors = [];
@@ -58,8 +63,10 @@ class Driver:
     def press(self, *starts):
         for start in starts:
             button = until(lambda start=start: self.run(FIND_BUTTON, start))
-            actions = ActionChains(self.browser, duration=0).move_to_element(button)
-            actions.click().perform()
+            # By its place, since WebKit's driver cannot find the middle of an SVG element.
+            actions = ActionBuilder(self.browser, duration=0)
+            actions.pointer_action.move_to_location(*self.run(MIDDLE, button)).click()
+            actions.perform()
 
     play = press
 

@@ -19,7 +19,8 @@ pytestmark = pytest.mark.slow
 
 # A verb of ours with its words, an order's number, a face's code or a hyphenated name.
 NOTATION = re.compile(
-    r"\b(farmer [a-o]\d|build \S+ [a-o]\d|move \d(?! to)|take deck|claim \d|order #?\d|flip \w+ \w+al\b)"
+    r"\b(farmer [a-o]\d|build \S+ [a-o]\d|move \d(?! to)|take deck|claim \d"
+    r"|order #?\d|flip \w+ \w+al\b)"
     r"|(?<!\w)[=xu][rb]{2}\b|\b[st]\d+\b|\w-(mine|office|order|turn)|\b[Aa] (eagle|olives|oranges)"
 )
 
