@@ -76,6 +76,32 @@ def test_ctrl_c_interrupts_a_quiet_stream_which_then_goes_on(start_server, ctrl_
         assert next(play).seq == view.seq + 1
 
 
+INTERRUPTED_IN_A_LOCK = """
+import sys, threading
+from turnfold_client import Client
+
+def interrupt_once_a_lock_is_taken(frame, event, result):
+    if event == "return" and frame.f_code is threading.Condition.__enter__.__code__:
+        raise KeyboardInterrupt
+
+try:
+    with Client(sys.argv[1]) as client:
+        updates = client.watch_match(sys.argv[2])
+        next(updates)
+        sys.setprofile(interrupt_once_a_lock_is_taken)
+        next(updates)
+except KeyboardInterrupt:
+    print("closed")
+"""
+
+
+@pytest.mark.slow
+def test_ctrl_c_that_leaves_a_lock_of_grpcs_held_does_not_hang_the_close(server):
+    command = [sys.executable, "-c", INTERRUPTED_IN_A_LOCK, server.address, server.api.create().id]
+
+    assert subprocess.check_output(command, text=True, timeout=20) == "closed\n"
+
+
 @pytest.mark.parametrize("name", ["list_matches", "watch_match", "watch_events"])
 def test_a_wrong_argument_to_a_generator_raises_at_the_call(client, name):
     with pytest.raises(TypeError, match="misspelt"):

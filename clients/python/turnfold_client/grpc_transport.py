@@ -1,6 +1,7 @@
 """The transports over gRPC: one that blocks, and one for asyncio."""
 
 import asyncio
+import threading
 import time
 from collections.abc import AsyncIterator, Callable
 from functools import partial
@@ -25,6 +26,7 @@ CHANNEL_OPTIONS = {
     "grpc.http2.ping_timeout_ms": 10_000,
     "grpc.http2.max_pings_without_data": 0,
 }
+INTERRUPTED_CLOSE_S = 1
 
 
 class _Channel:
@@ -45,6 +47,7 @@ class _Channel:
             self._channel = library.insecure_channel(self.address, options)
         else:
             self._channel = library.secure_channel(self.address, credentials, options)
+        self.was_interrupted = False
         self._stubs: dict[type[Message], Callable[..., Any]] = {}
 
     def stub(
@@ -68,8 +71,8 @@ class _Channel:
 
 
 class _BlockingStream(Generic[ResponseT]):
-    def __init__(self, start: Callable[[object], Any], first: Message, address: str) -> None:
-        self._address = address
+    def __init__(self, start: Callable[[object], Any], first: Message, channel: _Channel) -> None:
+        self._channel = channel
         self._outbox: SimpleQueue[Message | None] = SimpleQueue()
         self.send(first)
         self._call = start(iter(self._outbox.get, None) if _sends_stream(first) else first)
@@ -78,7 +81,10 @@ class _BlockingStream(Generic[ResponseT]):
         try:
             return next(self._call, None)
         except grpc.RpcError as error:
-            raise from_grpc(error, self._address) from None
+            raise from_grpc(error, self._channel.address) from None
+        except KeyboardInterrupt:
+            self._channel.was_interrupted = True
+            raise
 
     def send(self, request: Message) -> None:
         self._outbox.put(request)
@@ -140,13 +146,19 @@ class BlockingGrpcTransport:
         timeout_s: float | None = None,
     ) -> Stream[ResponseT]:
         start = self._channel.stub(request, response_type, token, timeout_s)
-        return _BlockingStream(start, request, self._channel.address)
+        return _BlockingStream(start, request, self._channel)
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
 
     async def close(self) -> None:
-        self._channel.close()
+        if not self._channel.was_interrupted:
+            self._channel.close()
+            return
+        # Ctrl-C can leave one of gRPC's locks held, and closing would then wait for ever.
+        closing = threading.Thread(target=self._channel.close, daemon=True)
+        closing.start()
+        closing.join(INTERRUPTED_CLOSE_S)
 
 
 class AsyncGrpcTransport:
