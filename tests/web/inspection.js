@@ -26,9 +26,9 @@
 
   if (root !== document.body || !document.querySelector(".match")) return faults;
   if (document.documentElement.scrollHeight > innerHeight) faults.push("the table scrolls");
-  for (const part of document.querySelectorAll(".bar, .bar > p, .note > p, .tray")) {
+  for (const part of document.querySelectorAll(".bar, .bar > p, .note > p, .tray, .scene")) {
     const hidden = Math.max(part.scrollHeight - part.clientHeight, part.scrollWidth - part.clientWidth);
-    const mayScroll = part.matches(".plain-moves, .shown .tray");
+    const mayScroll = part.matches(".plain-moves, pre, .shown > *, .scene:has(.secret + .secret)");
     if (hidden > 2 && !mayScroll) faults.push(`${hidden} px cut off: ${name(part)}`);
   }
   for (const target of document.querySelectorAll(".board:not(.shown) .target, .bar button")) {

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import cycle
 
 import pytest
 from selenium import webdriver
@@ -57,6 +58,7 @@ class Driver:
 
     def __init__(self, browser, url):
         self.browser, self.run = browser, browser.execute_script
+        self._offsets = cycle([-6, 6])
         browser.get(url)
         self.run(NOTE_ERRORS)
 
@@ -65,7 +67,9 @@ class Driver:
             button = until(lambda start=start: self.run(FIND_BUTTON, start))
             # By its place, since WebKit's driver cannot find the middle of an SVG element.
             actions = ActionBuilder(self.browser, duration=0)
-            actions.pointer_action.move_to_location(*self.run(MIDDLE, button)).click()
+            x, y = self.run(MIDDLE, button)
+            # Never twice at one point, which would be a double click.
+            actions.pointer_action.move_to_location(x + next(self._offsets), y).click()
             actions.perform()
 
     play = press
@@ -107,8 +111,8 @@ def test_a_whole_match_with_its_check_and_its_review(up, driver, title, tmp_path
             width, height = sizes.pop(0)
             driver.browser.set_window_size(width, height)
             until(lambda: driver.has(".side") == (width > 900))
-            until(lambda: driver.run(f"return ({INSPECTION.rstrip().rstrip(';')})()") == [])
             driver.browser.save_screenshot(tmp_path / f"{width}.png")
+            assert driver.run(f"return ({INSPECTION.rstrip().rstrip(';')})()") == []
 
     driver.press(f"{title}: friends or AI", "Start")
     view, _ = play_by_clicking(up.address, {0: driver}, before_move=look_at_each_size)

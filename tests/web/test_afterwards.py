@@ -106,7 +106,7 @@ def test_a_review_plots_the_match_and_shows_a_better_move(up, visit):
 
     visitor.press("Review my moves")
     visitor.sees("The dots are your costliest moves")
-    expect(visitor.page.locator(".plot circle").first).to_be_visible()
+    expect(visitor.page.locator(".chances circle").first).to_be_visible()
     visitor.press("Costliest moves")
 
     visitor.wait_for_event(worst.seq - 1)

@@ -13,7 +13,7 @@ export function Plot({ review, first, last }: { review: Review; first: number; l
   const [from] = decisions;
   const line = `M${points.join("L")}${review.isDone ? "H100" : ""}`;
   return (
-    <svg class="plot" role="img" aria-label="Your chance to win, move by move">
+    <svg class="chances" role="img" aria-label="Your chance to win, move by move">
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
         {from && <path class="area" d={`${line}V100H${x(from.seq - 1)}z`} />}
         <path class="even" d="M0 50H100" />
