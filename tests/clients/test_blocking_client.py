@@ -86,8 +86,10 @@ def interrupt_once_a_lock_is_taken(frame, event, result):
 
 try:
     with Client(sys.argv[1]) as client:
-        updates = client.watch_match(sys.argv[2])
-        next(updates)
+        # gRPC's one thread gets stuck on the first stream's lock, and never ends the others.
+        updates, *others = streams = [client.watch_match(sys.argv[2]) for _ in range(3)]
+        for stream in streams:
+            next(stream)
         sys.setprofile(interrupt_once_a_lock_is_taken)
         next(updates)
 except KeyboardInterrupt:
