@@ -65,13 +65,13 @@ def serving() -> Iterator[str]:
 def seat_two(pages: list[Page], url: str, game: int) -> None:
     host, guest = pages
     host.goto(f"{url}/#/")
-    host.locator(".box").nth(game).click()
+    host.get_by_role("button", name="friends or AI").nth(game).click()
     host.get_by_label("Seat 2").select_option("open")
     host.get_by_role("button", name="Create and invite").click()
     guest.goto(host.get_by_label("Send this link").input_value())
     guest.get_by_role("button", name="Take a seat").click()
     for page in pages:
-        page.wait_for_selector(".board")
+        page.wait_for_selector("main.match")
         page.evaluate("paintedMs = {}")
 
 
@@ -98,7 +98,7 @@ def main() -> None:
         pages[0].goto(url, wait_until="networkidle")
         print(f"first page, with its calls: {pages[0].evaluate(BYTES_LOADED) / 1000:.0f} kB\n")
         print("| click to the other screen | median | 95% | slowest |\n|---|---|---|---|")
-        for game, title in enumerate(pages[0].locator(".box strong").all_inner_texts()):
+        for game, title in enumerate(pages[0].locator(".box h2").all_inner_texts()):
             times: list[float] = []
             chance = Random(game)
             while len(times) < MOVES:

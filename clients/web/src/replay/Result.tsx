@@ -5,10 +5,10 @@ import type { MatchView } from "turnfold-client";
 import { Button } from "../Button";
 import { Name, Names, SeatBadge, seatName } from "../board/seats";
 import { tableOf } from "../board/tables";
+import { type Match, turnsOf } from "../match/match";
 import { Proof, type useProof } from "../proof/Proof";
 import { client } from "../service";
 import { capitalised, signed, spaced } from "../words";
-import { type Match, turnsOf } from "./match";
 import { Rematch } from "./Rematch";
 
 const STOPS: Record<string, string> = {

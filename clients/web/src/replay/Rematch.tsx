@@ -1,14 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { Button } from "../Button";
+import type { Match } from "../match/match";
+import { invitationTo } from "../match/ShareLink";
+import { sit } from "../match/seating";
 import { Problem } from "../Page";
 import { matchLink } from "../routes";
 import { savedMatch, saveMatch } from "../saved";
 import { client, impatientClient } from "../service";
 import { useAction } from "../useAction";
 import { usePolled } from "../usePolled";
-import type { Match } from "./match";
-import { invitationTo } from "./ShareLink";
-import { sit } from "./seating";
 
 const POLL_MS = 2000;
 

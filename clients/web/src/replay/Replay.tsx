@@ -1,0 +1,88 @@
+/** A match that is over, as any seat saw it, with its review. Or a match of AIs, as a show. */
+
+import "./result.css";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { MatchStatus } from "turnfold-client";
+import { Button } from "../Button";
+import { Layout } from "../match/Layout";
+import type { Match } from "../match/match";
+import { usePreview } from "../match/usePreview";
+import { Dialog, Problem } from "../Page";
+import { useProof } from "../proof/Proof";
+import { Comparison } from "../review/Comparison";
+import { Progress } from "../review/Progress";
+import { useReview } from "../review/useReview";
+import { COMPACT, useMedia } from "../screen";
+import { ReplayBar } from "./ReplayBar";
+import { Result, Verdict } from "./Result";
+import { useBorrowedHistory } from "./useBorrowedHistory";
+import { usePlayback } from "./usePlayback";
+
+export function Replay({ match }: { match: Match }) {
+  const { view: latest, game } = match;
+  const isCompact = useMedia(COMPACT);
+  const playback = usePlayback(match);
+  const [asSeat, setAsSeat] = useState(latest.mySeat);
+  const isBorrowed = asSeat !== latest.mySeat;
+  const borrowed = useBorrowedHistory(match, asSeat);
+  const history = borrowed.history ?? match.history;
+  const view = history[playback.seq - 1]?.view ?? latest;
+
+  // A show's result is withheld until the show has reached it.
+  const [result, setResult] = useState<"withheld" | "open" | "closed">("withheld");
+  const isKnown = result !== "withheld";
+  useLayoutEffect(
+    () => void (playback.isAtEnd && !isKnown && setResult("open")),
+    [playback.isAtEnd],
+  );
+  const proof = useProof(match, isKnown);
+
+  const review = useReview(match);
+  const decision = review.decisions?.find((one) => !isBorrowed && one.seq === playback.seq + 1);
+  const preview = usePreview(match, view, decision?.best?.move);
+  const mayReview = latest.mySeat !== undefined && (!review.decisions || review.problem);
+  function startReview() {
+    setResult("closed");
+    review.start();
+  }
+
+  function note() {
+    const problem = borrowed.problem || review.problem;
+    if (problem) return <Problem text={problem} />;
+    if (match.noWorker) return <Problem text="No AI worker is connected, so the match waits." />;
+    if (!borrowed.history) return <p class="waiting">Loading that seat's view</p>;
+    if (decision) return <Comparison decision={decision} view={view} game={game} />;
+    if (review.decisions && (!review.isDone || playback.isAtEnd))
+      return <Progress review={review} />;
+    return (
+      playback.isAtEnd && (
+        <p class="verdict">
+          <Verdict view={latest} />
+        </p>
+      )
+    );
+  }
+
+  const panel = isKnown && (
+    <Result match={match} proof={proof} onReview={mayReview ? startReview : undefined} />
+  );
+  const tools = isKnown
+    ? isCompact && <Button onClick={() => setResult("open")}>Result</Button>
+    : latest.status === MatchStatus.FINISHED && (
+        <Button onClick={() => playback.go(latest.seq)}>Skip to the end</Button>
+      );
+  return (
+    <Layout
+      {...{ match, view, history, tools, panel, preview, isBorrowed }}
+      bar={<ReplayBar view={latest} {...{ playback, review, asSeat, setAsSeat }} />}
+      note={note()}
+      hinted={preview?.move}
+    >
+      {isCompact && result === "open" && (
+        <Dialog title="The result" class="paper low" onClose={() => setResult("closed")}>
+          {panel}
+        </Dialog>
+      )}
+    </Layout>
+  );
+}
