@@ -120,11 +120,14 @@ def test_a_rematch_is_declined_asked_for_again_shared_and_accepted(url, visit):
     red = visit(url)
     red.start_match(ROUTE, "me", "open")
     invitation = red.invitation().rpartition("/")[2]
-    blue = visit(red.invitation())
+    blue = visit(red.invitation(), phone=True)
     blue.take_seat("Blue")
-    blue.press("Resign", "Yes, resign")
+    blue.open_menu("Resign")
+    blue.press("Yes, resign")
 
+    place = blue.button("Rematch").bounding_box()
     red.press("Rematch")
+    assert blue.button("Accept the rematch").bounding_box() == place
     blue.press("Decline the rematch")
     red.sees("The rematch was called off")
     red.page.get_by_role("link", name="Back to the last match").click()
@@ -132,7 +135,7 @@ def test_a_rematch_is_declined_asked_for_again_shared_and_accepted(url, visit):
     expect(blue.page.get_by_label("Anybody with")).to_have_value(re.compile(f"/{invitation}$"))
     red.press("Accept the rematch")
 
-    blue.sees("Your turn")
+    blue.sees("Your turn.")
     red.sees("Blue is to move")
     assert red.match_id == blue.match_id
 

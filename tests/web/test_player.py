@@ -126,7 +126,7 @@ def test_play_now_pairs_two_people_and_offers_a_third_the_ai(url, client, visit)
     first.press("Play now: Oregon")
     first.sees("Looking for an opponent")
     second.press("Play now: Oregon")
-    first.sees("Your turn")
+    first.sees("Your turn.")
     assert first.match_id == second.match_id
 
     third.page.clock.install()

@@ -74,7 +74,7 @@ def play_a_move(visit, url, **settings):
     blue = visit(red.invitation(), **settings)
     blue.take_seat("Blue")
     red.press("Change b1", "Flip vertically")
-    blue.sees("Your turn")
+    blue.sees("Your turn.")
     return red
 
 

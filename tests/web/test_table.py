@@ -27,7 +27,7 @@ def test_the_keyboard_alone_starts_a_match_and_moves(url, visit):
     visitor.button(f"{ROUTE}: friends").press("Enter")
     expect(focused).to_have_text("Start")
     keys.press("Enter")
-    visitor.sees("Your turn")
+    visitor.sees("Your turn.")
 
     for key, place in [("ArrowRight", "b1"), ("ArrowDown", "b2")]:
         keys.press(key)
@@ -164,10 +164,10 @@ def test_a_reissued_token_leads_back_to_the_seat_and_no_link_keeps_it(url, clien
     match_id, old = created.view.match_id, created.seat_tokens[0]
     visitor = visit(f"{url}/#/match/{match_id}/{old}", expects_failed_calls=True)
     visitor.page.wait_for_url(re.compile(f"{match_id}$"))
-    visitor.sees("Your turn")
+    visitor.sees("Your turn.")
 
     token = client.reissue_token(match_id, 0, OPERATOR_TOKEN)
-    for typed, outcome in [(old, "not a seat's token"), (token, "Your turn")]:
+    for typed, outcome in [(old, "not a seat's token"), (token, "Your turn.")]:
         visitor.page.get_by_label("Seat token").fill(typed)
         visitor.press("Return to my seat")
         visitor.sees(outcome)

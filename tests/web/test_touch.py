@@ -124,6 +124,56 @@ def test_a_quick_second_sale_is_played_and_the_other_cubes_stay_put(url, client,
     assert match.view.scores[0] - view.scores[0] == sum(int(one.split()[-1]) for one in held[:2])
 
 
+def test_a_quick_second_click_that_has_come_to_mean_another_move_is_not_played(url, client, visit):
+    visitor = visit(url)
+    match, view = reach(client, visitor, "cinque-terre", may("move"))
+
+    places = visitor.page.locator(".coast .target")
+    places.evaluate_all("(places) => places.slice(0, 2).forEach((place) => place.click())")
+
+    visitor.sees("changed what the second meant")
+    assert match.view.seq == view.seq + 1
+
+
+def test_neither_a_late_hint_nor_a_late_tap_changes_the_move(
+    server, url, client, visit, start_worker
+):
+    visitor, held = visit(url, phone=True, socket=False), []
+    match, view = reach(client, visitor, "cinque-terre", may("take"), hints=True)
+    visitor.press("Hint", "The deck")
+    start_worker(server.address)
+    visitor.sees("Hint 1 of 3")
+    visitor.page.route("**/SubmitMove", lambda route: held.append(route))
+
+    visitor.press("Confirm")
+    expect(visitor.button("Cancel")).to_have_count(0)
+    visitor.press("The face-up")
+
+    visitor.sees("Still sending")
+    expect(visitor.page.locator(".bar")).to_contain_text("Take a card from the deck")
+    held.pop().continue_()
+    visitor.wait_for_event(view.seq + 1)
+    assert match.move_after(view) == "take deck"
+
+
+def test_a_payment_is_named_kept_and_dropped_by_cancel(url, client, visit):
+    def twice_payable(view):
+        spaces = [move.split()[1] for move in view.legal_moves if re.match("farmer.*joker", move)]
+        return next((space for space in spaces if spaces.count(space) == 2), None)
+
+    visitor = visit(url, phone=True)
+    _, view = reach(client, visitor, "oregon", twice_payable)
+    space, bar = f"Place the farmer on {twice_payable(view)}", visitor.page.locator(".bar")
+    visitor.press("The joker", space, "Pay with the joker and")
+
+    visitor.press(space)
+
+    expect(bar).to_contain_text("with the joker and")
+    assert visitor.layout_faults() == []
+    visitor.press("Cancel")
+    expect(visitor.page.locator(".ghost, .payment")).to_have_count(0)
+
+
 def test_a_double_click_counts_once_and_says_so(url, client, visit):
     visitor = visit(url)
     match, view = reach(client, visitor, "cinque-terre", may("take"))
@@ -149,7 +199,7 @@ def test_the_plain_tables_buttons_keep_their_places(start_server, visit):
         visitor.sees("You chose: Bid 2. Waiting for Blue")
         client.submit_move(client.get_match(match.id, match.tokens[1]), "bid 1", match.tokens[1])
 
-    visitor.sees("Your turn")
+    visitor.sees("Your turn.")
     expect(visitor.button("bid 2")).to_have_count(0)
     assert centre(visitor.button("bid 4")) == place
     visitor.inspect()

@@ -30,8 +30,8 @@ def test_the_lobby_leads_to_an_open_seat_a_running_match_and_ones_own(url, visit
     host.page.get_by_role("link", name=re.compile("Play$")).click()
     host.press("Place the")
 
-    guest.sees("Your turn")
-    expect(late.page.locator(".news")).to_contain_text(f"{name} places a")
+    guest.sees("Your turn.")
+    expect(late.page.locator(".news")).to_contain_text(f"{name} builds a")
     expect(late.page.locator(".board :is(.target, .card), main img")).to_have_count(0)
     late.inspect()
 
@@ -96,7 +96,7 @@ def test_the_lobby_asks_for_the_api_key(start_server, visit):
     visitor.page.get_by_label("API key").fill(key)
     visitor.press("Start")
 
-    visitor.sees("Your turn")
+    visitor.sees("Your turn.")
 
 
 def test_a_reserved_seat_is_shown_and_can_be_taken_once_it_is_declined(url, visit, client):

@@ -147,7 +147,7 @@ def test_the_overland_route_and_all_that_follows_a_match(up, visit, tmp_path):
     expect(visitor.page.locator(".board .target")).to_have_count(0)
 
     visitor.press("Rematch")
-    visitor.sees("Your turn")
+    visitor.sees("Your turn.")
     with Client(up.address) as client:
         rematch = client.get_match(visitor.match_id, visitor.token)
     assert (rematch.rematch_of, rematch.my_seat) == (view.match_id, 1)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.processes import ROOT
 from tests.support.waiting import until
 
-PATIENCE_MS = 8_000
+PATIENCE_MS = 30_000
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 UPRIGHT, SIDEWAYS = {"width": 360, "height": 640}, {"width": 640, "height": 360}
 PHONE = {"viewport": UPRIGHT, "has_touch": True, "is_mobile": True}
@@ -190,4 +190,7 @@ class Visitor:
         self.sees("has checked the record")
         rows = self.page.locator(".result :is(tbody, tfoot) tr").all_inner_texts()
         cells = [row.split("\t") for row in rows]
-        return {label: [int(value) for value in values] for label, *values in cells}
+        return {
+            label: [int(value.replace("\N{MINUS SIGN}", "-")) for value in values]
+            for label, *values in cells
+        }

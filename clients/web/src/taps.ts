@@ -47,8 +47,8 @@ function onClick(event: MouseEvent): void {
   if (last && target) {
     const isNear = Math.hypot(x - last.x, y - last.y) < DOUBLE_TAP_PX;
     const isSecond = isTouch ? isNear && timeMs - last.timeMs < DOUBLE_TAP_MS : event.detail > 1;
-    // A button that stays, such as a replay's, may be pressed as fast as one likes.
-    const isNew = target !== last.target || (seq !== last.seq && target.matches(".target"));
+    // Only a replay's buttons may be pressed as fast as one likes.
+    const isNew = target !== last.target || (seq !== last.seq && !target.closest(".replay"));
     if (isSecond && isNew) {
       if (!isTouch) ignoredClicks.set(ignoredClicks.value + 1);
       ignore(event);

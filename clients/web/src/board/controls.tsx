@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import type { MatchView } from "turnfold-client";
 import { useMedia } from "../screen";
-import { Choosing } from "./choosing";
+import { Choosing, freshStarts } from "./choosing";
 import type { BoardProps } from "./table";
 
 interface TargetProps {
@@ -96,14 +96,10 @@ export function MoveButton(props: { board: BoardProps; move: string; label: stri
   ) : null;
 }
 
-/** Part of a move that is being put together. It is dropped when the match moves on. */
+/** Part of a move that is being put together. It is dropped by Cancel, or when the match moves on. */
 export function useChoice<T>(view: MatchView): [T | undefined, (choice?: T) => void] {
   const [held, setHeld] = useState<{ seq: number; choice?: T }>();
-  useLayoutEffect(() => {
-    const drop = (event: KeyboardEvent) => event.key === "Escape" && setHeld(undefined);
-    addEventListener("keydown", drop);
-    return () => removeEventListener("keydown", drop);
-  }, []);
+  useLayoutEffect(() => freshStarts.listen(() => setHeld(undefined)), []);
   const seq = view.roundSeq || view.seq;
   const isCurrent = held?.seq === seq && view.legalMoves.length > 0;
   return [isCurrent ? held.choice : undefined, (choice) => setHeld({ seq, choice })];

@@ -2,6 +2,7 @@
 
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { startAfresh } from "./choosing";
 
 type Target = HTMLElement | SVGElement;
 
@@ -20,6 +21,7 @@ export function useArrowKeys(board: RefObject<HTMLElement | null>): void {
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
       usesKeys.current = true;
+      if (event.key === "Escape") startAfresh();
       const direction = DIRECTIONS[event.key];
       const from = document.activeElement;
       if (!direction || event.altKey || event.metaKey || from?.closest("input, select, dialog")) {

@@ -28,8 +28,8 @@ export interface Table {
   narrate?(effect: Effect, game: GameInfo): string;
   /** What a preview says of an effect, beside the points. Empty to leave it out. */
   foretell?(effect: Effect): string;
-  /** One seat's moves in a few words, after its player's name. */
-  sumUp?(moves: Event[]): string;
+  /** One seat's moves in a few words, after its player's name. `isBrief` if many share the line. */
+  sumUp?(moves: Event[], isBrief: boolean): string;
   /** Why the game ended, as a sentence, by its end reason. */
   endings?: Record<string, string>;
   /** For the result: what a seat kept hidden. The view is that seat's own. */

@@ -1,5 +1,5 @@
 import "./lobby.css";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { GameInfo } from "turnfold-client";
 import { Button } from "../Button";
 import { Page } from "../Page";
@@ -12,15 +12,27 @@ import { useOtherMatches } from "./useOtherMatches";
 import { usePlayersMatches } from "./usePlayersMatches";
 import { useSavedMatches } from "./useSavedMatches";
 
+const WAIT_FOR_LISTS_MS = 2000;
+
 export function Lobby({ games, player }: { games: GameInfo[]; player?: Player }) {
   const [isAccountOpen, setIsAccountOpen] = useState(false);
   const [history, tables] = [usePaging(), usePaging()];
   const listed = usePlayersMatches(player, history.shown + 1);
   const saved = useSavedMatches(player, history.shown + 1);
-  const byId = new Map([...listed, ...saved].map((entry) => [entry.match.matchId, entry]));
+  const byId = new Map(
+    [...(listed ?? []), ...(saved ?? [])].map((entry) => [entry.match.matchId, entry]),
+  );
   const own = [...byId.values()].sort((a, b) => b.timeMs - a.timeMs);
   const others = useOtherMatches(tables.shown + 1 + own.length);
   const at = (stage: Stage): Entry[] => own.filter((entry) => entry.stage === stage);
+
+  // The shelf waits for the lists above it, or it would jump from under a finger.
+  const [hasWaited, setHasWaited] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setHasWaited(true), WAIT_FOR_LISTS_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const isReady = hasWaited || (listed && saved);
 
   const menu = (
     <Button kind="quiet" onClick={() => setIsAccountOpen(true)}>
@@ -29,7 +41,7 @@ export function Lobby({ games, player }: { games: GameInfo[]; player?: Player })
   );
   return (
     <Page turns={at("turn").length} menu={menu}>
-      <main class="lobby">
+      <main class={isReady ? "lobby" : "lobby loading"}>
         <h1>Pull up a chair.</h1>
         <p class="lead">Play a friend, a stranger or the AI. Nobody needs an account.</p>
         <div class="lists">

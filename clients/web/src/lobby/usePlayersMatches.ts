@@ -10,8 +10,11 @@ import { type Entry, newest, ownEntry } from "./entries";
 
 const RETRY_MS = 2000;
 
-/** All that are unfinished, and at least `finished` of the others. */
-export function usePlayersMatches(player: Player | undefined, finished: number): Entry[] {
+/** All that are unfinished, and at least `finished` of the others. Undefined until listed. */
+export function usePlayersMatches(
+  player: Player | undefined,
+  finished: number,
+): Entry[] | undefined {
   const [, redraw] = useState(0);
   const own = useMemo(
     () => player && new OwnMatches(player, () => redraw((count) => count + 1)),
@@ -22,11 +25,11 @@ export function usePlayersMatches(player: Player | undefined, finished: number):
     own?.follow(finished, stop.signal);
     return () => stop.abort();
   }, [own, finished]);
-  return own?.entries() ?? [];
+  return own ? own.entries() : [];
 }
 
 class OwnMatches {
-  #summaries = new Map<string, MatchSummary>();
+  #summaries: Map<string, MatchSummary> | undefined;
   /** A summary does not say whether it is of a rematch. */
   readonly #isRematch = new Map<string, boolean>();
 
@@ -35,7 +38,8 @@ class OwnMatches {
     private readonly onChange: () => void,
   ) {}
 
-  entries(): Entry[] {
+  entries(): Entry[] | undefined {
+    if (!this.#summaries) return undefined;
     return [...this.#summaries.values()].flatMap((match) => {
       const seat = match.seats.findIndex(({ playerId }) => playerId === this.player.id);
       const entry = seat >= 0 && ownEntry(match, seat, Number(match.createdMs));
@@ -81,9 +85,9 @@ class OwnMatches {
   }
 
   #update(summary: MatchSummary): void {
-    if (summary.seq < (this.#summaries.get(summary.matchId)?.seq ?? 0) && summary.seats.length > 0)
+    if (summary.seq < (this.#summaries?.get(summary.matchId)?.seq ?? 0) && summary.seats.length > 0)
       return;
-    this.#summaries.set(summary.matchId, summary);
+    this.#summaries?.set(summary.matchId, summary);
     this.onChange();
   }
 

@@ -15,9 +15,9 @@ const OPEN_TO_REMATCHES = 3;
 /** A match is asked about only for as long as the answer can change. */
 const settled = new Map<string, Entry | undefined>();
 
-/** All that are unfinished, and at least `finished` of the others. */
-export function useSavedMatches(player: Player | undefined, finished: number): Entry[] {
-  return usePolled(() => entries(player, finished), POLL_MS, `${player?.token} ${finished}`) ?? [];
+/** All that are unfinished, and at least `finished` of the others. Undefined until listed. */
+export function useSavedMatches(player: Player | undefined, finished: number): Entry[] | undefined {
+  return usePolled(() => entries(player, finished), POLL_MS, `${player?.token} ${finished}`);
 }
 
 async function entries(player: Player | undefined, finished: number): Promise<Entry[]> {

@@ -1,6 +1,7 @@
 /** Says what is to be decided, or how the chosen move would turn out, and confirms it. */
 
 import { Button } from "../Button";
+import { startAfresh } from "../board/choosing";
 import { Name, Names, seatName } from "../board/seats";
 import type { Preview } from "../board/table";
 import { describe, tableOf } from "../board/tables";
@@ -27,10 +28,12 @@ export function Bar({ match, moves, preview }: BarProps) {
       <p role="status">
         {preview ? <Outlook match={match} preview={preview} /> : <Prompt match={match} />}
       </p>
-      {mayConfirm && <GlyphButton name="cancel" label="Cancel" onClick={() => moves.choose()} />}
+      {mayConfirm && !moves.isBusy && (
+        <GlyphButton name="cancel" label="Cancel" onClick={startAfresh} />
+      )}
       {hasConfirm && (
         <Button kind="primary" disabled={!mayConfirm || moves.isBusy} onClick={moves.confirm}>
-          Confirm
+          <span class={moves.isBusy ? "thinking" : undefined}>Confirm</span>
         </Button>
       )}
     </div>
@@ -79,10 +82,10 @@ function Outlook({ match: { view, game }, preview }: { match: Match; preview: Pr
   const remarks = effects.flatMap((effect) => {
     const said =
       table.foretell?.(effect) ?? (effect.points || !table.isNews(effect) ? "" : effect.text);
-    if (!said || effect.seat === undefined) return said ? [capitalised(said)] : [];
+    const { seat = view.mySeat ?? 0 } = effect;
+    if (!said || seat === view.mySeat) return said ? [capitalised(said)] : [];
     // U+2068 and U+2069 isolate a name, as <bdi> does.
-    const who = effect.seat === view.mySeat ? "You" : `\u2068${seatName(view, effect.seat)}\u2069`;
-    return [`${who}: ${said}`];
+    return [`\u2068${seatName(view, seat)}\u2069: ${said}`];
   });
   return (
     <>

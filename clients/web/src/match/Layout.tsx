@@ -66,7 +66,12 @@ export function Layout({ match, view, history, hinted = "", play, ...props }: La
       <main class="match" data-game={game.name} data-seq={view.seq} aria-busy={props.isBusy}>
         {props.bar}
         <div class="note">
-          {props.note || <News turns={lately} view={view} game={game} me={match.view.mySeat} />}
+          {props.note ||
+            (history.length > 0 ? (
+              <News turns={lately} view={view} game={game} me={match.view.mySeat} />
+            ) : (
+              <p />
+            ))}
           {props.tools}
         </div>
         <section ref={board} class={play ? "board" : "board shown"} aria-label="Board">

@@ -19,7 +19,7 @@ export function News({ turns, view, game, me }: NewsProps) {
   const shown = others.length > 0 ? others : turns;
   const { sumUp } = tableOf(game.name);
   const deeds = (moves: Event[]) =>
-    sumUp?.(moves) ??
+    sumUp?.(moves, shown.length > 2) ??
     moves
       .map((move) => told(move, view))
       .filter(Boolean)
@@ -42,7 +42,7 @@ export function News({ turns, view, game, me }: NewsProps) {
               {verb}
             </span>
             {rest.map((word) => ` ${word}`)}
-            {points !== 0 && <b> {signed(points)}</b>}.{" "}
+            {points !== 0 && <b> ({signed(points)})</b>}.{" "}
           </span>
         );
       })}

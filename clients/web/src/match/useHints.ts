@@ -1,35 +1,44 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { RatedMove } from "turnfold-client/v1/match_pb";
 import { advice, reasonOf } from "../advice";
+import { startAfresh } from "../board/choosing";
 import { useChoice } from "../board/controls";
 import { client } from "../service";
+import { lastPressed } from "../taps";
 import type { Match } from "./match";
 
 const HINTS_SHOWN = 3;
 /** Moving without waiting for the hint is no error. */
 const OVERTAKEN = ["STALE_SEQ", "NOT_YOUR_TURN", "MATCH_OVER"];
 
-/** The AI's best moves, one at a time. `onShown` is given each as it comes up. */
-export function useHints({ view, access, follower }: Match, onShown: (move: string) => void) {
-  const [found, setFound] = useChoice<{ moves: RatedMove[]; step: number; problem?: string }>(view);
+/** The AI's best moves, one at a time. `choose` is given each as it comes up. */
+export function useHints({ view, access, follower }: Match, choose: (move?: string) => void) {
+  const [found, setFound] = useChoice<{ moves: RatedMove[]; rank: number; problem?: string }>(view);
   const [isBusy, setIsBusy] = useState(false);
-  const { moves = [], step = 0, problem = "" } = found ?? {};
-  const rank = step % (moves.length || 1);
-  const hint = moves[rank];
-  useLayoutEffect(() => hint && onShown(hint.move), [found]);
+  const { moves = [], rank = 0, problem = "" } = found ?? {};
+
+  function show(rated: RatedMove[], shown: number) {
+    startAfresh();
+    setFound({ moves: rated, rank: shown });
+    choose(rated[shown]?.move);
+  }
 
   async function next() {
-    if (hint) return setFound({ moves, step: step + 1 });
+    if (moves.length > 0) return show(moves, (rank + 1) % moves.length);
     if (isBusy) return;
     setIsBusy(true);
+    const button = lastPressed();
     try {
       const analysis = await follower.makeWayFor(client.analyze(view.matchId, access.token));
-      setFound({ moves: analysis.moves.slice(0, HINTS_SHOWN), step: 0 });
+      const best = analysis.moves.slice(0, HINTS_SHOWN);
+      // What the player has picked while waiting must stay what Confirm plays.
+      if (lastPressed() === button) show(best, 0);
+      else setFound({ moves: best, rank: 0 });
     } catch (failure) {
       const isOvertaken = OVERTAKEN.includes(reasonOf(failure) ?? "");
-      if (!isOvertaken) setFound({ moves: [], step: 0, problem: advice(failure) });
+      if (!isOvertaken) setFound({ moves: [], rank: 0, problem: advice(failure) });
     }
     setIsBusy(false);
   }
-  return { hint, rank, count: moves.length, isBusy, problem, next };
+  return { hint: moves[rank], rank, count: moves.length, isBusy, problem, next };
 }

@@ -4,14 +4,16 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { MatchView } from "turnfold-client";
 import { advice } from "../advice";
 import { useChoice } from "../board/controls";
+import { describe } from "../board/tables";
 import { client } from "../service";
 import { ignoredClicks, isFinger, lastPressed } from "../taps";
 import type { Match } from "./match";
 
 const SLOW_MS = 2000;
+const SENDING = "Still sending your move…";
 
-export function useMoves({ view, access, follower }: Match) {
-  const [chosen, choose] = useChoice<string>(view);
+export function useMoves({ view, game, access, follower }: Match) {
+  const [chosen, setChosen] = useChoice<string>(view);
   const [pointed, setPointed] = useChoice<string>(view);
   const [isBusy, setIsBusy] = useState(false);
   const [problem, setProblem] = useState("");
@@ -26,15 +28,19 @@ export function useMoves({ view, access, follower }: Match) {
     underWay.current = work;
     setIsBusy(true);
     setProblem("");
-    const slow = setTimeout(() => setProblem("Still sending your move…"), SLOW_MS);
+    const slow = setTimeout(() => setProblem(SENDING), SLOW_MS);
     let trouble = "";
     try {
       let after = await follower.makeWayFor(first());
       follower.show(after);
       for (let move = work.next; move; move = work.next) {
         work.next = undefined;
-        if (!after.legalMoves.includes(move))
-          throw new Error("your second click came too late to play");
+        // The same words may mean another move by now, as a number of steps does.
+        const isSame =
+          after.legalMoves.includes(move) &&
+          describe(move, after, game) === describe(move, view, game);
+        if (!isSame)
+          throw new Error("your first click changed what the second meant. Choose again");
         after = await follower.makeWayFor(client.submitMove(after, move, access.token));
         follower.show(after);
       }
@@ -44,7 +50,7 @@ export function useMoves({ view, access, follower }: Match) {
     clearTimeout(slow);
     underWay.current = undefined;
     setIsBusy(false);
-    setProblem((said) => trouble || (said.startsWith("Still") ? "" : said));
+    setProblem((said) => trouble || (said === SENDING ? "" : said));
   }
 
   function send(move: string) {
@@ -52,7 +58,15 @@ export function useMoves({ view, access, follower }: Match) {
     if (!work) return void call(() => client.submitMove(view, move, access.token));
     // A click on something else is meant, and follows. The same again is only impatience.
     if (lastPressed() !== work.from && !work.next) [work.from, work.next] = [lastPressed(), move];
-    else setProblem("Still sending your move…");
+    else setProblem(SENDING);
+  }
+
+  function choose(move?: string) {
+    // A move that has been confirmed stays on show until it has been played.
+    if (underWay.current) return void (isFinger() && setProblem(SENDING));
+    setProblem("");
+    setChosen(move);
+    setPointed(undefined);
   }
 
   return {
@@ -61,11 +75,7 @@ export function useMoves({ view, access, follower }: Match) {
     shown: pointed ?? chosen,
     isBusy,
     problem,
-    choose(move?: string) {
-      if (!underWay.current) setProblem("");
-      choose(move);
-      setPointed(undefined);
-    },
+    choose,
     point: (move?: string) => void (move !== pointed && setPointed(move)),
     play: (move: string) => (isFinger() ? choose(move) : send(move)),
     confirm: () => chosen && send(chosen),

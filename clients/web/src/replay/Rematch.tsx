@@ -30,7 +30,7 @@ export function Rematch({ match, children }: { match: Match; children: Component
   const isAsked = isSeated && offer && offer.mySeat === undefined;
   return (
     <>
-      <div class="row wrap">
+      <div class="next-steps">
         {isSeated && (
           <Button kind="primary" onClick={() => action.run(accept)}>
             {isAsked ? "Accept the rematch" : offer ? "Go to the rematch" : "Rematch"}

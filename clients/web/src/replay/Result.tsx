@@ -32,10 +32,10 @@ export function Result({ match, proof, onReview }: ResultProps) {
         <Verdict view={match.view} />
       </h2>
       <Cause match={match} />
-      <ScoreSheet match={match} />
       <Rematch match={match}>
         {onReview && <Button onClick={onReview}>Review my moves</Button>}
       </Rematch>
+      <ScoreSheet match={match} />
       <Secrets match={match} />
       <Proof match={match} proof={proof} />
     </section>

@@ -3,6 +3,7 @@ import { Button } from "../Button";
 import { tableOf } from "../board/tables";
 import type { Match } from "../match/match";
 import { Dialog } from "../Page";
+import { isFinger } from "../taps";
 import { Illustrated } from "./Rules";
 
 /** In a guided game, shows each rule once, when it first matters. */
@@ -17,13 +18,21 @@ export function Guide({ match, recent }: { match: Match; recent: Event[] }) {
   return (
     <Dialog key={lesson.title} title={lesson.title} class="paper low" onClose={goOn}>
       <Illustrated lesson={lesson} game={game} />
-      <div class="row spread">
-        <button type="button" class="link" onClick={() => save({ taught: undefined })}>
-          Stop the guide
-        </button>
+      {taught.length === 0 && (
+        <small>
+          {isFinger()
+            ? "Tap what is lit to see a move, and Confirm to play it."
+            : "Point at what is lit to see a move, and click to play it."}
+        </small>
+      )}
+      {/* At the left, away from where Confirm has just been pressed. */}
+      <div class="row">
         <Button kind="primary" onClick={goOn}>
           Got it
         </Button>
+        <button type="button" class="link" onClick={() => save({ taught: undefined })}>
+          Stop the guide
+        </button>
       </div>
     </Dialog>
   );

@@ -1,6 +1,8 @@
 /** The cards on offer, the viewer's cart and hand, and every choice that is not a place. */
 
+import { useContext, useLayoutEffect } from "preact/hooks";
 import { CinqueTerrePhase } from "turnfold-client/v1/cinque_terre_pb";
+import { Choosing } from "../../board/choosing";
 import { Group, MoveButton, Piece, playing, useChoice } from "../../board/controls";
 import { useSlots } from "../../board/slots";
 import { isFinger } from "../../taps";
@@ -12,6 +14,11 @@ import { orderInWords } from "./wording";
 export function Market({ scene }: { scene: Scene }) {
   const { board, components, state, me } = scene;
   const [unpaid, setUnpaid] = useChoice<string>(board.view);
+  const { chosen } = useContext(Choosing);
+  useLayoutEffect(
+    () => void (chosen && !chosen.startsWith(`harvest ${unpaid}`) && setUnpaid()),
+    [chosen],
+  );
   const faceUp = useSlots(state.faceUpCards, components.faceUpCards);
   const isMyTurn = board.view.legalMoves.length > 0;
   const whose = board.isBorrowed ? "Their" : "Your";

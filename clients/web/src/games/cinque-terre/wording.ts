@@ -115,19 +115,26 @@ export function foretell(effect: Effect): string {
   return deed.value.source === "vendor" ? "Most Popular Vendor" : "a public order";
 }
 
-export function sumUp(moves: Event[]): string {
+export function sumUp(moves: Event[], isBrief: boolean): string {
   const deeds = moves.flatMap((move) => move.effects.map(deedOf));
   const count = (kind: string) => deeds.filter((deed) => deed.case === kind).length;
   const place = deeds.findLast((deed) => deed.case === "arrived")?.value ?? "";
+  // The weightiest first.
   const words: Record<string, string> = {
-    cardTaken: `takes ${counted(count("cardTaken"), "card")}`,
-    harvested: `harvests ${count("harvested")}`,
-    arrived: `to ${capitalised(place)}`,
-    sold: `sells ${count("sold")}`,
-    "public-order": "wins an order",
     vendor: "wins a vendor card",
+    "public-order": "wins an order",
+    sold: `sells ${counted(count("sold"), "cube")}`,
+    harvested: `harvests ${counted(count("harvested"), "cube")}`,
+    arrived: `moves to ${capitalised(place)}`,
+    cardTaken: `takes ${counted(count("cardTaken"), "card")}`,
   };
-  const kinds = deeds.map((deed) => (deed.case === "scored" ? deed.value.source : deed.case));
-  const said = [...new Set(kinds)].flatMap((kind) => words[kind ?? ""] ?? []).join(", ");
-  return said.replace(/^to /, "moves to ");
+  const kinds = deeds.map((deed) =>
+    deed.case === "scored" ? deed.value.source : (deed.case ?? ""),
+  );
+  const told = isBrief
+    ? Object.keys(words)
+        .filter((kind) => kinds.includes(kind))
+        .slice(0, 1)
+    : new Set(kinds);
+  return [...told].flatMap((kind) => words[kind] ?? []).join(", ");
 }

@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { type Effect, unpack } from "turnfold-client";
 import {
   OregonComponentsSchema,
@@ -12,7 +12,7 @@ import { isFinger } from "../../taps";
 import { capitalised, spaced } from "../../words";
 import { BuildingTile, Farmer } from "./art";
 import { Hand } from "./Hand";
-import { type Choice, choiceFor, narrow, placementOf } from "./placing";
+import { type Choice, choiceOf, narrow, placementOf } from "./placing";
 import { Territory } from "./Territory";
 
 const SPACE = { x: -22, y: -22, width: 44, height: 44 };
@@ -24,7 +24,7 @@ export function Board(board: BoardProps) {
   const state = unpack(view.state, OregonViewSchema);
   const [own, choose] = useChoice<Choice>(view);
   const [hint, shown] = [placementOf(board.hinted), placementOf(preview?.move ?? "")];
-  const choice = choiceFor(view.legalMoves, own, shown ?? (own ? undefined : hint));
+  const choice = own ?? choiceOf(shown ?? hint);
   const offer = narrow(view.legalMoves, choice);
   const { piece = "", fitting } = offer;
   const ghost = shown?.space ?? choice.space;
@@ -32,11 +32,17 @@ export function Board(board: BoardProps) {
     ? (preview?.outcome?.effects ?? [])
     : recent.flatMap((event) => event.effects);
 
+  // A hint that comes late, while another move is on show, must not undo a zoom.
+  const shownHint = useRef("");
+  if (preview?.move === board.hinted) shownHint.current = board.hinted;
+
   function pick(space: string) {
-    const [first, other] = fitting.filter((placement) => placement.space === space);
+    const ways = fitting.filter((placement) => placement.space === space);
+    const [first, other] = ways;
     choose({ ...choice, space: other && space });
     // A finger only chooses, so the first way to pay can stand until another is picked.
-    if (first && (!other || isFinger())) play(first.move);
+    if (first && (!other || isFinger()))
+      play((ways.find(({ move }) => move === shown?.move) ?? first).move);
   }
 
   const pieces = (at: (space: string) => string) => (
@@ -91,6 +97,7 @@ export function Board(board: BoardProps) {
           onPick={() => pick(space)}
         >
           <rect {...SPACE} fill="transparent" />
+          <rect class="rim" {...HALO} />
           <rect class="halo" {...HALO} />
         </Spot>
       ))}
@@ -109,7 +116,7 @@ export function Board(board: BoardProps) {
 
   return (
     <>
-      <Territory components={components} subject={`${piece} ${offer.joker} ${board.hinted}`}>
+      <Territory components={components} subject={`${piece} ${offer.joker} ${shownHint.current}`}>
         {pieces}
       </Territory>
       <Hand {...{ board, components, state, offer, choice, choose, shown, hint }} />

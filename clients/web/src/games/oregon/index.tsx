@@ -7,7 +7,7 @@ import { capitalised, counted, listed, one, spaced } from "../../words";
 import { Cover, Farmer, Picture } from "./art";
 import { Board } from "./Board";
 import { lessons } from "./lessons";
-import { paymentInWords, placementOf, usesJoker } from "./placing";
+import { type Placement, paymentInWords, placementOf, usesJoker } from "./placing";
 
 export const table: Table = {
   blurb: "Settle your farmers beside the best buildings of the frontier.",
@@ -90,9 +90,11 @@ function task(view: MatchView): string {
 function tell(move: string): string {
   const placement = placementOf(move);
   if (!placement) return { extra: "takes the extra turn", pass: "passes" }[move] ?? "";
-  const { piece, space } = placement;
-  const verb = piece === "farmer" ? "settles" : "builds";
-  return `${verb} a ${spaced(piece)} on ${space}${usesJoker(placement) ? ", with the joker" : ""}`;
+  return `${deedOf(placement)}${usesJoker(placement) ? ", with the joker" : ""}`;
+}
+
+function deedOf({ piece, space }: Placement): string {
+  return `${piece === "farmer" ? "settles" : "builds"} a ${spaced(piece)} on ${space}`;
 }
 
 const ORDERS: Record<string, string> = {
@@ -110,13 +112,14 @@ function describe(move: string): string {
   if (cards.length === 0) return `Put the ${spaced(piece)} on ${space}`;
   const deed = `${piece === "farmer" ? "Settle" : "Build"} a ${spaced(piece)} on ${space}`;
   // The hand shows which cards go, so only what is a choice needs saying.
-  if (usesJoker(placement)) return `${deed} with the joker`;
-  return piece === "farmer" ? deed : `${deed} with ${paymentInWords(placement)}`;
+  return piece === "farmer" && !usesJoker(placement)
+    ? deed
+    : `${deed} with ${paymentInWords(placement)}`;
 }
 
 function foretell({ detail }: Effect): string {
   const { kind } = unpack(detail, OregonEffectSchema);
-  if (kind.case === "activated") return `${spaced(kind.value)} back`;
+  if (kind.case === "activated") return `the ${spaced(kind.value)} back`;
   if (kind.case === "ending") return "this round becomes the last";
   const pile = kind.case === "drawn" && kind.value.pile;
   return pile === "coal" || pile === "gold" ? `${one(pile)} tile` : "";
@@ -124,9 +127,9 @@ function foretell({ detail }: Effect): string {
 
 function sumUp(moves: Event[]): string {
   const texts = moves.flatMap(({ kind }) => (kind.case === "moved" ? kind.value.move : []));
-  const placed = texts.flatMap((move) => placementOf(move) ?? []);
-  if (placed.length === 0) return texts.includes("pass") ? "passes" : "";
-  return `places ${listed(placed.map(({ piece, space }) => `a ${spaced(piece)} on ${space}`))}`;
+  return texts.includes("pass")
+    ? "passes"
+    : listed(texts.flatMap((move) => placementOf(move) ?? []).map(deedOf));
 }
 
 function Secrets({ view, seat }: { view: MatchView; seat: number }) {

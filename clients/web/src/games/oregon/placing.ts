@@ -49,15 +49,9 @@ export function narrow(legalMoves: string[], choice: Choice) {
   };
 }
 
-/** The player's own choice, unless the move on show needs another, as a hint may. */
-export function choiceFor(
-  legalMoves: string[],
-  own: Choice | undefined,
-  shown?: Placement,
-): Choice {
-  if (!shown) return own ?? {};
-  const fits = own && narrow(legalMoves, own).fitting.some(({ move }) => move === shown.move);
-  return fits ? own : { piece: shown.piece, joker: usesJoker(shown) };
+/** The choice that lights a placement. */
+export function choiceOf(placement?: Placement): Choice {
+  return placement ? { piece: placement.piece, joker: usesJoker(placement) } : {};
 }
 
 export function paymentInWords({ cards }: Placement): string {

@@ -67,7 +67,11 @@ function narrate(effect: Effect, game: GameInfo): string {
 
 function foretell(effect: Effect): string {
   const kind = kindOf(effect).case;
-  return kind === "wonTieAt" ? "win the tie" : kind === "failedAfter" ? "nobody wins" : "";
+  return kind === "wonTieAt"
+    ? "the tie goes to the last move"
+    : kind === "failedAfter"
+      ? "nobody wins"
+      : "";
 }
 
 function scoreItem(effect: Effect): ScoreItem[] {
