@@ -1,7 +1,7 @@
 /** The table itself, for a match in play and for a replay. On a phone, all of it fits the screen. */
 
 import type { ComponentChildren } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { MatchView, Update } from "turnfold-client";
 import { useArrowKeys } from "../board/keyboard";
 import type { BoardProps } from "../board/table";
@@ -42,16 +42,19 @@ export function Layout({ match, view, history, hinted = "", play, ...props }: La
   useArrowKeys(board);
   const isCompact = useMedia(COMPACT);
   const [isSideOpen, setIsSideOpen] = useState(false);
-  const turns = turnsOf(history, view.seq);
+  const turns = useMemo(() => turnsOf(history, view.seq), [history, view]);
   const lately = recentTurns(turns, view);
   const recent = lately.flatMap((turn) => turn.events);
 
-  const side = (
-    <>
-      <Players game={game} view={view} me={match.view.mySeat} />
-      {view.deadlineMs > 0 && <small>{clockRule(view)}</small>}
-      <Log turns={turns} view={view} game={game} />
-    </>
+  const side = useMemo(
+    () => (
+      <>
+        <Players game={game} view={view} me={match.view.mySeat} />
+        {view.deadlineMs > 0 && <small>{clockRule(view)}</small>}
+        <Log turns={turns} view={view} game={game} />
+      </>
+    ),
+    [turns],
   );
   const status = (
     <>

@@ -9,6 +9,8 @@ import { client } from "../service";
 import { ignoredClicks, isFinger, lastPressed } from "../taps";
 import type { Match } from "./match";
 
+/** So that a mouse on its way across the board previews nothing. */
+const DWELL_MS = 80;
 const SLOW_MS = 2000;
 const SENDING = "Still sending your move…";
 
@@ -17,6 +19,7 @@ export function useMoves({ view, game, access, follower }: Match) {
   const [pointed, setPointed] = useChoice<string>(view);
   const [isBusy, setIsBusy] = useState(false);
   const [problem, setProblem] = useState("");
+  const dwell = useRef<{ on?: string; timer?: ReturnType<typeof setTimeout> }>({});
   const underWay = useRef<{ from?: Element; next?: string }>(undefined);
 
   useEffect(() => ignoredClicks.listen(() => setProblem("That double click counted once.")), []);
@@ -61,12 +64,21 @@ export function useMoves({ view, game, access, follower }: Match) {
     else setProblem(SENDING);
   }
 
+  function point(move?: string) {
+    const on = `${view.seq} ${move}`;
+    if (on === dwell.current.on) return;
+    clearTimeout(dwell.current.timer);
+    dwell.current = { on, timer: setTimeout(() => setPointed(move), DWELL_MS) };
+  }
+
   function choose(move?: string) {
     // A move that has been confirmed stays on show until it has been played.
     if (underWay.current) return void (isFinger() && setProblem(SENDING));
     setProblem("");
     setChosen(move);
     setPointed(undefined);
+    clearTimeout(dwell.current.timer);
+    dwell.current = {};
   }
 
   return {
@@ -76,7 +88,7 @@ export function useMoves({ view, game, access, follower }: Match) {
     isBusy,
     problem,
     choose,
-    point: (move?: string) => void (move !== pointed && setPointed(move)),
+    point,
     play: (move: string) => (isFinger() ? choose(move) : send(move)),
     confirm: () => chosen && send(chosen),
     undo: () => void (underWay.current || call(() => client.undoMove(view, access.token))),

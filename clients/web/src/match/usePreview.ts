@@ -2,11 +2,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { MatchView } from "turnfold-client";
 import type { Preview } from "../board/table";
 import { client } from "../service";
-import { isFinger } from "../taps";
 import type { Match } from "./match";
-
-/** So that a mouse on its way across the board asks for nothing. */
-const DWELL_MS = 60;
 
 /** How a move from this view would turn out. If the service cannot say, there is only the move. */
 export function usePreview(match: Match, view: MatchView, move?: string): Preview | undefined {
@@ -19,8 +15,7 @@ export function usePreview(match: Match, view: MatchView, move?: string): Previe
       known.set(asked, await match.follower.makeWayFor(call));
       redraw((count) => count + 1);
     }
-    const timer = setTimeout(() => ask(move).catch(() => {}), isFinger() ? 0 : DWELL_MS);
-    return () => clearTimeout(timer);
+    ask(move).catch(() => {});
   }, [known, move]);
   return move ? { move, outcome: known.get(move) } : undefined;
 }

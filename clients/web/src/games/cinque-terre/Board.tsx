@@ -1,10 +1,9 @@
-import { useMemo } from "preact/hooks";
-import { unpack } from "turnfold-client";
 import {
   CinqueTerreComponentsSchema,
   CinqueTerreViewSchema,
 } from "turnfold-client/v1/cinque_terre_pb";
 import type { BoardProps } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import { Coast } from "./Coast";
 import { Market } from "./Market";
 import { Orders } from "./Orders";
@@ -12,8 +11,8 @@ import { deedOf } from "./scene";
 
 export function Board(board: BoardProps) {
   const { game, view, recent, preview } = board;
-  const components = useMemo(() => unpack(game.components, CinqueTerreComponentsSchema), [game]);
-  const state = unpack(view.state, CinqueTerreViewSchema);
+  const components = unpacked(game.components, CinqueTerreComponentsSchema);
+  const state = unpacked(view.state, CinqueTerreViewSchema);
   const scene = {
     ...{ board, components, state },
     me: state.players[view.mySeat ?? -1],

@@ -9,20 +9,23 @@ import { Cart, Hills, Produce, Skyline, Vineyard } from "./art";
 import { type Scene, salesIn } from "./scene";
 import { placeName } from "./wording";
 
+// Made once, so that no render goes through them again.
+const [HILLS, VINEYARD] = [<Hills key="hills" />, <Vineyard key="vineyard" />];
+
 export function Coast({ scene }: { scene: Scene }) {
   const { fields } = scene.state;
   // The road runs east along the fields, and back west along the villages.
   const villages = scene.state.villages.toReversed();
   return (
     <div class="coast">
-      <Hills />
+      {HILLS}
       <div class="places">
         {fields.map((field) => (
           <Field key={field.name} scene={scene} field={field} />
         ))}
       </div>
       <div class="road">
-        <Vineyard />
+        {VINEYARD}
         {[fields, villages].map((side, lane) => (
           <div key={lane} class={lane ? "places westward" : "places"}>
             {side.map(({ name }) => (

@@ -1,6 +1,7 @@
 /** Cinque Terre's produce, carts and scenery. */
 
 import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
 import { Icon } from "../../board/controls";
 import { SeatShape, seatColour } from "../../board/seats";
 import { range } from "../../words";
@@ -127,6 +128,7 @@ export function Houses({ variety }: { variety: number }) {
 }
 
 export function Skyline({ variety }: { variety: number }) {
+  const houses = useMemo(() => <Houses variety={variety} />, [variety]);
   return (
     <svg
       class="skyline"
@@ -134,7 +136,7 @@ export function Skyline({ variety }: { variety: number }) {
       preserveAspectRatio="xMidYMax meet"
       aria-hidden="true"
     >
-      <Houses variety={variety} />
+      {houses}
     </svg>
   );
 }

@@ -1,8 +1,9 @@
 import "./style.css";
-import { type Effect, type Event, type GameInfo, type MatchView, unpack } from "turnfold-client";
+import type { Effect, Event, GameInfo, MatchView } from "turnfold-client";
 import { CinqueTerreViewSchema } from "turnfold-client/v1/cinque_terre_pb";
 import { Piece } from "../../board/controls";
 import type { ScoreItem, Table } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import { capitalised, counted, listed, range } from "../../words";
 import { Cover, Produce } from "./art";
 import { Board } from "./Board";
@@ -40,7 +41,7 @@ interface SeatProps {
 
 function Holdings({ game, view, seat }: SeatProps) {
   const { cartSize, cardsToEnd } = componentsOf(game);
-  const player = unpack(view.state, CinqueTerreViewSchema).players[seat];
+  const player = unpacked(view.state, CinqueTerreViewSchema).players[seat];
   if (!player) return null;
   const { cart, rows, handSize, seenCards, cardsWon, privateOrderCount } = player;
   const cubes = (names: string[]) =>
@@ -81,7 +82,7 @@ function Holdings({ game, view, seat }: SeatProps) {
 }
 
 function Secrets({ game, view, seat }: SeatProps) {
-  const player = unpack(view.state, CinqueTerreViewSchema).players[seat];
+  const player = unpacked(view.state, CinqueTerreViewSchema).players[seat];
   return [player?.startingOrder ?? 0, ...(player?.privateOrders ?? [])].map((number) => {
     const order = orderNumbered(number, game);
     const lire = player?.finalScore.find((item) => item.order === number)?.lire;

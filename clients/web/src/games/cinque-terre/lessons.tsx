@@ -1,14 +1,15 @@
 /** Cinque Terre's rules, with pictures. */
 
-import { type MatchView, unpack } from "turnfold-client";
+import type { MatchView } from "turnfold-client";
 import { CinqueTerrePhase, CinqueTerreViewSchema } from "turnfold-client/v1/cinque_terre_pb";
 import type { Lesson } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import { Arrow, At, Caption, CardFace } from "../../teaching/drawing";
 import { range } from "../../words";
 import { Cart, Drawn, Houses } from "./art";
 import { componentsOf } from "./wording";
 
-const stateOf = (view: MatchView) => unpack(view.state, CinqueTerreViewSchema);
+const stateOf = (view: MatchView) => unpacked(view.state, CinqueTerreViewSchema);
 const meIn = (view: MatchView) => stateOf(view).players[view.mySeat ?? 0];
 const may = (verb: string) => (view: MatchView) =>
   view.legalMoves.some((move) => move.startsWith(verb));

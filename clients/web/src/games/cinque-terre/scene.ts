@@ -1,4 +1,4 @@
-import { type Effect, unpack } from "turnfold-client";
+import type { Effect } from "turnfold-client";
 import {
   type CinqueTerreComponents,
   CinqueTerreEffectSchema,
@@ -6,6 +6,7 @@ import {
   type CinqueTerreView,
 } from "turnfold-client/v1/cinque_terre_pb";
 import type { BoardProps } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 
 /** All that the parts of the board share. */
 export interface Scene {
@@ -23,7 +24,7 @@ export interface Scene {
 export type Deed = ReturnType<typeof deedOf>;
 
 export function deedOf({ seat, points, detail }: Effect) {
-  return { seat, points, ...unpack(detail, CinqueTerreEffectSchema).kind };
+  return { seat, points, ...unpacked(detail, CinqueTerreEffectSchema).kind };
 }
 
 /** The legal ways to pay for a cube: "harvest olives", "harvest olives with grapes". */

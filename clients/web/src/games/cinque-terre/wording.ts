@@ -1,6 +1,6 @@
 /** Cinque Terre's moves and effects, in the words of its rules. */
 
-import { type Effect, type Event, type GameInfo, type MatchView, unpack } from "turnfold-client";
+import type { Effect, Event, GameInfo, MatchView } from "turnfold-client";
 import {
   type CinqueTerreComponents,
   CinqueTerreComponentsSchema,
@@ -8,16 +8,12 @@ import {
   CinqueTerrePhase,
   CinqueTerreViewSchema,
 } from "turnfold-client/v1/cinque_terre_pb";
+import { unpacked } from "../../board/unpacked";
 import { capitalised, counted, listed, one, spaced } from "../../words";
 import { deedOf } from "./scene";
 
-const unpacked = new WeakMap<GameInfo, CinqueTerreComponents>();
-
-/** The log asks for them once for each order that it names. */
 export function componentsOf(game: GameInfo): CinqueTerreComponents {
-  const components = unpacked.get(game) ?? unpack(game.components, CinqueTerreComponentsSchema);
-  unpacked.set(game, components);
-  return components;
+  return unpacked(game.components, CinqueTerreComponentsSchema);
 }
 
 export function orderNumbered(number: number, game: GameInfo): CinqueTerreOrder | undefined {
@@ -45,7 +41,7 @@ const DEEDS = {
 };
 
 export function task(view: MatchView): string {
-  const { phase, actionsLeft, openAction, ending } = unpack(view.state, CinqueTerreViewSchema);
+  const { phase, actionsLeft, openAction, ending } = unpacked(view.state, CinqueTerreViewSchema);
   if (phase === CinqueTerrePhase.START) return "Start your cart at one of the fields.";
   if (phase === CinqueTerrePhase.CLAIM) return "Pick the order to win.";
   if (phase === CinqueTerrePhase.KEEP)
@@ -60,7 +56,7 @@ export function task(view: MatchView): string {
 
 export function describe(move: string, view: MatchView, game: GameInfo): string {
   const components = componentsOf(game);
-  const { players, drawnOrder } = unpack(view.state, CinqueTerreViewSchema);
+  const { players, drawnOrder } = unpacked(view.state, CinqueTerreViewSchema);
   const [verb, word = "", , pair] = move.split(" ");
   switch (verb) {
     case "start":

@@ -1,5 +1,5 @@
-import { useMemo, useRef } from "preact/hooks";
-import { type Effect, unpack } from "turnfold-client";
+import { useRef } from "preact/hooks";
+import type { Effect } from "turnfold-client";
 import {
   OregonComponentsSchema,
   OregonEffectSchema,
@@ -8,6 +8,7 @@ import {
 import { Spot, useChoice } from "../../board/controls";
 import { seatColour, seatName } from "../../board/seats";
 import type { BoardProps } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import { isFinger } from "../../taps";
 import { capitalised, spaced } from "../../words";
 import { BuildingTile, Farmer } from "./art";
@@ -20,8 +21,8 @@ const HALO = { x: -19, y: -19, width: 38, height: 38, rx: 9 };
 
 export function Board(board: BoardProps) {
   const { game, view, recent, preview, play } = board;
-  const components = useMemo(() => unpack(game.components, OregonComponentsSchema), [game]);
-  const state = unpack(view.state, OregonViewSchema);
+  const components = unpacked(game.components, OregonComponentsSchema);
+  const state = unpacked(view.state, OregonViewSchema);
   const [own, choose] = useChoice<Choice>(view);
   const [hint, shown] = [placementOf(board.hinted), placementOf(preview?.move ?? "")];
   const choice = own ?? choiceOf(shown ?? hint);
@@ -128,7 +129,7 @@ export function Board(board: BoardProps) {
 function earnings(effects: Effect[]): Map<string, number> {
   const earned = new Map<string, number>();
   for (const { detail, points } of effects) {
-    const { kind } = unpack(detail, OregonEffectSchema);
+    const { kind } = unpacked(detail, OregonEffectSchema);
     if (kind.case === "earned" && points > 0) {
       earned.set(kind.value.farmer, (earned.get(kind.value.farmer) ?? 0) + points);
     }

@@ -1,8 +1,9 @@
 import "./style.css";
-import { type Effect, type Event, type MatchView, unpack } from "turnfold-client";
+import type { Effect, Event, MatchView } from "turnfold-client";
 import { OregonEffectSchema, OregonPhase, OregonViewSchema } from "turnfold-client/v1/oregon_pb";
 import { Icon, Piece } from "../../board/controls";
 import type { ScoreItem, Table } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import { capitalised, counted, listed, one, spaced } from "../../words";
 import { Cover, Farmer, Picture } from "./art";
 import { Board } from "./Board";
@@ -32,7 +33,7 @@ export const table: Table = {
 };
 
 function Holdings({ view, seat }: { view: MatchView; seat: number }) {
-  const player = unpack(view.state, OregonViewSchema).players[seat];
+  const player = unpacked(view.state, OregonViewSchema).players[seat];
   if (!player) return null;
   const tokens = { joker: player.joker, "extra-turn": player.extraTurn };
   const mines = [
@@ -74,7 +75,7 @@ function Holdings({ view, seat }: { view: MatchView; seat: number }) {
 }
 
 function task(view: MatchView): string {
-  const { phase, ending } = unpack(view.state, OregonViewSchema);
+  const { phase, ending } = unpacked(view.state, OregonViewSchema);
   const lastRound = ending ? " This is the last round." : "";
   if (phase === OregonPhase.START) return "Put your start tile on a lit space.";
   if (phase === OregonPhase.REFILL) return "Refill your hand from either deck.";
@@ -118,7 +119,7 @@ function describe(move: string): string {
 }
 
 function foretell({ detail }: Effect): string {
-  const { kind } = unpack(detail, OregonEffectSchema);
+  const { kind } = unpacked(detail, OregonEffectSchema);
   if (kind.case === "activated") return `the ${spaced(kind.value)} back`;
   if (kind.case === "ending") return "this round becomes the last";
   const pile = kind.case === "drawn" && kind.value.pile;
@@ -134,7 +135,7 @@ function sumUp(moves: Event[]): string {
 
 function Secrets({ view, seat }: { view: MatchView; seat: number }) {
   const { coalValues = [], goldValues = [] } =
-    unpack(view.state, OregonViewSchema).players[seat] ?? {};
+    unpacked(view.state, OregonViewSchema).players[seat] ?? {};
   const said = Object.entries({ coal: coalValues, gold: goldValues })
     .filter(([, values]) => values.length > 0)
     .map(
@@ -144,13 +145,13 @@ function Secrets({ view, seat }: { view: MatchView; seat: number }) {
 }
 
 function isNews({ detail }: Effect): boolean {
-  const { kind } = unpack(detail, OregonEffectSchema);
+  const { kind } = unpacked(detail, OregonEffectSchema);
   return kind.case !== "drawn" || kind.value.pile === "coal" || kind.value.pile === "gold";
 }
 
 function scoreItem({ seat, points, detail }: Effect): ScoreItem[] {
   if (seat === undefined || !points) return [];
-  const { kind } = unpack(detail, OregonEffectSchema);
+  const { kind } = unpacked(detail, OregonEffectSchema);
   const label = kind.case === "earned" ? capitalised(spaced(kind.value.source)) : "Mine tiles";
   return [{ seat, label, points }];
 }

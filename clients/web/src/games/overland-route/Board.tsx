@@ -1,5 +1,3 @@
-import { useMemo } from "preact/hooks";
-import { unpack } from "turnfold-client";
 import {
   OverlandRouteComponentsSchema,
   type OverlandRouteFace,
@@ -7,6 +5,7 @@ import {
 } from "turnfold-client/v1/overland_route_pb";
 import { Group, Piece, playing, useChoice } from "../../board/controls";
 import type { BoardProps } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import { Card, HEIGHT, WIDTH } from "./art";
 import { changeOf, faceInWords, faceOf } from "./changes";
 import { Diamond } from "./Diamond";
@@ -15,8 +14,8 @@ const TURNS = ["rotate _", "flip _ horizontal", "flip _ vertical"];
 
 export function Board(board: BoardProps) {
   const { game, view, preview } = board;
-  const components = useMemo(() => unpack(game.components, OverlandRouteComponentsSchema), [game]);
-  const state = unpack(view.state, OverlandRouteViewSchema);
+  const components = unpacked(game.components, OverlandRouteComponentsSchema);
+  const state = unpacked(view.state, OverlandRouteViewSchema);
   const [own, choose] = useChoice<string>(view);
   const previewed = preview && changeOf(preview.move, components, state);
   const place = previewed?.place ?? own ?? board.hinted.split(" ")[1];

@@ -1,4 +1,3 @@
-import { unpack } from "turnfold-client";
 import {
   type OverlandRouteComponents,
   OverlandRouteEffectSchema,
@@ -9,6 +8,7 @@ import {
 import { Spot } from "../../board/controls";
 import { Scene } from "../../board/Scene";
 import type { BoardProps } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import {
   Card,
   Country,
@@ -41,14 +41,18 @@ interface DiamondProps {
 export function Diamond({ board, components, state, chosen, previewed, choose }: DiamondProps) {
   // A preview lights the track as it would be, and none until the service has said.
   const after = board.preview?.outcome?.state;
-  const lines = after ? unpack(after, OverlandRouteViewSchema).lines : previewed ? [] : state.lines;
+  const lines = after
+    ? unpacked(after, OverlandRouteViewSchema).lines
+    : previewed
+      ? []
+      : state.lines;
   const routes = lines.filter((line) => line.isRoute);
   const lit = (routes.length > 0 ? routes : lines).flatMap((line) => line.steps);
   const glow = routes.length > 0 ? ROUTE : JOINED;
   const placeNamed = (name: string) => components.places.find((place) => place.name === name);
   const changed = board.recent
     .flatMap((event) => event.effects)
-    .map((effect) => unpack(effect.detail, OverlandRouteEffectSchema).kind)
+    .map((effect) => unpacked(effect.detail, OverlandRouteEffectSchema).kind)
     .findLast((kind) => kind.case === "changed")?.value.after?.place;
 
   const isLit = (place?: string, end?: string) =>

@@ -1,11 +1,12 @@
 import "./style.css";
-import { type Effect, type GameInfo, type MatchView, unpack } from "turnfold-client";
+import type { Effect, GameInfo, MatchView } from "turnfold-client";
 import {
   OverlandRouteComponentsSchema,
   OverlandRouteEffectSchema,
   OverlandRouteViewSchema,
 } from "turnfold-client/v1/overland_route_pb";
 import type { ScoreItem, Table } from "../../board/table";
+import { unpacked } from "../../board/unpacked";
 import { counted } from "../../words";
 import { COLOURS, Cover } from "./art";
 import { Board } from "./Board";
@@ -33,7 +34,7 @@ export const table: Table = {
 };
 
 function kindOf({ detail }: Effect) {
-  return unpack(detail, OverlandRouteEffectSchema).kind;
+  return unpacked(detail, OverlandRouteEffectSchema).kind;
 }
 
 function tell(move: string): string {
@@ -43,8 +44,8 @@ function tell(move: string): string {
 }
 
 function describe(move: string, view: MatchView, game: GameInfo): string {
-  const components = unpack(game.components, OverlandRouteComponentsSchema);
-  const change = changeOf(move, components, unpack(view.state, OverlandRouteViewSchema));
+  const components = unpacked(game.components, OverlandRouteComponentsSchema);
+  const change = changeOf(move, components, unpacked(view.state, OverlandRouteViewSchema));
   if (change.isReplacement)
     return `Replace ${change.place} with ${faceInWords(faceOf(change, components))}`;
   const [verb, manner = ""] = change.caption.split(" ");
@@ -61,7 +62,7 @@ function narrate(effect: Effect, game: GameInfo): string {
       : "has their mid-point on it";
   }
   if (kind.case !== "changed" || !kind.value.after) return effect.text;
-  const face = faceOf(kind.value.after, unpack(game.components, OverlandRouteComponentsSchema));
+  const face = faceOf(kind.value.after, unpacked(game.components, OverlandRouteComponentsSchema));
   return `makes it ${faceInWords(face)}`;
 }
 
