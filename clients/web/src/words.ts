@@ -24,8 +24,13 @@ export function one(noun: string): string {
   return `${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`;
 }
 
-export function listed(items: string[], type: "conjunction" | "disjunction" = "conjunction") {
-  return new Intl.ListFormat("en-GB", { type }).format(items);
+const LISTS = {
+  conjunction: new Intl.ListFormat("en-GB", { type: "conjunction" }),
+  disjunction: new Intl.ListFormat("en-GB", { type: "disjunction" }),
+};
+
+export function listed(items: string[], type: keyof typeof LISTS = "conjunction"): string {
+  return LISTS[type].format(items);
 }
 
 export function percent(share: number): string {

@@ -1,6 +1,7 @@
 /** The last turns, newest first, and why they scored. */
 
 import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
 import type { Event, GameInfo, MatchView } from "turnfold-client";
 import { Chooser } from "turnfold-client/v1/event_pb";
 import { Name, Names, SeatBadge } from "../board/seats";
@@ -29,7 +30,16 @@ export function Log({ turns, ...shown }: Shown & { turns: Turn[] }) {
   );
 }
 
-function Entry({ turn: { seat, events }, view, game }: Shown & { turn: Turn }) {
+/** Only the last entry grows, so the others are drawn once. */
+function Entry({ turn, view, game }: Shown & { turn: Turn }) {
+  const names = JSON.stringify(view.seats.map((seat) => seat.name));
+  return useMemo(
+    () => entryOf(turn, { view, game }),
+    [turn.events.length, turn.events.at(-1), names, view.mySeat],
+  );
+}
+
+function entryOf({ seat, events }: Turn, { view, game }: Shown) {
   if (seat === undefined) {
     const said = events[0] && announcement(events[0], view);
     return said ? <p class="announcement">{said}</p> : null;

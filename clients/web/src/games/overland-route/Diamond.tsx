@@ -25,6 +25,7 @@ import { type Change, faceInWords, faceOf, otherSideOf } from "./changes";
 
 const PADDING = 14;
 const SIZE = { width: 7 * WIDTH + 2 * PADDING, height: 4 * HEIGHT + 2 * PADDING };
+const COUNTRY = <Country {...SIZE} />;
 const JOINED = "#fbd97c";
 const ROUTE = "#ffc21a";
 const OPPOSITE: Record<string, string> = { ne: "sw", se: "nw", nw: "se", sw: "ne" };
@@ -96,7 +97,7 @@ export function Diamond({ board, components, state, chosen, previewed, choose }:
 
   return (
     <Scene class="diamond" {...SIZE} target={HEIGHT} subject={state.movesPlayed}>
-      <Country {...SIZE} />
+      {COUNTRY}
       <text class="moves-left" x={SIZE.width - 20} y="44">
         {state.movesPlayed} of {components.moveLimit} moves
       </text>

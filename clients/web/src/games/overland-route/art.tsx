@@ -1,5 +1,6 @@
 /** The Overland Route's cards. Each is drawn round the origin. */
 
+import { useMemo } from "preact/hooks";
 import type { OverlandRouteFace, OverlandRouteSegment } from "turnfold-client/v1/overland_route_pb";
 import { SeatShape } from "../../board/seats";
 
@@ -67,22 +68,30 @@ export function Blank({ fill = CREAM }: { fill?: string }) {
 }
 
 /** `bedOf` gives the colour under a segment that is lit. */
-export function Card(props: {
+export function Card({
+  face,
+  bedOf,
+}: {
   face?: OverlandRouteFace;
   bedOf?(segment: OverlandRouteSegment): string | undefined;
 }) {
-  return (
-    <>
-      <Blank />
-      {props.face?.segments.map((segment) => (
-        <Track
-          key={segment.fromEnd}
-          path={segmentPath(segment)}
-          seat={segment.seat}
-          bed={props.bedOf?.(segment)}
-        />
-      ))}
-    </>
+  const segments = face?.segments ?? [];
+  const beds = segments.map((segment) => bedOf?.(segment));
+  return useMemo(
+    () => (
+      <>
+        <Blank />
+        {segments.map((segment, n) => (
+          <Track
+            key={segment.fromEnd}
+            path={segmentPath(segment)}
+            seat={segment.seat}
+            bed={beds[n]}
+          />
+        ))}
+      </>
+    ),
+    [face, beds.join()],
   );
 }
 
