@@ -11,16 +11,19 @@ BUNDLE := service/turnfold_service/web
 SOURCES := protos common engine ai service local clients/python clients/cli
 COMPILED := $(wildcard $(shell sed -n '/^compiled = /,/^]/s/^ *"\(.*\)",/\1/p' pyproject.toml))
 
-.PHONY: run quick test install dev lint protos web lock snapshot bench fuzz browsers go-example
+.PHONY: run quick test heavy install dev lint protos web lock snapshot bench fuzz browsers go-example
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
 
 quick: dev ## Run the tests that are not marked slow. ARGS go to pytest.
-	$(PYTEST) -m "not slow" $(ARGS)
+	$(PYTEST) -m "not slow and not heavy" $(ARGS)
 
-test: dev $(NODE_TOOLS) ## Run all the tests, which need Node.js, Chromium, curl and jq. ARGS go to pytest.
-	$(PYTEST) $(ARGS)
+test: dev $(NODE_TOOLS) ## Run the tests, which need Node.js, Chromium, curl and jq. ARGS go to pytest.
+	$(PYTEST) -m "not heavy" $(ARGS)
+
+heavy: dev ## Run the few tests that are too long for `make test`. ARGS go to pytest.
+	$(PYTEST) -m heavy $(ARGS)
 
 install: .venv/installed ## Install Turnfold in .venv, and compile again if a compiled source changed.
 	@# Where Python may not write bytecode, every command would compile these as it starts.

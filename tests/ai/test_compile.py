@@ -43,6 +43,7 @@ def test_a_build_is_used_until_its_source_changes(installed):
     assert "connect_four.py has changed, so its build is stale" in said
 
 
+@pytest.mark.heavy
 def test_a_game_typed_with_plain_ints_compiles_and_its_build_takes_components(tmp_path):
     variables = install(tmp_path, "examples/simultaneous")
     (tmp_path / "cards.toml").write_text("lots = [50]\nbids = [1, 70]")

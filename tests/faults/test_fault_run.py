@@ -101,7 +101,7 @@ def test_a_server_with_a_wrong_clock_goes_by_redis(tmp_path):
     assert isolated(call) / 1000 - time.time() == pytest.approx(60, abs=20)
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_without_acks_the_run_finds_the_moves_that_a_failover_lost(tmp_path):
     strikes = [Strike(inject.cut_primary_from_store, 0, 10), Strike(inject.hand_over, 2, 1)]
     store = partial(Sentinel, down_after_ms=GIVEN_UP_MS)
@@ -111,7 +111,7 @@ def test_without_acks_the_run_finds_the_moves_that_a_failover_lost(tmp_path):
     assert {"lost", "rewritten"} <= {kind for kind, _ in report.problems}
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_the_run_finds_each_defect_that_is_planted_in_the_servers(tmp_path):
     strikes = [Strike(inject.fill_memory, 0, 12)]
 

@@ -92,6 +92,7 @@ def test_a_wheel_with_the_lowest_allowed_versions_plays_and_serves(source, tmp_p
     )
 
 
+@pytest.mark.heavy
 def test_a_git_url_plays(source, tmp_path):
     assert_plays_compiled(install(tmp_path, git_url(source)), tmp_path / "data")
 

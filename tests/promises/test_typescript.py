@@ -38,7 +38,7 @@ def test_code_written_against_a_release_still_compiles(release, tmp_path):
         (CLIENT, RESIGN, "resignMatch(matchId: string, token: Token, why: string", "resignMatch"),
         (CLIENT, RESIGN, 'resignMatch(matchId: "a", token?: Token', "resignMatch"),
         (CLIENT, "pageSize?: number;", "", "pageSize"),
-        ("web/src/board/controls.tsx", "export function Spot", "export function Place", "Spot"),
+        ("web/src/board/controls.tsx", "function useIsNarrow", "function useNarrow", "useIsNarrow"),
     ],
     ids=["type", "generated name", "new parameter", "narrowed parameter", "option", "control"],
 )

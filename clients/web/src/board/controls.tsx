@@ -105,6 +105,7 @@ export function useChoice<T>(view: MatchView): [T | undefined, (choice?: T) => v
   return [isCurrent ? held.choice : undefined, (choice) => setHeld({ seq, choice })];
 }
 
+/** No table here needs it, but released boards may. */
 export function useIsNarrow(): boolean {
   return useMedia("(max-width: 640px)");
 }
