@@ -42,6 +42,21 @@ def test_a_double_tap_chooses_once_and_confirms_once(url, client, visit):
     assert (match.move_after(view), match.view.seq) == ("take deck", view.seq + 1)
 
 
+def test_a_double_tap_on_undo_takes_back_one_move(url, client, visit):
+    visitor = visit(url, phone=True)
+    match, view = reach(client, visitor, "cinque-terre", may("take"))
+    for _ in range(2):
+        view = client.submit_move(view, "move 1", visitor.token)
+    visitor.wait_for_event(view.seq)
+
+    double_tap(visitor, "Undo")
+
+    visitor.sees("2 actions left")
+    visitor.play("The deck")
+    visitor.sees("1 action left")
+    assert match.view.seq == view.seq + 2
+
+
 def test_a_second_tap_does_not_land_on_what_the_first_brought(url, client, visit):
     visitor = visit(url, phone=True)
     match, _ = reach(client, visitor, "overland-route", may("rotate"))
