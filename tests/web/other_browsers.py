@@ -18,7 +18,7 @@ const [start] = arguments;
 const isNamed = (name) => name.startsWith(start) && !/\\w/.test(name[start.length] ?? "");
 const root = document.querySelector("dialog[open]") ?? document;
 const buttons = [...root.querySelectorAll("button:enabled, [role=button]")];
-const button = buttons.find((one) => isNamed(nameOf(one)));
+const button = buttons.find((one) => isNamed(nameOf(one)) && one.getClientRects().length > 0);
 button?.scrollIntoView({ block: "nearest" });
 return button;
 """
