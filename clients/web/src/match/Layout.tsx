@@ -42,7 +42,7 @@ export function Layout({ match, view, history, hinted = "", play, ...props }: La
   useArrowKeys(board);
   const isCompact = useMedia(COMPACT);
   const [isSideOpen, setIsSideOpen] = useState(false);
-  const turns = useMemo(() => turnsOf(history, view.seq), [history, view]);
+  const turns = useMemo(() => turnsOf(history, view.seq), [history, view.seq]);
   const lately = recentTurns(turns, view);
   const recent = lately.flatMap((turn) => turn.events);
 
@@ -54,7 +54,7 @@ export function Layout({ match, view, history, hinted = "", play, ...props }: La
         <Log turns={turns} view={view} game={game} />
       </>
     ),
-    [turns],
+    [turns, view, game, match.view.mySeat],
   );
   const status = (
     <>

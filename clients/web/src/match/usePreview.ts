@@ -10,12 +10,13 @@ export function usePreview(match: Match, view: MatchView, move?: string): Previe
   const [, redraw] = useState(0);
   useEffect(() => {
     if (!move || known.has(move)) return;
-    async function ask(asked: string) {
-      const call = client.previewMove(view, asked, match.access.token);
-      known.set(asked, await match.follower.makeWayFor(call));
-      redraw((count) => count + 1);
-    }
-    ask(move).catch(() => {});
+    match.follower
+      .makeWayFor(client.previewMove(view, move, match.access.token))
+      .then((outcome) => {
+        known.set(move, outcome);
+        redraw((count) => count + 1);
+      })
+      .catch(() => {});
   }, [known, move]);
   return move ? { move, outcome: known.get(move) } : undefined;
 }

@@ -1,18 +1,14 @@
-import {
-  CinqueTerreComponentsSchema,
-  CinqueTerreViewSchema,
-} from "turnfold-client/v1/cinque_terre_pb";
 import type { BoardProps } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { Coast } from "./Coast";
 import { Market } from "./Market";
+import { componentsOf, stateOf } from "./messages";
 import { Orders } from "./Orders";
 import { deedOf } from "./scene";
 
 export function Board(board: BoardProps) {
   const { game, view, recent, preview } = board;
-  const components = unpacked(game.components, CinqueTerreComponentsSchema);
-  const state = unpacked(view.state, CinqueTerreViewSchema);
+  const components = componentsOf(game);
+  const state = stateOf(view);
   const scene = {
     ...{ board, components, state },
     me: state.players[view.mySeat ?? -1],

@@ -1,24 +1,14 @@
 import "./style.css";
 import type { Effect, Event, GameInfo, MatchView } from "turnfold-client";
-import { CinqueTerreViewSchema } from "turnfold-client/v1/cinque_terre_pb";
 import { Piece } from "../../board/controls";
 import type { ScoreItem, Table } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { capitalised, counted, listed, range } from "../../words";
 import { Cover, Produce } from "./art";
 import { Board } from "./Board";
 import { lessons } from "./lessons";
+import { componentsOf, stateOf } from "./messages";
 import { deedOf } from "./scene";
-import {
-  componentsOf,
-  describe,
-  foretell,
-  narrate,
-  orderInWords,
-  orderNumbered,
-  sumUp,
-  task,
-} from "./wording";
+import { describe, foretell, narrate, orderInWords, orderNumbered, sumUp, task } from "./wording";
 
 export const table: Table = {
   blurb: "Harvest in the hills, and cart it to the seaside village that pays best.",
@@ -41,7 +31,7 @@ interface SeatProps {
 
 function Holdings({ game, view, seat }: SeatProps) {
   const { cartSize, cardsToEnd } = componentsOf(game);
-  const player = unpacked(view.state, CinqueTerreViewSchema).players[seat];
+  const player = stateOf(view).players[seat];
   if (!player) return null;
   const { cart, rows, handSize, seenCards, cardsWon, privateOrderCount } = player;
   const cubes = (names: string[]) =>
@@ -82,7 +72,7 @@ function Holdings({ game, view, seat }: SeatProps) {
 }
 
 function Secrets({ game, view, seat }: SeatProps) {
-  const player = unpacked(view.state, CinqueTerreViewSchema).players[seat];
+  const player = stateOf(view).players[seat];
   return [player?.startingOrder ?? 0, ...(player?.privateOrders ?? [])].map((number) => {
     const order = orderNumbered(number, game);
     const lire = player?.finalScore.find((item) => item.order === number)?.lire;

@@ -1,15 +1,13 @@
 /** Cinque Terre's rules, with pictures. */
 
 import type { MatchView } from "turnfold-client";
-import { CinqueTerrePhase, CinqueTerreViewSchema } from "turnfold-client/v1/cinque_terre_pb";
+import { CinqueTerrePhase } from "turnfold-client/v1/cinque_terre_pb";
 import type { Lesson } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { Arrow, At, Caption, CardFace } from "../../teaching/drawing";
 import { range } from "../../words";
 import { Cart, Drawn, Houses } from "./art";
-import { componentsOf } from "./wording";
+import { componentsOf, stateOf } from "./messages";
 
-const stateOf = (view: MatchView) => unpacked(view.state, CinqueTerreViewSchema);
 const meIn = (view: MatchView) => stateOf(view).players[view.mySeat ?? 0];
 const may = (verb: string) => (view: MatchView) =>
   view.legalMoves.some((move) => move.startsWith(verb));

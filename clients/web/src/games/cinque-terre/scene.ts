@@ -1,12 +1,11 @@
 import type { Effect } from "turnfold-client";
-import {
-  type CinqueTerreComponents,
-  CinqueTerreEffectSchema,
-  type CinqueTerrePlayer,
-  type CinqueTerreView,
+import type {
+  CinqueTerreComponents,
+  CinqueTerrePlayer,
+  CinqueTerreView,
 } from "turnfold-client/v1/cinque_terre_pb";
 import type { BoardProps } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
+import { kindOf } from "./messages";
 
 /** All that the parts of the board share. */
 export interface Scene {
@@ -23,8 +22,8 @@ export interface Scene {
 
 export type Deed = ReturnType<typeof deedOf>;
 
-export function deedOf({ seat, points, detail }: Effect) {
-  return { seat, points, ...unpacked(detail, CinqueTerreEffectSchema).kind };
+export function deedOf(effect: Effect) {
+  return { seat: effect.seat, points: effect.points, ...kindOf(effect) };
 }
 
 /** The legal ways to pay for a cube: "harvest olives", "harvest olives with grapes". */

@@ -3,18 +3,12 @@
 import type { Effect, Event, GameInfo, MatchView } from "turnfold-client";
 import {
   type CinqueTerreComponents,
-  CinqueTerreComponentsSchema,
   type CinqueTerreOrder,
   CinqueTerrePhase,
-  CinqueTerreViewSchema,
 } from "turnfold-client/v1/cinque_terre_pb";
-import { unpacked } from "../../board/unpacked";
 import { capitalised, counted, listed, one, spaced } from "../../words";
+import { componentsOf, stateOf } from "./messages";
 import { deedOf } from "./scene";
-
-export function componentsOf(game: GameInfo): CinqueTerreComponents {
-  return unpacked(game.components, CinqueTerreComponentsSchema);
-}
 
 export function orderNumbered(number: number, game: GameInfo): CinqueTerreOrder | undefined {
   return componentsOf(game).orders.find((order) => order.number === number);
@@ -41,7 +35,7 @@ const DEEDS = {
 };
 
 export function task(view: MatchView): string {
-  const { phase, actionsLeft, openAction, ending } = unpacked(view.state, CinqueTerreViewSchema);
+  const { phase, actionsLeft, openAction, ending } = stateOf(view);
   if (phase === CinqueTerrePhase.START) return "Start your cart at one of the fields.";
   if (phase === CinqueTerrePhase.CLAIM) return "Pick the order to win.";
   if (phase === CinqueTerrePhase.KEEP)
@@ -56,7 +50,7 @@ export function task(view: MatchView): string {
 
 export function describe(move: string, view: MatchView, game: GameInfo): string {
   const components = componentsOf(game);
-  const { players, drawnOrder } = unpacked(view.state, CinqueTerreViewSchema);
+  const { players, drawnOrder } = stateOf(view);
   const [verb, word = "", , pair] = move.split(" ");
   switch (verb) {
     case "start":

@@ -1,18 +1,13 @@
 import { useRef } from "preact/hooks";
 import type { Effect } from "turnfold-client";
-import {
-  OregonComponentsSchema,
-  OregonEffectSchema,
-  OregonViewSchema,
-} from "turnfold-client/v1/oregon_pb";
 import { Spot, useChoice } from "../../board/controls";
 import { seatColour, seatName } from "../../board/seats";
 import type { BoardProps } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { isFinger } from "../../taps";
 import { capitalised, spaced } from "../../words";
 import { BuildingTile, Farmer } from "./art";
 import { Hand } from "./Hand";
+import { componentsOf, kindOf, stateOf } from "./messages";
 import { type Choice, choiceOf, narrow, placementOf } from "./placing";
 import { Territory } from "./Territory";
 
@@ -21,8 +16,8 @@ const HALO = { x: -19, y: -19, width: 38, height: 38, rx: 9 };
 
 export function Board(board: BoardProps) {
   const { game, view, recent, preview, play } = board;
-  const components = unpacked(game.components, OregonComponentsSchema);
-  const state = unpacked(view.state, OregonViewSchema);
+  const components = componentsOf(game);
+  const state = stateOf(view);
   const [own, choose] = useChoice<Choice>(view);
   const [hint, shown] = [placementOf(board.hinted), placementOf(preview?.move ?? "")];
   const choice = own ?? choiceOf(shown ?? hint);
@@ -128,10 +123,10 @@ export function Board(board: BoardProps) {
 /** What each farmer earns by these. */
 function earnings(effects: Effect[]): Map<string, number> {
   const earned = new Map<string, number>();
-  for (const { detail, points } of effects) {
-    const { kind } = unpacked(detail, OregonEffectSchema);
-    if (kind.case === "earned" && points > 0) {
-      earned.set(kind.value.farmer, (earned.get(kind.value.farmer) ?? 0) + points);
+  for (const effect of effects) {
+    const kind = kindOf(effect);
+    if (kind.case === "earned" && effect.points > 0) {
+      earned.set(kind.value.farmer, (earned.get(kind.value.farmer) ?? 0) + effect.points);
     }
   }
   return earned;

@@ -1,13 +1,13 @@
 import "./style.css";
 import type { Effect, Event, MatchView } from "turnfold-client";
-import { OregonEffectSchema, OregonPhase, OregonViewSchema } from "turnfold-client/v1/oregon_pb";
+import { OregonPhase } from "turnfold-client/v1/oregon_pb";
 import { Icon, Piece } from "../../board/controls";
 import type { ScoreItem, Table } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { capitalised, counted, listed, one, spaced } from "../../words";
 import { Cover, Farmer, Picture } from "./art";
 import { Board } from "./Board";
 import { lessons } from "./lessons";
+import { kindOf, stateOf } from "./messages";
 import { type Placement, paymentInWords, placementOf, usesJoker } from "./placing";
 
 export const table: Table = {
@@ -33,7 +33,7 @@ export const table: Table = {
 };
 
 function Holdings({ view, seat }: { view: MatchView; seat: number }) {
-  const player = unpacked(view.state, OregonViewSchema).players[seat];
+  const player = stateOf(view).players[seat];
   if (!player) return null;
   const tokens = { joker: player.joker, "extra-turn": player.extraTurn };
   const mines = [
@@ -75,7 +75,7 @@ function Holdings({ view, seat }: { view: MatchView; seat: number }) {
 }
 
 function task(view: MatchView): string {
-  const { phase, ending } = unpacked(view.state, OregonViewSchema);
+  const { phase, ending } = stateOf(view);
   const lastRound = ending ? " This is the last round." : "";
   if (phase === OregonPhase.START) return "Put your start tile on a lit space.";
   if (phase === OregonPhase.REFILL) return "Refill your hand from either deck.";
@@ -118,8 +118,8 @@ function describe(move: string): string {
     : `${deed} with ${paymentInWords(placement)}`;
 }
 
-function foretell({ detail }: Effect): string {
-  const { kind } = unpacked(detail, OregonEffectSchema);
+function foretell(effect: Effect): string {
+  const kind = kindOf(effect);
   if (kind.case === "activated") return `the ${spaced(kind.value)} back`;
   if (kind.case === "ending") return "this round becomes the last";
   const pile = kind.case === "drawn" && kind.value.pile;
@@ -134,8 +134,7 @@ function sumUp(moves: Event[]): string {
 }
 
 function Secrets({ view, seat }: { view: MatchView; seat: number }) {
-  const { coalValues = [], goldValues = [] } =
-    unpacked(view.state, OregonViewSchema).players[seat] ?? {};
+  const { coalValues = [], goldValues = [] } = stateOf(view).players[seat] ?? {};
   const said = Object.entries({ coal: coalValues, gold: goldValues })
     .filter(([, values]) => values.length > 0)
     .map(
@@ -144,14 +143,15 @@ function Secrets({ view, seat }: { view: MatchView; seat: number }) {
   return <p>{listed(said) || "No mine tiles"}</p>;
 }
 
-function isNews({ detail }: Effect): boolean {
-  const { kind } = unpacked(detail, OregonEffectSchema);
+function isNews(effect: Effect): boolean {
+  const kind = kindOf(effect);
   return kind.case !== "drawn" || kind.value.pile === "coal" || kind.value.pile === "gold";
 }
 
-function scoreItem({ seat, points, detail }: Effect): ScoreItem[] {
+function scoreItem(effect: Effect): ScoreItem[] {
+  const { seat, points } = effect;
   if (seat === undefined || !points) return [];
-  const { kind } = unpacked(detail, OregonEffectSchema);
+  const kind = kindOf(effect);
   const label = kind.case === "earned" ? capitalised(spaced(kind.value.source)) : "Mine tiles";
   return [{ seat, label, points }];
 }

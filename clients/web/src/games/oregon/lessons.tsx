@@ -1,21 +1,15 @@
 /** Oregon's rules, with pictures. */
 
 import type { GameInfo, MatchView } from "turnfold-client";
-import {
-  OregonComponentsSchema,
-  OregonPhase,
-  OregonViewSchema,
-} from "turnfold-client/v1/oregon_pb";
+import { OregonPhase } from "turnfold-client/v1/oregon_pb";
 import type { Lesson } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { Arrow, At, Caption, CardFace } from "../../teaching/drawing";
 import { capitalised, range, spaced } from "../../words";
 import { BuildingTile, Farmer, Peaks, Picture, Sign } from "./art";
+import { componentsOf, stateOf } from "./messages";
 
 const KINDS = ["post-office", "harbor", "church", "warehouse", "station", "coal-mine", "gold-mine"];
 
-const componentsOf = (game: GameInfo) => unpacked(game.components, OregonComponentsSchema);
-const stateOf = (view: MatchView) => unpacked(view.state, OregonViewSchema);
 const meIn = (view: MatchView) => stateOf(view).players[view.mySeat ?? 0];
 const isIn = (phase: OregonPhase) => (view: MatchView) => stateOf(view).phase === phase;
 const mayPlace = isIn(OregonPhase.PLACE);

@@ -1,21 +1,17 @@
-import {
-  OverlandRouteComponentsSchema,
-  type OverlandRouteFace,
-  OverlandRouteViewSchema,
-} from "turnfold-client/v1/overland_route_pb";
+import type { OverlandRouteFace } from "turnfold-client/v1/overland_route_pb";
 import { Group, Piece, playing, useChoice } from "../../board/controls";
 import type { BoardProps } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { Card, HEIGHT, WIDTH } from "./art";
 import { changeOf, faceInWords, faceOf } from "./changes";
 import { Diamond } from "./Diamond";
+import { componentsOf, stateOf } from "./messages";
 
 const TURNS = ["rotate _", "flip _ horizontal", "flip _ vertical"];
 
 export function Board(board: BoardProps) {
   const { game, view, preview } = board;
-  const components = unpacked(game.components, OverlandRouteComponentsSchema);
-  const state = unpacked(view.state, OverlandRouteViewSchema);
+  const components = componentsOf(game);
+  const state = stateOf(view);
   const [own, choose] = useChoice<string>(view);
   const previewed = preview && changeOf(preview.move, components, state);
   const place = previewed?.place ?? own ?? board.hinted.split(" ")[1];

@@ -1,14 +1,11 @@
-import {
-  type OverlandRouteComponents,
-  OverlandRouteEffectSchema,
-  type OverlandRoutePlace,
-  type OverlandRouteView,
-  OverlandRouteViewSchema,
+import type {
+  OverlandRouteComponents,
+  OverlandRoutePlace,
+  OverlandRouteView,
 } from "turnfold-client/v1/overland_route_pb";
 import { Spot } from "../../board/controls";
 import { Scene } from "../../board/Scene";
 import type { BoardProps } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import {
   Card,
   Country,
@@ -22,6 +19,7 @@ import {
   WIDTH,
 } from "./art";
 import { type Change, faceInWords, faceOf, otherSideOf } from "./changes";
+import { kindOf, stateOf } from "./messages";
 
 const PADDING = 14;
 const SIZE = { width: 7 * WIDTH + 2 * PADDING, height: 4 * HEIGHT + 2 * PADDING };
@@ -41,19 +39,15 @@ interface DiamondProps {
 
 export function Diamond({ board, components, state, chosen, previewed, choose }: DiamondProps) {
   // A preview lights the track as it would be, and none until the service has said.
-  const after = board.preview?.outcome?.state;
-  const lines = after
-    ? unpacked(after, OverlandRouteViewSchema).lines
-    : previewed
-      ? []
-      : state.lines;
+  const after = board.preview?.outcome;
+  const lines = after?.state ? stateOf(after).lines : previewed ? [] : state.lines;
   const routes = lines.filter((line) => line.isRoute);
   const lit = (routes.length > 0 ? routes : lines).flatMap((line) => line.steps);
   const glow = routes.length > 0 ? ROUTE : JOINED;
   const placeNamed = (name: string) => components.places.find((place) => place.name === name);
   const changed = board.recent
     .flatMap((event) => event.effects)
-    .map((effect) => unpacked(effect.detail, OverlandRouteEffectSchema).kind)
+    .map(kindOf)
     .findLast((kind) => kind.case === "changed")?.value.after?.place;
 
   const isLit = (place?: string, end?: string) =>

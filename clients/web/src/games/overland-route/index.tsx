@@ -1,17 +1,12 @@
 import "./style.css";
 import type { Effect, GameInfo, MatchView } from "turnfold-client";
-import {
-  OverlandRouteComponentsSchema,
-  OverlandRouteEffectSchema,
-  OverlandRouteViewSchema,
-} from "turnfold-client/v1/overland_route_pb";
 import type { ScoreItem, Table } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { counted } from "../../words";
 import { COLOURS, Cover } from "./art";
 import { Board } from "./Board";
 import { changeOf, faceInWords, faceOf } from "./changes";
 import { lessons } from "./lessons";
+import { componentsOf, kindOf, stateOf } from "./messages";
 
 export const table: Table = {
   blurb: "Turn and swap the tracks until a railway crosses the continent, in your colour.",
@@ -33,10 +28,6 @@ export const table: Table = {
   },
 };
 
-function kindOf({ detail }: Effect) {
-  return unpacked(detail, OverlandRouteEffectSchema).kind;
-}
-
 function tell(move: string): string {
   const [verb, place, word] = move.split(" ");
   if (verb === "rotate") return `rotates ${place}`;
@@ -44,8 +35,8 @@ function tell(move: string): string {
 }
 
 function describe(move: string, view: MatchView, game: GameInfo): string {
-  const components = unpacked(game.components, OverlandRouteComponentsSchema);
-  const change = changeOf(move, components, unpacked(view.state, OverlandRouteViewSchema));
+  const components = componentsOf(game);
+  const change = changeOf(move, components, stateOf(view));
   if (change.isReplacement)
     return `Replace ${change.place} with ${faceInWords(faceOf(change, components))}`;
   const [verb, manner = ""] = change.caption.split(" ");
@@ -62,7 +53,7 @@ function narrate(effect: Effect, game: GameInfo): string {
       : "has their mid-point on it";
   }
   if (kind.case !== "changed" || !kind.value.after) return effect.text;
-  const face = faceOf(kind.value.after, unpacked(game.components, OverlandRouteComponentsSchema));
+  const face = faceOf(kind.value.after, componentsOf(game));
   return `makes it ${faceInWords(face)}`;
 }
 

@@ -1,14 +1,10 @@
 /** The Overland Route's rules, with pictures. */
 
-import type { GameInfo, MatchView } from "turnfold-client";
-import {
-  OverlandRouteComponentsSchema,
-  OverlandRouteViewSchema,
-} from "turnfold-client/v1/overland_route_pb";
+import type { MatchView } from "turnfold-client";
 import type { Lesson } from "../../board/table";
-import { unpacked } from "../../board/unpacked";
 import { Arrow, At, Caption } from "../../teaching/drawing";
 import { Blank, Depot, Padlock, segmentPath, Terminus, Track } from "./art";
+import { componentsOf, stateOf } from "./messages";
 
 const SHAPES = {
   parallel: ["nw ne", "sw se"],
@@ -18,8 +14,6 @@ const SHAPES = {
 const [RED, BLACK] = [0, 1];
 const GLOW = "#ffc21a";
 
-const componentsOf = (game: GameInfo) => unpacked(game.components, OverlandRouteComponentsSchema);
-const stateOf = (view: MatchView) => unpacked(view.state, OverlandRouteViewSchema);
 const after = (moves: number) => (view: MatchView) => stateOf(view).movesPlayed >= moves;
 
 interface SampleProps {
