@@ -31,6 +31,8 @@ class Plan(NamedTuple):
     """Whether each seat picks a server for itself, or both go to one."""
     idle: bool = False
     """Whether it only opens the matches."""
+    ranked: bool = False
+    """Whether the matches have a bank, and their watches ask for presence."""
 
 
 class Rates(NamedTuple):

@@ -1,7 +1,7 @@
 """Matches with both seats watching, on Turnfold and on boardgame.io, from one driver.
 
 `python -m bench load [ROUNDS [TURNFOLD]]`. Given another build's command, it compares only a
-browser's move with that build's.
+browser's move with that build's. `load ROUNDS ranked` compares only a move with and without a bank.
 """
 
 import statistics
@@ -38,10 +38,25 @@ def _peer(*arguments: str) -> Iterator[Deployment]:
 
 def main(rounds: str = "5", other_build: str = "") -> None:
     install_driver()
-    if other_build:
+    if other_build == "ranked":
+        _compare_ranked(int(rounds))
+    elif other_build:
         _compare_builds(int(rounds), other_build)
     else:
         _compare_with_peer(int(rounds))
+
+
+def _compare_ranked(rounds: int) -> None:
+    print("| | with no clock | with a bank and presence | cost, to that with no clock |")
+    print("|---|---|---|---|")
+    with deployed(*WITH_LIMITS) as turnfold:
+        for name in (TIMED[0], BROWSERS):
+            plain = Entrant(name, turnfold, PLANS[name])
+            ranked = Entrant(name, turnfold, PLANS[name]._replace(ranked=True))
+            take_turns([plain, ranked], rounds)
+            cells = [f"{one.median.all_cpu:,.0f}" for one in (plain, ranked)]
+            cells.append(plain.ratio_to(ranked, lambda rates: rates.all_cpu))
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def _compare_builds(rounds: int, other_build: str) -> None:

@@ -42,7 +42,7 @@ def upgrade(folder: Path, old: Build, seed: int, report: Report) -> Report:
         Service(folder, store.url, WORKERS, build=old, variables=variables) as service,
         Follower(service) as follower,
     ):
-        workload = Workload(service, seed)
+        workload = Workload(service, seed, has_banks=False)
         # The last release let a replaced token in for a moment, which they would find.
         workload.leavers.clear()
         with workload:

@@ -7,20 +7,31 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
+from typing import Any
 
 from bench.fault_run.ledger import Acknowledged, Ledger, Problem
 from bench.fault_run.patience import patient_client, with_room
 from rig.service import Service
+from turnfold.v1.match_pb2 import OFFER_KIND_DRAW, MatchView
 from turnfold.v1.match_service_pb2 import CreateGuestResponse, WatchMatchResponse
 from turnfold_client import AsyncClient, TurnfoldError
 
 THINK_S = (0.1, 0.5)
 # Longer than a round of faults and the recovery from it, so that no timeout is a fair one.
 TURN_S = 60
+BANK_S, INCREMENT_S = 120, 1
+OFFERS = ["draw", "take_back", "pause"]
+PAUSE_S = 2
+SHARE_OF_TURNS_WITH_AN_OFFER = 0.1
+# Another seat's offer, answer or move came first.
+OVERTAKEN = ("NO_OFFER", "OFFER_OPEN", "MATCH_OVER", "MATCH_PAUSED", "NOTHING_TO_UNDO")
 
 
 class DrivenMatch:
-    def __init__(self, service: Service, game: str, *, has_ai: bool, seed: int) -> None:
+    def __init__(
+        self, service: Service, game: str, *, has_ai: bool, seed: int, is_ranked: bool
+    ) -> None:
+        """A ranked match also has a bank and offers, which an earlier release does not know of."""
         self.ledgers: list[Ledger] = []
         self.problems: list[Problem] = []
         self.advances = 0
@@ -28,6 +39,10 @@ class DrivenMatch:
         self.is_closing = False
         """Once set, the next person to move resigns."""
         self._has_ai = has_ai
+        self._settings: dict[str, Any] = {"turn_s": TURN_S}
+        if is_ranked:
+            self._settings |= {"bank_s": BANK_S, "increment_s": INCREMENT_S}
+            self._settings |= {"offers": OFFERS, "pause_s": PAUSE_S}
         self._service = service
         self._game = game
         self._chance = random.Random(seed)
@@ -55,7 +70,7 @@ class DrivenMatch:
             while len(self._guests) < len(clients):
                 self._guests.append(await clients[0].create_guest())
             created = await with_room(
-                clients[0].create_match, self._game, seats, turn_s=TURN_S, request_id=_new_id()
+                clients[0].create_match, self._game, seats, request_id=_new_id(), **self._settings
             )
             self.ledgers.append(ledger := Ledger(created.view.match_id))
             sittings = []
@@ -86,18 +101,21 @@ class DrivenMatch:
         else:
             updates = client.watch_match(ledger.match_id, token)
             submit = partial(client.submit_move, token=token)
-        sealed_in = 0
+        decided_at = 0
         async for update in updates:
             view, seen = update.view, ledger.seen[seat]
             seen.append((update.seq, view.hash))
             self.advances += len(seen) == min(map(len, ledger.seen.values()))
-            if view.round_seq and view.round_seq == sealed_in:
-                # Another seat's move came before ours, so this view still offers moves.
+            if seat in view.offer.awaited:
+                await self._answer(ledger, client, view, token)
+            # An offer, or another seat's sealed move, leaves a view that still lists our moves.
+            is_decided = decided_at == (view.round_seq or view.position_seq or view.seq)
+            # Whoever has made an offer waits for the answer, so that no move is turned away.
+            if is_decided or not view.legal_moves or view.HasField("offer"):
                 continue
-            sealed_in = view.round_seq if view.legal_moves else 0
-            if view.legal_moves and self.is_closing:
+            if self.is_closing:
                 await self._resign(client, ledger.match_id, token)
-            elif view.legal_moves:
+            elif not await self._offer(ledger, client, view, token):
                 await self._think()
                 move = self._chance.choice(view.legal_moves)
                 try:
@@ -107,6 +125,25 @@ class DrivenMatch:
                         continue
                     raise
                 ledger.acknowledged.append(Acknowledged(seat, move, view.hash))
+                decided_at = view.round_seq or view.position_seq or view.seq
+
+    async def _offer(
+        self, ledger: Ledger, client: AsyncClient, view: MatchView, token: str
+    ) -> bool:
+        """Now and then make an offer in place of a move, and return whether one was made."""
+        # In a round, an offer could meet the other seat's own, or turn its move away.
+        kinds = list(view.can_offer) if len(view.movers) == 1 else []
+        if not kinds or self._chance.random() >= SHARE_OF_TURNS_WITH_AN_OFFER:
+            return False
+        kind = self._chance.choice(kinds)
+        return await _settled(ledger, client.make_offer, view.match_id, kind, token)
+
+    async def _answer(
+        self, ledger: Ledger, client: AsyncClient, view: MatchView, token: str
+    ) -> None:
+        await self._think()
+        accepts = view.offer.kind != OFFER_KIND_DRAW and self._chance.random() < 0.7
+        await _settled(ledger, client.answer_offer, view, accepts, token)
 
     async def _resign(self, client: AsyncClient, match_id: str, token: str) -> None:
         try:
@@ -118,6 +155,20 @@ class DrivenMatch:
 
     async def _think(self) -> None:
         await asyncio.sleep(self._chance.uniform(*THINK_S))
+
+
+async def _settled(
+    ledger: Ledger, call: Callable[..., Awaitable[MatchView]], *arguments: object
+) -> bool:
+    """Make an offer or an answer, and note the event that it was acknowledged with."""
+    try:
+        view = await with_room(call, *arguments, request_id=_new_id())
+    except TurnfoldError as error:
+        if error.reason not in OVERTAKEN:
+            raise
+        return False
+    ledger.settled.append((view.seq, view.hash))
+    return True
 
 
 def _new_id() -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from turnfold_engine.match.events import Moved, TimedOut
+from turnfold_engine.match.events import Agreed, Answered, Moved, Offered, TimedOut
 from turnfold_engine.match.match import Match
 from turnfold_engine.records.audit import audit_record
 from turnfold_engine.records.json_lines import BadRecord
@@ -48,6 +48,8 @@ class Ledger:
     """Whether nobody moves, so that its timeout is to be expected."""
     player_ids: list[str] = field(default_factory=list)
     acknowledged: list[Acknowledged] = field(default_factory=list)
+    settled: list[tuple[int, str]] = field(default_factory=list)
+    """The seq and the hash with which each offer and each answer was acknowledged."""
     seen: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
     """The seq and the hash of each update, by the seat that watched."""
     in_feed: list[int] = field(default_factory=list)
@@ -73,10 +75,14 @@ def check(ledger: Ledger, public_key: str, counts: Counter[str]) -> list[Problem
             problems.append(Problem("unsound", found.problem))
         counts[f"matches ended as {found.end_reason or 'unfinished'}"] += 1
         counts.update(f"moves by {m.event.by}" for m in history if isinstance(m.event, Moved))
+        counts["offers"] += sum(isinstance(m.event, Offered) for m in history)
+        counts["offers agreed"] += sum(isinstance(m.event, Agreed) for m in history)
+        counts["events that give time back"] += sum(m.event.given_back_ms > 0 for m in history)
         counts["sealed moves"] += sum(
             isinstance(m.event, Moved) and m.event.sealed for m in history
         )
     problems += _compare_moves(ledger.acknowledged, history)
+    problems += _compare_offers(ledger.settled, history)
     problems += _compare_feed(ledger, history)
     problems += _look_for_harm(ledger, history)
     for seat, updates in ledger.seen.items():
@@ -86,11 +92,8 @@ def check(ledger: Ledger, public_key: str, counts: Counter[str]) -> list[Problem
 
 def _compare_moves(acknowledged: list[Acknowledged], history: list[Match]) -> list[Problem]:
     """A player repeats a move until it is answered, so the two must be the same moves."""
-    # A sealed move may be chosen from any view of its round.
-    opening = {
-        match.hash.hex(): history[match.round.seq - 1 if match.round else match.seq - 1].hash.hex()
-        for match in history
-    }
+    # A move may be chosen from any view of its round, or from either side of an offer.
+    opening = {match.hash.hex(): (match.round or match.position).hash.hex() for match in history}
     stored = Counter(
         Acknowledged(event.seat, event.move, opening[before.hash.hex()])
         for before, after in pairwise(history)
@@ -111,6 +114,20 @@ def _compare_moves(acknowledged: list[Acknowledged], history: list[Match]) -> li
             for one in stored - told
         ),
     ]
+
+
+def _compare_offers(settled: list[tuple[int, str]], history: list[Match]) -> list[Problem]:
+    hashes = {(match.seq, match.hash.hex()) for match in history}
+    problems = [
+        Problem("lost", f"the offer or answer at event {seq} is not stored")
+        for seq, _ in set(settled) - hashes
+    ]
+    stored = sum(isinstance(m.event, (Offered, Answered)) and not m.is_automatic for m in history)
+    if stored > len(settled):
+        problems.append(
+            Problem("doubled", "offers or answers are stored beyond those acknowledged")
+        )
+    return problems
 
 
 def _look_for_harm(ledger: Ledger, history: list[Match]) -> list[Problem]:

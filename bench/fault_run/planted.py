@@ -6,7 +6,6 @@ from unittest.mock import patch
 
 from rig.service import Build
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED
-from turnfold.v1.worker_service_pb2 import ClaimJobRequest
 from turnfold_cli.main import main
 from turnfold_service.auth.accounts import Accounts
 from turnfold_service.clocks.outages import Outages
@@ -19,11 +18,11 @@ from turnfold_service.log.people import PeopleStore
 
 PLANTED = Build((sys.executable, "-m", "bench.fault_run.planted"))
 
-all_queues = workers._queues
+all_queues = workers._queues_for
 
 
-def queues_but_oregons(request: ClaimJobRequest) -> Sequence[Queue]:
-    return [queue for queue in all_queues(request) if queue.game != "oregon"]
+def queues_but_oregons(abilities: tuple[bytes, ...]) -> Sequence[Queue]:
+    return [queue for queue in all_queues(abilities) if queue.game != "oregon"]
 
 
 def updates_but_the_end(entry: StoredEntry) -> list[Update]:
@@ -35,8 +34,9 @@ if __name__ == "__main__":
         patch.object(Accounts, "confirm"),
         patch.object(PeopleStore, "remove"),
         patch.object(Outages, "given_back_ms", return_value=0),
+        patch.object(Outages, "down_ms", return_value=0),
         patch.object(workers, "MAX_TRIES", 0),
-        patch.object(workers, "_queues", queues_but_oregons),
+        patch.object(workers, "_queues_for", queues_but_oregons),
         patch.object(projector, "updates_for", updates_but_the_end),
     ):
         main()

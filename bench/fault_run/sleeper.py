@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from itertools import pairwise
+from typing import Any
 
 from bench.fault_run.ledger import Ledger, Problem
 from bench.fault_run.patience import patient_client, with_room
@@ -23,7 +24,8 @@ UNCOUNTED_S = SHORTEST_OUTAGE_MS / 1000
 class Sleeper:
     """It writes to the match through each server in turn, over the network that is never cut."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, *, has_bank: bool) -> None:
+        self._clock: dict[str, Any] = {"bank_s" if has_bank else "turn_s": TURN_S}
         self.ledgers: list[Ledger] = []
         self.problems: list[Problem] = []
         self.is_closing = False
@@ -35,7 +37,7 @@ class Sleeper:
                 began = time.monotonic()
                 seats, request = [Seat(), Seat()], secrets.token_hex(16)
                 created = await with_room(
-                    client.create_match, "oregon", seats, turn_s=TURN_S, request_id=request
+                    client.create_match, "oregon", seats, request_id=request, **self._clock
                 )
                 self.ledgers.append(ledger := Ledger(created.view.match_id, is_left_to_sleep=True))
                 await self._watch_over(ledger.match_id, began)

@@ -34,17 +34,21 @@ def install_example_games(scratch: Path) -> dict[str, str]:
 
 
 class Workload:
-    def __init__(self, service: Service, seed: int, closing_s: float = TIMEOUT_S) -> None:
+    def __init__(
+        self, service: Service, seed: int, closing_s: float = TIMEOUT_S, *, has_banks: bool = True
+    ) -> None:
+        """With `has_banks`, two matches in three have a bank and offers."""
         self.matches = [
             DrivenMatch(
                 service,
                 GAMES[number % len(GAMES)],
                 has_ai=number % ONE_WITH_AI_IN == 0,
                 seed=seed * TABLES + number,
+                is_ranked=has_banks and number % 3 > 0,
             )
             for number in range(TABLES)
         ]
-        self.sleepers = [Sleeper(service) for _ in range(SLEEPERS)]
+        self.sleepers = [Sleeper(service, has_bank=has_banks and n > 0) for n in range(SLEEPERS)]
         self.leavers = [Leaver(service, number) for number in range(LEAVERS)]
         self._is_leaving = False
         self._closing_s = closing_s

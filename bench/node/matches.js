@@ -21,11 +21,12 @@ export async function followFeed(plan, told, token = BACKEND_TOKEN) {
   );
 }
 
-async function createMatch({ game, players }, connections) {
-  if (!players) return connections[0].call("CreateMatch", { game, seats: [{}, {}] });
+async function createMatch({ game, players, ranked }, connections) {
+  const clock = ranked ? { bankS: 600, incrementS: 5 } : undefined;
+  if (!players) return connections[0].call("CreateMatch", { game, clock, seats: [{}, {}] });
   const guests = await Promise.all(connections.map((one) => one.call("CreateGuest", {})));
   const seats = guests.map(({ playerId }) => ({ playerId }));
-  const { view } = await connections[0].call("CreateMatch", { game, seats }, BACKEND_TOKEN);
+  const { view } = await connections[0].call("CreateMatch", { game, clock, seats }, BACKEND_TOKEN);
   return { view, seatTokens: guests.map(({ token }) => token) };
 }
 
@@ -36,7 +37,7 @@ async function turnfoldMatch(plan, seen) {
   );
   const { view, seatTokens: tokens } = await createMatch(plan, connections);
   const [{ matchId }, withReceipt, streams] = [view, plan.receipts, []];
-  const watch = { matchId, afterSeq: STARTED_SEQ - 1, withReceipt };
+  const watch = { matchId, afterSeq: STARTED_SEQ - 1, withReceipt, presence: plan.ranked };
   const isStream = plan.call === "PlayMatch";
   const watchAs = (seat) => (isOpen) => {
     const [method, request] = isStream ? ["PlayMatch", { watch }] : ["WatchMatch", watch];

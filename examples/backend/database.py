@@ -38,6 +38,30 @@ CREATE TABLE IF NOT EXISTS ratings (
     matches INTEGER NOT NULL,
     PRIMARY KEY (game, player_id)
 );
+CREATE TABLE IF NOT EXISTS tournaments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    game TEXT NOT NULL,
+    rounds INTEGER NOT NULL,
+    start_by_s INTEGER NOT NULL
+);
+CREATE TABLE IF NOT EXISTS entrants (
+    tournament INTEGER NOT NULL,
+    player_id TEXT NOT NULL,
+    PRIMARY KEY (tournament, player_id)
+);
+-- A bye has no second player. The points are NULL until there is a result.
+CREATE TABLE IF NOT EXISTS pairings (
+    request_id TEXT PRIMARY KEY,
+    tournament INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    board INTEGER NOT NULL,
+    first TEXT NOT NULL,
+    second TEXT,
+    match_id TEXT,
+    first_points REAL,
+    second_points REAL,
+    end_reason TEXT
+);
 """
 
 

@@ -27,6 +27,12 @@ def tell_the_movers(db: sqlite3.Connection, match: MatchSummary) -> None:
             _add(db, seat.player_id, match, "your_turn")
 
 
+def tell_of_the_offer(db: sqlite3.Connection, match: MatchSummary) -> None:
+    # A later event of this kind is only another seat's answer.
+    for number in match.offer.awaited if match.offer.seq == match.seq else ():
+        _add(db, match.seats[number].player_id, match, "offer")
+
+
 def forget(db: sqlite3.Connection, match: MatchSummary) -> None:
     db.execute("DELETE FROM notifications WHERE match_id = ?", (match.match_id,))
     db.execute("DELETE FROM turns WHERE match_id = ?", (match.match_id,))

@@ -9,8 +9,8 @@ from turnfold.v1.match_pb2 import MatchSummary
 
 MODEL = PlackettLuce()
 PAGE_SIZE = 100
-# A match that was called off has no result. Any other without a winner is a draw.
-CALLED_OFF = ("cancelled", "abandoned", "aborted")
+# These say nothing of skill. Any other match without a winner is a draw.
+CALLED_OFF = ("cancelled", "abandoned", "aborted", "ruled-void", "no-show")
 
 
 def rate(db: sqlite3.Connection, match: MatchSummary) -> None:

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from turnfold.v1.match_pb2 import Seat
 from turnfold_client import AsyncClient, TurnfoldError
 
-from . import accounts, notifications, ratings
+from . import accounts, notifications, ratings, tournaments
 from .tokens import Tokens
 
 MAX_BODY_BYTES = 4096
@@ -42,6 +42,15 @@ class Challenge(msgspec.Struct, forbid_unknown_fields=True):
     rated: bool = True
 
 
+class Tournament(msgspec.Struct, forbid_unknown_fields=True):
+    """A Swiss tournament to run. Its players are listed by their seeding."""
+
+    game: str
+    players: Annotated[list[Name], msgspec.Meta(min_length=2, max_length=16)]
+    rounds: Annotated[int, msgspec.Meta(ge=1, le=7)] = 3
+    start_by_s: Annotated[int, msgspec.Meta(ge=1, le=86_400)] = 300
+
+
 class Api:
     def __init__(self, db: sqlite3.Connection, turnfold: AsyncClient) -> None:
         self._db = db
@@ -53,6 +62,8 @@ class Api:
                 Route("/accounts", self.sign_up, methods=["POST"]),
                 Route("/tokens", self.sign_in, methods=["POST"]),
                 Route("/challenges", self.challenge, methods=["POST"]),
+                Route("/tournaments", self.organise, methods=["POST"]),
+                Route("/tournaments/{id:int}", self.tournament),
                 Route("/notifications", self.inbox),
                 Route("/ratings/{game}", self.leaderboard),
             ]
@@ -97,6 +108,34 @@ class Api:
         except TurnfoldError as error:
             raise HTTPException(HTTP_STATUSES.get(error.code, 502), str(error)) from None
         return JSONResponse({"match_id": created.view.match_id}, 201)
+
+    async def organise(self, request: Request) -> JSONResponse:
+        # A real product would let only its staff do this, and only for those who have entered.
+        self._player(request)
+        asked = await _body(request, Tournament)
+        found = filter(None, [accounts.find(self._db, name) for name in asked.players])
+        players = list(dict.fromkeys(account["player_id"] for account in found))
+        if len(players) < len(asked.players):
+            raise HTTPException(400, "name each player once, and only those who have signed up")
+        try:
+            games = await self._turnfold.list_games()
+            if not any(
+                one.name == asked.game and one.min_players <= 2 <= one.max_players for one in games
+            ):
+                raise HTTPException(400, "the service has no game of that name for two players")
+            number = tournaments.begin(
+                self._db, asked.game, players, asked.rounds, asked.start_by_s
+            )
+            await tournaments.create_matches(self._db, self._turnfold)
+        except TurnfoldError as error:
+            raise HTTPException(HTTP_STATUSES.get(error.code, 502), str(error)) from None
+        return JSONResponse({"tournament": number}, 201)
+
+    async def tournament(self, request: Request) -> JSONResponse:
+        number = request.path_params["id"]
+        if number >= 2**63 or (report := tournaments.report(self._db, number)) is None:
+            raise HTTPException(404, "there is no such tournament")
+        return JSONResponse(report)
 
     async def inbox(self, request: Request) -> JSONResponse:
         return JSONResponse(notifications.inbox(self._db, self._player(request)))

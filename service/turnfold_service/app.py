@@ -18,6 +18,7 @@ from turnfold_service.auth.accounts import Accounts
 from turnfold_service.auth.identity import Identities
 from turnfold_service.auth.signers import PublishedKeys
 from turnfold_service.clocks.outages import Outages
+from turnfold_service.clocks.timekeeper import Timekeeper
 from turnfold_service.clocks.timeouts import Timeouts
 from turnfold_service.errors import StoreError
 from turnfold_service.feed.events import Feeds
@@ -37,9 +38,12 @@ from turnfold_service.matches.factory import MatchFactory
 from turnfold_service.matches.lobby import Lobby
 from turnfold_service.matches.matchmaking import Matchmaking
 from turnfold_service.matches.moves import Moves
+from turnfold_service.matches.offers import Offers
 from turnfold_service.matches.pools import Pools
 from turnfold_service.matches.records import Records
+from turnfold_service.matches.referee import Rulings
 from turnfold_service.matches.rematches import Rematches
+from turnfold_service.matches.waiting import WaitingPlayers
 from turnfold_service.metrics import Metrics
 from turnfold_service.schema.guard import Tolerance
 from turnfold_service.settings import Settings
@@ -49,6 +53,9 @@ from turnfold_service.transport.methods import methods_of, rejected_move
 from turnfold_service.transport.rate_limiter import RateLimiter
 from turnfold_service.watch.fanout import Fanout
 from turnfold_service.watch.play_stream import PlayStreams
+from turnfold_service.watch.presence import Presence
+from turnfold_service.watch.signals import Signals
+from turnfold_service.watch.waiting_rooms import WaitingRooms
 from turnfold_service.watch.watchers import Watches
 
 CACHED_MATCHES = 20_000
@@ -63,7 +70,9 @@ class App:
         self.storage = storage
         database, log, appender = storage.database, storage.log, storage.appender
         self.rate_limiter, self.metrics = RateLimiter(settings), Metrics()
-        writer = Writer(log, appender, self.metrics)
+        self.outages = Outages(database, log.games, log.notices.origin)
+        timekeeper = Timekeeper(self.outages)
+        writer = Writer(log, appender, timekeeper, self.metrics)
 
         # auth
         accounts = Accounts(database, storage.token_key, storage.revocations)
@@ -82,12 +91,11 @@ class App:
         retention = Retention(1000 * settings.feed_keep_s)
         self.projector = Projector(database, log, appender, retention)
         schedule = ProjectorSchedule(database.keys, self.projector)
-        self._feeds = Feeds(database, log, listings, retention, settings)
-        lists = Lists(log, listings, player_lists)
+        self._feeds = Feeds(database, log, listings, retention, timekeeper.amend, settings)
+        lists = Lists(log, listings, player_lists, timekeeper.amend)
 
         # clocks
-        self.outages = Outages(database, log.games)
-        timeouts = Timeouts(writer, appender, storage.timers, self.outages, settings)
+        timeouts = Timeouts(writer, appender, storage.timers, self.outages, timekeeper, settings)
 
         # jobs
         registry = WorkerRegistry(database.connection)
@@ -106,13 +114,17 @@ class App:
         factory = MatchFactory(log, writer, storage.timers, player_lists, schedule, settings)
         rematches = Rematches(log, archive, storage.token_key)
         lobby = Lobby(log, writer, factory, sets, rematches, storage.token_key, settings)
-        matchmaking = Matchmaking(log, writer, factory, sets, pools, settings)
-        moves = Moves(log, writer, registry, rematches, settings)
+        waiting = WaitingPlayers(database, log.people, settings)
+        matchmaking = Matchmaking(log, writer, factory, sets, pools, waiting, settings)
+        moves = Moves(log, writer, registry, rematches, waiting, timekeeper, settings)
+        offers, rulings = Offers(writer), Rulings(writer)
         records = Records(log, public_keys, settings)
 
         # watch
         fanout = Fanout(log, settings.poll_ms)
-        self.watches = Watches(log, fanout, self.outages, registry, settings)
+        presence, signals = Presence(fanout, log.notices, self.outages), Signals(log, fanout)
+        self.watches = Watches(log, fanout, presence, timekeeper, registry, settings)
+        waiting_rooms = WaitingRooms(self.watches.watchers, waiting, pools)
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
 
         # admin and agreement
@@ -138,6 +150,8 @@ class App:
             fanout.keep_resyncing,
             fanout.keep_polling,
             self.watches.keep_sending_heartbeats,
+            presence.keep_telling,
+            waiting_rooms.keep_attending,
             erasures.keep_evicting,
             self._agreement.keep_following,
         ]
@@ -165,6 +179,13 @@ class App:
                 SubmitMove=moves.submit_move,
                 UndoMove=moves.undo_move,
                 ResignMatch=moves.resign_match,
+                MakeOffer=offers.make_offer,
+                AnswerOffer=offers.answer_offer,
+                ResumeMatch=offers.resume_match,
+                ReclaimSeat=offers.reclaim_seat,
+                SendSignal=signals.send_signal,
+                EndMatch=rulings.end_match,
+                AdjustClock=rulings.adjust_clock,
                 WatchMatch=self.watches.watch_match,
                 PlayMatch=play_streams.play_match,
                 Analyze=hints.analyze,

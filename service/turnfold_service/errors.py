@@ -52,6 +52,10 @@ class TooManyMatches(RequestError):
     reason = "TOO_MANY_MATCHES"
 
 
+class TooManySignals(RequestError):
+    reason = "TOO_MANY_SIGNALS"
+
+
 class NoWorker(RequestError):
     reason = "NO_WORKER"
 

@@ -179,6 +179,8 @@ class Settings:
     """How long a match with no clock waits for its only person."""
     reservation_ms: int = 60_000
     """How long FindMatch keeps a seat for a player who has not joined."""
+    waiting_ms: int = 30_000
+    """How long after their last call it takes a player with no watch to be still waiting."""
 
     @property
     def allows_guests(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from turnfold.v1 import match_pb2
 from turnfold_common.text import trimmed
-from turnfold_engine.match.events import MAX_TURN_S, Clock
+from turnfold_engine.match.events import MAX_BANK_S, MAX_REASON_LENGTH, MAX_WAIT_S, Clock, OfferKind
 from turnfold_engine.rules.errors import BadSeats
 from turnfold_engine.rules.text import (
     MAX_MOVE_LENGTH,
@@ -16,6 +16,7 @@ from turnfold_engine.rules.text import (
     is_control,
     normalise,
 )
+from turnfold_engine.views.interruption_view import OFFER_KINDS
 from turnfold_service.errors import MalformedRequest, MatchNotFound
 from turnfold_service.schema.keys import MATCH_ID, MATCH_ID_LENGTH, POSITION_LENGTH, STATUSES
 
@@ -37,6 +38,7 @@ MAX_LABELS = 16
 MAX_LABEL_KEY_LENGTH = 64
 MAX_LABEL_VALUE_LENGTH = 256
 MAX_CURSOR_LENGTH = 200
+MAX_SIGNAL_LENGTH = 64
 MAX_TIME_MS = 2**53
 
 AI = re.compile(r"easy|medium|hard|level-(?:[1-9]|10)|bot:[a-z0-9_-]{1,32}")
@@ -137,9 +139,43 @@ def after_hash(text: str, after_seq: int) -> str:
 
 
 def clock(asked: match_pb2.Clock) -> Clock | None:
-    if asked.turn_s > MAX_TURN_S or (asked.hand_to_ai and not asked.turn_s):
-        raise MalformedRequest(f"a clock's turn_s is from 1 to {MAX_TURN_S:,}, not {asked.turn_s}")
-    return Clock(asked.turn_s, asked.hand_to_ai) if asked.turn_s else None
+    seconds(asked.turn_s, "a clock's turn_s")
+    seconds(asked.bank_s, "a clock's bank_s", MAX_BANK_S)
+    if seconds(asked.increment_s, "a clock's increment_s") and not asked.bank_s:
+        raise MalformedRequest("a clock's increment_s needs a bank_s")
+    if asked.turn_s or asked.bank_s:
+        return Clock(asked.turn_s, asked.hand_to_ai, asked.bank_s, asked.increment_s)
+    if asked.hand_to_ai:
+        raise MalformedRequest("a clock's hand_to_ai needs a turn_s or a bank_s")
+    return None
+
+
+def seconds(asked: int, what: str, limit: int = MAX_WAIT_S, *, is_needed: bool = False) -> int:
+    if asked > limit or (is_needed and not asked):
+        raise MalformedRequest(f"{what} is from 1 to {limit:,}, not {asked}")
+    return asked
+
+
+def offer_kind(asked: int) -> OfferKind:
+    for kind, number in OFFER_KINDS.items():
+        if number == asked:
+            return kind
+    raise MalformedRequest(f"an offer's kind is a draw, a take-back or a pause, not {asked}")
+
+
+def offers(asked: Sequence[int], pause_s: int = 0) -> tuple[OfferKind, ...]:
+    kinds = tuple(sorted(map(offer_kind, set(asked))))
+    if seconds(pause_s, "pause_s") and "pause" not in kinds:
+        raise MalformedRequest("pause_s needs OFFER_KIND_PAUSE among the offers")
+    return kinds
+
+
+def reason(text: str, *, is_needed: bool) -> str:
+    return _line(text, "a reason", MAX_REASON_LENGTH, is_needed=is_needed)
+
+
+def signal(text: str) -> str:
+    return _line(text, "a signal", MAX_SIGNAL_LENGTH, is_needed=True)
 
 
 def statuses(asked: int) -> Sequence[int]:
@@ -156,6 +192,15 @@ def page_token(text: str) -> str:
     text = normalise(text)
     if text and not POSITION.fullmatch(text):
         raise MalformedRequest("page_token is not one that ListMatches gave")
+    return text
+
+
+def _line(text: str, what: str, limit: int, *, is_needed: bool) -> str:
+    text = _at_most(limit, trimmed(text), what)
+    if any(map(is_control, text)):
+        raise MalformedRequest(f"{what} is one line, with no control characters")
+    if is_needed and not text:
+        raise MalformedRequest(f"{what} is needed, of 1 to {limit} characters")
     return text
 
 

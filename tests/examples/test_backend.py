@@ -269,3 +269,45 @@ def test_every_mover_of_a_sealed_round_is_told_once(db):
 
     told = db.execute("SELECT seq, player_id FROM notifications ORDER BY id")
     assert list(map(tuple, told)) == [(seq, f"p-{n}") for seq in (2, 5) for n in range(3)]
+
+
+@pytest.mark.slow
+def test_a_swiss_tournament_runs_to_its_end_though_one_player_never_comes(start_product):
+    product, names = start_product(), ["ann", "bo", "cy", "absent", "di"]
+    tokens = {
+        name: product.post("/accounts", name=name, password=PASSWORD)["token"] for name in names
+    }
+    asked = {"game": GAME, "players": names, "rounds": 2, "start_by_s": 3}
+    path = f"/tournaments/{product.post('/tournaments', tokens['ann'], **asked)['tournament']}"
+    client, played = product.client, set()
+
+    def play_what_is_new():
+        """Whoever comes first in the list wins, except that ann and bo agree to a draw."""
+        report = product.get(path)
+        for pairing in report["pairings"]:
+            if (match_id := pairing["match_id"]) and match_id not in played:
+                played.add(match_id)
+                present = sorted(set(pairing["players"]) - {"absent"})
+                for name in present:
+                    client.join_match(match_id, token=tokens[name])
+                if present == ["ann", "bo"]:
+                    offered = client.make_offer(match_id, "draw", tokens["ann"])
+                    client.answer_offer(offered, True, tokens["bo"])
+                elif len(present) == 2:
+                    client.resign_match(match_id, tokens[present[1]])
+        return report["finished"] and report
+
+    report = until(play_what_is_new)
+
+    assert [
+        (one["round"], sorted(one["players"]), one["end_reason"]) for one in report["pairings"]
+    ] == [
+        (1, ["di"], None),
+        (1, ["ann", "bo"], "agreed"),
+        (1, ["absent", "cy"], "no-show"),
+        (2, ["absent"], None),
+        (2, ["ann", "cy"], "resigned"),
+        (2, ["bo", "di"], "resigned"),
+    ]
+    points = {one["name"]: one["points"] for one in report["standings"]}
+    assert points == {"ann": 1.5, "bo": 1.5, "cy": 1, "di": 1, "absent": 1}

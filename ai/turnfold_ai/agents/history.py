@@ -77,4 +77,6 @@ def standing_events(events: Iterable[Event]) -> list[Event]:
             standing.append(Event(moved=moved, effects=event.effects))
         elif event.HasField("undone"):
             standing.pop()
+        elif event.agreed.moves:
+            del standing[-event.agreed.moves :]
     return standing

@@ -28,6 +28,7 @@ from turnfold_cli.commands.new import new
 from turnfold_cli.commands.play import play
 from turnfold_cli.commands.playtest import playtest
 from turnfold_cli.commands.rebuild import rebuild
+from turnfold_cli.commands.referee import add_time, rule
 from turnfold_cli.commands.reissue import reissue
 from turnfold_cli.commands.replay import replay
 from turnfold_cli.commands.restore import restore
@@ -48,7 +49,8 @@ TURNFOLD = Program(
     {
         "Play": [play],
         "Run the service": [up, serve, worker, bot_token],
-        "Look after a running service": [status, matches, abort, reissue, delete, erase, events],
+        "Look after a running service": [status, matches, reissue, delete, erase, events],
+        "Referee a match": [rule, add_time, abort],
         "Check a match": [export, replay, audit, keys],
         "Look after the store": [archive, restore, rebuild, accept_store, revoke_key],
         "Try out games and AIs": [new, components, check, arena, playtest, train, compile_game],

@@ -5,6 +5,7 @@ from typing import Self
 
 from turnfold_client.addresses import transport_for
 from turnfold_client.connection import Connection
+from turnfold_client.interruption_calls import InterruptionCalls
 from turnfold_client.match_calls import MatchCalls
 from turnfold_client.operator_calls import OperatorCalls
 from turnfold_client.retries import CONNECT_S, RETRY_S, RetryBudget
@@ -12,7 +13,7 @@ from turnfold_client.tokens import Token, TokenHeader
 from turnfold_client.transport import DEFAULT_ADDRESS
 
 
-class AsyncClient(MatchCalls, OperatorCalls):
+class AsyncClient(MatchCalls, InterruptionCalls, OperatorCalls):
     """Client, for asyncio. Create it inside the event loop that will use it."""
 
     def __init__(

@@ -1,11 +1,12 @@
 """Each call of MatchService. AsyncClient inherits them, and Client wraps them."""
 
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import closing
+from contextlib import aclosing, closing
 
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import (
+    MATCH_STATUS_OPEN,
     MATCH_STATUS_UNSPECIFIED,
     MatchStatus,
     MatchSummary,
@@ -57,7 +58,12 @@ class MatchCalls:
         public: bool = False,
         hints: bool = False,
         turn_s: int | None = None,
+        bank_s: int | None = None,
+        increment_s: int = 0,
         hand_to_ai: bool = False,
+        offers: Sequence[requests.AskedOffer] = (),
+        pause_s: int = 0,
+        start_by_s: int = 0,
         api_key: str = "",
         token: Token = "",
         labels: Mapping[str, str] | None = None,
@@ -73,7 +79,10 @@ class MatchCalls:
             private=private,
             public=public,
             hints=hints,
-            clock=requests.clock(turn_s, hand_to_ai),
+            clock=requests.clock(turn_s, hand_to_ai, bank_s, increment_s),
+            offers=requests.offer_kinds(offers),
+            pause_s=pause_s,
+            start_by_s=start_by_s,
             labels=labels,
             component_set=component_set,
             component_file=component_file,
@@ -120,30 +129,37 @@ class MatchCalls:
         players: int = 0,
         options: Mapping[str, str] | None = None,
         turn_s: int | None = None,
+        bank_s: int | None = None,
+        increment_s: int = 0,
         hand_to_ai: bool = False,
+        offers: Sequence[requests.AskedOffer] = (),
         api_key: str = "",
         component_set: str = "",
         public: bool = False,
+        wait: bool = False,
     ) -> pb.JoinMatchResponse:
-        """Seat a player in the oldest waiting match with these settings, or in a new one."""
+        """Seat a player in the oldest waiting match with these settings, or in a new one.
+
+        With `wait`, return only once it has started, and move to meet anybody who waits elsewhere.
+        """
         request = pb.FindMatchRequest(
             game=game,
             players=players,
             options=options,
-            clock=requests.clock(turn_s, hand_to_ai),
+            clock=requests.clock(turn_s, hand_to_ai, bank_s, increment_s),
+            offers=requests.offer_kinds(offers),
             api_key=api_key.strip(),
             component_set=component_set,
             public=public,
         )
-        for _ in range(FIND_TRIES - 1):
-            found = await self._connection.call(request, pb.FindMatchResponse, token)
-            try:
-                return await self._take_found_seat(found, name, token)
-            except TurnfoldError as error:
-                if error.reason not in RESERVATION_LAPSED:
-                    raise
-        found = await self._connection.call(request, pb.FindMatchResponse, token)
-        return await self._take_found_seat(found, name, token)
+        joined = await self._find(request, name, token)
+        while wait and joined.view.status == MATCH_STATUS_OPEN:
+            request.waiting_in = joined.view.match_id
+            if view := await self._start_of(joined.view, token):
+                joined.view.CopyFrom(view)
+            else:
+                joined = await self._find(request, name, token)
+        return joined
 
     async def join_match(
         self,
@@ -218,7 +234,7 @@ class MatchCalls:
         return (await self._connection.call(request, pb.ResignMatchResponse, token)).view
 
     async def cancel_match(self, match_id: str, token: Token = "") -> MatchView:
-        """Call off a match that has not started, with a seat's token or the creator's."""
+        """Call off a match that has not started, as its creator."""
         request = pb.CancelMatchRequest(match_id=match_id)
         return (await self._connection.call(request, pb.CancelMatchResponse, token)).view
 
@@ -319,6 +335,30 @@ class MatchCalls:
 
     async def close(self) -> None:
         await self._connection.close()
+
+    async def _find(
+        self, request: pb.FindMatchRequest, name: str, token: Token
+    ) -> pb.JoinMatchResponse:
+        for _ in range(FIND_TRIES - 1):
+            found = await self._connection.call(request, pb.FindMatchResponse, token)
+            try:
+                return await self._take_found_seat(found, name, token)
+            except TurnfoldError as error:
+                if error.reason not in RESERVATION_LAPSED:
+                    raise
+        found = await self._connection.call(request, pb.FindMatchResponse, token)
+        return await self._take_found_seat(found, name, token)
+
+    async def _start_of(self, waiting: MatchView, token: Token) -> MatchView | None:
+        """Return the view once the match has started or ended, or None if it is time to move."""
+        updates = self.watch_match(waiting.match_id, token, after=waiting, heartbeats=True)
+        async with aclosing(updates):
+            async for update in updates:
+                if update.HasField("view") and update.view.status != MATCH_STATUS_OPEN:
+                    return update.view
+                if update.find_again:
+                    break
+        return None
 
     async def _take_found_seat(
         self, found: pb.FindMatchResponse, name: str, token: Token

@@ -44,12 +44,12 @@ class AsyncPlayStream:
         )
         while outcome := await self._outcome_of(request):
             if not outcome.code:
-                self._withdraw_offers(view.round_seq)
+                self._mark_answered(view)
                 return
             await self._transport.sleep(backoff.pause_after(from_outcome(outcome)))
         # The match ended first, perhaps by this very move.
         await self._submit_alone(request, self._token)
-        self._withdraw_offers(view.round_seq)
+        self._mark_answered(view)
 
     async def close(self) -> None:
         self._has_ended = True
@@ -71,10 +71,10 @@ class AsyncPlayStream:
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    def _withdraw_offers(self, round_seq: int) -> None:
-        """Others' sealed moves that came first would each ask again for the one just made."""
+    def _mark_answered(self, view: MatchView) -> None:
+        """Offers, and others' sealed moves, that came first would each ask again for this move."""
         for update in self._unread:
-            if round_seq and update.view.round_seq == round_seq:
+            if _decision_seq(update.view) == _decision_seq(view):
                 update.view.ClearField("legal_moves")
 
     async def _outcome_of(self, move: pb.SubmitMoveRequest) -> pb.MoveOutcome | None:
@@ -119,3 +119,7 @@ class AsyncPlayStream:
         if self._stream is not None:
             self._stream.cancel()
             self._stream = None
+
+
+def _decision_seq(view: MatchView) -> int:
+    return view.round_seq or view.position_seq or view.seq

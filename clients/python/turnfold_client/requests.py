@@ -2,14 +2,26 @@
 
 import secrets
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import grpc
 
 from turnfold.v1 import match_service_pb2 as pb
-from turnfold.v1.match_pb2 import Clock, MatchView, Seat
+from turnfold.v1.match_pb2 import (
+    OFFER_KIND_DRAW,
+    OFFER_KIND_PAUSE,
+    OFFER_KIND_TAKE_BACK,
+    Clock,
+    MatchView,
+    OfferKind,
+    Seat,
+)
 from turnfold_client.errors import TurnfoldError
 
 PAGE_SIZE = 100
+OFFER_KINDS = {"draw": OFFER_KIND_DRAW, "takeback": OFFER_KIND_TAKE_BACK, "pause": OFFER_KIND_PAUSE}
+
+AskedOffer: TypeAlias = "str | OfferKind.ValueType"
 
 
 def secret_id() -> str:
@@ -27,9 +39,34 @@ def _named_seat(word: str) -> Seat:
     return Seat(open=True) if word.strip().lower() == "open" else Seat(ai=word or "?")
 
 
-def clock(turn_s: int | None, hand_to_ai: bool) -> Clock | None:
-    has_clock = turn_s is not None or hand_to_ai
-    return Clock(turn_s=turn_s or 0, hand_to_ai=hand_to_ai) if has_clock else None
+def clock(
+    turn_s: int | None, hand_to_ai: bool, bank_s: int | None, increment_s: int
+) -> Clock | None:
+    if turn_s is None and bank_s is None and not (hand_to_ai or increment_s):
+        return None
+    return Clock(
+        turn_s=turn_s or 0, hand_to_ai=hand_to_ai, bank_s=bank_s or 0, increment_s=increment_s
+    )
+
+
+def offer_kind(asked: AskedOffer) -> OfferKind.ValueType:
+    """Take "draw", "take_back" or "pause", or the enum's own value."""
+    if not isinstance(asked, str):
+        return asked
+    word = "".join(filter(str.isalpha, asked.lower()))
+    if word not in OFFER_KINDS:
+        raise ValueError(f'an offer is "draw", "take_back" or "pause", not {asked!r}')
+    return OFFER_KINDS[word]
+
+
+def offer_kinds(asked: Sequence[AskedOffer]) -> list[OfferKind.ValueType]:
+    if isinstance(asked, str):
+        raise TypeError('offers is a list, such as ["draw", "pause"]')
+    return list(map(offer_kind, asked))
+
+
+def plain_id(given: str) -> str:
+    return given or secrets.token_hex(8)
 
 
 def join(
@@ -51,14 +88,14 @@ def move(view: MatchView, text: str, request_id: str) -> pb.SubmitMoveRequest:
         match_id=view.match_id,
         move=text,
         expected_seq=view.seq,
-        request_id=request_id or secrets.token_hex(8),
+        request_id=plain_id(request_id),
         with_receipt=True,
     )
 
 
 def undo(view: MatchView, request_id: str) -> pb.UndoMoveRequest:
     return pb.UndoMoveRequest(
-        match_id=view.match_id, expected_seq=view.seq, request_id=request_id or secrets.token_hex(8)
+        match_id=view.match_id, expected_seq=view.seq, request_id=plain_id(request_id)
     )
 
 

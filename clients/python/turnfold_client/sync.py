@@ -13,6 +13,7 @@ from turnfold.v1.match_service_pb2 import (
 from turnfold_client.addresses import transport_for
 from turnfold_client.blocking import Facade, blocking, iterate, run, wrapped_in
 from turnfold_client.connection import Connection
+from turnfold_client.interruption_calls import InterruptionCalls
 from turnfold_client.match_calls import MatchCalls
 from turnfold_client.operator_calls import OperatorCalls
 from turnfold_client.play_stream import AsyncPlayStream
@@ -46,7 +47,7 @@ class PlayStream(Facade):
         self.close()
 
 
-class _Calls(MatchCalls, OperatorCalls):
+class _Calls(MatchCalls, InterruptionCalls, OperatorCalls):
     pass
 
 
@@ -101,6 +102,14 @@ class Client(Facade):
     audit_match = blocking(MatchCalls.audit_match)
     list_keys = blocking(MatchCalls.list_keys)
     close = blocking(MatchCalls.close)
+
+    make_offer = blocking(InterruptionCalls.make_offer)
+    answer_offer = blocking(InterruptionCalls.answer_offer)
+    resume_match = blocking(InterruptionCalls.resume_match)
+    reclaim_seat = blocking(InterruptionCalls.reclaim_seat)
+    send_signal = blocking(InterruptionCalls.send_signal)
+    end_match = blocking(InterruptionCalls.end_match)
+    adjust_clock = blocking(InterruptionCalls.adjust_clock)
 
     get_status = blocking(OperatorCalls.get_status)
     abort_match = blocking(OperatorCalls.abort_match)

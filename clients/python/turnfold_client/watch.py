@@ -25,10 +25,12 @@ class Watch:
             with_receipt=True,
             invitation=invitation,
             clock_heartbeats=True,
+            presence=heartbeats,
         )
         """Always asks for what follows the last event received."""
         self.silence_s: float | None = None
         """If the match has a clock, how long without a word means that the stream is lost."""
+        self._deadline_ms = 0
         if after is not None:
             self._go_on_from(after)
         self._receipts = receipts
@@ -37,6 +39,9 @@ class Watch:
     def receive(self, update: pb.WatchMatchResponse) -> bool:
         """Whether the caller wants to see it."""
         if not update.HasField("view"):
+            if update.deadline_ms and self._deadline_ms:
+                # The server may not be the one that gave the view.
+                update.given_back_ms = update.deadline_ms - self._deadline_ms
             return self._heartbeats
         self._go_on_from(update.view)
         self._receipts.keep(update.receipt)
@@ -44,5 +49,6 @@ class Watch:
 
     def _go_on_from(self, view: MatchView) -> None:
         self.request.after_seq, self.request.after_hash = view.seq, view.hash
-        if view.clock.turn_s:
-            self.silence_s = min(max(view.clock.turn_s / 3, MIN_SILENCE_S), MAX_SILENCE_S)
+        self._deadline_ms = view.deadline_ms or view.start_by_ms
+        if turn_s := min(filter(None, (view.clock.turn_s, view.clock.bank_s)), default=0):
+            self.silence_s = min(max(turn_s / 3, MIN_SILENCE_S), MAX_SILENCE_S)

@@ -10,11 +10,20 @@ import { Connection } from "./connection.js";
 import { TurnfoldError } from "./errors.js";
 import type { Event } from "./gen/turnfold/v1/event_pb.js";
 import type { GameInfo } from "./gen/turnfold/v1/game_pb.js";
-import type { MatchStatus, MatchView } from "./gen/turnfold/v1/match_pb.js";
+import { MatchStatus, type MatchView } from "./gen/turnfold/v1/match_pb.js";
 import * as pb from "./gen/turnfold/v1/match_service_pb.js";
 import * as operatorPb from "./gen/turnfold/v1/operator_service_pb.js";
 import { Receipts } from "./receipts.js";
-import { type AskedSeat, basedOn, newRequestId, randomBytes, seatsOf } from "./requests.js";
+import {
+  type AskedClock,
+  type AskedOffer,
+  type AskedSeat,
+  basedOn,
+  newRequestId,
+  offerKind,
+  randomBytes,
+  seatsOf,
+} from "./requests.js";
 import { RetryBudget } from "./retries.js";
 import { SocketOrHttp } from "./socket/fallback.js";
 import type { Token, TokenHeader } from "./tokens.js";
@@ -46,6 +55,19 @@ export interface Update {
   view: MatchView;
 }
 
+/** What a watch tells between events. */
+export interface Heartbeat {
+  noWorker: boolean;
+  nowMs: number;
+  /** Add it to the last view's `deadlineMs`, `runningSinceMs` and `startByMs`. */
+  givenBackMs: number;
+  /** The seats that have a watch open. It is empty until the service knows. */
+  connected: number[];
+  signal?: { seat: number; text: string };
+  /** Somebody could be met in an older match. `findMatch` with `waitingIn` moves there. */
+  findAgain: boolean;
+}
+
 /** Who reads a match. A private match's invitation may go beside a player's token. */
 interface Reader {
   token?: Token;
@@ -57,6 +79,24 @@ interface Reader {
  * after a caller's own requestId, whose first use may have added another.
  */
 type Joined = pb.JoinMatchResponse & { view: MatchView; entropy?: Uint8Array };
+
+/** The match that a player would like. */
+interface Wish {
+  players?: number;
+  public?: boolean;
+  options?: Record<string, string>;
+  clock?: AskedClock;
+  offers?: readonly AskedOffer[];
+  componentSet?: string;
+  apiKey?: string;
+  waitingIn?: string;
+}
+
+type Found = { view: MatchView; seat: number; entropy?: Uint8Array };
+
+interface Repeatable {
+  requestId?: string;
+}
 
 interface Seating {
   name?: string;
@@ -149,7 +189,10 @@ export class Client {
       private?: boolean;
       public?: boolean;
       hints?: boolean;
-      clock?: { turnS: number; handToAi?: boolean };
+      clock?: AskedClock;
+      offers?: readonly AskedOffer[];
+      pauseS?: number;
+      startByS?: number;
       labels?: Record<string, string>;
       componentSet?: string;
       componentFile?: string;
@@ -162,48 +205,33 @@ export class Client {
       ...settings,
       game,
       seats: seatsOf(seats),
+      offers: settings.offers?.map(offerKind),
       apiKey: apiKey?.trim(),
       requestId: requestId || newRequestId(),
     };
     return withView(await this.#connection.call(this.#stub.createMatch, request, token));
   }
 
-  /** Seats a player in the oldest waiting match with these settings, or in a new one. */
+  /**
+   * Seats a player in the oldest waiting match with these settings, or in a new one. With `wait`,
+   * it resolves only once that has started, and moves to meet anybody who waits elsewhere.
+   */
   async findMatch(
     game: string,
     {
       name,
       token,
+      wait,
       ...settings
-    }: {
-      name?: string;
-      token?: Token;
-      players?: number;
-      public?: boolean;
-      options?: Record<string, string>;
-      clock?: { turnS: number; handToAi?: boolean };
-      componentSet?: string;
-      apiKey?: string;
-    } = {},
-  ): Promise<{ view: MatchView; seat: number; entropy?: Uint8Array }> {
-    const request = { ...settings, game, apiKey: settings.apiKey?.trim() };
-    for (let tries = 1; ; tries++) {
-      const found = await this.#connection.call(this.#stub.findMatch, request, token);
-      const { view, seat } = withView(found);
-      if (!view.seats[seat]?.open) return { view, seat };
-      try {
-        const joined = await this.#join(view, { name, seat }, token);
-        return { view: joined.view, seat, entropy: joined.entropy };
-      } catch (error) {
-        const reason = error instanceof TurnfoldError ? error.reason : "";
-        // The player's other device joined first. Finding again might begin a second match.
-        if (reason === "ALREADY_SEATED") {
-          const now = (await this.getMatch(view.matchId, { token })).view;
-          return { view: now, seat: now.mySeat ?? seat };
-        }
-        if (!RESERVATION_LAPSED.includes(reason) || tries === FIND_TRIES) throw error;
-      }
+    }: Wish & { name?: string; token?: Token; wait?: boolean } = {},
+  ): Promise<Found> {
+    let found = await this.#find(game, settings, name, token);
+    while (wait && found.view.status === MatchStatus.OPEN) {
+      const view = await this.#startOf(found.view, token);
+      const again = { ...settings, waitingIn: found.view.matchId };
+      found = view ? { ...found, view } : await this.#find(game, again, name, token);
     }
+    return found;
   }
 
   /** Takes an open seat, adding entropy to the deal. A private match needs its invitation. */
@@ -262,17 +290,17 @@ export class Client {
       latestOnly?: boolean;
       asSeat?: number;
       signal?: AbortSignal;
-      onHeartbeat?: (heartbeat: { noWorker: boolean; nowMs: number; givenBackMs: number }) => void;
+      onHeartbeat?: (heartbeat: Heartbeat) => void;
     } = {},
   ): AsyncGenerator<Update, void> {
     const { token, invitation, latestOnly, asSeat, signal, onHeartbeat } = options;
     const asked = { matchId, invitation, latestOnly, asSeat };
-    const request = { ...asked, withReceipt: true, clockHeartbeats: true };
+    const request = { ...asked, withReceipt: true, clockHeartbeats: true, presence: !!onHeartbeat };
     let last = options.after;
     const open = (call: CallOptions) =>
       this.#stub.watchMatch({ ...request, afterSeq: last?.seq, afterHash: last?.hash }, call);
     const probe = (call: CallOptions) => this.#stub.getMatch({ matchId, invitation }, call);
-    const turnS = () => last?.clock?.turnS;
+    const turnS = () => Math.min(last?.clock?.turnS || Infinity, last?.clock?.bankS || Infinity);
     for await (const update of this.#connection.follow(open, { token, signal, probe, turnS })) {
       const { event, view } = update;
       if (event && view) {
@@ -280,8 +308,7 @@ export class Client {
         this.#receipts.keep(update.receipt);
         yield { event, view };
       } else {
-        const { noWorker, nowMs, givenBackMs } = update;
-        onHeartbeat?.({ noWorker, nowMs: Number(nowMs), givenBackMs: Number(givenBackMs) });
+        onHeartbeat?.(heartbeatOf(update, last));
       }
     }
   }
@@ -301,6 +328,79 @@ export class Client {
 
   async resignMatch(matchId: string, token?: Token): Promise<MatchView> {
     return withView(await this.#connection.call(this.#stub.resignMatch, { matchId }, token)).view;
+  }
+
+  /** Offers a "draw", a "takeBack" or a "pause", if the match allows it. */
+  async makeOffer(
+    matchId: string,
+    kind: AskedOffer,
+    token?: Token,
+    { requestId }: Repeatable = {},
+  ): Promise<MatchView> {
+    const request = { matchId, kind: offerKind(kind), requestId: requestId || newRequestId() };
+    return withView(await this.#connection.call(this.#stub.makeOffer, request, token)).view;
+  }
+
+  /** Accepts or refuses the offer that `view` shows. Refusing one's own withdraws it. */
+  async answerOffer(
+    { matchId, offer }: MatchView,
+    accept: boolean,
+    token?: Token,
+    { requestId }: Repeatable = {},
+  ): Promise<MatchView> {
+    if (!offer) throw new TypeError("the view shows no offer; answer from one that does");
+    const request = {
+      matchId,
+      accept,
+      offerSeq: offer.seq,
+      requestId: requestId || newRequestId(),
+    };
+    return withView(await this.#connection.call(this.#stub.answerOffer, request, token)).view;
+  }
+
+  /** Ends a pause. */
+  async resumeMatch(
+    matchId: string,
+    token?: Token,
+    { requestId }: Repeatable = {},
+  ): Promise<MatchView> {
+    const request = { matchId, requestId: requestId || newRequestId() };
+    return withView(await this.#connection.call(this.#stub.resumeMatch, request, token)).view;
+  }
+
+  /** Takes one's seat back from the AI that took it over after a timeout. */
+  async reclaimSeat(
+    matchId: string,
+    token?: Token,
+    { requestId }: Repeatable = {},
+  ): Promise<MatchView> {
+    const request = { matchId, requestId: requestId || newRequestId() };
+    return withView(await this.#connection.call(this.#stub.reclaimSeat, request, token)).view;
+  }
+
+  /** Sends a short text to the match's open watches. It is never stored. */
+  async sendSignal(matchId: string, text: string, token?: Token): Promise<void> {
+    await this.#connection.call(this.#stub.sendSignal, { matchId, text }, token);
+  }
+
+  /** For the backend or the operator: rules forfeits, a draw, or with neither no result. */
+  async endMatch(
+    matchId: string,
+    { token, ...ruling }: { reason: string; forfeits?: number[]; draw?: boolean; token?: Token },
+  ): Promise<MatchView> {
+    const request = { ...ruling, matchId };
+    return withView(await this.#connection.call(this.#stub.endMatch, request, token)).view;
+  }
+
+  /** For the backend or the operator: adds time to a seat's clock. */
+  async adjustClock(
+    matchId: string,
+    seat: number,
+    addS: number,
+    { token, reason, requestId }: Repeatable & { reason?: string; token?: Token } = {},
+  ): Promise<MatchView> {
+    const request = { matchId, seat, addS, reason, requestId: requestId || newRequestId() };
+    return withView(await this.#connection.call(this.#stub.adjustClock, request, token)).view;
   }
 
   async cancelMatch(matchId: string, token?: Token): Promise<MatchView> {
@@ -386,6 +486,42 @@ export class Client {
     return this.#connection.call(this.#operator.erasePlayer, { playerId }, token);
   }
 
+  async #find(game: string, wish: Wish, name?: string, token?: Token): Promise<Found> {
+    const request = {
+      ...wish,
+      game,
+      offers: wish.offers?.map(offerKind),
+      apiKey: wish.apiKey?.trim(),
+    };
+    for (let tries = 1; ; tries++) {
+      const found = await this.#connection.call(this.#stub.findMatch, request, token);
+      const { view, seat } = withView(found);
+      if (!view.seats[seat]?.open) return { view, seat };
+      try {
+        const joined = await this.#join(view, { name, seat }, token);
+        return { view: joined.view, seat, entropy: joined.entropy };
+      } catch (error) {
+        const reason = error instanceof TurnfoldError ? error.reason : "";
+        // The player's other device joined first. Finding again might begin a second match.
+        if (reason === "ALREADY_SEATED") {
+          const now = (await this.getMatch(view.matchId, { token })).view;
+          return { view: now, seat: now.mySeat ?? seat };
+        }
+        if (!RESERVATION_LAPSED.includes(reason) || tries === FIND_TRIES) throw error;
+      }
+    }
+  }
+
+  /** The view once the match has started or ended, or nothing if it is time to move. */
+  async #startOf(after: MatchView, token?: Token): Promise<MatchView | undefined> {
+    const moving = new AbortController();
+    const onHeartbeat = ({ findAgain }: Heartbeat) => findAgain && moving.abort();
+    const options = { token, after, signal: moving.signal, onHeartbeat };
+    for await (const { view } of this.watchMatch(after.matchId, options)) {
+      if (view.status !== MatchStatus.OPEN) return view;
+    }
+  }
+
   async #join(
     before: MatchView,
     seating: Seating & { invitation?: string },
@@ -408,6 +544,14 @@ export class Client {
     this.#receipts.keep(joined.receipt);
     return seating.requestId ? joined : { ...joined, entropy: request.entropy };
   }
+}
+
+function heartbeatOf(update: pb.WatchMatchResponse, last?: MatchView): Heartbeat {
+  const { noWorker, nowMs, deadlineMs, connected, signal, findAgain } = update;
+  // The server may not be the one that gave the view, so its own givenBackMs is less sure.
+  const shownMs = last?.deadlineMs || last?.startByMs;
+  const givenBackMs = Number(deadlineMs && shownMs ? deadlineMs - shownMs : update.givenBackMs);
+  return { noWorker, nowMs: Number(nowMs), givenBackMs, connected, signal, findAgain };
 }
 
 /** For a stream that the service never ends, so that an end is a break like any other. */

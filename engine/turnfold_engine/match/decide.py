@@ -3,7 +3,7 @@
 Each function returns the events of one request, which are appended together or not at all.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from turnfold_engine.match import fairness
 from turnfold_engine.match.events import (
     NEWEST_FORMAT,
+    Canceller,
     Chooser,
     Clock,
     Created,
@@ -18,6 +19,7 @@ from turnfold_engine.match.events import (
     Exposed,
     Joined,
     Moved,
+    OfferKind,
     Reissued,
     Reserved,
     Resigned,
@@ -28,16 +30,21 @@ from turnfold_engine.match.events import (
     TimedOut,
     Undone,
     Vacated,
+    default_name,
 )
-from turnfold_engine.match.fold import begin, end_event, fold_new, goes_on_without, is_free
+from turnfold_engine.match.fold import begin, end_event, fold_new
+from turnfold_engine.match.leaving import goes_on_without, out_of_time
 from turnfold_engine.match.match import MAX_DEPARTURES, MAX_UNDOS_OF_A_SEAT, Match
+from turnfold_engine.match.offers import due_event
 from turnfold_engine.match.replay import is_start_due, opening_state, play_round
+from turnfold_engine.match.seats import is_free
 from turnfold_engine.rules.component_sets import with_set
 from turnfold_engine.rules.errors import (
     BadSeats,
     GameFault,
     MatchNotStarted,
     MatchOver,
+    MatchPaused,
     MatchStarted,
     NoOpenSeat,
     NothingToUndo,
@@ -53,6 +60,7 @@ from turnfold_engine.rules.text import normalise
 # Stops a game that draws for ever from hanging the service.
 MAX_DRAWS_IN_A_ROW = 10_000
 STAND_IN = "medium"
+USUAL_PAUSE_S = 600
 
 
 def create(
@@ -74,6 +82,10 @@ def create(
     component_set: str = "",
     components: str = "",
     fixed_names: bool = False,
+    offers: Collection[OfferKind] = (),
+    pause_s: int = 0,
+    start_by_s: int = 0,
+    host: str = "",
 ) -> list[Event]:
     """`components` is a set's JSON, and `component_set` its name."""
     game = with_set(games.newest(game_name), components)
@@ -100,6 +112,10 @@ def create(
         component_set=component_set if components else "",
         components=msgspec.json.decode(components) if components else None,
         fixed_names=fixed_names,
+        offers=tuple(sorted(set(offers))),
+        pause_s=(pause_s or USUAL_PAUSE_S) if "pause" in offers else 0,
+        start_by_s=start_by_s,
+        host=host,
     )
     return [created, *_automatic_events(begin(games, created, seed))]
 
@@ -137,16 +153,23 @@ def join(
     """For a seat that `seat_to_join` gave."""
     name = name or match.seats[seat].name or default_name(seat)
     joined = Joined(
-        *_next(match, time_ms), seat, name, token_hash, entropy.hex(), pseudonym, by_backend, alias
+        *next_place(match, time_ms),
+        seat,
+        name,
+        token_hash,
+        entropy.hex(),
+        pseudonym,
+        by_backend,
+        alias,
     )
-    return _with_automatic_events(match, joined)
+    return with_automatic_events(match, joined)
 
 
 def reserve(match: Match, *, seat: int, pseudonym: str, for_ms: int, time_ms: int) -> list[Event]:
     check_not_over(match)
     if not is_free(match, seat):
         raise NoOpenSeat(f"seat {seat} is not free")
-    return [Reserved(*_next(match, time_ms), seat, pseudonym, time_ms + for_ms)]
+    return [Reserved(*next_place(match, time_ms), seat, pseudonym, time_ms + for_ms)]
 
 
 def vacate(match: Match, *, seat: int, time_ms: int) -> list[Event]:
@@ -157,7 +180,7 @@ def vacate(match: Match, *, seat: int, time_ms: int) -> list[Event]:
         raise TooManyChanges(
             f"this match's seats have been freed {MAX_DEPARTURES} times; cancel it"
         )
-    return [Vacated(*_next(match, time_ms), seat)]
+    return [Vacated(*next_place(match, time_ms), seat)]
 
 
 def evict(match: Match, *, seat: int, time_ms: int) -> list[Event]:
@@ -187,7 +210,9 @@ def move(
     with running_game(game.name):
         state = match.position_of(seat)
         action = game.parse_move(state, text)
-        moved = Moved(*_next(match, time_ms), seat, game.action_text(state, action), by, request)
+        moved = Moved(
+            *next_place(match, time_ms), seat, game.action_text(state, action), by, request
+        )
         if match.round is None:
             state.apply(action)
         else:
@@ -198,7 +223,7 @@ def move(
         if (to_move := state.to_move()) == CHANCE:
             moved = replace(moved, draws=_draw(match, state))
         is_last = (state.to_move() if moved.draws else to_move) == OVER
-    return _with_automatic_events(match, moved) if is_last else [moved]
+    return with_automatic_events(match, moved) if is_last else [moved]
 
 
 def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: str) -> list[Event]:
@@ -208,20 +233,22 @@ def undo(match: Match, *, seat: int, expected_seq: int, time_ms: int, request: s
         raise NothingToUndo(message)
     if not match.can_undo:
         raise NothingToUndo(f"a seat has {MAX_UNDOS_OF_A_SEAT} undos in a match")
-    return [Undone(*_next(match, time_ms), seat, match.undoable.seq, request)]
+    return [Undone(*next_place(match, time_ms), seat, match.undoable.seq, request)]
 
 
 def resign(match: Match, *, seat: int, time_ms: int) -> list[Event]:
-    _check_in_play(match)
+    check_in_play(match)
     ai = STAND_IN if goes_on_without(match, [seat], is_timeout=False) else ""
-    return _with_automatic_events(match, Resigned(*_next(match, time_ms), seat, ai))
+    return with_automatic_events(match, Resigned(*next_place(match, time_ms), seat, ai))
 
 
-def time_out(match: Match, *, time_ms: int) -> list[Event]:
-    """For a match whose deadline has passed."""
-    first, *others = late = match.awaited_people
+def time_out(match: Match, *, time_ms: int, given_back_ms: int = 0) -> list[Event]:
+    """For a match whose deadline has passed, even with that time given back."""
+    seq, time_ms = next_place(match, time_ms)
+    first, *others = late = out_of_time(match, time_ms - given_back_ms)
     ai = STAND_IN if goes_on_without(match, late, is_timeout=True) else ""
-    return _with_automatic_events(match, TimedOut(*_next(match, time_ms), first, ai, tuple(others)))
+    event = TimedOut(seq, time_ms, first, ai, tuple(others), given_back_ms=given_back_ms)
+    return with_automatic_events(match, event)
 
 
 def abandon(match: Match, *, time_ms: int) -> list[Event]:
@@ -237,21 +264,34 @@ def abandon(match: Match, *, time_ms: int) -> list[Event]:
 def expose(match: Match, *, time_ms: int) -> list[Event]:
     """Mark a match that goes on although a record has shown its seed."""
     check_not_over(match)
-    return [Exposed(*_next(match, time_ms))]
+    return [Exposed(*next_place(match, time_ms))]
 
 
-def stop(match: Match, *, cause: StopCause, time_ms: int) -> list[Event]:
+def stop(
+    match: Match, *, cause: StopCause, time_ms: int, by: Canceller = "", seat: int | None = None
+) -> list[Event]:
     check_not_over(match)
     if cause == "cancelled" and match.state is not None:
         raise MatchStarted("the match has started; resign to leave it")
-    return _with_automatic_events(match, Stopped(*_next(match, time_ms), cause))
+    return with_automatic_events(match, Stopped(*next_place(match, time_ms), cause, by, seat))
 
 
 def reissue(match: Match, *, seat: int, token_hash: str, time_ms: int) -> list[Event]:
     check_not_over(match)
     if seat >= len(match.seats) or not match.seats[seat].token_hash:
         raise BadSeats(f"no person holds seat {seat}; seats count from 0")
-    return [Reissued(*_next(match, time_ms), seat, token_hash)]
+    return [Reissued(*next_place(match, time_ms), seat, token_hash)]
+
+
+def delayed(match: Match | None, events: Sequence[Event], time_ms: int) -> list[Event]:
+    """Move the events of one request to a later time. No clock or reservation counts the delay."""
+    first, *rest = (replace(event, time_ms=max(time_ms, event.time_ms)) for event in events)
+    delay_ms = first.time_ms - events[0].time_ms
+    if isinstance(first, Reserved):
+        first = replace(first, until_ms=first.until_ms + delay_ms)
+    elif match and match.deadline_ms and match.logs_outages:
+        first = replace(first, given_back_ms=first.given_back_ms + delay_ms)
+    return [first, *rest]
 
 
 def check_not_over(match: Match) -> None:
@@ -260,9 +300,11 @@ def check_not_over(match: Match) -> None:
 
 
 def check_turn(match: Match, seat: int, expected_seq: int, *, is_person: bool = False) -> None:
-    _check_in_play(match)
+    check_in_play(match)
+    if match.paused_until_ms:
+        raise MatchPaused("the match is paused; any person in it can resume it")
     is_due = seat in match.movers
-    oldest_seq = match.round.seq if match.round and is_due else match.seq
+    oldest_seq = match.round.seq if match.round and is_due else match.position.seq
     if not oldest_seq <= expected_seq <= match.seq:
         message = f"expected_seq is {expected_seq}, but the match is at {match.seq}"
         raise StaleSeq(f"{message}; get the match and choose again")
@@ -274,32 +316,30 @@ def check_turn(match: Match, seat: int, expected_seq: int, *, is_person: bool = 
         raise NotYourTurn(f"seat {match.to_move} is to move, not seat {seat}")
 
 
-def default_name(seat: int) -> str:
-    return f"Player {seat + 1}"
-
-
-def _check_in_play(match: Match) -> None:
+def check_in_play(match: Match) -> None:
     check_not_over(match)
     if match.state is None:
         raise MatchNotStarted("the match starts when every seat is taken")
 
 
-def _next(match: Match, time_ms: int) -> tuple[int, int]:
+def next_place(match: Match, time_ms: int) -> tuple[int, int]:
     """The seq and the time of the next event. Another server's clock may have been ahead."""
     return match.seq + 1, max(time_ms, match.event.time_ms)
 
 
-def _with_automatic_events(match: Match, event: Event) -> list[Event]:
+def with_automatic_events(match: Match, event: Event) -> list[Event]:
     return [event, *_automatic_events(*fold_new(match, [event]))]
 
 
 def _automatic_events(match: Match) -> list[Event]:
-    """Those now due that need nobody's decision: the start and the end."""
+    """Those now due that need nobody's decision: the start, an offer's outcome and the end."""
     time_ms = match.event.time_ms
     if is_start_due(match):
         with running_game(match.game.name):
             draws = _draw(match, opening_state(match))
-        return _with_automatic_events(match, Started(match.seq + 1, time_ms, draws))
+        return with_automatic_events(match, Started(match.seq + 1, time_ms, draws))
+    if settling := due_event(match, time_ms):
+        return with_automatic_events(match, settling)
     return [ended] if (ended := end_event(match, time_ms)) else []
 
 

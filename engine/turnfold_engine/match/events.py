@@ -18,8 +18,16 @@ AiName: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9:_-]{1,40}\Z"
 SetName: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9][a-z0-9-]{0,39}\Z")]
 Chooser: TypeAlias = Literal["person", "ai", "fallback"]
 StopCause: TypeAlias = Literal["cancelled", "abandoned", "aborted"]
+OfferKind: TypeAlias = Literal["draw", "take_back", "pause"]
+Referee: TypeAlias = Literal["backend", "operator"]
+Canceller: TypeAlias = Literal["", "creator", "backend", "seat"]
 
-MAX_TURN_S = 30 * 24 * 3600
+MAX_WAIT_S = 30 * 24 * 3600
+MAX_BANK_S = 90 * 24 * 3600
+MAX_REASON_LENGTH = 200
+
+Seconds: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=MAX_WAIT_S)]
+Reason: TypeAlias = Annotated[str, msgspec.Meta(max_length=MAX_REASON_LENGTH)]
 
 
 class Stored(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -48,14 +56,36 @@ class Seat(Stored, frozen=True):
         return self.is_open and bool(self.reserved_hash or self.pseudonym)
 
 
+def default_name(seat: int) -> str:
+    return f"Player {seat + 1}"
+
+
 class Clock(Stored, frozen=True):
-    turn_s: Annotated[int, msgspec.Meta(ge=1, le=MAX_TURN_S)]
+    """The people's time limits. It has a limit for each turn, a bank, or both."""
+
+    turn_s: Seconds = 0
     hand_to_ai: bool = False
+    bank_s: Annotated[int, msgspec.Meta(ge=0, le=MAX_BANK_S)] = 0
+    increment_s: Seconds = 0
+
+    @property
+    def first_turn_s(self) -> int:
+        """This is the longest that a seat's first turn may take."""
+        return min(filter(None, (self.turn_s, self.bank_s)))
 
 
-class BaseEvent(Stored, frozen=True, tag_field="type", tag=str.lower):
+class Numbered(Stored, frozen=True, tag_field="type", tag=str.lower):
+    """The two fields that come first in every event."""
+
     seq: Count
     time_ms: Count
+
+
+class BaseEvent(Numbered, frozen=True, kw_only=True):
+    """What every event has."""
+
+    given_back_ms: Count = 0
+    """So much of the time since the last event was an outage, which no running clock counts."""
 
 
 class Created(BaseEvent, frozen=True):
@@ -80,6 +110,11 @@ class Created(BaseEvent, frozen=True):
     """The whole set, unless it is the game's built-in one."""
     fixed_names: bool = False
     """Whether a seat that has a name keeps it, whoever joins."""
+    offers: tuple[OfferKind, ...] = ()
+    pause_s: Seconds = 0
+    start_by_s: Seconds = 0
+    host: str = ""
+    """This is "backend", or a hash that stands for the player who created the match."""
 
 
 class Joined(BaseEvent, frozen=True):
@@ -139,6 +174,72 @@ class TimedOut(BaseEvent, frozen=True, tag="timed_out"):
 
 class Stopped(BaseEvent, frozen=True):
     cause: StopCause
+    by: Canceller = ""
+    seat: Count | None = None
+
+
+class Offered(BaseEvent, frozen=True):
+    """A seat proposed something to the others."""
+
+    seat: Count
+    kind: OfferKind
+    request: Request = ""
+
+
+class Answered(BaseEvent, frozen=True):
+    """A seat accepted or refused the open offer, or withdrew its own."""
+
+    seat: Count
+    accept: bool = False
+    request: Request = ""
+
+
+class Agreed(BaseEvent, frozen=True):
+    """The offer that everybody has accepted takes effect."""
+
+    kind: OfferKind
+    move_seq: Count = 0
+    """In a take-back, this is the first move that no longer stands."""
+
+
+class Resumed(BaseEvent, frozen=True):
+    """A seat ended the pause, or with no seat it reached its limit."""
+
+    seat: Count | None = None
+    request: Request = ""
+
+
+class Reclaimed(BaseEvent, frozen=True):
+    """A person took their seat back from the AI."""
+
+    seat: Count
+    request: Request = ""
+
+
+class ClockAdjusted(BaseEvent, frozen=True, tag="clock_adjusted"):
+    """A referee added time to a seat's clock."""
+
+    seat: Count
+    add_s: Annotated[int, msgspec.Meta(ge=1, le=MAX_WAIT_S)]
+    by: Referee
+    reason: Reason = ""
+    request: Request = ""
+
+
+class Ruled(BaseEvent, frozen=True):
+    """A referee ended the match. With no forfeits and no draw, it has no result."""
+
+    by: Referee
+    reason: Reason
+    forfeits: tuple[Count, ...] = ()
+    draw: bool = False
+
+
+class NoShow(BaseEvent, frozen=True, tag="no_show"):
+    """These seats were still open when the match had to start, and so forfeit."""
+
+    seats: tuple[Count, ...]
+    ai: AiName = ""
 
 
 class Reissued(BaseEvent, frozen=True):
@@ -170,8 +271,20 @@ Event: TypeAlias = (
     | Stopped
     | Reissued
     | Exposed
+    | Offered
+    | Answered
+    | Agreed
+    | Resumed
+    | Reclaimed
+    | ClockAdjusted
+    | Ruled
+    | NoShow
     | Ended
 )
+
+# These leave the position alone, so a move that was chosen before one of them is not stale.
+ASIDES = (Offered, Answered, ClockAdjusted)
+WITH_REQUESTS = (Moved, Undone, Offered, Answered, Resumed, Reclaimed, ClockAdjusted)
 
 
 # With no floats, this is RFC 8785, but for option names that `turnfold check` rejects.

@@ -38,9 +38,10 @@ def draw_number(key: bytes, draws_made: int) -> int:
     return int.from_bytes(_hmac(key, draws_made.to_bytes(8, "big")), "big")
 
 
-def request_digest(seat: int, request_id: str) -> str:
+def request_digest(seat: int | None, request_id: str) -> str:
     """Covers the seat, so that one seat's request_id never finds another's reply."""
-    return sha256(f"{seat}:{request_id}".encode()).digest()[:REQUEST_DIGEST_BYTES].hex()
+    sender = "referee" if seat is None else seat
+    return sha256(f"{sender}:{request_id}".encode()).digest()[:REQUEST_DIGEST_BYTES].hex()
 
 
 def _hmac(key: bytes, message: bytes) -> bytes:

@@ -15,6 +15,30 @@ from turnfold_engine.rules.state import OVER, State
 HIGHEST, LOWEST = 1, -1
 
 
+def winners_at_the_end(match: Match) -> list[int]:
+    """Return the winners of a match whose end is due."""
+    if match.cut_short in ("no-show", "ruled-forfeit"):
+        return _by_default(match)
+    if match.state is None or match.cut_short not in ("", "resigned", "timeout"):
+        return []
+    return winners_of(match, match.state)
+
+
+def _by_default(match: Match) -> list[int]:
+    """Return the seats that win without the game being played out, however it stood."""
+    sides = sides_of(_samples(match), len(match.seats))
+    if len(sides) == 1:
+        return []
+    whole = [seat for side in sides if match.forfeited.isdisjoint(side) for seat in side]
+    standing = [side for side in sides if not match.forfeited.issuperset(side)]
+    return sorted(whole) if whole or len(standing) > 1 else list(match.stayers)
+
+
+def _samples(match: Match) -> tuple[Ending, ...]:
+    options = tuple(sorted(match.created.options.items()))
+    return sample_endings(match.game, len(match.seats), options)
+
+
 def winners_of(match: Match, state: State) -> list[int]:
     """Return the winners of a game that is over, or that forfeits have cut short."""
     game, stayers = match.game, match.stayers
@@ -48,7 +72,7 @@ def _by_sides(match: Match, state: State) -> list[int]:
     ending = ending_of(game, state) if state.to_move() == OVER else None
     if ending and (winners := [seat for seat in stayers if seat in ending.winners]):
         return winners
-    samples = sample_endings(game, players, tuple(sorted(match.created.options.items())))
+    samples = _samples(match)
     sides = sides_of([*samples, ending] if ending else samples, players)
     if len(sides) == 1:
         # All play together, so those who stayed have beaten nobody.

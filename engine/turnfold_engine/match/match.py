@@ -1,15 +1,22 @@
 """A match just after one event. `fold.py` makes each from the one before."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from turnfold_engine.match.dealer import Dealer
 from turnfold_engine.match.events import (
+    ASIDES,
+    Agreed,
+    Answered,
     Created,
     Ended,
     Event,
     Joined,
     Moved,
+    Offered,
     Reserved,
+    Ruled,
     Seat,
     Started,
 )
@@ -20,6 +27,7 @@ from turnfold_engine.rules.state import State
 # Without a limit, one person could grow the log for ever.
 MAX_UNDOS_OF_A_SEAT = 100
 MAX_DEPARTURES = 100
+MAX_RECLAIMS_OF_A_SEAT = 3
 
 
 class Undoable(msgspec.Struct, frozen=True):
@@ -53,6 +61,49 @@ class Round(msgspec.Struct, frozen=True):
 
     def move_of(self, seat: int | None) -> str:
         return next((moved.move for moved in self.moves if moved.seat == seat), "")
+
+
+class Clocks(msgspec.Struct, frozen=True):
+    """What the seats have left at the last event. A limit that the match lacks is empty."""
+
+    banks_ms: tuple[int, ...]
+    turns_ms: tuple[int, ...]
+    """Each is for the seat's present turn, or else its next. It is below 0 if the seat is late."""
+    running: tuple[int, ...]
+    deadline_ms: int
+    """The first of the running seats runs out of time then. It is 0 if none is running."""
+
+
+class Played(msgspec.Struct, frozen=True, dict=True):
+    """A move that a take-back could still reach, with what it would restore."""
+
+    seq: int
+    seat: int
+    action: int
+    state: State
+    undoable: Undoable | None
+    banks_ms: tuple[int, ...]
+
+
+class Offers(msgspec.Struct, frozen=True):
+    """The offer that is open, and what limits later ones."""
+
+    open: Offered | None = None
+    awaited: tuple[int, ...] = ()
+    """These seats have yet to accept."""
+    move_seq: int = 0
+    """An open take-back would go back to just before this move."""
+    made: tuple[int, ...] = ()
+    """This has the seat of each offer so far, and `agreed` that of each which took effect."""
+    agreed: tuple[int, ...] = ()
+    recent: tuple[Played, ...] = ()
+
+
+class Mark(NamedTuple):
+    """Names one event of a match."""
+
+    seq: int
+    hash: bytes
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -92,6 +143,15 @@ class Match(msgspec.Struct, frozen=True):
     """Why the match ends before its game does."""
     exposed_at: int = 0
     """The first event from which its seed was no secret, or 0."""
+    clocks: Clocks | None = None
+    offers: Offers = Offers()
+    paused_until_ms: int = 0
+    before_asides: Mark | None = None
+    reclaimers: tuple[int, ...] = ()
+    """This has the seat of each reclaim so far."""
+    stand_in_moves: tuple[int, ...] = ()
+    """By seat, the AI has made so many moves in a person's place. It is empty until the first."""
+    ruling: Ruled | None = None
 
     def __repr__(self) -> str:
         # The default would put the seed into any log line or traceback.
@@ -126,11 +186,22 @@ class Match(msgspec.Struct, frozen=True):
     @property
     def is_automatic(self) -> bool:
         """Whether the last event took no request of its own, but came with the one before."""
-        return isinstance(self.event, (Started, Ended))
+        event = self.event
+        is_an_ais_answer = isinstance(event, Answered) and bool(self.seats[event.seat].ai)
+        return is_an_ais_answer or isinstance(event, (Started, Agreed, Ended))
+
+    @property
+    def position(self) -> Mark:
+        """This is the last event that was no aside, such as an offer."""
+        if self.before_asides and isinstance(self.event, ASIDES):
+            return self.before_asides
+        return Mark(self.event.seq, self.hash)
 
     @property
     def movers(self) -> tuple[int, ...]:
         """Every seat that may move now."""
+        if self.paused_until_ms:
+            return ()
         if self.round is not None:
             return self.round.due
         return () if self.to_move is None else (self.to_move,)
@@ -168,7 +239,9 @@ class Match(msgspec.Struct, frozen=True):
     @property
     def can_undo(self) -> bool:
         """Whether the seat to move can."""
-        return self.undoable is not None and self.undoers.count(self.to_move) < MAX_UNDOS_OF_A_SEAT
+        if self.undoable is None or self.paused_until_ms:
+            return False
+        return self.undoers.count(self.to_move) < MAX_UNDOS_OF_A_SEAT
 
     @property
     def next_lapse_ms(self) -> int:
@@ -178,9 +251,32 @@ class Match(msgspec.Struct, frozen=True):
         return min(reserved.until_ms for reserved in self.reservations)
 
     @property
-    def deadline_ms(self) -> int:
-        """When the people to move run out of time, or 0 if no clock runs."""
-        clock = self.created.clock
-        if clock is None or not self.awaited_people:
+    def start_by_ms(self) -> int:
+        """The open seats forfeit then. It is 0 if they never will."""
+        if self.state is not None or self.cut_short or not self.created.start_by_s:
             return 0
-        return self.turn_started_ms + 1000 * clock.turn_s
+        return self.created.time_ms + 1000 * self.created.start_by_s
+
+    @property
+    def deadline_ms(self) -> int:
+        """When the first of the people to move runs out of time, or 0 if no clock runs."""
+        return self.clocks.deadline_ms if self.clocks else 0
+
+    @property
+    def logs_outages(self) -> bool:
+        """Whether each event says how much of the running clocks' time is given back."""
+        return self.created.format >= 3
+
+    @property
+    def running_since_ms(self) -> int:
+        """The clocks do not yet allow for any outage after this time."""
+        return self.event.time_ms if self.logs_outages else self.turn_started_ms
+
+    def reclaims_left(self, seat: int) -> int:
+        """Return how many more times a person could take the seat back from the AI."""
+        clock = self.created.clock
+        if not (clock and clock.hand_to_ai and self.seats[seat].token_hash):
+            return 0
+        if self.created.format < 3 or seat in self.forfeited:
+            return 0
+        return MAX_RECLAIMS_OF_A_SEAT - self.reclaimers.count(seat)

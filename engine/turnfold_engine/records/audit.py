@@ -6,7 +6,20 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from turnfold_engine.match.events import Ended, Joined, Moved, Reissued, TimedOut
+from turnfold_engine.match.clocks import deadline_of
+from turnfold_engine.match.events import (
+    Agreed,
+    ClockAdjusted,
+    Ended,
+    Event,
+    Joined,
+    Moved,
+    Reclaimed,
+    Reissued,
+    Ruled,
+    Stopped,
+    TimedOut,
+)
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.records.json_lines import BadRecord
@@ -34,13 +47,40 @@ class SeatFacts:
     moves_by_ai: int
     fallback_events: list[int]
     left_at: int | None
-    """The event at which its person resigned or ran out of time."""
+    """The event at which its person last resigned, ran out of time or failed to come."""
     reissue_events: list[int]
     """From each of these on, the operator could have played the seat."""
     player_id: str = ""
     """If the record discloses it."""
     walked_away_after_s: int | None = None
     """How long the match had lain idle when the seat forfeited, if it had no clock."""
+    reclaim_events: Sequence[int] = ()
+    """At each of these, its person took the seat back from the AI."""
+    remaining_ms: int | None = None
+    """This much was left of its bank, if it had one."""
+
+
+@dataclass(frozen=True)
+class RulingFacts:
+    """What a referee did. The audit can show that it was done, but not that it was just."""
+
+    event: int
+    by: str
+    decision: Literal["forfeits", "draw", "no result", "added time"]
+    reason: str
+    seats: Sequence[int] = ()
+    add_s: int = 0
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """An offer that took effect."""
+
+    event: int
+    kind: str
+    offered_by: int
+    move_seq: int
+    """In a take-back, this is the first move that no longer stands."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +108,12 @@ class Audit:
     late_moves: Sequence[int] = ()
     """Events that were let in well after their deadline, as may happen after an outage."""
     abandoned_after_s: int | None = None
+    rulings: Sequence[RulingFacts] = ()
+    agreements: Sequence[Agreement] = ()
+    given_back_ms: int = 0
+    """The clocks got so much back for outages, for which there is only the service's word."""
+    cancelled_by: str = ""
+    """This is "creator", "backend" or "seat N", if the log says who cancelled the match."""
     deal_protected: bool = False
     seed_exposed_at: int | None = None
     """The event at which the match was imported from an unfinished record."""
@@ -165,7 +211,7 @@ def _has_left(match: Match, joined: Joined) -> bool:
 def _left_at(history: Sequence[Match], seat: int) -> int | None:
     if seat not in history[-1].left:
         return None
-    return next(match.seq for match in history if seat in match.left)
+    return next(match.seq + 1 for match in reversed(history) if seat not in match.left)
 
 
 def _walked_away_after_s(history: Sequence[Match], seat: int) -> int | None:
@@ -175,12 +221,29 @@ def _walked_away_after_s(history: Sequence[Match], seat: int) -> int | None:
     return (leaving.time_ms - before.time_ms) // 1000 if isinstance(leaving, TimedOut) else None
 
 
+def _ruling(event: Ruled | ClockAdjusted) -> RulingFacts:
+    if isinstance(event, ClockAdjusted):
+        return RulingFacts(
+            event.seq, event.by, "added time", event.reason, [event.seat], event.add_s
+        )
+    if event.forfeits:
+        return RulingFacts(event.seq, event.by, "forfeits", event.reason, event.forfeits)
+    return RulingFacts(event.seq, event.by, "draw" if event.draw else "no result", event.reason)
+
+
+def _cancelled_by(event: Event) -> str:
+    if not isinstance(event, Stopped):
+        return ""
+    return f"seat {event.seat}" if event.by == "seat" else event.by
+
+
 def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
     last = history[-1]
     moves = [match.event for match in history if isinstance(match.event, Moved)]
     counts = Counter([(move.seat, move.by) for move in moves])
     fallbacks = [move for move in moves if move.by == "fallback"]
     reissues = [match.event for match in history if isinstance(match.event, Reissued)]
+    reclaims = [match.event for match in history if isinstance(match.event, Reclaimed)]
     with_entropy = [j for j in last.joins if len(j.entropy) >= 2 * MIN_PROTECTING_ENTROPY_BYTES]
     discounted = [j.seq for j in with_entropy if j.by_backend or _has_left(last, j)]
     protecting = {j.seat for j in with_entropy if j.seq not in discounted}
@@ -196,6 +259,10 @@ def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
             left_at=_left_at(history, number),
             walked_away_after_s=_walked_away_after_s(history, number),
             reissue_events=[event.seq for event in reissues if event.seat == number],
+            reclaim_events=[event.seq for event in reclaims if event.seat == number],
+            remaining_ms=last.clocks.banks_ms[number]
+            if last.clocks and last.clocks.banks_ms
+            else None,
         )
         for number, seat in enumerate(last.seats)
     ]
@@ -212,9 +279,23 @@ def _facts(history: Sequence[Match], people: People = NOBODY) -> Audit:
         late_moves=[
             after.seq
             for before, after in pairwise(history if last.created.clock else ())
-            if isinstance(after.event, Moved)
-            and 0 < before.deadline_ms < after.event.time_ms - LATE_AFTER_MS
+            if isinstance(move := after.event, Moved)
+            and 0
+            < deadline_of(before, move.seat)
+            < move.time_ms - move.given_back_ms - LATE_AFTER_MS
         ],
+        rulings=[
+            _ruling(match.event)
+            for match in history
+            if isinstance(match.event, (Ruled, ClockAdjusted))
+        ],
+        agreements=[
+            Agreement(match.seq, match.event.kind, match.offers.agreed[-1], match.event.move_seq)
+            for match in history
+            if isinstance(match.event, Agreed)
+        ],
+        given_back_ms=sum(match.event.given_back_ms for match in history),
+        cancelled_by=_cancelled_by(history[-2].event) if last.is_over else "",
         abandoned_after_s=(
             (last.event.time_ms - history[-3].event.time_ms) // 1000
             if last.is_over and last.cut_short == "abandoned"

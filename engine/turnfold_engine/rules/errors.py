@@ -64,6 +64,30 @@ class NothingToUndo(RequestError):
     reason = "NOTHING_TO_UNDO"
 
 
+class MatchPaused(RequestError):
+    reason = "MATCH_PAUSED"
+
+
+class OfferNotAllowed(RequestError):
+    reason = "OFFER_NOT_ALLOWED"
+
+
+class OfferOpen(RequestError):
+    reason = "OFFER_OPEN"
+
+
+class NoOffer(RequestError):
+    reason = "NO_OFFER"
+
+
+class CannotReclaim(RequestError):
+    reason = "CANNOT_RECLAIM"
+
+
+class NoClock(RequestError):
+    reason = "NO_CLOCK"
+
+
 class GameUnavailable(RequestError):
     reason = "GAME_UNAVAILABLE"
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from turnfold.v1.worker_service_pb2 import EarlierView
-from turnfold_engine.match.events import Moved
+from turnfold_engine.match.events import ASIDES, Moved, Resumed
 from turnfold_engine.match.match import Match
 from turnfold_engine.rules.game import AnyGame, Game
 from turnfold_engine.rules.guard import running_game
@@ -15,7 +15,11 @@ from turnfold_engine.views.packing import pack
 def events_to_look_back(match: Match) -> int:
     """Return how many events before this one `earlier_views` can use."""
     hides_moves = type(match.game).move_seen_by is not Game.move_seen_by
-    return min(len(match.seats), match.seq) - 1 if hides_moves and match.round is None else 0
+    if not hides_moves or match.round is not None:
+        return 0
+    # An offer between the moves takes an event from each seat, and two more if it is a pause.
+    between = len(match.seats) + 2 if match.before_asides else 0
+    return min(len(match.seats) + between, match.seq) - 1
 
 
 def earlier_views(latest: Sequence[Match], seat: int) -> list[EarlierView]:
@@ -27,7 +31,7 @@ def earlier_views(latest: Sequence[Match], seat: int) -> list[EarlierView]:
         for before, after in pairwise(latest):
             if isinstance(after.event, Moved) and not after.event.sealed:
                 views = views_after(views, match.game, before.state, after.actions[0], seat)
-            else:
+            elif not (after.paused_until_ms or isinstance(after.event, (*ASIDES, Resumed))):
                 views = []
     return views
 

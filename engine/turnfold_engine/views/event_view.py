@@ -2,23 +2,32 @@
 
 from turnfold.v1 import event_pb2
 from turnfold_engine.match.events import (
+    Agreed,
+    Answered,
+    ClockAdjusted,
     Created,
     Ended,
     Exposed,
     Joined,
     Moved,
+    NoShow,
+    Offered,
+    Reclaimed,
     Reissued,
     Reserved,
     Resigned,
+    Resumed,
+    Ruled,
     Started,
     Stopped,
     TimedOut,
     Undone,
     Vacated,
 )
-from turnfold_engine.match.match import Match
+from turnfold_engine.match.match import Match, Offers
 from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.game import Effect
+from turnfold_engine.views.interruption_view import OFFER_KINDS, write_ruling
 from turnfold_engine.views.match_view import add_seats
 from turnfold_engine.views.play_view import encoded_play, write_effect
 
@@ -63,16 +72,47 @@ def encoded_event(
             view.timed_out.seat = event.seat
             view.timed_out.others.extend(event.others)
         case Stopped():
-            view.stopped.cause = event.cause
+            stopped = event_pb2.Stopped(cause=event.cause, by=event.by, seat=event.seat)
+            view.stopped.CopyFrom(stopped)
         case Reissued():
             view.reissued.seat = event.seat
         case Exposed():
             view.exposed.SetInParent()
+        case Offered():
+            view.offered.seat, view.offered.kind = event.seat, OFFER_KINDS[event.kind]
+        case Answered() | Agreed():
+            assert before is not None
+            _write_outcome(view, before.offers, event)
+        case Resumed():
+            view.resumed.CopyFrom(event_pb2.Resumed(seat=event.seat))
+        case Reclaimed():
+            view.reclaimed.seat = event.seat
+        case ClockAdjusted():
+            view.clock_adjusted.seat, view.clock_adjusted.add_s = event.seat, event.add_s
+            write_ruling(view.clock_adjusted.ruling, event)
+        case Ruled():
+            view.ruled.forfeits.extend(event.forfeits)
+            view.ruled.draw = event.draw
+            write_ruling(view.ruled.ruling, event)
+        case NoShow():
+            view.no_show.seats.extend(event.seats)
         case Ended():
             view.ended.reason, view.ended.seed = event.reason, event.seed
             view.ended.scores.extend(event.scores)
             view.ended.winners.extend(event.winners)
     return view.SerializeToString()
+
+
+def _write_outcome(view: event_pb2.Event, offers: Offers, event: Answered | Agreed) -> None:
+    assert offers.open is not None
+    offerer, kind = offers.open.seat, OFFER_KINDS[offers.open.kind]
+    if isinstance(event, Answered):
+        answered = view.answered
+        answered.seat, answered.kind, answered.accept = event.seat, kind, event.accept
+        answered.withdrawn = event.seat == offerer
+    else:
+        view.agreed.seat, view.agreed.kind, view.agreed.move_seq = offerer, kind, event.move_seq
+        view.agreed.moves = sum(0 < event.move_seq <= played.seq for played in offers.recent)
 
 
 def effect_view(effect: Effect) -> event_pb2.Effect:

@@ -5,12 +5,19 @@ from operator import index
 from typing import Any, Final
 
 from turnfold.v1 import event_pb2, match_pb2
-from turnfold_engine.match.events import Ended
+from turnfold_engine.match.clocks import deadline_of
+from turnfold_engine.match.events import ASIDES, Ended
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.game import AnyGame, AnyState
 from turnfold_engine.rules.guard import running_game
 from turnfold_engine.views.component_view import encoded_components
+from turnfold_engine.views.interruption_view import (
+    add_allowed_offers,
+    add_offer,
+    add_own_offers,
+    write_ruling,
+)
 from turnfold_engine.views.wire import pack_into
 
 # A stored summary has a seat's alias, after this, in place of a pseudonym. `disclose` takes it out.
@@ -51,7 +58,13 @@ def shared_part(match: Match, people: People = NOBODY, *, with_ids: bool = False
     for name, choice in created.options.items():
         view.options[name] = choice
     add_seats(view, match, people, with_ids=with_ids)
-    _add_clock(view, match)
+    _add_waits(view, match)
+    if created.offers:
+        add_allowed_offers(view, match)
+    if created.matchmade:
+        view.matchmade = True
+    if isinstance(event, ASIDES):
+        view.position_seq = match.position.seq
     if match.state is not None:
         state: AnyState = match.state
         with running_game(created.game):
@@ -80,12 +93,18 @@ def own_part(match: Match, viewer: int | None, *, is_worker: bool = False) -> by
                 if is_to_move:
                     # A field that is sent again replaces the shared part's.
                     view.to_move = viewer
+                    view.deadline_ms = deadline_of(match, viewer)
                     state = match.position_of(viewer)
             if may_move:
                 view.legal_moves.extend(legal_moves(game, state))
             pack_into(view.state, game.observe(state, viewer))
         if may_move and match.can_undo:
             view.can_undo = True
+        if viewer is not None and match.to_move is not None:
+            if viewer in match.left:
+                view.can_reclaim = match.reclaims_left(viewer) > 0
+            elif match.created.offers:
+                add_own_offers(view, match, viewer)
     return view.SerializeToString()
 
 
@@ -102,10 +121,11 @@ def encoded_summary(match: Match, *, with_names: bool) -> bytes:
         to_move=match.to_move,
         movers=match.movers,
         component_set=created.component_set,
+        rules_version=created.rules_version,
         seed_exposed=match.exposed_at > 0,
     )
     add_seats(summary, match, NOBODY, with_names=with_names, is_stored=True)
-    _add_clock(summary, match)
+    _add_waits(summary, match)
     if isinstance(event, Ended):
         summary.scores.extend(event.scores)
         summary.winners.extend(event.winners)
@@ -135,7 +155,7 @@ def add_seats(
     is_stored: bool = False,
 ) -> None:
     """Add each seat. One whose player is among `people` has their name, and perhaps their ID."""
-    left, forfeited = match.left, match.forfeited
+    left, forfeited, clock = match.left, match.forfeited, match.created.clock
     for number, seat in enumerate(match.seats):
         view, person = message.seats.add(), people.by_pseudonym.get(seat.pseudonym)
         if with_names:
@@ -149,6 +169,10 @@ def add_seats(
             view.left = True
         if number in forfeited:
             view.forfeited = True
+        if match.stand_in_moves:
+            view.stand_in_moves = match.stand_in_moves[number]
+        if clock is not None and clock.hand_to_ai:
+            view.reclaims_left = match.reclaims_left(number)
         if person and with_ids:
             view.player_id = person.player_id
         view.pseudonym = ALIAS_MARK + seat.alias if is_stored and seat.alias else seat.pseudonym
@@ -166,7 +190,20 @@ def disclose(seats: Iterable[match_pb2.Seat], people: People, *, with_ids: bool)
                 seat.player_id = person.player_id
 
 
-def _add_clock(view: match_pb2.MatchView | match_pb2.MatchSummary, match: Match) -> None:
-    if (clock := match.created.clock) is not None:
-        view.clock.turn_s, view.clock.hand_to_ai = clock.turn_s, clock.hand_to_ai
-        view.deadline_ms = match.deadline_ms or 0
+def _add_waits(view: match_pb2.MatchView | match_pb2.MatchSummary, match: Match) -> None:
+    """Add the clocks, and whatever else the match waits for or was ended by."""
+    created, clocks = match.created, match.clocks
+    if (clock := created.clock) is not None:
+        rules = view.clock
+        rules.turn_s, rules.hand_to_ai = clock.turn_s, clock.hand_to_ai
+        rules.bank_s, rules.increment_s = clock.bank_s, clock.increment_s
+    if clocks is not None:
+        view.remaining_ms.extend(clocks.banks_ms)
+        if clocks.deadline_ms:
+            view.deadline_ms, view.running_since_ms = clocks.deadline_ms, match.running_since_ms
+    if created.offers:
+        add_offer(view, match)
+    if created.start_by_s:
+        view.start_by_ms = match.start_by_ms
+    if match.ruling is not None:
+        write_ruling(view.ruling, match.ruling)

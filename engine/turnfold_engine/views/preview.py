@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turnfold.v1.match_service_pb2 import PreviewMoveResponse
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.take_backs import hides_something
 from turnfold_engine.rules.game import AnyGame, Effect
 from turnfold_engine.rules.guard import running_game
 from turnfold_engine.rules.rng import Rng
@@ -45,7 +46,7 @@ def preview_in(game: AnyGame, state: State, seat: int, text: str, *, is_sealed: 
     state = state.clone()
     state.redeal(seat, Rng(0))
     action = game.parse_move(state, normalise(text))
-    hides = type(state).redeal is not State.redeal
+    hides = hides_something(state)
     if is_sealed or (hides and game.reveals(state, action)):
         return Preview([], False, None)
     effects, after = list(game.effects(state, action, seat) or ()), _after(state, action)

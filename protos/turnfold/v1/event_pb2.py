@@ -26,7 +26,7 @@ from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 from turnfold.v1 import match_pb2 as turnfold_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnfold/v1/event.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\x1a\x17turnfold/v1/match.proto\"\xd8\x04\n\x05\x45vent\x12\x0f\n\x07time_ms\x18\x01 \x01(\x03\x12$\n\x07\x65\x66\x66\x65\x63ts\x18\x02 \x03(\x0b\x32\x13.turnfold.v1.Effect\x12\'\n\x07\x63reated\x18\x03 \x01(\x0b\x32\x14.turnfold.v1.CreatedH\x00\x12%\n\x06joined\x18\x04 \x01(\x0b\x32\x13.turnfold.v1.JoinedH\x00\x12\'\n\x07started\x18\x05 \x01(\x0b\x32\x14.turnfold.v1.StartedH\x00\x12#\n\x05moved\x18\x06 \x01(\x0b\x32\x12.turnfold.v1.MovedH\x00\x12#\n\x05\x65nded\x18\x07 \x01(\x0b\x32\x12.turnfold.v1.EndedH\x00\x12%\n\x06undone\x18\x08 \x01(\x0b\x32\x13.turnfold.v1.UndoneH\x00\x12)\n\x08resigned\x18\t \x01(\x0b\x32\x15.turnfold.v1.ResignedH\x00\x12*\n\ttimed_out\x18\n \x01(\x0b\x32\x15.turnfold.v1.TimedOutH\x00\x12\'\n\x07stopped\x18\x0b \x01(\x0b\x32\x14.turnfold.v1.StoppedH\x00\x12)\n\x08reissued\x18\x0c \x01(\x0b\x32\x15.turnfold.v1.ReissuedH\x00\x12)\n\x08reserved\x18\r \x01(\x0b\x32\x15.turnfold.v1.ReservedH\x00\x12\'\n\x07vacated\x18\x0e \x01(\x0b\x32\x14.turnfold.v1.VacatedH\x00\x12\'\n\x07\x65xposed\x18\x0f \x01(\x0b\x32\x14.turnfold.v1.ExposedH\x00\x42\x06\n\x04kind\"?\n\x07\x43reated\x12 \n\x05seats\x18\x01 \x03(\x0b\x32\x11.turnfold.v1.Seat\x12\x12\n\ncommitment\x18\x02 \x01(\t\"5\n\x06Joined\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x03 \x01(\x0c\"\x18\n\x08Reserved\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\x17\n\x07Vacated\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\t\n\x07Started\"U\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\t\x12 \n\x02\x62y\x18\x03 \x01(\x0e\x32\x14.turnfold.v1.Chooser\x12\x0e\n\x06sealed\x18\x04 \x01(\x08\"(\n\x06Undone\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x10\n\x08move_seq\x18\x02 \x01(\r\"\x18\n\x08Resigned\x12\x0c\n\x04seat\x18\x01 \x01(\r\"(\n\x08TimedOut\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0e\n\x06others\x18\x02 \x03(\r\"\x18\n\x07Stopped\x12\r\n\x05\x63\x61use\x18\x01 \x01(\t\"\x18\n\x08Reissued\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\t\n\x07\x45xposed\"F\n\x05\x45nded\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\x0f\n\x07winners\x18\x03 \x03(\r\x12\x0c\n\x04seed\x18\x04 \x01(\t\"h\n\x06\x45\x66\x66\x65\x63t\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x11\x12$\n\x06\x64\x65tail\x18\x04 \x01(\x0b\x32\x14.google.protobuf.AnyB\x07\n\x05_seat*\\\n\x07\x43hooser\x12\x17\n\x13\x43HOOSER_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x43HOOSER_PERSON\x10\x01\x12\x0e\n\nCHOOSER_AI\x10\x02\x12\x14\n\x10\x43HOOSER_FALLBACK\x10\x03\x42\x35\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnfold/v1/event.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\x1a\x17turnfold/v1/match.proto\"\xac\x07\n\x05\x45vent\x12\x0f\n\x07time_ms\x18\x01 \x01(\x03\x12$\n\x07\x65\x66\x66\x65\x63ts\x18\x02 \x03(\x0b\x32\x13.turnfold.v1.Effect\x12\'\n\x07\x63reated\x18\x03 \x01(\x0b\x32\x14.turnfold.v1.CreatedH\x00\x12%\n\x06joined\x18\x04 \x01(\x0b\x32\x13.turnfold.v1.JoinedH\x00\x12\'\n\x07started\x18\x05 \x01(\x0b\x32\x14.turnfold.v1.StartedH\x00\x12#\n\x05moved\x18\x06 \x01(\x0b\x32\x12.turnfold.v1.MovedH\x00\x12#\n\x05\x65nded\x18\x07 \x01(\x0b\x32\x12.turnfold.v1.EndedH\x00\x12%\n\x06undone\x18\x08 \x01(\x0b\x32\x13.turnfold.v1.UndoneH\x00\x12)\n\x08resigned\x18\t \x01(\x0b\x32\x15.turnfold.v1.ResignedH\x00\x12*\n\ttimed_out\x18\n \x01(\x0b\x32\x15.turnfold.v1.TimedOutH\x00\x12\'\n\x07stopped\x18\x0b \x01(\x0b\x32\x14.turnfold.v1.StoppedH\x00\x12)\n\x08reissued\x18\x0c \x01(\x0b\x32\x15.turnfold.v1.ReissuedH\x00\x12)\n\x08reserved\x18\r \x01(\x0b\x32\x15.turnfold.v1.ReservedH\x00\x12\'\n\x07vacated\x18\x0e \x01(\x0b\x32\x14.turnfold.v1.VacatedH\x00\x12\'\n\x07\x65xposed\x18\x0f \x01(\x0b\x32\x14.turnfold.v1.ExposedH\x00\x12\'\n\x07offered\x18\x10 \x01(\x0b\x32\x14.turnfold.v1.OfferedH\x00\x12)\n\x08\x61nswered\x18\x11 \x01(\x0b\x32\x15.turnfold.v1.AnsweredH\x00\x12%\n\x06\x61greed\x18\x12 \x01(\x0b\x32\x13.turnfold.v1.AgreedH\x00\x12\'\n\x07resumed\x18\x13 \x01(\x0b\x32\x14.turnfold.v1.ResumedH\x00\x12+\n\treclaimed\x18\x14 \x01(\x0b\x32\x16.turnfold.v1.ReclaimedH\x00\x12\x34\n\x0e\x63lock_adjusted\x18\x15 \x01(\x0b\x32\x1a.turnfold.v1.ClockAdjustedH\x00\x12#\n\x05ruled\x18\x16 \x01(\x0b\x32\x12.turnfold.v1.RuledH\x00\x12&\n\x07no_show\x18\x17 \x01(\x0b\x32\x13.turnfold.v1.NoShowH\x00\x42\x06\n\x04kind\"?\n\x07\x43reated\x12 \n\x05seats\x18\x01 \x03(\x0b\x32\x11.turnfold.v1.Seat\x12\x12\n\ncommitment\x18\x02 \x01(\t\"5\n\x06Joined\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x03 \x01(\x0c\"\x18\n\x08Reserved\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\x17\n\x07Vacated\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\t\n\x07Started\"U\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\t\x12 \n\x02\x62y\x18\x03 \x01(\x0e\x32\x14.turnfold.v1.Chooser\x12\x0e\n\x06sealed\x18\x04 \x01(\x08\"(\n\x06Undone\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x10\n\x08move_seq\x18\x02 \x01(\r\"\x18\n\x08Resigned\x12\x0c\n\x04seat\x18\x01 \x01(\r\"(\n\x08TimedOut\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0e\n\x06others\x18\x02 \x03(\r\"@\n\x07Stopped\x12\r\n\x05\x63\x61use\x18\x01 \x01(\t\x12\n\n\x02\x62y\x18\x02 \x01(\t\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"=\n\x07Offered\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.turnfold.v1.OfferKind\"a\n\x08\x41nswered\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.turnfold.v1.OfferKind\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\x03 \x01(\x08\x12\x11\n\twithdrawn\x18\x04 \x01(\x08\"]\n\x06\x41greed\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.turnfold.v1.OfferKind\x12\x10\n\x08move_seq\x18\x03 \x01(\r\x12\r\n\x05moves\x18\x04 \x01(\r\"%\n\x07Resumed\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"\x19\n\tReclaimed\x12\x0c\n\x04seat\x18\x01 \x01(\r\"Q\n\rClockAdjusted\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05\x61\x64\x64_s\x18\x02 \x01(\r\x12#\n\x06ruling\x18\x03 \x01(\x0b\x32\x13.turnfold.v1.Ruling\"L\n\x05Ruled\x12#\n\x06ruling\x18\x01 \x01(\x0b\x32\x13.turnfold.v1.Ruling\x12\x10\n\x08\x66orfeits\x18\x02 \x03(\r\x12\x0c\n\x04\x64raw\x18\x03 \x01(\x08\"\x17\n\x06NoShow\x12\r\n\x05seats\x18\x01 \x03(\r\"\x18\n\x08Reissued\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\t\n\x07\x45xposed\"F\n\x05\x45nded\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\x0f\n\x07winners\x18\x03 \x03(\r\x12\x0c\n\x04seed\x18\x04 \x01(\t\"h\n\x06\x45\x66\x66\x65\x63t\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x11\x12$\n\x06\x64\x65tail\x18\x04 \x01(\x0b\x32\x14.google.protobuf.AnyB\x07\n\x05_seat*\\\n\x07\x43hooser\x12\x17\n\x13\x43HOOSER_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x43HOOSER_PERSON\x10\x01\x12\x0e\n\nCHOOSER_AI\x10\x02\x12\x14\n\x10\x43HOOSER_FALLBACK\x10\x03\x42\x35\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,36 +34,52 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnfold.v1.event_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013turnfold.v1P\001Z\026turnfold/v1;turnfoldv1\252\002\013Turnfold.V1'
-  _globals['_CHOOSER']._serialized_start=1315
-  _globals['_CHOOSER']._serialized_end=1407
+  _globals['_CHOOSER']._serialized_start=2204
+  _globals['_CHOOSER']._serialized_end=2296
   _globals['_EVENT']._serialized_start=93
-  _globals['_EVENT']._serialized_end=693
-  _globals['_CREATED']._serialized_start=695
-  _globals['_CREATED']._serialized_end=758
-  _globals['_JOINED']._serialized_start=760
-  _globals['_JOINED']._serialized_end=813
-  _globals['_RESERVED']._serialized_start=815
-  _globals['_RESERVED']._serialized_end=839
-  _globals['_VACATED']._serialized_start=841
-  _globals['_VACATED']._serialized_end=864
-  _globals['_STARTED']._serialized_start=866
-  _globals['_STARTED']._serialized_end=875
-  _globals['_MOVED']._serialized_start=877
-  _globals['_MOVED']._serialized_end=962
-  _globals['_UNDONE']._serialized_start=964
-  _globals['_UNDONE']._serialized_end=1004
-  _globals['_RESIGNED']._serialized_start=1006
-  _globals['_RESIGNED']._serialized_end=1030
-  _globals['_TIMEDOUT']._serialized_start=1032
-  _globals['_TIMEDOUT']._serialized_end=1072
-  _globals['_STOPPED']._serialized_start=1074
-  _globals['_STOPPED']._serialized_end=1098
-  _globals['_REISSUED']._serialized_start=1100
-  _globals['_REISSUED']._serialized_end=1124
-  _globals['_EXPOSED']._serialized_start=1126
-  _globals['_EXPOSED']._serialized_end=1135
-  _globals['_ENDED']._serialized_start=1137
-  _globals['_ENDED']._serialized_end=1207
-  _globals['_EFFECT']._serialized_start=1209
-  _globals['_EFFECT']._serialized_end=1313
+  _globals['_EVENT']._serialized_end=1033
+  _globals['_CREATED']._serialized_start=1035
+  _globals['_CREATED']._serialized_end=1098
+  _globals['_JOINED']._serialized_start=1100
+  _globals['_JOINED']._serialized_end=1153
+  _globals['_RESERVED']._serialized_start=1155
+  _globals['_RESERVED']._serialized_end=1179
+  _globals['_VACATED']._serialized_start=1181
+  _globals['_VACATED']._serialized_end=1204
+  _globals['_STARTED']._serialized_start=1206
+  _globals['_STARTED']._serialized_end=1215
+  _globals['_MOVED']._serialized_start=1217
+  _globals['_MOVED']._serialized_end=1302
+  _globals['_UNDONE']._serialized_start=1304
+  _globals['_UNDONE']._serialized_end=1344
+  _globals['_RESIGNED']._serialized_start=1346
+  _globals['_RESIGNED']._serialized_end=1370
+  _globals['_TIMEDOUT']._serialized_start=1372
+  _globals['_TIMEDOUT']._serialized_end=1412
+  _globals['_STOPPED']._serialized_start=1414
+  _globals['_STOPPED']._serialized_end=1478
+  _globals['_OFFERED']._serialized_start=1480
+  _globals['_OFFERED']._serialized_end=1541
+  _globals['_ANSWERED']._serialized_start=1543
+  _globals['_ANSWERED']._serialized_end=1640
+  _globals['_AGREED']._serialized_start=1642
+  _globals['_AGREED']._serialized_end=1735
+  _globals['_RESUMED']._serialized_start=1737
+  _globals['_RESUMED']._serialized_end=1774
+  _globals['_RECLAIMED']._serialized_start=1776
+  _globals['_RECLAIMED']._serialized_end=1801
+  _globals['_CLOCKADJUSTED']._serialized_start=1803
+  _globals['_CLOCKADJUSTED']._serialized_end=1884
+  _globals['_RULED']._serialized_start=1886
+  _globals['_RULED']._serialized_end=1962
+  _globals['_NOSHOW']._serialized_start=1964
+  _globals['_NOSHOW']._serialized_end=1987
+  _globals['_REISSUED']._serialized_start=1989
+  _globals['_REISSUED']._serialized_end=2013
+  _globals['_EXPOSED']._serialized_start=2015
+  _globals['_EXPOSED']._serialized_end=2024
+  _globals['_ENDED']._serialized_start=2026
+  _globals['_ENDED']._serialized_end=2096
+  _globals['_EFFECT']._serialized_start=2098
+  _globals['_EFFECT']._serialized_end=2202
 # @@protoc_insertion_point(module_scope)

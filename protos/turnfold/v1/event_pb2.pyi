@@ -70,6 +70,14 @@ class Event(_message.Message):
     RESERVED_FIELD_NUMBER: _builtins.int
     VACATED_FIELD_NUMBER: _builtins.int
     EXPOSED_FIELD_NUMBER: _builtins.int
+    OFFERED_FIELD_NUMBER: _builtins.int
+    ANSWERED_FIELD_NUMBER: _builtins.int
+    AGREED_FIELD_NUMBER: _builtins.int
+    RESUMED_FIELD_NUMBER: _builtins.int
+    RECLAIMED_FIELD_NUMBER: _builtins.int
+    CLOCK_ADJUSTED_FIELD_NUMBER: _builtins.int
+    RULED_FIELD_NUMBER: _builtins.int
+    NO_SHOW_FIELD_NUMBER: _builtins.int
     time_ms: _builtins.int
     """When the service accepted it, in milliseconds since 1970. It never goes backwards."""
     @_builtins.property
@@ -128,6 +136,38 @@ class Event(_message.Message):
     def exposed(self) -> Global___Exposed:
         """The match was imported from an unfinished record."""
 
+    @_builtins.property
+    def offered(self) -> Global___Offered:
+        """A seat made an offer."""
+
+    @_builtins.property
+    def answered(self) -> Global___Answered:
+        """A seat accepted, refused or withdrew the offer."""
+
+    @_builtins.property
+    def agreed(self) -> Global___Agreed:
+        """Everybody accepted, and the offer took effect."""
+
+    @_builtins.property
+    def resumed(self) -> Global___Resumed:
+        """A pause ended."""
+
+    @_builtins.property
+    def reclaimed(self) -> Global___Reclaimed:
+        """A person took their seat back from the AI."""
+
+    @_builtins.property
+    def clock_adjusted(self) -> Global___ClockAdjusted:
+        """A referee added time to a seat's clock."""
+
+    @_builtins.property
+    def ruled(self) -> Global___Ruled:
+        """A referee ended the match. Ended follows."""
+
+    @_builtins.property
+    def no_show(self) -> Global___NoShow:
+        """The time to start came, and some seats were still open."""
+
     def __init__(
         self,
         *,
@@ -146,12 +186,20 @@ class Event(_message.Message):
         reserved: Global___Reserved | None = ...,
         vacated: Global___Vacated | None = ...,
         exposed: Global___Exposed | None = ...,
+        offered: Global___Offered | None = ...,
+        answered: Global___Answered | None = ...,
+        agreed: Global___Agreed | None = ...,
+        resumed: Global___Resumed | None = ...,
+        reclaimed: Global___Reclaimed | None = ...,
+        clock_adjusted: Global___ClockAdjusted | None = ...,
+        ruled: Global___Ruled | None = ...,
+        no_show: Global___NoShow | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "exposed", b"exposed", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "reserved", b"reserved", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "timed_out", b"timed_out", "undone", b"undone", "vacated", b"vacated"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["agreed", b"agreed", "answered", b"answered", "clock_adjusted", b"clock_adjusted", "created", b"created", "ended", b"ended", "exposed", b"exposed", "joined", b"joined", "kind", b"kind", "moved", b"moved", "no_show", b"no_show", "offered", b"offered", "reclaimed", b"reclaimed", "reissued", b"reissued", "reserved", b"reserved", "resigned", b"resigned", "resumed", b"resumed", "ruled", b"ruled", "started", b"started", "stopped", b"stopped", "timed_out", b"timed_out", "undone", b"undone", "vacated", b"vacated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "effects", b"effects", "ended", b"ended", "exposed", b"exposed", "joined", b"joined", "kind", b"kind", "moved", b"moved", "reissued", b"reissued", "reserved", b"reserved", "resigned", b"resigned", "started", b"started", "stopped", b"stopped", "time_ms", b"time_ms", "timed_out", b"timed_out", "undone", b"undone", "vacated", b"vacated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed", b"agreed", "answered", b"answered", "clock_adjusted", b"clock_adjusted", "created", b"created", "effects", b"effects", "ended", b"ended", "exposed", b"exposed", "joined", b"joined", "kind", b"kind", "moved", b"moved", "no_show", b"no_show", "offered", b"offered", "reclaimed", b"reclaimed", "reissued", b"reissued", "reserved", b"reserved", "resigned", b"resigned", "resumed", b"resumed", "ruled", b"ruled", "started", b"started", "stopped", b"stopped", "time_ms", b"time_ms", "timed_out", b"timed_out", "undone", b"undone", "vacated", b"vacated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "started", "moved", "ended", "undone", "resigned", "timed_out", "stopped", "reissued", "reserved", "vacated", "exposed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "started", "moved", "ended", "undone", "resigned", "timed_out", "stopped", "reissued", "reserved", "vacated", "exposed", "offered", "answered", "agreed", "resumed", "reclaimed", "clock_adjusted", "ruled", "no_show"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -397,22 +445,264 @@ class Stopped(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CAUSE_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
     cause: _builtins.str
-    """"cancelled" by a player before the start, "abandoned" for too long, or "aborted" by the
-    operator.
+    """"cancelled" before the start, "abandoned" for too long, or "aborted" by the operator."""
+    by: _builtins.str
+    """Who cancelled it: "creator", "backend" or "seat". Empty if the service did, and in an event
+    that an earlier release wrote.
     """
+    seat: _builtins.int
+    """The seat that they had, or that was kept for them."""
     def __init__(
         self,
         *,
         cause: _builtins.str = ...,
+        by: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "by", b"by", "cause", b"cause", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___Stopped: _TypeAlias = Stopped  # noqa: Y015
+
+@_typing.final
+class Offered(_message.Message):
+    """A seat made an offer. The view's offer says who must answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    kind: _match_pb2.OfferKind.ValueType
+    """What it proposes."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        kind: _match_pb2.OfferKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Stopped: _TypeAlias = Stopped  # noqa: Y015
+Global___Offered: _TypeAlias = Offered  # noqa: Y015
+
+@_typing.final
+class Answered(_message.Message):
+    """A seat answered the open offer. One refusal ends it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat. It may be an AI's, which refuses a draw."""
+    kind: _match_pb2.OfferKind.ValueType
+    """What was offered."""
+    accept: _builtins.bool
+    """Whether it accepted."""
+    withdrawn: _builtins.bool
+    """It is the seat that made the offer, which has withdrawn it."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        kind: _match_pb2.OfferKind.ValueType = ...,
+        accept: _builtins.bool = ...,
+        withdrawn: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "kind", b"kind", "seat", b"seat", "withdrawn", b"withdrawn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Answered: _TypeAlias = Answered  # noqa: Y015
+
+@_typing.final
+class Agreed(_message.Message):
+    """An offer took effect. After a draw, Ended follows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    MOVE_SEQ_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that made the offer."""
+    kind: _match_pb2.OfferKind.ValueType
+    """What was offered."""
+    move_seq: _builtins.int
+    """In a take-back, the seq of the first move that no longer stands. Nor does any later one."""
+    moves: _builtins.int
+    """In a take-back, how many moves that is, not counting those that were taken back before."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        kind: _match_pb2.OfferKind.ValueType = ...,
+        move_seq: _builtins.int = ...,
+        moves: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "move_seq", b"move_seq", "moves", b"moves", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Agreed: _TypeAlias = Agreed  # noqa: Y015
+
+@_typing.final
+class Resumed(_message.Message):
+    """A pause ended, and the clocks run again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that ended it. Unset if it reached its limit."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___Resumed: _TypeAlias = Resumed  # noqa: Y015
+
+@_typing.final
+class Reclaimed(_message.Message):
+    """A person took their seat back from the AI that had played it since they ran out of time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reclaimed: _TypeAlias = Reclaimed  # noqa: Y015
+
+@_typing.final
+class ClockAdjusted(_message.Message):
+    """A referee added time to a seat's clock."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ADD_S_FIELD_NUMBER: _builtins.int
+    RULING_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    add_s: _builtins.int
+    """The seconds added."""
+    @_builtins.property
+    def ruling(self) -> _match_pb2.Ruling:
+        """Who added them, and any reason."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        add_s: _builtins.int = ...,
+        ruling: _match_pb2.Ruling | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ruling", b"ruling"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_s", b"add_s", "ruling", b"ruling", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClockAdjusted: _TypeAlias = ClockAdjusted  # noqa: Y015
+
+@_typing.final
+class Ruled(_message.Message):
+    """A referee ended the match. With no forfeits and no draw, it has no result."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULING_FIELD_NUMBER: _builtins.int
+    FORFEITS_FIELD_NUMBER: _builtins.int
+    DRAW_FIELD_NUMBER: _builtins.int
+    draw: _builtins.bool
+    """The match is drawn."""
+    @_builtins.property
+    def ruling(self) -> _match_pb2.Ruling:
+        """Who ruled, and why."""
+
+    @_builtins.property
+    def forfeits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that forfeit."""
+
+    def __init__(
+        self,
+        *,
+        ruling: _match_pb2.Ruling | None = ...,
+        forfeits: _abc.Iterable[_builtins.int] | None = ...,
+        draw: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ruling", b"ruling"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw", b"draw", "forfeits", b"forfeits", "ruling", b"ruling"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Ruled: _TypeAlias = Ruled  # noqa: Y015
+
+@_typing.final
+class NoShow(_message.Message):
+    """The time by which the match had to start has come, and the seats that were still open forfeit.
+    Started or Ended follows.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEATS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those seats."""
+
+    def __init__(
+        self,
+        *,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NoShow: _TypeAlias = NoShow  # noqa: Y015
 
 @_typing.final
 class Reissued(_message.Message):

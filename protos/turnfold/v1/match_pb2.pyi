@@ -20,6 +20,34 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _OfferKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OfferKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_OfferKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OFFER_KIND_UNSPECIFIED: _OfferKind.ValueType  # 0
+    """Never sent."""
+    OFFER_KIND_DRAW: _OfferKind.ValueType  # 1
+    """The match ends as "agreed", with no winner."""
+    OFFER_KIND_TAKE_BACK: _OfferKind.ValueType  # 2
+    """The match goes back to just before the offering seat's last move."""
+    OFFER_KIND_PAUSE: _OfferKind.ValueType  # 3
+    """Moves and clocks stop until a seat calls ResumeMatch, or for the match's pause_s."""
+
+class OfferKind(_OfferKind, metaclass=_OfferKindEnumTypeWrapper):
+    """What one seat may propose to the others."""
+
+OFFER_KIND_UNSPECIFIED: OfferKind.ValueType  # 0
+"""Never sent."""
+OFFER_KIND_DRAW: OfferKind.ValueType  # 1
+"""The match ends as "agreed", with no winner."""
+OFFER_KIND_TAKE_BACK: OfferKind.ValueType  # 2
+"""The match goes back to just before the offering seat's last move."""
+OFFER_KIND_PAUSE: OfferKind.ValueType  # 3
+"""Moves and clocks stop until a seat calls ResumeMatch, or for the match's pause_s."""
+Global___OfferKind: _TypeAlias = OfferKind  # noqa: Y015
+
 class _MatchStatus:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -105,6 +133,18 @@ class MatchView(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     COMPONENT_JSON_FIELD_NUMBER: _builtins.int
     SEED_EXPOSED_FIELD_NUMBER: _builtins.int
+    REMAINING_MS_FIELD_NUMBER: _builtins.int
+    RUNNING_SINCE_MS_FIELD_NUMBER: _builtins.int
+    OFFERS_FIELD_NUMBER: _builtins.int
+    OFFER_FIELD_NUMBER: _builtins.int
+    CAN_OFFER_FIELD_NUMBER: _builtins.int
+    PAUSED_UNTIL_MS_FIELD_NUMBER: _builtins.int
+    PAUSE_S_FIELD_NUMBER: _builtins.int
+    CAN_RECLAIM_FIELD_NUMBER: _builtins.int
+    START_BY_MS_FIELD_NUMBER: _builtins.int
+    RULING_FIELD_NUMBER: _builtins.int
+    POSITION_SEQ_FIELD_NUMBER: _builtins.int
+    MATCHMADE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID, in lower-case hex."""
     game: _builtins.str
@@ -122,8 +162,11 @@ class MatchView(_message.Message):
     my_seat if that is among the movers, and otherwise the first of them.
     """
     end_reason: _builtins.str
-    """Why the match ended: a word that the game's page lists, or "resigned", "timeout",
-    "cancelled", "abandoned" or "aborted". After the last three nobody wins. Empty until the end.
+    """Why the match ended. Empty until the end. It is a word that the game's page lists, or:
+
+      after forfeits        "resigned", "timeout", "no-show" or "ruled-forfeit"
+      for a draw            "agreed" or "ruled-draw", with no winners
+      when it has no result "cancelled", "abandoned", "aborted" or "ruled-void"
     """
     rules_version: _builtins.int
     """The version of the game's rules that this match is played under."""
@@ -137,7 +180,9 @@ class MatchView(_message.Message):
     """Whether the seats may call Analyze."""
     deadline_ms: _builtins.int
     """When the seat to move runs out of time, in milliseconds since 1970 on the service's clock.
-    0 if no clock is running. An outage puts it off, by WatchMatchResponse.given_back_ms.
+    0 if no clock is running. In a sealed round it is my_seat's if that has yet to move, and
+    otherwise the earliest. It allows for every outage so far, and WatchMatchResponse.given_back_ms
+    tells of any later one.
     """
     can_undo: _builtins.bool
     """Whether UndoMove would succeed for my_seat."""
@@ -163,14 +208,35 @@ class MatchView(_message.Message):
     """The match was imported from an unfinished record, whose readers know every hidden card and
     every draw to come. The audit reports it as not fairly dealt.
     """
+    running_since_ms: _builtins.int
+    """The banks of the movers who are people have been running down from remaining_ms since this
+    time. It is the event's time, put off by any outage since. 0 if no clock is running.
+    """
+    paused_until_ms: _builtins.int
+    """When the pause ends, unless a seat ends it sooner. 0 if the match is not paused."""
+    pause_s: _builtins.int
+    """How long a pause may last. 0 if the match allows none."""
+    can_reclaim: _builtins.bool
+    """Whether ReclaimSeat would take my_seat back from the AI."""
+    start_by_ms: _builtins.int
+    """When the seats that are still open forfeit, allowing for every outage so far. 0 if there is no
+    such time, and once the match has started or ended.
+    """
+    position_seq: _builtins.int
+    """Set if this event is an offer, an answer or added time, which leave the position alone. It is
+    the seq of the last event that did not, and any seq from it on will do as expected_seq. A
+    program that has already sent its move from such a view should not send another.
+    """
+    matchmade: _builtins.bool
+    """Whether FindMatch opened the match."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sits where. Seats count from 0."""
 
     @_builtins.property
     def legal_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The canonical text of each legal move. Empty unless my_seat is to_move, and empty for a
-        person whose seat has gone to the AI.
+        """The canonical text of each legal move. Empty unless my_seat is to_move, and empty during a
+        pause or for a person whose seat has gone to the AI.
         """
 
     @_builtins.property
@@ -199,11 +265,33 @@ class MatchView(_message.Message):
 
     @_builtins.property
     def movers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Every seat that may move now, in order. There are several only in a sealed round."""
+        """Every seat that may move now, in order. There are several only in a sealed round, and none
+        during a pause.
+        """
 
     @_builtins.property
     def components(self) -> _any_pb2.Any:
         """In place of GameInfo.components."""
+
+    @_builtins.property
+    def remaining_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """By seat, what was left of each bank at this event. Empty without a bank, and before the start."""
+
+    @_builtins.property
+    def offers(self) -> _containers.RepeatedScalarFieldContainer[Global___OfferKind.ValueType]:
+        """The kinds of offer that the match allows."""
+
+    @_builtins.property
+    def offer(self) -> Global___Offer:
+        """The offer that awaits an answer, if there is one."""
+
+    @_builtins.property
+    def can_offer(self) -> _containers.RepeatedScalarFieldContainer[Global___OfferKind.ValueType]:
+        """The kinds for which MakeOffer would succeed for my_seat."""
+
+    @_builtins.property
+    def ruling(self) -> Global___Ruling:
+        """Set if a referee ended the match."""
 
     def __init__(
         self,
@@ -239,10 +327,22 @@ class MatchView(_message.Message):
         rules: _builtins.str = ...,
         component_json: _builtins.str = ...,
         seed_exposed: _builtins.bool = ...,
+        remaining_ms: _abc.Iterable[_builtins.int] | None = ...,
+        running_since_ms: _builtins.int = ...,
+        offers: _abc.Iterable[Global___OfferKind.ValueType] | None = ...,
+        offer: Global___Offer | None = ...,
+        can_offer: _abc.Iterable[Global___OfferKind.ValueType] | None = ...,
+        paused_until_ms: _builtins.int = ...,
+        pause_s: _builtins.int = ...,
+        can_reclaim: _builtins.bool = ...,
+        start_by_ms: _builtins.int = ...,
+        ruling: Global___Ruling | None = ...,
+        position_seq: _builtins.int = ...,
+        matchmade: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "clock", b"clock", "components", b"components", "my_seat", b"my_seat", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "clock", b"clock", "components", b"components", "my_seat", b"my_seat", "offer", b"offer", "ruling", b"ruling", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "can_undo", b"can_undo", "clock", b"clock", "commitment", b"commitment", "component_json", b"component_json", "component_set", b"component_set", "components", b"components", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "fixed_deal", b"fixed_deal", "game", b"game", "hash", b"hash", "hints", b"hints", "legal_moves", b"legal_moves", "match_id", b"match_id", "movers", b"movers", "my_seat", b"my_seat", "options", b"options", "private", b"private", "rematch_of", b"rematch_of", "round_seq", b"round_seq", "rules", b"rules", "rules_version", b"rules_version", "scores", b"scores", "sealed_move", b"sealed_move", "seats", b"seats", "seed_exposed", b"seed_exposed", "seq", b"seq", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat", "_to_move", b"_to_move", "can_offer", b"can_offer", "can_reclaim", b"can_reclaim", "can_undo", b"can_undo", "clock", b"clock", "commitment", b"commitment", "component_json", b"component_json", "component_set", b"component_set", "components", b"components", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "fixed_deal", b"fixed_deal", "game", b"game", "hash", b"hash", "hints", b"hints", "legal_moves", b"legal_moves", "match_id", b"match_id", "matchmade", b"matchmade", "movers", b"movers", "my_seat", b"my_seat", "offer", b"offer", "offers", b"offers", "options", b"options", "pause_s", b"pause_s", "paused_until_ms", b"paused_until_ms", "position_seq", b"position_seq", "private", b"private", "remaining_ms", b"remaining_ms", "rematch_of", b"rematch_of", "round_seq", b"round_seq", "rules", b"rules", "rules_version", b"rules_version", "ruling", b"ruling", "running_since_ms", b"running_since_ms", "scores", b"scores", "sealed_move", b"sealed_move", "seats", b"seats", "seed_exposed", b"seed_exposed", "seq", b"seq", "start_by_ms", b"start_by_ms", "state", b"state", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__my_seat: _TypeAlias = _typing.Literal["my_seat"]  # noqa: Y015
     _WhichOneofArgType__my_seat: _TypeAlias = _typing.Literal["_my_seat", b"_my_seat"]  # noqa: Y015
@@ -257,33 +357,104 @@ Global___MatchView: _TypeAlias = MatchView  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):
-    """A time limit for each turn of a person. A turn lasts until another seat is to move. In a sealed
-    round, every seat's clock starts when the round opens.
+    """The people's time limits. It needs turn_s or bank_s, and with both, whichever ends first counts.
+    A turn lasts until another seat is to move. In a sealed round, every seat's clock starts when the
+    round opens, and stops when that seat moves. An AI has no clock.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TURN_S_FIELD_NUMBER: _builtins.int
     HAND_TO_AI_FIELD_NUMBER: _builtins.int
+    BANK_S_FIELD_NUMBER: _builtins.int
+    INCREMENT_S_FIELD_NUMBER: _builtins.int
     turn_s: _builtins.int
-    """From 1 to 2,592,000, which is 30 days."""
+    """The time for each turn, up to 2,592,000, which is 30 days. 0 for no such limit."""
     hand_to_ai: _builtins.bool
-    """A seat that runs out of time goes to the AI, which may still win for it. Without this it
-    forfeits, as if it had resigned.
+    """A seat that runs out of time goes to the AI, which may still win for it, and its person may
+    reclaim it. Without this it forfeits, as if it had resigned.
     """
+    bank_s: _builtins.int
+    """A seat's time for the whole match, up to 7,776,000, which is 90 days. 0 for no bank."""
+    increment_s: _builtins.int
+    """What the end of each of a seat's turns adds to its bank, up to 2,592,000. It needs bank_s."""
     def __init__(
         self,
         *,
         turn_s: _builtins.int = ...,
         hand_to_ai: _builtins.bool = ...,
+        bank_s: _builtins.int = ...,
+        increment_s: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand_to_ai", b"hand_to_ai", "turn_s", b"turn_s"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_s", b"bank_s", "hand_to_ai", b"hand_to_ai", "increment_s", b"increment_s", "turn_s", b"turn_s"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Clock: _TypeAlias = Clock  # noqa: Y015
+
+@_typing.final
+class Offer(_message.Message):
+    """An offer that is open."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQ_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    AWAITED_FIELD_NUMBER: _builtins.int
+    seq: _builtins.int
+    """The seq of the event that made it."""
+    seat: _builtins.int
+    """The seat that made it."""
+    kind: Global___OfferKind.ValueType
+    """What it proposes."""
+    @_builtins.property
+    def awaited(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have yet to accept."""
+
+    def __init__(
+        self,
+        *,
+        seq: _builtins.int = ...,
+        seat: _builtins.int = ...,
+        kind: Global___OfferKind.ValueType = ...,
+        awaited: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "kind", b"kind", "seat", b"seat", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Offer: _TypeAlias = Offer  # noqa: Y015
+
+@_typing.final
+class Ruling(_message.Message):
+    """A referee's decision."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    by: _builtins.str
+    """"backend" or "operator"."""
+    reason: _builtins.str
+    """The referee's own words: escape them wherever you show them."""
+    def __init__(
+        self,
+        *,
+        by: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Ruling: _TypeAlias = Ruling  # noqa: Y015
 
 @_typing.final
 class MatchSummary(_message.Message):
@@ -329,6 +500,13 @@ class MatchSummary(_message.Message):
     MOVERS_FIELD_NUMBER: _builtins.int
     COMPONENT_SET_FIELD_NUMBER: _builtins.int
     SEED_EXPOSED_FIELD_NUMBER: _builtins.int
+    REMAINING_MS_FIELD_NUMBER: _builtins.int
+    RUNNING_SINCE_MS_FIELD_NUMBER: _builtins.int
+    OFFER_FIELD_NUMBER: _builtins.int
+    PAUSED_UNTIL_MS_FIELD_NUMBER: _builtins.int
+    START_BY_MS_FIELD_NUMBER: _builtins.int
+    RULING_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID."""
     game: _builtins.str
@@ -353,6 +531,14 @@ class MatchSummary(_message.Message):
     """As MatchView.component_set."""
     seed_exposed: _builtins.bool
     """As MatchView.seed_exposed."""
+    running_since_ms: _builtins.int
+    """As MatchView.running_since_ms."""
+    paused_until_ms: _builtins.int
+    """As MatchView.paused_until_ms."""
+    start_by_ms: _builtins.int
+    """As MatchView.start_by_ms."""
+    rules_version: _builtins.int
+    """As MatchView.rules_version. It is 0 in a summary that an earlier release stored."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sits where."""
@@ -377,6 +563,18 @@ class MatchSummary(_message.Message):
     def movers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """As MatchView.movers."""
 
+    @_builtins.property
+    def remaining_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """As MatchView.remaining_ms."""
+
+    @_builtins.property
+    def offer(self) -> Global___Offer:
+        """As MatchView.offer."""
+
+    @_builtins.property
+    def ruling(self) -> Global___Ruling:
+        """As MatchView.ruling."""
+
     def __init__(
         self,
         *,
@@ -398,10 +596,17 @@ class MatchSummary(_message.Message):
         movers: _abc.Iterable[_builtins.int] | None = ...,
         component_set: _builtins.str = ...,
         seed_exposed: _builtins.bool = ...,
+        remaining_ms: _abc.Iterable[_builtins.int] | None = ...,
+        running_since_ms: _builtins.int = ...,
+        offer: Global___Offer | None = ...,
+        paused_until_ms: _builtins.int = ...,
+        start_by_ms: _builtins.int = ...,
+        ruling: Global___Ruling | None = ...,
+        rules_version: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "to_move", b"to_move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "offer", b"offer", "ruling", b"ruling", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "component_set", b"component_set", "created_ms", b"created_ms", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "ended_ms", b"ended_ms", "game", b"game", "labels", b"labels", "match_id", b"match_id", "movers", b"movers", "private", b"private", "scores", b"scores", "seats", b"seats", "seed_exposed", b"seed_exposed", "seq", b"seq", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_move", b"_to_move", "clock", b"clock", "component_set", b"component_set", "created_ms", b"created_ms", "deadline_ms", b"deadline_ms", "end_reason", b"end_reason", "ended_ms", b"ended_ms", "game", b"game", "labels", b"labels", "match_id", b"match_id", "movers", b"movers", "offer", b"offer", "paused_until_ms", b"paused_until_ms", "private", b"private", "remaining_ms", b"remaining_ms", "rules_version", b"rules_version", "ruling", b"ruling", "running_since_ms", b"running_since_ms", "scores", b"scores", "seats", b"seats", "seed_exposed", b"seed_exposed", "seq", b"seq", "start_by_ms", b"start_by_ms", "status", b"status", "to_move", b"to_move", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__to_move: _TypeAlias = _typing.Literal["to_move"]  # noqa: Y015
     _WhichOneofArgType__to_move: _TypeAlias = _typing.Literal["_to_move", b"_to_move"]  # noqa: Y015
@@ -489,6 +694,8 @@ class Seat(_message.Message):
     FORFEITED_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     PSEUDONYM_FIELD_NUMBER: _builtins.int
+    STAND_IN_MOVES_FIELD_NUMBER: _builtins.int
+    RECLAIMS_LEFT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """At most 40 characters, with no control characters. An empty name gets a default.
     Names are users' text and need not be unique: escape them wherever you show them.
@@ -505,8 +712,8 @@ class Seat(_message.Message):
     ignores this.
     """
     left: _builtins.bool
-    """Its person resigned or ran out of time. If the match goes on, ai says who plays in their
-    place. On an open seat, the one for whom it is reserved has declined it. CreateMatch ignores this.
+    """Its person resigned, ran out of time or never came. If the match goes on, ai says who plays in
+    their place. On an open seat, the one for whom it is reserved has declined it. CreateMatch ignores this.
     """
     forfeited: _builtins.bool
     """It ranks last and cannot win, whatever its score. CreateMatch ignores this."""
@@ -521,6 +728,12 @@ class Seat(_message.Message):
     """What the log holds in place of that player's ID and name, in lower-case hex. It differs in each
     match, and is empty if the seat is no player's. CreateMatch ignores this.
     """
+    stand_in_moves: _builtins.int
+    """How many moves the AI has made in place of the seat's person. CreateMatch ignores this."""
+    reclaims_left: _builtins.int
+    """How many more times its person may reclaim it. 0 unless the clock has hand_to_ai, and after a
+    forfeit. CreateMatch ignores this.
+    """
     def __init__(
         self,
         *,
@@ -532,10 +745,12 @@ class Seat(_message.Message):
         forfeited: _builtins.bool = ...,
         player_id: _builtins.str = ...,
         pseudonym: _builtins.str = ...,
+        stand_in_moves: _builtins.int = ...,
+        reclaims_left: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "forfeited", b"forfeited", "left", b"left", "name", b"name", "open", b"open", "player_id", b"player_id", "pseudonym", b"pseudonym", "reserved", b"reserved"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "forfeited", b"forfeited", "left", b"left", "name", b"name", "open", b"open", "player_id", b"player_id", "pseudonym", b"pseudonym", "reclaims_left", b"reclaims_left", "reserved", b"reserved", "stand_in_moves", b"stand_in_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

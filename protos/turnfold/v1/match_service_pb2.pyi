@@ -34,15 +34,19 @@ class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.V
     EVENT_KIND_CREATED: _EventKind.ValueType  # 1
     """It was created, or imported."""
     EVENT_KIND_SEATS_CHANGED: _EventKind.ValueType  # 2
-    """A seat was reserved, taken or freed, or went to the AI."""
+    """A seat was reserved, taken or freed, went to the AI or was reclaimed."""
     EVENT_KIND_STARTED: _EventKind.ValueType  # 3
     """It started, and to_move has the first turn."""
     EVENT_KIND_TURN_CHANGED: _EventKind.ValueType  # 4
-    """Another seat is to move."""
+    """Another seat is to move, or moves were taken back, or a pause ended."""
     EVENT_KIND_ENDED: _EventKind.ValueType  # 5
     """It ended, in any way."""
     EVENT_KIND_DELETED: _EventKind.ValueType  # 6
     """The operator deleted it. Its summary has no names, players or labels."""
+    EVENT_KIND_OFFER_CHANGED: _EventKind.ValueType  # 7
+    """An offer was made, answered or withdrawn, or lapsed. The summary has any that is open."""
+    EVENT_KIND_CLOCKS_CHANGED: _EventKind.ValueType  # 8
+    """A pause began or ended, or a referee added time."""
 
 class EventKind(_EventKind, metaclass=_EventKindEnumTypeWrapper):
     """What happened to a match. Later releases add kinds: skip one that you do not know."""
@@ -52,15 +56,19 @@ EVENT_KIND_UNSPECIFIED: EventKind.ValueType  # 0
 EVENT_KIND_CREATED: EventKind.ValueType  # 1
 """It was created, or imported."""
 EVENT_KIND_SEATS_CHANGED: EventKind.ValueType  # 2
-"""A seat was reserved, taken or freed, or went to the AI."""
+"""A seat was reserved, taken or freed, went to the AI or was reclaimed."""
 EVENT_KIND_STARTED: EventKind.ValueType  # 3
 """It started, and to_move has the first turn."""
 EVENT_KIND_TURN_CHANGED: EventKind.ValueType  # 4
-"""Another seat is to move."""
+"""Another seat is to move, or moves were taken back, or a pause ended."""
 EVENT_KIND_ENDED: EventKind.ValueType  # 5
 """It ended, in any way."""
 EVENT_KIND_DELETED: EventKind.ValueType  # 6
 """The operator deleted it. Its summary has no names, players or labels."""
+EVENT_KIND_OFFER_CHANGED: EventKind.ValueType  # 7
+"""An offer was made, answered or withdrawn, or lapsed. The summary has any that is open."""
+EVENT_KIND_CLOCKS_CHANGED: EventKind.ValueType  # 8
+"""A pause began or ended, or a referee added time."""
 Global___EventKind: _TypeAlias = EventKind  # noqa: Y015
 
 @_typing.final
@@ -253,6 +261,9 @@ class CreateMatchRequest(_message.Message):
     COMPONENT_SET_FIELD_NUMBER: _builtins.int
     COMPONENT_FILE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
+    OFFERS_FIELD_NUMBER: _builtins.int
+    PAUSE_S_FIELD_NUMBER: _builtins.int
+    START_BY_S_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames."""
     private: _builtins.bool
@@ -273,6 +284,15 @@ class CreateMatchRequest(_message.Message):
     """The backend's matches are private unless it sets this. Anybody else's are public unless they set
     private.
     """
+    pause_s: _builtins.int
+    """How long a pause may last, up to 2,592,000, which is 30 days. 0 gives 600. It needs
+    OFFER_KIND_PAUSE.
+    """
+    start_by_s: _builtins.int
+    """The seats that are still open after this long forfeit, up to 2,592,000. 0 is no limit. The AI plays
+    them if a person has come and two seats have not forfeited, and otherwise the match ends as
+    "no-show". Only the backend may set it where a seat is reserved for another player.
+    """
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Seat]:
         """In playing order."""
@@ -283,7 +303,7 @@ class CreateMatchRequest(_message.Message):
 
     @_builtins.property
     def clock(self) -> _match_pb2.Clock:
-        """A time limit for each turn. Without one, the people to move forfeit after a time that the
+        """The people's time limits. Without one, the people to move forfeit after a time that the
         operator sets, by default seven days without an event. A match in which they keep no other
         person waiting ends as "abandoned" instead, and one against AIs alone is first kept longer.
         """
@@ -293,6 +313,10 @@ class CreateMatchRequest(_message.Message):
         """The backend's own notes, which only it and the operator are shown. At most 16, with keys of 1 to
         64 characters and values of up to 256, and no control characters.
         """
+
+    @_builtins.property
+    def offers(self) -> _containers.RepeatedScalarFieldContainer[_match_pb2.OfferKind.ValueType]:
+        """The kinds of offer that the seats may make. None are allowed unless they are listed."""
 
     def __init__(
         self,
@@ -309,10 +333,13 @@ class CreateMatchRequest(_message.Message):
         component_set: _builtins.str = ...,
         component_file: _builtins.str = ...,
         public: _builtins.bool = ...,
+        offers: _abc.Iterable[_match_pb2.OfferKind.ValueType] | None = ...,
+        pause_s: _builtins.int = ...,
+        start_by_s: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_file", b"component_file", "component_set", b"component_set", "game", b"game", "hints", b"hints", "labels", b"labels", "options", b"options", "private", b"private", "public", b"public", "request_id", b"request_id", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_file", b"component_file", "component_set", b"component_set", "game", b"game", "hints", b"hints", "labels", b"labels", "offers", b"offers", "options", b"options", "pause_s", b"pause_s", "private", b"private", "public", b"public", "request_id", b"request_id", "seats", b"seats", "start_by_s", b"start_by_s"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -469,6 +496,8 @@ class FindMatchRequest(_message.Message):
     API_KEY_FIELD_NUMBER: _builtins.int
     COMPONENT_SET_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
+    OFFERS_FIELD_NUMBER: _builtins.int
+    WAITING_IN_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames."""
     players: _builtins.int
@@ -481,6 +510,10 @@ class FindMatchRequest(_message.Message):
     """Lets others see the match, and take its free seats. Without it the match is private, and has no
     invitation. A player meets only those who chose the same.
     """
+    waiting_in: _builtins.str
+    """The match in which the player waits, if they call because of find_again. If it has started
+    meanwhile, the reply gives that match, and no new one.
+    """
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """As CreateMatchRequest.options."""
@@ -488,6 +521,10 @@ class FindMatchRequest(_message.Message):
     @_builtins.property
     def clock(self) -> _match_pb2.Clock:
         """As CreateMatchRequest.clock."""
+
+    @_builtins.property
+    def offers(self) -> _containers.RepeatedScalarFieldContainer[_match_pb2.OfferKind.ValueType]:
+        """As CreateMatchRequest.offers. A player meets only those who chose the same."""
 
     def __init__(
         self,
@@ -499,10 +536,12 @@ class FindMatchRequest(_message.Message):
         api_key: _builtins.str = ...,
         component_set: _builtins.str = ...,
         public: _builtins.bool = ...,
+        offers: _abc.Iterable[_match_pb2.OfferKind.ValueType] | None = ...,
+        waiting_in: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_set", b"component_set", "game", b"game", "options", b"options", "players", b"players", "public", b"public"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_set", b"component_set", "game", b"game", "offers", b"offers", "options", b"options", "players", b"players", "public", b"public", "waiting_in", b"waiting_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -903,6 +942,7 @@ class WatchMatchRequest(_message.Message):
     AS_SEAT_FIELD_NUMBER: _builtins.int
     INVITATION_FIELD_NUMBER: _builtins.int
     CLOCK_HEARTBEATS_FIELD_NUMBER: _builtins.int
+    PRESENCE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match to watch."""
     after_seq: _builtins.int
@@ -918,8 +958,13 @@ class WatchMatchRequest(_message.Message):
     invitation: _builtins.str
     """A private match's invitation, for when a player's token fills the header."""
     clock_heartbeats: _builtins.bool
-    """If the match has a clock, asks for a heartbeat after each quiet eighth of a turn, but at most one a
-    second, and whenever given_back_ms changes. A client can then notice a lost watch in good time.
+    """If the match has a clock, asks for a heartbeat after each quiet eighth of turn_s or bank_s, whichever
+    is shorter, but at most one a second, and whenever given_back_ms changes. A client can then notice a
+    lost watch in good time.
+    """
+    presence: _builtins.bool
+    """Asks for a heartbeat whenever connected or find_again changes. A seat's watch counts as connected
+    whether or not it sets this.
     """
     def __init__(
         self,
@@ -932,10 +977,11 @@ class WatchMatchRequest(_message.Message):
         as_seat: _builtins.int | None = ...,
         invitation: _builtins.str = ...,
         clock_heartbeats: _builtins.bool = ...,
+        presence: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "as_seat", b"as_seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "after_hash", b"after_hash", "after_seq", b"after_seq", "as_seat", b"as_seat", "clock_heartbeats", b"clock_heartbeats", "invitation", b"invitation", "latest_only", b"latest_only", "match_id", b"match_id", "with_receipt", b"with_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "after_hash", b"after_hash", "after_seq", b"after_seq", "as_seat", b"as_seat", "clock_heartbeats", b"clock_heartbeats", "invitation", b"invitation", "latest_only", b"latest_only", "match_id", b"match_id", "presence", b"presence", "with_receipt", b"with_receipt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_seat: _TypeAlias = _typing.Literal["as_seat"]  # noqa: Y015
     _WhichOneofArgType__as_seat: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat"]  # noqa: Y015
@@ -946,7 +992,7 @@ Global___WatchMatchRequest: _TypeAlias = WatchMatchRequest  # noqa: Y015
 @_typing.final
 class WatchMatchResponse(_message.Message):
     """One event, or a heartbeat. A heartbeat has no event and no view. One comes after 15 quiet seconds,
-    and whenever no_worker changes between events.
+    whenever no_worker changes between events, and with each signal.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -958,6 +1004,10 @@ class WatchMatchResponse(_message.Message):
     NO_WORKER_FIELD_NUMBER: _builtins.int
     NOW_MS_FIELD_NUMBER: _builtins.int
     GIVEN_BACK_MS_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
+    SIGNAL_FIELD_NUMBER: _builtins.int
+    FIND_AGAIN_FIELD_NUMBER: _builtins.int
+    DEADLINE_MS_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """The event's number. A heartbeat repeats the last one."""
     no_worker: _builtins.bool
@@ -965,8 +1015,17 @@ class WatchMatchResponse(_message.Message):
     now_ms: _builtins.int
     """Only in a heartbeat: the service's time, against which to read MatchView.deadline_ms."""
     given_back_ms: _builtins.int
-    """Only in a heartbeat, with clock_heartbeats: add this to the deadline_ms of the view at this seq.
-    It is the time within the turn in which the service was down.
+    """Only in a heartbeat, with clock_heartbeats: how long the service has been down since it gave the view
+    at this seq. Add it to that view's deadline_ms, running_since_ms and start_by_ms. A resumed watch
+    cannot know of a view that another server gave, so the difference in deadline_ms is the surer figure.
+    """
+    find_again: _builtins.bool
+    """Only in a heartbeat, with presence: a seat has come free in an older match with the same settings.
+    Call FindMatch again, with waiting_in, to meet whoever waits there.
+    """
+    deadline_ms: _builtins.int
+    """Only in a heartbeat, with clock_heartbeats: the view's deadline_ms, or else its start_by_ms, as it
+    now stands.
     """
     @_builtins.property
     def event(self) -> _event_pb2.Event:
@@ -980,6 +1039,16 @@ class WatchMatchResponse(_message.Message):
     def receipt(self) -> _match_pb2.Receipt:
         """For the view's event, if it was asked for and the service has a signing key."""
 
+    @_builtins.property
+    def connected(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Only in a heartbeat, with presence: the seats that have a watch open, on any server. A seat shows
+        within 2 seconds, and goes within 5 seconds of its last watch's end, or 10 of its server's death.
+        """
+
+    @_builtins.property
+    def signal(self) -> Global___Signal:
+        """Only in a heartbeat: a signal that a seat has just sent."""
+
     def __init__(
         self,
         *,
@@ -990,14 +1059,44 @@ class WatchMatchResponse(_message.Message):
         no_worker: _builtins.bool = ...,
         now_ms: _builtins.int = ...,
         given_back_ms: _builtins.int = ...,
+        connected: _abc.Iterable[_builtins.int] | None = ...,
+        signal: Global___Signal | None = ...,
+        find_again: _builtins.bool = ...,
+        deadline_ms: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "signal", b"signal", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "given_back_ms", b"given_back_ms", "no_worker", b"no_worker", "now_ms", b"now_ms", "receipt", b"receipt", "seq", b"seq", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "deadline_ms", b"deadline_ms", "event", b"event", "find_again", b"find_again", "given_back_ms", b"given_back_ms", "no_worker", b"no_worker", "now_ms", b"now_ms", "receipt", b"receipt", "seq", b"seq", "signal", b"signal", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchMatchResponse: _TypeAlias = WatchMatchResponse  # noqa: Y015
+
+@_typing.final
+class Signal(_message.Message):
+    """A seat's short message to the table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that sent it."""
+    text: _builtins.str
+    """The sender's own text: escape it wherever you show it, or show only texts that you know."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Signal: _TypeAlias = Signal  # noqa: Y015
 
 @_typing.final
 class PlayMatchRequest(_message.Message):
@@ -1196,6 +1295,387 @@ class ResignMatchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ResignMatchResponse: _TypeAlias = ResignMatchResponse  # noqa: Y015
+
+@_typing.final
+class MakeOfferRequest(_message.Message):
+    """An offer to make."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    kind: _match_pb2.OfferKind.ValueType
+    """What it proposes."""
+    request_id: _builtins.str
+    """As SubmitMoveRequest.request_id."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        kind: _match_pb2.OfferKind.ValueType = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MakeOfferRequest: _TypeAlias = MakeOfferRequest  # noqa: Y015
+
+@_typing.final
+class MakeOfferResponse(_message.Message):
+    """The offer is open, or has been settled at once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The seat's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MakeOfferResponse: _TypeAlias = MakeOfferResponse  # noqa: Y015
+
+@_typing.final
+class AnswerOfferRequest(_message.Message):
+    """An answer to the open offer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
+    OFFER_SEQ_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    accept: _builtins.bool
+    """Whether to accept it."""
+    offer_seq: _builtins.int
+    """The seq in MatchView.offer, so that the answer cannot meet a later offer. 0 answers whichever
+    is open.
+    """
+    request_id: _builtins.str
+    """As SubmitMoveRequest.request_id."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        accept: _builtins.bool = ...,
+        offer_seq: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "match_id", b"match_id", "offer_seq", b"offer_seq", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerOfferRequest: _TypeAlias = AnswerOfferRequest  # noqa: Y015
+
+@_typing.final
+class AnswerOfferResponse(_message.Message):
+    """The answer is in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The seat's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerOfferResponse: _TypeAlias = AnswerOfferResponse  # noqa: Y015
+
+@_typing.final
+class ResumeMatchRequest(_message.Message):
+    """A pause to end."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    request_id: _builtins.str
+    """As SubmitMoveRequest.request_id."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeMatchRequest: _TypeAlias = ResumeMatchRequest  # noqa: Y015
+
+@_typing.final
+class ResumeMatchResponse(_message.Message):
+    """The match is not paused."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The seat's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeMatchResponse: _TypeAlias = ResumeMatchResponse  # noqa: Y015
+
+@_typing.final
+class ReclaimSeatRequest(_message.Message):
+    """A seat to take back from the AI."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    request_id: _builtins.str
+    """As SubmitMoveRequest.request_id."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReclaimSeatRequest: _TypeAlias = ReclaimSeatRequest  # noqa: Y015
+
+@_typing.final
+class ReclaimSeatResponse(_message.Message):
+    """The person plays the seat again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """The seat's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReclaimSeatResponse: _TypeAlias = ReclaimSeatResponse  # noqa: Y015
+
+@_typing.final
+class SendSignalRequest(_message.Message):
+    """A signal to send."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    text: _builtins.str
+    """From 1 to 64 characters, with no control characters."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SendSignalRequest: _TypeAlias = SendSignalRequest  # noqa: Y015
+
+@_typing.final
+class SendSignalResponse(_message.Message):
+    """The signal has been sent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SendSignalResponse: _TypeAlias = SendSignalResponse  # noqa: Y015
+
+@_typing.final
+class EndMatchRequest(_message.Message):
+    """A ruling. With no forfeits and no draw, the match has no result."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    FORFEITS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    DRAW_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    reason: _builtins.str
+    """From 1 to 200 characters, with no control characters. Whoever may see the match is shown it,
+    and it stays in the log, where erasure cannot reach, so put no personal data in it.
+    """
+    draw: _builtins.bool
+    """Rules a draw, in place of any forfeits."""
+    @_builtins.property
+    def forfeits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that forfeit. The others win, unless they are on the side of one that does."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        forfeits: _abc.Iterable[_builtins.int] | None = ...,
+        reason: _builtins.str = ...,
+        draw: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw", b"draw", "forfeits", b"forfeits", "match_id", b"match_id", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndMatchRequest: _TypeAlias = EndMatchRequest  # noqa: Y015
+
+@_typing.final
+class EndMatchResponse(_message.Message):
+    """The match has ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """A spectator's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndMatchResponse: _TypeAlias = EndMatchResponse  # noqa: Y015
+
+@_typing.final
+class AdjustClockRequest(_message.Message):
+    """Time to add."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    ADD_S_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    seat: _builtins.int
+    """The seat that gets it."""
+    add_s: _builtins.int
+    """From 1 to 2,592,000, which is 30 days."""
+    reason: _builtins.str
+    """As EndMatchRequest.reason, but it may be empty."""
+    request_id: _builtins.str
+    """As SubmitMoveRequest.request_id."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        add_s: _builtins.int = ...,
+        reason: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_s", b"add_s", "match_id", b"match_id", "reason", b"reason", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustClockRequest: _TypeAlias = AdjustClockRequest  # noqa: Y015
+
+@_typing.final
+class AdjustClockResponse(_message.Message):
+    """The time has been added."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _match_pb2.MatchView:
+        """A spectator's view."""
+
+    def __init__(
+        self,
+        *,
+        view: _match_pb2.MatchView | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustClockResponse: _TypeAlias = AdjustClockResponse  # noqa: Y015
 
 @_typing.final
 class CancelMatchRequest(_message.Message):

@@ -137,6 +137,41 @@ class MatchServiceStub:
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchResponse.FromString,
                 _registered_method=True)
+        self.MakeOffer = channel.unary_unary(
+                '/turnfold.v1.MatchService/MakeOffer',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.MakeOfferRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.MakeOfferResponse.FromString,
+                _registered_method=True)
+        self.AnswerOffer = channel.unary_unary(
+                '/turnfold.v1.MatchService/AnswerOffer',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.AnswerOfferRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.AnswerOfferResponse.FromString,
+                _registered_method=True)
+        self.ResumeMatch = channel.unary_unary(
+                '/turnfold.v1.MatchService/ResumeMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.ResumeMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ResumeMatchResponse.FromString,
+                _registered_method=True)
+        self.ReclaimSeat = channel.unary_unary(
+                '/turnfold.v1.MatchService/ReclaimSeat',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.ReclaimSeatRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.ReclaimSeatResponse.FromString,
+                _registered_method=True)
+        self.SendSignal = channel.unary_unary(
+                '/turnfold.v1.MatchService/SendSignal',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.SendSignalRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.SendSignalResponse.FromString,
+                _registered_method=True)
+        self.EndMatch = channel.unary_unary(
+                '/turnfold.v1.MatchService/EndMatch',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.EndMatchRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.EndMatchResponse.FromString,
+                _registered_method=True)
+        self.AdjustClock = channel.unary_unary(
+                '/turnfold.v1.MatchService/AdjustClock',
+                request_serializer=turnfold_dot_v1_dot_match__service__pb2.AdjustClockRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_match__service__pb2.AdjustClockResponse.FromString,
+                _registered_method=True)
         self.CancelMatch = channel.unary_unary(
                 '/turnfold.v1.MatchService/CancelMatch',
                 request_serializer=turnfold_dot_v1_dot_match__service__pb2.CancelMatchRequest.SerializeToString,
@@ -250,8 +285,8 @@ class MatchServiceServicer:
         INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
         INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
         INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-        PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
-        for the backend
+        PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
+        giving one a time to come are for the backend
         FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
         ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
         RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -280,7 +315,13 @@ class MatchServiceServicer:
         """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
         same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
 
-        Until that match starts or the player leaves it, calling again gives the same seat.
+        Until that match starts or the player leaves it, calling again gives the same seat, unless a seat
+        has come free in an older match. The player then moves there, and must join again. A watch says
+        when that is so, by find_again.
+
+        A player who waits must stay: with a watch or their own feed open, or by calling GetMatch or
+        FindMatch every 30 seconds. Otherwise the next to come frees their seat. That does not hold where
+        the clock allows an hour or more for the first turn.
 
         UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
         UNAUTHENTICATED     WRONG_TOKEN
@@ -353,6 +394,7 @@ class MatchServiceServicer:
         (a request_id that this seat has had accepted succeeds here, with the first reply)
         FAILED_PRECONDITION  MATCH_OVER
         FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  MATCH_PAUSED
         ABORTED              STALE_SEQ          get the match and choose again
         FAILED_PRECONDITION  NOT_YOUR_TURN
         INVALID_ARGUMENT     ILLEGAL_MOVE       unreadable or illegal; the message names the rule
@@ -435,13 +477,126 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def CancelMatch(self, request, context):
-        """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
-        succeeds, and changes nothing.
+    def MakeOffer(self, request, context):
+        """Proposes a draw, a take-back or a pause, in or out of turn. It takes effect once every other person
+        in play has accepted. An AI refuses a draw, and lets the others be. A move by a seat that has yet to
+        answer refuses it. To offer the draw or the pause that another seat has offered is to accept it.
+
+        A seat may make 5 offers that come to nothing, and 100 in all. A request_id works as in SubmitMove.
 
         NOT_FOUND            MATCH_NOT_FOUND
         UNAUTHENTICATED      TOKEN_REQUIRED
         UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the match does not allow that kind, or the AI has the seat
+        FAILED_PRECONDITION  OFFER_OPEN         another offer awaits its answer
+        FAILED_PRECONDITION  MATCH_PAUSED       only a draw can be offered during a pause
+        RESOURCE_EXHAUSTED   TOO_MANY_CHANGES   the seat has used up its offers
+        FAILED_PRECONDITION  NOTHING_TO_UNDO    the seat's last move cannot be taken back
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AnswerOffer(self, request, context):
+        """Accepts or refuses the open offer. The seat that made it withdraws it by refusing. A request_id
+        works as in SubmitMove.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  NO_OFFER           none, or not the one at offer_seq, awaits this seat's answer
+        FAILED_PRECONDITION  NOTHING_TO_UNDO    a move since the offer cannot be taken back
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeMatch(self, request, context):
+        """Ends a pause, for any person in play. If the match is not paused it succeeds, and changes nothing.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the AI has the seat
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReclaimSeat(self, request, context):
+        """Takes a seat back from the AI that has played it since its person ran out of time, under a clock
+        with hand_to_ai. A seat can be reclaimed 3 times. It gets a whole turn_s, and its bank is raised to
+        a tenth of bank_s or 30 seconds, whichever is more, but never above bank_s. If the caller is
+        playing the seat already it succeeds, and changes nothing.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  CANNOT_RECLAIM     the seat has forfeited, or has used up its reclaims
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SendSignal(self, request, context):
+        """Sends a short text from the token's seat to the match's open watches, on every server. It is never
+        stored, and may be lost. A seat may send 5 at once, and then one every 3 seconds.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        FAILED_PRECONDITION  MATCH_OVER
+        RESOURCE_EXHAUSTED   TOO_MANY_SIGNALS
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndMatch(self, request, context):
+        """Ends any match by a referee's ruling, before or after its start: with forfeits, as a draw, or with
+        no result. It is for the backend and the operator. The same ruling again succeeds, and changes nothing.
+
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        NOT_FOUND            MATCH_NOT_FOUND
+        FAILED_PRECONDITION  MATCH_OVER
+        INVALID_ARGUMENT     BAD_SEATS        the match has no such seat
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AdjustClock(self, request, context):
+        """Adds time to a person's bank, and to their present or next turn, as far as the clock has each. It
+        is for the backend and the operator. A request_id works as in SubmitMove.
+
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        NOT_FOUND            MATCH_NOT_FOUND
+        FAILED_PRECONDITION  MATCH_OVER
+        FAILED_PRECONDITION  MATCH_NOT_STARTED
+        FAILED_PRECONDITION  NO_CLOCK           the match has none, or no person is playing that seat
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelMatch(self, request, context):
+        """Calls off a match that has not started, for whoever created it. Anybody else leaves it instead. The
+        log says who cancelled. Cancelling again succeeds, and changes nothing.
+
+        NOT_FOUND            MATCH_NOT_FOUND
+        UNAUTHENTICATED      TOKEN_REQUIRED
+        UNAUTHENTICATED      WRONG_TOKEN
+        PERMISSION_DENIED    NOT_ALLOWED      use LeaveMatch
         FAILED_PRECONDITION  MATCH_OVER
         FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
         """
@@ -624,6 +779,41 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.ResignMatch,
                     request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_match__service__pb2.ResignMatchResponse.SerializeToString,
+            ),
+            'MakeOffer': grpc.unary_unary_rpc_method_handler(
+                    servicer.MakeOffer,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.MakeOfferRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.MakeOfferResponse.SerializeToString,
+            ),
+            'AnswerOffer': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnswerOffer,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.AnswerOfferRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.AnswerOfferResponse.SerializeToString,
+            ),
+            'ResumeMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ResumeMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.ResumeMatchResponse.SerializeToString,
+            ),
+            'ReclaimSeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReclaimSeat,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.ReclaimSeatRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.ReclaimSeatResponse.SerializeToString,
+            ),
+            'SendSignal': grpc.unary_unary_rpc_method_handler(
+                    servicer.SendSignal,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.SendSignalRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.SendSignalResponse.SerializeToString,
+            ),
+            'EndMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndMatch,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.EndMatchRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.EndMatchResponse.SerializeToString,
+            ),
+            'AdjustClock': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdjustClock,
+                    request_deserializer=turnfold_dot_v1_dot_match__service__pb2.AdjustClockRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_match__service__pb2.AdjustClockResponse.SerializeToString,
             ),
             'CancelMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.CancelMatch,
@@ -1099,6 +1289,195 @@ class MatchService:
             '/turnfold.v1.MatchService/ResignMatch',
             turnfold_dot_v1_dot_match__service__pb2.ResignMatchRequest.SerializeToString,
             turnfold_dot_v1_dot_match__service__pb2.ResignMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MakeOffer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/MakeOffer',
+            turnfold_dot_v1_dot_match__service__pb2.MakeOfferRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.MakeOfferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnswerOffer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/AnswerOffer',
+            turnfold_dot_v1_dot_match__service__pb2.AnswerOfferRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.AnswerOfferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/ResumeMatch',
+            turnfold_dot_v1_dot_match__service__pb2.ResumeMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.ResumeMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReclaimSeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/ReclaimSeat',
+            turnfold_dot_v1_dot_match__service__pb2.ReclaimSeatRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.ReclaimSeatResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SendSignal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/SendSignal',
+            turnfold_dot_v1_dot_match__service__pb2.SendSignalRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.SendSignalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/EndMatch',
+            turnfold_dot_v1_dot_match__service__pb2.EndMatchRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.EndMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdjustClock(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.MatchService/AdjustClock',
+            turnfold_dot_v1_dot_match__service__pb2.AdjustClockRequest.SerializeToString,
+            turnfold_dot_v1_dot_match__service__pb2.AdjustClockResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -88,8 +88,8 @@ class MatchServiceStub:
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
       INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
-                                            for the backend
+      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
+                                            giving one a time to come are for the backend
       FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -110,7 +110,13 @@ class MatchServiceStub:
     """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
     same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
 
-    Until that match starts or the player leaves it, calling again gives the same seat.
+    Until that match starts or the player leaves it, calling again gives the same seat, unless a seat
+    has come free in an older match. The player then moves there, and must join again. A watch says
+    when that is so, by find_again.
+
+    A player who waits must stay: with a watch or their own feed open, or by calling GetMatch or
+    FindMatch every 30 seconds. Otherwise the next to come frees their seat. That does not hold where
+    the clock allows an hour or more for the first turn.
 
       UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
       UNAUTHENTICATED     WRONG_TOKEN
@@ -167,6 +173,7 @@ class MatchServiceStub:
       (a request_id that this seat has had accepted succeeds here, with the first reply)
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  MATCH_PAUSED
       ABORTED              STALE_SEQ          get the match and choose again
       FAILED_PRECONDITION  NOT_YOUR_TURN
       INVALID_ARGUMENT     ILLEGAL_MOVE       unreadable or illegal; the message names the rule
@@ -225,13 +232,98 @@ class MatchServiceStub:
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_NOT_STARTED  use CancelMatch
     """
-    CancelMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CancelMatchRequest, _match_service_pb2.CancelMatchResponse]
-    """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
-    succeeds, and changes nothing.
+    MakeOffer: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.MakeOfferRequest, _match_service_pb2.MakeOfferResponse]
+    """Proposes a draw, a take-back or a pause, in or out of turn. It takes effect once every other person
+    in play has accepted. An AI refuses a draw, and lets the others be. A move by a seat that has yet to
+    answer refuses it. To offer the draw or the pause that another seat has offered is to accept it.
+
+    A seat may make 5 offers that come to nothing, and 100 in all. A request_id works as in SubmitMove.
 
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED
       UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the match does not allow that kind, or the AI has the seat
+      FAILED_PRECONDITION  OFFER_OPEN         another offer awaits its answer
+      FAILED_PRECONDITION  MATCH_PAUSED       only a draw can be offered during a pause
+      RESOURCE_EXHAUSTED   TOO_MANY_CHANGES   the seat has used up its offers
+      FAILED_PRECONDITION  NOTHING_TO_UNDO    the seat's last move cannot be taken back
+    """
+    AnswerOffer: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AnswerOfferRequest, _match_service_pb2.AnswerOfferResponse]
+    """Accepts or refuses the open offer. The seat that made it withdraws it by refusing. A request_id
+    works as in SubmitMove.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NO_OFFER           none, or not the one at offer_seq, awaits this seat's answer
+      FAILED_PRECONDITION  NOTHING_TO_UNDO    a move since the offer cannot be taken back
+    """
+    ResumeMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]
+    """Ends a pause, for any person in play. If the match is not paused it succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the AI has the seat
+    """
+    ReclaimSeat: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ReclaimSeatRequest, _match_service_pb2.ReclaimSeatResponse]
+    """Takes a seat back from the AI that has played it since its person ran out of time, under a clock
+    with hand_to_ai. A seat can be reclaimed 3 times. It gets a whole turn_s, and its bank is raised to
+    a tenth of bank_s or 30 seconds, whichever is more, but never above bank_s. If the caller is
+    playing the seat already it succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  CANNOT_RECLAIM     the seat has forfeited, or has used up its reclaims
+    """
+    SendSignal: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SendSignalRequest, _match_service_pb2.SendSignalResponse]
+    """Sends a short text from the token's seat to the match's open watches, on every server. It is never
+    stored, and may be lost. A seat may send 5 at once, and then one every 3 seconds.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      RESOURCE_EXHAUSTED   TOO_MANY_SIGNALS
+    """
+    EndMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.EndMatchRequest, _match_service_pb2.EndMatchResponse]
+    """Ends any match by a referee's ruling, before or after its start: with forfeits, as a draw, or with
+    no result. It is for the backend and the operator. The same ruling again succeeds, and changes nothing.
+
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      NOT_FOUND            MATCH_NOT_FOUND
+      FAILED_PRECONDITION  MATCH_OVER
+      INVALID_ARGUMENT     BAD_SEATS        the match has no such seat
+    """
+    AdjustClock: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AdjustClockRequest, _match_service_pb2.AdjustClockResponse]
+    """Adds time to a person's bank, and to their present or next turn, as far as the clock has each. It
+    is for the backend and the operator. A request_id works as in SubmitMove.
+
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      NOT_FOUND            MATCH_NOT_FOUND
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NO_CLOCK           the match has none, or no person is playing that seat
+    """
+    CancelMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CancelMatchRequest, _match_service_pb2.CancelMatchResponse]
+    """Calls off a match that has not started, for whoever created it. Anybody else leaves it instead. The
+    log says who cancelled. Cancelling again succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      PERMISSION_DENIED    NOT_ALLOWED      use LeaveMatch
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
     """
@@ -365,8 +457,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
       INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
-                                            for the backend
+      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
+                                            giving one a time to come are for the backend
       FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -387,7 +479,13 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
     same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
 
-    Until that match starts or the player leaves it, calling again gives the same seat.
+    Until that match starts or the player leaves it, calling again gives the same seat, unless a seat
+    has come free in an older match. The player then moves there, and must join again. A watch says
+    when that is so, by find_again.
+
+    A player who waits must stay: with a watch or their own feed open, or by calling GetMatch or
+    FindMatch every 30 seconds. Otherwise the next to come frees their seat. That does not hold where
+    the clock allows an hour or more for the first turn.
 
       UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
       UNAUTHENTICATED     WRONG_TOKEN
@@ -444,6 +542,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       (a request_id that this seat has had accepted succeeds here, with the first reply)
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  MATCH_PAUSED
       ABORTED              STALE_SEQ          get the match and choose again
       FAILED_PRECONDITION  NOT_YOUR_TURN
       INVALID_ARGUMENT     ILLEGAL_MOVE       unreadable or illegal; the message names the rule
@@ -502,13 +601,98 @@ class MatchServiceAsyncStub(MatchServiceStub):
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_NOT_STARTED  use CancelMatch
     """
-    CancelMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CancelMatchRequest, _match_service_pb2.CancelMatchResponse]  # type: ignore[assignment]
-    """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
-    succeeds, and changes nothing.
+    MakeOffer: _aio.UnaryUnaryMultiCallable[_match_service_pb2.MakeOfferRequest, _match_service_pb2.MakeOfferResponse]  # type: ignore[assignment]
+    """Proposes a draw, a take-back or a pause, in or out of turn. It takes effect once every other person
+    in play has accepted. An AI refuses a draw, and lets the others be. A move by a seat that has yet to
+    answer refuses it. To offer the draw or the pause that another seat has offered is to accept it.
+
+    A seat may make 5 offers that come to nothing, and 100 in all. A request_id works as in SubmitMove.
 
       NOT_FOUND            MATCH_NOT_FOUND
       UNAUTHENTICATED      TOKEN_REQUIRED
       UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the match does not allow that kind, or the AI has the seat
+      FAILED_PRECONDITION  OFFER_OPEN         another offer awaits its answer
+      FAILED_PRECONDITION  MATCH_PAUSED       only a draw can be offered during a pause
+      RESOURCE_EXHAUSTED   TOO_MANY_CHANGES   the seat has used up its offers
+      FAILED_PRECONDITION  NOTHING_TO_UNDO    the seat's last move cannot be taken back
+    """
+    AnswerOffer: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AnswerOfferRequest, _match_service_pb2.AnswerOfferResponse]  # type: ignore[assignment]
+    """Accepts or refuses the open offer. The seat that made it withdraws it by refusing. A request_id
+    works as in SubmitMove.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NO_OFFER           none, or not the one at offer_seq, awaits this seat's answer
+      FAILED_PRECONDITION  NOTHING_TO_UNDO    a move since the offer cannot be taken back
+    """
+    ResumeMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]  # type: ignore[assignment]
+    """Ends a pause, for any person in play. If the match is not paused it succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the AI has the seat
+    """
+    ReclaimSeat: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ReclaimSeatRequest, _match_service_pb2.ReclaimSeatResponse]  # type: ignore[assignment]
+    """Takes a seat back from the AI that has played it since its person ran out of time, under a clock
+    with hand_to_ai. A seat can be reclaimed 3 times. It gets a whole turn_s, and its bank is raised to
+    a tenth of bank_s or 30 seconds, whichever is more, but never above bank_s. If the caller is
+    playing the seat already it succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  CANNOT_RECLAIM     the seat has forfeited, or has used up its reclaims
+    """
+    SendSignal: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SendSignalRequest, _match_service_pb2.SendSignalResponse]  # type: ignore[assignment]
+    """Sends a short text from the token's seat to the match's open watches, on every server. It is never
+    stored, and may be lost. A seat may send 5 at once, and then one every 3 seconds.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      FAILED_PRECONDITION  MATCH_OVER
+      RESOURCE_EXHAUSTED   TOO_MANY_SIGNALS
+    """
+    EndMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.EndMatchRequest, _match_service_pb2.EndMatchResponse]  # type: ignore[assignment]
+    """Ends any match by a referee's ruling, before or after its start: with forfeits, as a draw, or with
+    no result. It is for the backend and the operator. The same ruling again succeeds, and changes nothing.
+
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      NOT_FOUND            MATCH_NOT_FOUND
+      FAILED_PRECONDITION  MATCH_OVER
+      INVALID_ARGUMENT     BAD_SEATS        the match has no such seat
+    """
+    AdjustClock: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AdjustClockRequest, _match_service_pb2.AdjustClockResponse]  # type: ignore[assignment]
+    """Adds time to a person's bank, and to their present or next turn, as far as the clock has each. It
+    is for the backend and the operator. A request_id works as in SubmitMove.
+
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      NOT_FOUND            MATCH_NOT_FOUND
+      FAILED_PRECONDITION  MATCH_OVER
+      FAILED_PRECONDITION  MATCH_NOT_STARTED
+      FAILED_PRECONDITION  NO_CLOCK           the match has none, or no person is playing that seat
+    """
+    CancelMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CancelMatchRequest, _match_service_pb2.CancelMatchResponse]  # type: ignore[assignment]
+    """Calls off a match that has not started, for whoever created it. Anybody else leaves it instead. The
+    log says who cancelled. Cancelling again succeeds, and changes nothing.
+
+      NOT_FOUND            MATCH_NOT_FOUND
+      UNAUTHENTICATED      TOKEN_REQUIRED
+      UNAUTHENTICATED      WRONG_TOKEN
+      PERMISSION_DENIED    NOT_ALLOWED      use LeaveMatch
       FAILED_PRECONDITION  MATCH_OVER
       FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
     """
@@ -663,8 +847,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
           INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
           INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-          PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
-                                                for the backend
+          PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
+                                                giving one a time to come are for the backend
           FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
           ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
           RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -697,7 +881,13 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
         same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
 
-        Until that match starts or the player leaves it, calling again gives the same seat.
+        Until that match starts or the player leaves it, calling again gives the same seat, unless a seat
+        has come free in an older match. The player then moves there, and must join again. A watch says
+        when that is so, by find_again.
+
+        A player who waits must stay: with a watch or their own feed open, or by calling GetMatch or
+        FindMatch every 30 seconds. Otherwise the next to come frees their seat. That does not hold where
+        the clock allows an hour or more for the first turn.
 
           UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
           UNAUTHENTICATED     WRONG_TOKEN
@@ -778,6 +968,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           (a request_id that this seat has had accepted succeeds here, with the first reply)
           FAILED_PRECONDITION  MATCH_OVER
           FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  MATCH_PAUSED
           ABORTED              STALE_SEQ          get the match and choose again
           FAILED_PRECONDITION  NOT_YOUR_TURN
           INVALID_ARGUMENT     ILLEGAL_MOVE       unreadable or illegal; the message names the rule
@@ -868,17 +1059,144 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def MakeOffer(
+        self,
+        request: _match_service_pb2.MakeOfferRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.MakeOfferResponse, _abc.Awaitable[_match_service_pb2.MakeOfferResponse]]:
+        """Proposes a draw, a take-back or a pause, in or out of turn. It takes effect once every other person
+        in play has accepted. An AI refuses a draw, and lets the others be. A move by a seat that has yet to
+        answer refuses it. To offer the draw or the pause that another seat has offered is to accept it.
+
+        A seat may make 5 offers that come to nothing, and 100 in all. A request_id works as in SubmitMove.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the match does not allow that kind, or the AI has the seat
+          FAILED_PRECONDITION  OFFER_OPEN         another offer awaits its answer
+          FAILED_PRECONDITION  MATCH_PAUSED       only a draw can be offered during a pause
+          RESOURCE_EXHAUSTED   TOO_MANY_CHANGES   the seat has used up its offers
+          FAILED_PRECONDITION  NOTHING_TO_UNDO    the seat's last move cannot be taken back
+        """
+
+    @_abc_1.abstractmethod
+    def AnswerOffer(
+        self,
+        request: _match_service_pb2.AnswerOfferRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.AnswerOfferResponse, _abc.Awaitable[_match_service_pb2.AnswerOfferResponse]]:
+        """Accepts or refuses the open offer. The seat that made it withdraws it by refusing. A request_id
+        works as in SubmitMove.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  NO_OFFER           none, or not the one at offer_seq, awaits this seat's answer
+          FAILED_PRECONDITION  NOTHING_TO_UNDO    a move since the offer cannot be taken back
+        """
+
+    @_abc_1.abstractmethod
+    def ResumeMatch(
+        self,
+        request: _match_service_pb2.ResumeMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ResumeMatchResponse, _abc.Awaitable[_match_service_pb2.ResumeMatchResponse]]:
+        """Ends a pause, for any person in play. If the match is not paused it succeeds, and changes nothing.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the AI has the seat
+        """
+
+    @_abc_1.abstractmethod
+    def ReclaimSeat(
+        self,
+        request: _match_service_pb2.ReclaimSeatRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ReclaimSeatResponse, _abc.Awaitable[_match_service_pb2.ReclaimSeatResponse]]:
+        """Takes a seat back from the AI that has played it since its person ran out of time, under a clock
+        with hand_to_ai. A seat can be reclaimed 3 times. It gets a whole turn_s, and its bank is raised to
+        a tenth of bank_s or 30 seconds, whichever is more, but never above bank_s. If the caller is
+        playing the seat already it succeeds, and changes nothing.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  CANNOT_RECLAIM     the seat has forfeited, or has used up its reclaims
+        """
+
+    @_abc_1.abstractmethod
+    def SendSignal(
+        self,
+        request: _match_service_pb2.SendSignalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.SendSignalResponse, _abc.Awaitable[_match_service_pb2.SendSignalResponse]]:
+        """Sends a short text from the token's seat to the match's open watches, on every server. It is never
+        stored, and may be lost. A seat may send 5 at once, and then one every 3 seconds.
+
+          NOT_FOUND            MATCH_NOT_FOUND
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          FAILED_PRECONDITION  MATCH_OVER
+          RESOURCE_EXHAUSTED   TOO_MANY_SIGNALS
+        """
+
+    @_abc_1.abstractmethod
+    def EndMatch(
+        self,
+        request: _match_service_pb2.EndMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.EndMatchResponse, _abc.Awaitable[_match_service_pb2.EndMatchResponse]]:
+        """Ends any match by a referee's ruling, before or after its start: with forfeits, as a draw, or with
+        no result. It is for the backend and the operator. The same ruling again succeeds, and changes nothing.
+
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          NOT_FOUND            MATCH_NOT_FOUND
+          FAILED_PRECONDITION  MATCH_OVER
+          INVALID_ARGUMENT     BAD_SEATS        the match has no such seat
+        """
+
+    @_abc_1.abstractmethod
+    def AdjustClock(
+        self,
+        request: _match_service_pb2.AdjustClockRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.AdjustClockResponse, _abc.Awaitable[_match_service_pb2.AdjustClockResponse]]:
+        """Adds time to a person's bank, and to their present or next turn, as far as the clock has each. It
+        is for the backend and the operator. A request_id works as in SubmitMove.
+
+          UNAUTHENTICATED      TOKEN_REQUIRED
+          UNAUTHENTICATED      WRONG_TOKEN
+          NOT_FOUND            MATCH_NOT_FOUND
+          FAILED_PRECONDITION  MATCH_OVER
+          FAILED_PRECONDITION  MATCH_NOT_STARTED
+          FAILED_PRECONDITION  NO_CLOCK           the match has none, or no person is playing that seat
+        """
+
+    @_abc_1.abstractmethod
     def CancelMatch(
         self,
         request: _match_service_pb2.CancelMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.CancelMatchResponse, _abc.Awaitable[_match_service_pb2.CancelMatchResponse]]:
-        """Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
-        succeeds, and changes nothing.
+        """Calls off a match that has not started, for whoever created it. Anybody else leaves it instead. The
+        log says who cancelled. Cancelling again succeeds, and changes nothing.
 
           NOT_FOUND            MATCH_NOT_FOUND
           UNAUTHENTICATED      TOKEN_REQUIRED
           UNAUTHENTICATED      WRONG_TOKEN
+          PERMISSION_DENIED    NOT_ALLOWED      use LeaveMatch
           FAILED_PRECONDITION  MATCH_OVER
           FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
         """

@@ -76,7 +76,20 @@ def _is_invited(caller: Principal, match: Match, people: People) -> bool:
 
 
 def _is_creator(caller: Principal, match: Match, people: People) -> bool:
-    return bool(caller.token_hash) and caller.token_hash == match.created.creator_hash
+    """Return whether the caller has the creator's token, or is known to have created the match."""
+    if caller.token_hash and caller.token_hash == match.created.creator_hash:
+        return True
+    is_in_person = not caller.match_token_hash or caller.seat_in(match, people) is not None
+    return is_in_person and match.created.host == caller.as_host_of(match.id) != ""
+
+
+def _is_host_by_default(caller: Principal, match: Match, people: People) -> bool:
+    """Return whether the caller's seat is all that there is to know a match's creator by."""
+    if match.created.host or (seat := caller.seat_in(match, people)) is None:
+        return False
+    others = [one for number, one in enumerate(match.seats) if number != seat]
+    is_alone = not any(one.token_hash or one.is_reserved for one in others)
+    return is_alone or not match.created.seats[seat].is_open
 
 
 VISITOR = Holder("", _is_visitor)
@@ -85,12 +98,13 @@ SEAT = _in_a_match(
     "a seat's token", lambda caller, match, people: caller.seat_in(match, people) is not None
 )
 INVITED = _in_a_match("", _is_invited)
-OFFERED_A_REMATCH = _in_a_match(
+IN_A_REMATCH = _in_a_match(
     "",
     lambda caller, match, people: (
-        bool(match.created.rematch_of) and _is_invited(caller, match, people)
+        bool(match.created.rematch_of) and caller.place_in(match, people) is not None
     ),
 )
+HOST_BY_DEFAULT = _in_a_match("", _is_host_by_default)
 CREATOR = _in_a_match("the creator's token", _is_creator)
 ONLOOKER = _in_a_match(
     "the invitation", lambda caller, match, people: bool(_shown(caller) & _onlookers(match))
@@ -113,6 +127,7 @@ GIVE_COMPONENTS = Action(
 SEAT_ANOTHER = Action(
     "seating another player, where an open seat would reserve it,", (BACKEND,), is_an_extra=True
 )
+SUMMON_ANOTHER = Action("setting start_by_s for another player", (BACKEND,), is_an_extra=True)
 FIND = Action("FindMatch", (PLAYER,))
 LIST = Action("listing matches", (BACKEND, OPERATOR, KEY, *_PUBLIC))
 LIST_OWN = Action("listing a player's matches", (BACKEND, OPERATOR, PLAYER))
@@ -121,7 +136,11 @@ FOLLOW = Action("WatchEvents", (BACKEND, OPERATOR, PLAYER))
 WATCH = Action("seeing a private match", _INSIDERS, if_public=_PUBLIC)
 JOIN = Action("joining a private match", _INSIDERS, if_public=_PUBLIC)
 LEAVE = Action("leaving a match", (SEAT, INVITED))
-CANCEL = Action("cancelling a match", (SEAT, CREATOR, OFFERED_A_REMATCH))
+CANCEL = Action(
+    "cancelling a match for everybody, in place of LeaveMatch,",
+    (CREATOR, HOST_BY_DEFAULT, IN_A_REMATCH),
+)
+REFEREE = Action("a ruling", (BACKEND, OPERATOR))
 PLAY = Action("acting for a seat", (SEAT,))
 EXPORT = Action("exporting a private match", (*_INSIDERS, OPERATOR), if_public=_PUBLIC)
 EXPORT_UNFINISHED = Action("exporting a match that is not over", (OPERATOR,))

@@ -219,6 +219,12 @@ class Principal(msgspec.Struct, frozen=True):
             return people.player_of(seat.pseudonym) == self.player.id
         return self._first([seat.token_hash, seat.reserved_hash]) is not None
 
+    def as_host_of(self, match_id: str) -> str:
+        """Return what a match's log holds for its creator. A player's differs in each match."""
+        if "backend" in self.roles:
+            return "backend"
+        return hash_token(match_id + self.owner.digest)[:32] if self.owner else ""
+
     def sees_ids_in(self, match: Match, people: People) -> bool:
         return bool(match.pseudonyms) and (
             self.is_staff or self.place_in(match, people) is not None

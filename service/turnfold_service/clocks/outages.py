@@ -1,27 +1,28 @@
 """The times in which no server could take a move, and which so count against nobody.
 
-They stay outside the matches' logs, whose audit allows a timeout to come late.
+A match's log learns of one only with its next event, which says how much time is given back.
 """
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from turnfold_engine.match.match import Match
 from turnfold_service.errors import StoreError
-from turnfold_service.log.games import ServedGames, version_name
+from turnfold_service.log.games import ServedGames
 from turnfold_service.redis import clock
 from turnfold_service.redis.scripts import Script
 from turnfold_service.schema.database import Database
-from turnfold_service.schema.keys import GAME_PULSES, OUTAGES, PULSE
+from turnfold_service.schema.keys import GAME_PULSES, OUTAGES, PULSE, SERVERS
 
 BEAT = Script(__file__, "pulse")
 TIME = Script(__file__, "time")
 BEAT_EVERY_S = 1.0
 SHORTEST_OUTAGE_MS = 2_500
 OUTAGES_KEPT = 1_000
+# A server that has not beaten the pulse for this long counts as dead.
+SILENT_SERVER_MS = 4_000
 CLOCK_TOLERANCE_MS = 50
 
 
@@ -37,13 +38,18 @@ class Outage(NamedTuple):
 class Outages:
     """Beats the pulse, and knows the gaps in it."""
 
-    def __init__(self, database: Database, games: ServedGames) -> None:
+    def __init__(self, database: Database, games: ServedGames, server: str) -> None:
         self._connection = database.connection
         self._guard = database.guard
         self._games = games
         self._known: list[Outage] = []
         """They are in the order of their starts."""
-        self._known_until = 0
+        self.last_ended_ms = 0
+        """No known outage ended after this."""
+        self.last_beat_ms = 0
+        """Every outage up to this time is known."""
+        self._server = server
+        self.live_servers = frozenset[str]()
 
     async def set_clock(self) -> None:
         """Take the time from Redis. That needs no write, so it works while Redis is full."""
@@ -54,14 +60,16 @@ class Outages:
         """Raises if any move would fail. Gives a time up to which every outage is now known."""
         began = time.monotonic()
         await self._guard.check_writable()
-        sent, arguments = time.monotonic(), (self._known_until, SHORTEST_OUTAGE_MS, OUTAGES_KEPT)
-        redis_ms, found = await self._connection.run(
-            BEAT, [PULSE, GAME_PULSES, OUTAGES], (*arguments, *self._games.served)
-        )
+        arguments: list[str | int] = [self.last_ended_ms, SHORTEST_OUTAGE_MS, OUTAGES_KEPT]
+        arguments += self._server, SILENT_SERVER_MS, *self._games.served
+        sent, keys = time.monotonic(), [PULSE, GAME_PULSES, OUTAGES, SERVERS]
+        redis_ms, found, servers = await self._connection.run(BEAT, keys, tuple(arguments))
         _follow(redis_ms, sent)
         if found:
             self._learn(found)
-        return int(redis_ms) - _ms_since(began)
+        self.live_servers = frozenset(server.decode() for server in servers)
+        self.last_beat_ms = int(redis_ms) - _ms_since(began)
+        return self.last_beat_ms
 
     async def keep_beating(self) -> None:
         while True:
@@ -69,16 +77,25 @@ class Outages:
                 await self.beat()
             await asyncio.sleep(BEAT_EVERY_S)
 
-    def given_back_ms(self, match: Match, began_ms: int, due_ms: int) -> int:
+    def given_back_ms(self, rules: str, began_ms: int, due_ms: int) -> int:
         """Return how much later a wait is over, for the outages that have fallen within it."""
-        given, counted_until = 0, began_ms
-        if began_ms < self._known_until:
-            games = "", version_name(match.game)
-            for start, end, game in self._known:
-                if game in games and counted_until < end and start < due_ms + given:
-                    given += end - max(start, counted_until)
-                    counted_until = end
+        given = 0
+        for start, end in self._since(rules, began_ms):
+            if start < due_ms + given:
+                given += end - start
         return given
+
+    def down_ms(self, rules: str, since_ms: int, until_ms: int) -> int:
+        """Return how much of that time was an outage."""
+        spans = self._since(rules, since_ms)
+        return sum(min(end, until_ms) - start for start, end in spans if start < until_ms)
+
+    def _since(self, rules: str, since_ms: int) -> Iterator[tuple[int, int]]:
+        """Give the times after that in which the rules went unserved, without overlaps."""
+        for start, end, game in self._known if since_ms < self.last_ended_ms else ():
+            if game in ("", rules) and since_ms < end:
+                yield max(start, since_ms), end
+                since_ms = end
 
     def _learn(self, found: Sequence[bytes]) -> None:
         known = set(self._known)
@@ -86,7 +103,7 @@ class Outages:
             start, _, game = member.decode().partition(" ")
             known.add(Outage(int(start), int(end), game))
         self._known = sorted(known)[-OUTAGES_KEPT:]
-        self._known_until = max(outage.end_ms for outage in self._known)
+        self.last_ended_ms = max(outage.end_ms for outage in self._known)
 
 
 def _follow(redis_ms: int, sent: float) -> None:

@@ -1,7 +1,7 @@
-"""Times out seats, frees those whose reservation has run out, and ends abandoned matches.
+"""Acts when a wait is over: a clock, a pause, a reservation, the time to start, or idleness.
 
 Every server looks, and the append lets only one of them write the event. An outage counts toward
-none of these waits.
+none of these waits but a pause, whose end costs nobody anything.
 """
 
 import asyncio
@@ -10,14 +10,16 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from turnfold_engine.match import decide
+from turnfold_engine.match import decide, interruptions
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clocks.outages import Outages
+from turnfold_service.clocks.timekeeper import Timekeeper
 from turnfold_service.clocks.timers import SWEEP_EVERY_S, Timers, is_saved_game
 from turnfold_service.errors import MatchNotFound, StoreError, log_game_fault
 from turnfold_service.log.append import Appender
+from turnfold_service.log.games import version_name
 from turnfold_service.log.writer import Change, Writer
 from turnfold_service.redis.clock import now_ms
 from turnfold_service.settings import Settings
@@ -38,12 +40,14 @@ class Timeouts:
         appender: Appender,
         timers: Timers,
         outages: Outages,
+        timekeeper: Timekeeper,
         settings: Settings,
     ) -> None:
         self._writer = writer
         self._appender = appender
         self._timers = timers
         self._outages = outages
+        self._timekeeper = timekeeper
         self._abandon_ms = settings.abandon_ms
         self._saved_ms = max(settings.saved_game_ms, settings.abandon_ms)
         self._passed_over: dict[str, float] = {}
@@ -75,7 +79,7 @@ class Timeouts:
         try:
             outcome = await self._writer.change(match_id, None, partial(self._if_due, known_ms))
             if not outcome.seq:
-                await self._put_off(outcome.step.after)
+                await self._put_off(outcome.step.after, known_ms)
             return bool(outcome.seq)
         except MatchNotFound:
             await self._timers.forget(match_id)
@@ -90,37 +94,48 @@ class Timeouts:
 
     def _if_due(self, known_ms: int, match: Match, _: People) -> Change:
         began_ms, due_ms = self._wait_of(match)
-        if match.is_over or known_ms < due_ms + self._outages.given_back_ms(
-            match, began_ms, due_ms
-        ):
+        if match.is_over or known_ms < due_ms + self._given_back_ms(match, began_ms, due_ms):
             return Change()
-        now = max(now_ms(), known_ms)
+        now = max(now_ms(), known_ms, match.event.time_ms)
         if match.deadline_ms:
-            return Change(decide.time_out(match, time_ms=now))
+            return Change(self._timekeeper.timeout_at(match, now))
+        if match.paused_until_ms:
+            return Change(interruptions.resume(match, seat=None, time_ms=now))
         if match.next_lapse_ms:
             seat = next(one.seat for one in match.reservations if one.until_ms == due_ms)
             return Change(decide.evict(match, seat=seat, time_ms=now))
+        if match.start_by_ms:
+            return Change(interruptions.forfeit_absentees(match, time_ms=now))
         return Change(decide.abandon(match, time_ms=now))
 
-    async def _put_off(self, match: Match) -> None:
+    async def _put_off(self, match: Match, known_ms: int) -> None:
         """Set the timer of a match that is not due after all."""
         began_ms, due_ms = self._wait_of(match)
-        given_ms = 0 if match.is_over else self._outages.given_back_ms(match, began_ms, due_ms)
+        given_ms = self._given_back_ms(match, began_ms, due_ms)
         if is_saved_game(match):
             await self._timers.save(match.id, began_ms + given_ms)
         elif not given_ms:
             await self._appender.restore_derived(match)
-        elif match.deadline_ms or match.next_lapse_ms:
-            await self._timers.postpone(match.id, due_ms=due_ms + given_ms)
+        elif match.deadline_ms or match.next_lapse_ms or match.start_by_ms:
+            await self._timers.postpone(match.id, known_ms, due_ms + given_ms)
         else:
-            await self._timers.postpone(match.id, idle_since_ms=began_ms + given_ms)
+            await self._timers.keep_longer(match.id, began_ms + given_ms)
+
+    def _given_back_ms(self, match: Match, began_ms: int, due_ms: int) -> int:
+        if match.is_over or match.paused_until_ms:
+            return 0
+        return self._outages.given_back_ms(version_name(match.game), began_ms, due_ms)
 
     def _wait_of(self, match: Match) -> tuple[int, int]:
         """Return when the match's wait began, and when it would end with no outage."""
         if match.deadline_ms:
-            return match.turn_started_ms, match.deadline_ms
+            return match.running_since_ms, match.deadline_ms
+        if match.paused_until_ms:
+            return match.event.time_ms, match.paused_until_ms
         if match.next_lapse_ms:
             first = min(match.reservations, key=lambda one: one.until_ms)
             return first.time_ms, first.until_ms
+        if match.start_by_ms:
+            return match.created.time_ms, match.start_by_ms
         kept_ms = self._saved_ms if is_saved_game(match) else self._abandon_ms
         return match.event.time_ms, match.event.time_ms + kept_ms

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Collection
 from functools import partial
 
 from turnfold_engine.match.match import Match
-from turnfold_service.clocks.outages import SHORTEST_OUTAGE_MS
 from turnfold_service.errors import StoreError
 from turnfold_service.log.append import Plan
 from turnfold_service.redis.connection import script_request
@@ -18,6 +17,7 @@ from turnfold_service.schema.keys import Partition, in_any_partition
 from turnfold_service.schema.rotation import Rotation
 
 DUE = Script(__file__, "due")
+POSTPONE = Script(__file__, "postpone")
 SAVE = Script(__file__, "save")
 SWEEP_EVERY_S = 0.5
 
@@ -42,11 +42,7 @@ class Timers:
         if before is None or _timers_for(partition, before) != timers or is_saved_game(before):
             for other in {partition.deadlines, partition.activity, partition.saved} - {timers}:
                 plan.write("ZREM", other, match.id)
-        if due_ms and not plan.is_repair:
-            # A write that is held up on its way must not use up the wait that it begins.
-            if before is None or _due_ms(before) != due_ms:
-                plan.set_deadline(timers, match.id, due_ms, SHORTEST_OUTAGE_MS)
-        elif timers:
+        if timers:
             plan.write("ZADD", timers, due_ms or match.event.time_ms, match.id)
         if due_ms:
             plan.afterwards.append(partial(self._expect_now_stored, partition, due_ms))
@@ -87,13 +83,16 @@ class Timers:
         partitions = {*self._sweeping.next_slice(), *expected}
         return await self._visit(partitions, now_ms, idle_since_ms, saved_since_ms, limit)
 
-    async def postpone(self, match_id: str, *, due_ms: int = 0, idle_since_ms: int = 0) -> None:
-        """Move a timer later, but never earlier, since an append may have moved it meanwhile."""
+    async def postpone(self, match_id: str, seen_ms: int, due_ms: int) -> None:
+        """Move a deadline that had come by `seen_ms`. An append may have set another meanwhile."""
         partition = self._keys.of(match_id)
-        timers = partition.deadlines if due_ms else partition.activity
-        await self._connection.call("ZADD", timers, "XX", "GT", due_ms or idle_since_ms, match_id)
-        if due_ms:
-            self._expect(partition, due_ms)
+        await self._connection.run(POSTPONE, [partition.deadlines], (match_id, seen_ms, due_ms))
+        self._expect(partition, due_ms)
+
+    async def keep_longer(self, match_id: str, idle_since_ms: int) -> None:
+        """Move an idle match's timer later, but never earlier, as an append may have moved it."""
+        timers = self._keys.of(match_id).activity
+        await self._connection.call("ZADD", timers, "XX", "GT", idle_since_ms, match_id)
 
     async def save(self, match_id: str, idle_since_ms: int) -> None:
         """Keep an idle match for longer, and no more count it toward the limit on matches."""
@@ -149,11 +148,11 @@ class Timers:
 def is_saved_game(match: Match) -> bool:
     """Return whether the match is one person's game against AIs, which keeps nobody waiting."""
     people = [seat for seat in match.seats if not seat.ai]
-    return len(people) == 1 and match.to_move is not None and not match.deadline_ms
+    return len(people) == 1 and match.to_move is not None and not _due_ms(match)
 
 
 def _due_ms(match: Match) -> int:
-    return match.deadline_ms or match.next_lapse_ms
+    return match.deadline_ms or match.paused_until_ms or match.next_lapse_ms or match.start_by_ms
 
 
 def _timers_for(partition: Partition, match: Match) -> str:

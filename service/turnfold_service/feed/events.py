@@ -1,9 +1,10 @@
 """WatchEvents: the backend's feed of all matches, or a player's feed of their own."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 
 from turnfold.v1 import match_service_pb2 as pb
+from turnfold.v1.match_pb2 import MatchSummary
 from turnfold_service import validation
 from turnfold_service.auth import policy
 from turnfold_service.auth.principal import Principal
@@ -31,8 +32,11 @@ class Feeds:
         log: Log,
         listings: Listings,
         retention: Retention,
+        amend: Callable[[MatchSummary], None],
         settings: Settings,
     ) -> None:
+        """`amend` puts a summary's deadlines off by the outages since it was stored."""
+        self._amend = amend
         self._database = database
         self._listings = listings
         self._notices = log.notices
@@ -101,6 +105,7 @@ class Feeds:
             for seat, now in zip(summary.seats, listed.seats if listed else (), strict=False):
                 if (seat.open, seat.pseudonym) == (now.open, now.pseudonym):
                     seat.name = now.name
+            self._amend(summary)
             responses.append(
                 pb.WatchEventsResponse(
                     cursor=cursor,

@@ -1,5 +1,6 @@
 """ListMatches: all matches, or one player's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,6 +26,8 @@ class Lists:
     _log: Log
     _listings: Listings
     _player_lists: PlayerLists
+    _amend: Callable[[MatchSummary], None]
+    """It puts a summary's deadlines off by the outages since it was stored."""
 
     async def list_matches(
         self, request: pb.ListMatchesRequest, caller: Principal
@@ -49,6 +52,8 @@ class Lists:
             source = partial(self._listings.newest, selection)
         found, last = await self._listings.page(source, game, statuses, span, size)
         matches = [disclosed(summary, people, caller) for summary, people in found]
+        for summary in matches:
+            self._amend(summary)
         return pb.ListMatchesResponse(matches=matches, next_page_token=last)
 
 

@@ -25,7 +25,7 @@ class Analysis(NamedTuple):
 
 def hint_for(match: Match, seat: int) -> Analysis:
     """Return a hint's analysis. In a sealed round it holds until the end, and differs by seat."""
-    field = match.round.hash + seat.to_bytes(2) if match.round else match.hash
+    field = match.round.hash + seat.to_bytes(2) if match.round else match.position.hash
     return Analysis(hint_job(match, seat), field)
 
 

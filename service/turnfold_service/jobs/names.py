@@ -61,7 +61,7 @@ class Job(NamedTuple):
 
     queue: Queue
     name: str
-    """This is ID:SEQ, or ID:SEQ:SEAT in a round or a review. No name is used twice."""
+    """This is ID:SEQ, or ID:SEQ:SEAT in a round or a review. A name means one decision."""
 
     @property
     def match_id(self) -> str:
@@ -95,7 +95,11 @@ def possible_jobs(match: Match) -> dict[Job, int]:
 
 
 def _job(match: Match, seat: int, ai: str, has_people: bool) -> Job:
-    name = f"{match.id}:{match.round.seq}:{seat}" if match.round else f"{match.id}:{match.seq}"
+    name = (
+        f"{match.id}:{match.round.seq}:{seat}"
+        if match.round
+        else f"{match.id}:{match.position.seq}"
+    )
     return Job(_queue(match, ai, has_people, sealed=match.round is not None), name)
 
 

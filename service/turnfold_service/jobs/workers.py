@@ -80,7 +80,8 @@ class Workers:
         self, request: pb.ClaimJobRequest, caller: Principal
     ) -> pb.ClaimJobResponse:
         policy.authorise(caller, policy.PLAY_BOT)
-        offered = _sorted_out(queues := tuple(_queues(request)))
+        abilities = tuple(ability.SerializeToString() for ability in request.abilities)
+        offered = _served_by(abilities)
         plays = offered.plays
         name = validation.name(request.worker_name, validation.MAX_WORKER_NAME_LENGTH) or _unnamed(
             plays
@@ -97,7 +98,7 @@ class Workers:
             # A stopped game's jobs would only use up their tries.
             served = offered
             if stopped := self._log.games.stopped:
-                served = _sorted_out(tuple(q for q in queues if q.version_name not in stopped))
+                served = _served_by(abilities, frozenset(stopped))
             lease, waited_ms = self._queues.claim, round(1000 * (clock() - began))
             found = await lease(served.with_people, served.unattended, lease_ms, waited_ms)
             return found or await lease((), served.reviews, lease_ms, waited_ms)
@@ -242,7 +243,9 @@ def _unnamed(plays: list[str]) -> str:
 
 
 @lru_cache(maxsize=KINDS_OF_WORKER_KEPT)
-def _sorted_out(queues: tuple[Queue, ...]) -> ServedQueues:
+def _served_by(encoded: tuple[bytes, ...], stopped: frozenset[str] = frozenset()) -> ServedQueues:
+    """Return the queues that a worker with these abilities serves, apart from stopped games'."""
+    queues = [queue for queue in _queues_for(encoded) if queue.version_name not in stopped]
     live = [queue for queue in queues if queue.kind != "review"]
     return ServedQueues(
         with_people=[queue for queue in live if queue.has_people],
@@ -254,12 +257,6 @@ def _sorted_out(queues: tuple[Queue, ...]) -> ServedQueues:
     )
 
 
-def _queues(request: pb.ClaimJobRequest) -> Sequence[Queue]:
-    """Return every queue that the worker can serve."""
-    return _queues_for(tuple(ability.SerializeToString() for ability in request.abilities))
-
-
-@lru_cache(maxsize=KINDS_OF_WORKER_KEPT)
 def _queues_for(encoded: tuple[bytes, ...]) -> Sequence[Queue]:
     abilities = list(map(pb.Ability.FromString, encoded))
     pairs = sum(len(one.ais) + (one.analyzes or one.reviews) for one in abilities)

@@ -1,7 +1,8 @@
 #!lua
 -- The only write to a match: appends events, and makes the writes of the plan in append.py.
--- Returns 1 if it appended, 2 if these very events were there, and 0 if others came first; and then
--- the partition's count of writes, by which a server notices a store that has gone back in time.
+-- Returns 1 if it appended, 2 if these very events were there, 0 if others came first, and 3 if it
+-- has come too late; and then the partition's count of writes, by which a server notices a store that
+-- has gone back in time.
 --
 -- Redis does not roll back a script that fails, so every check comes before the first write.
 -- The first line makes a full Redis reject the script whole.
@@ -14,7 +15,7 @@ local function take(count)
 end
 
 local stream, stubs, mark = KEYS[1], KEYS[2], KEYS[3]
-local match_id, store_id, notice, own_subscribers = take(4)
+local match_id, store_id, notice, own_subscribers, latest_ms = take(5)
 local head_seq, head_hash, seed, event_count = take(4)
 local events, writes, last_hash = {}, {}, head_hash
 for n = 1, event_count do
@@ -43,6 +44,10 @@ if (hash_of(head) or '') ~= head_hash then
   local last = (head_seq + event_count) .. '-0'
   local is_ours = hash_of(redis.call('XRANGE', stream, last, last)[1]) == last_hash
   return {is_ours and 2 or 0, tonumber(redis.call('HGET', mark, 'writes')) or 0}
+end
+
+if latest_ms ~= '0' and now_ms() > tonumber(latest_ms) then
+  return {3, tonumber(redis.call('HGET', mark, 'writes')) or 0}
 end
 
 -- An emptied store has no head to compare, and a new match must not be the first thing in it.
@@ -77,10 +82,6 @@ for _, write in ipairs(writes) do
   if write[1] == 'ZSCHEDULE' then
     local _, key, delay_ms, member = unpack(write)
     redis.call('ZADD', key, 'NX', now_ms() + delay_ms, member)
-  elseif write[1] == 'ZDEADLINE' then
-    local _, key, due_ms, sent_ms, grace_ms, member = unpack(write)
-    local late_ms = now_ms() - sent_ms
-    redis.call('ZADD', key, due_ms + (late_ms > tonumber(grace_ms) and late_ms or 0), member)
   else
     redis.call(unpack(write))
   end

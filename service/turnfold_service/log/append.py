@@ -22,11 +22,16 @@ APPEND = Script(__file__, "append")
 
 
 class Appended(IntEnum):
-    """The outcome of an append. It is true if the events are in the log."""
+    """The outcome of an append."""
 
     NO = 0
     NOW = 1
     BEFORE = 2
+    TOO_LATE = 3
+
+    def __bool__(self) -> bool:
+        """Return whether the events are in the log."""
+        return self is Appended.NOW or self is Appended.BEFORE
 
 
 class Plan:
@@ -66,10 +71,6 @@ class Plan:
         """Add a member that a sorted set lacks, scored by Redis's own time and the delay."""
         self.write("ZSCHEDULE", key, delay_ms, member)
 
-    def set_deadline(self, key: str, member: str, due_ms: int, grace_ms: int) -> None:
-        """Score a member. If the event takes over `grace_ms` to reach Redis, add that time."""
-        self.write("ZDEADLINE", key, due_ms, self.after.event.time_ms, grace_ms, member)
-
 
 Part: TypeAlias = Callable[[Plan], None]
 """It adds one feature's writes to a plan."""
@@ -92,15 +93,19 @@ class Appender:
         people_before: People = NOBODY,
         people: People = NOBODY,
         first_part: Part | None = None,
+        latest_ms: int = 0,
     ) -> Appended:
-        """Store each match's event and any change of people, unless the stream has left `head`."""
+        """Store each match's event and any change of people, unless the stream has left `head`.
+
+        With `latest_ms`, an append that reaches Redis after that time is not made either.
+        """
         plan = Plan(self._keys.of(matches[-1].id), head, matches[-1])
         if first_part:
             first_part(plan)
         if people is not people_before:
             _plan_people(plan, people_before, people)
         self._plan_outbox(plan, people, outbox.kinds_of(head, matches))
-        if appended := await self._run(plan, head, matches):
+        if appended := await self._run(plan, head, matches, latest_ms):
             self._log.cache.advance(head, matches)
         return appended
 
@@ -111,27 +116,31 @@ class Appender:
         self._plan_outbox(plan, await self._log.people.of(head), kinds)
         await self._run(plan, head, ())
 
-    async def _run(self, plan: Plan, head: Match | None, matches: Sequence[Match]) -> Appended:
+    async def _run(
+        self, plan: Plan, head: Match | None, matches: Sequence[Match], latest_ms: int = 0
+    ) -> Appended:
         for add_writes in self._parts:
             add_writes(plan)
         partition, last = plan.partition, plan.after
         stream = partition.stream(last.id)
         arguments: list[str | bytes | int] = [last.id, self._guard.store_id]
         arguments += self._log.notices.of_append(stream, last.hash)
+        arguments.append(latest_ms)
         arguments += (head.seq, head.hash, b"") if head else (0, b"", last.seed)
         arguments.append(len(matches))
         for match in matches:
             arguments += match.hash, match.event_json
-        appended, writes = await self._connection.run(
+        outcome, writes = await self._connection.run(
             APPEND,
             (stream, partition.stubs, partition.mark, *plan.keys),
             (*arguments, *plan.arguments),
             wait_key=partition.wait_key,
         )
         self._guard.confirm(partition.mark, writes)
+        appended = Appended(outcome)
         for follow_up in plan.afterwards if appended else ():
             await follow_up()
-        return Appended(appended)
+        return appended
 
     def _plan_outbox(self, plan: Plan, people: People, kinds: bytes) -> None:
         before, last, summary, players = plan.before, plan.after, plan.summary, b""

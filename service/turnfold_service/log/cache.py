@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from lru import LRU
 
-from turnfold_engine.match.events import Moved, Undone
+from turnfold_engine.match.events import WITH_REQUESTS
 from turnfold_engine.match.fairness import REQUEST_DIGEST_BYTES
 from turnfold_engine.match.match import Match
 
@@ -40,7 +40,7 @@ class Head(msgspec.Struct, frozen=True):
 
 def next_head(head: Head | None, after: Match) -> Head:
     event = after.event
-    request = isinstance(event, (Moved, Undone)) and event.request
+    request = isinstance(event, WITH_REQUESTS) and event.request
     digest = bytes.fromhex(request) if request else NO_REQUEST
     if head is None:
         return Head(after, digest, ())

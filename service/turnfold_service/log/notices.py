@@ -5,15 +5,18 @@ A notice only saves a wait. The key says what happened, and a slow poll finds wh
 """
 
 import secrets
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from turnfold_service.errors import StoreError
-from turnfold_service.redis.connection import Connection
+from turnfold_service.redis.connection import Connection, command_request
 from turnfold_service.redis.subscriber import Subscriber
 from turnfold_service.schema.keys import MATCH_ID_LENGTH, Keys, ready_key
 from turnfold_service.wakeup import WakeupEvent
+
+# This begins a notice that is not about the match's log. Any other begins with a hash.
+WORDS = "@"
 
 
 def short_hash(head_hash: bytes) -> str:
@@ -36,9 +39,14 @@ class Notices:
     def __init__(self, connection: Connection, keys: Keys) -> None:
         self._connection = connection
         self._keys = keys
-        self._origin = secrets.token_hex(6)
+        self.origin = secrets.token_hex(6)
+        """It names this server in its notices."""
         self._subscriber = Subscriber(connection.routes, self._hear)
         self._listener: HeadListener | None = None
+        self.hearers: dict[str, Callable[[str, str, str], None]] = {}
+        """By verb, each takes a match's ID, the server that speaks of it, and the words."""
+        self.on_resync: list[Callable[[str], None]] = []
+        """Each is given the ID of a match of which something may have been missed."""
         self._waiters: dict[str, set[WakeupEvent]] = {}
         self.idle_workers: dict[WakeupEvent, Collection[str]] = {}
 
@@ -86,7 +94,7 @@ class Notices:
     def of_append(self, channel: str, head_hash: bytes) -> tuple[str, int]:
         """Return an append's notice, and how many of the channel's subscribers do not need it."""
         is_ours = channel not in self._waiters and self._subscriber.is_listening(channel)
-        return f"{short_hash(head_hash)} {self._origin}", int(is_ours)
+        return f"{short_hash(head_hash)} {self.origin}", int(is_ours)
 
     async def announce(self, match_id: str, head_hash: bytes = b"") -> None:
         """Tell the other servers of a change to a match that is no append."""
@@ -95,18 +103,37 @@ class Notices:
                 "SPUBLISH", self.channel_of(match_id), short_hash(head_hash)
             )
 
+    async def tell(self, words_by_match: Mapping[str, tuple[str, str]]) -> list[str]:
+        """Send a verb and its words to those who watch each match. Return the IDs that failed."""
+        answers = await self._connection.send_each(
+            [
+                command_request(
+                    "SPUBLISH", self.channel_of(one), f"{WORDS}{self.origin} {verb} {words}"
+                )
+                for one, (verb, words) in words_by_match.items()
+            ]
+        )
+        results = zip(words_by_match, answers, strict=True)
+        return [match_id for match_id, answer in results if isinstance(answer, StoreError)]
+
     def _hear(self, channel: str, message: str | None) -> None:
         if channel.startswith(ready_key("")):
             self._wake_a_worker(channel)
+        elif message and message.startswith(WORDS):
+            origin, _, rest = message.removeprefix(WORDS).partition(" ")
+            verb, _, words = rest.partition(" ")
+            if origin != self.origin and (hear := self.hearers.get(verb)):
+                hear(channel[-MATCH_ID_LENGTH:], origin, words)
         else:
             for wakeup in self._waiters.get(channel, ()):
                 wakeup.set()
             if self._listener and ":match:" in channel:
                 head, _, origin = (message or "").partition(" ")
                 if message is None:
-                    self._listener.resync(channel[-MATCH_ID_LENGTH:])
+                    for resync in (self._listener.resync, *self.on_resync):
+                        resync(channel[-MATCH_ID_LENGTH:])
                 # Our own writer tells the listener itself, and the notice may overtake its reply.
-                elif head and origin != self._origin:
+                elif head and origin != self.origin:
                     self._listener.notice(channel[-MATCH_ID_LENGTH:], head)
 
     def _wake_a_worker(self, channel: str) -> None:

@@ -12,12 +12,17 @@ import msgspec
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchSummary
 from turnfold_engine.match.events import (
+    Agreed,
+    ClockAdjusted,
     Created,
     Ended,
     Joined,
     Moved,
+    NoShow,
+    Reclaimed,
     Reserved,
     Resigned,
+    Resumed,
     Started,
     TimedOut,
     Vacated,
@@ -32,6 +37,10 @@ KIND_OF_EVENT = {
     Joined: pb.EVENT_KIND_SEATS_CHANGED,
     Reserved: pb.EVENT_KIND_SEATS_CHANGED,
     Vacated: pb.EVENT_KIND_SEATS_CHANGED,
+    NoShow: pb.EVENT_KIND_SEATS_CHANGED,
+    Reclaimed: pb.EVENT_KIND_SEATS_CHANGED,
+    ClockAdjusted: pb.EVENT_KIND_CLOCKS_CHANGED,
+    Resumed: pb.EVENT_KIND_CLOCKS_CHANGED,
     Started: pb.EVENT_KIND_STARTED,
     Ended: pb.EVENT_KIND_ENDED,
 }
@@ -105,19 +114,26 @@ def kinds_of(head: Match | None, matches: Sequence[Match]) -> bytes:
     last = matches[-1]
     in_play = head is not None and head.to_move is not None and last.to_move is not None
     passes_turn = in_play and head is not None and head.movers != last.movers
-    if len(matches) == 1 and isinstance(last.event, Moved):
+    moves_an_offer = in_play and head is not None and head.offers.awaited != last.offers.awaited
+    if len(matches) == 1 and isinstance(last.event, Moved) and not moves_an_offer:
         is_news = passes_turn or (in_play and last.event.sealed)
         return TURN_CHANGED if is_news else b""
     kinds = {KIND_OF_EVENT.get(type(match.event), 0) for match in matches}
     if in_play and isinstance(last.event, (Resigned, TimedOut)):
         kinds.add(pb.EVENT_KIND_SEATS_CHANGED)
-    if passes_turn:
+    if moves_an_offer:
+        kinds.add(pb.EVENT_KIND_OFFER_CHANGED)
+    if last.paused_until_ms and isinstance(last.event, Agreed):
+        kinds.add(pb.EVENT_KIND_CLOCKS_CHANGED)
+    elif passes_turn or isinstance(last.event, Agreed):
         kinds.add(pb.EVENT_KIND_TURN_CHANGED)
     return bytes(sorted(kinds - {0}))
 
 
 def kind_of_head(match: Match) -> bytes:
     """Return the kind of event by which to tell the feed of a head whose events it missed."""
+    if match.paused_until_ms:
+        return bytes([pb.EVENT_KIND_CLOCKS_CHANGED])
     if match.to_move is not None:
         return TURN_CHANGED
     return bytes([KIND_OF_EVENT.get(type(match.event), pb.EVENT_KIND_SEATS_CHANGED)])

@@ -2,10 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
 
 import msgspec
 
 from turnfold_engine.match import fairness
+from turnfold_engine.match.decide import delayed
 from turnfold_engine.match.events import Event
 from turnfold_engine.match.fold import begin_new, fold_new
 from turnfold_engine.match.match import Match
@@ -18,6 +20,31 @@ from turnfold_service.log.cache import Head
 from turnfold_service.log.reader import Log
 from turnfold_service.log.steps import Step, Viewer, steps_from
 from turnfold_service.metrics import Metrics
+from turnfold_service.redis.clock import now_ms
+
+SeatT = TypeVar("SeatT", bound=int | None)
+
+
+class Timekeeper(Protocol):
+    """Knows what the log cannot: the outages. clocks/timekeeper.py implements it."""
+
+    @property
+    def is_behind(self) -> bool: ...
+
+    async def catch_up(self) -> None:
+        """Learn of any outage that has just ended."""
+
+    def fallen_flag(self, match: Match, first: Event) -> Sequence[Event]:
+        """Return the timeout that must come before this event, if there is one."""
+
+    def stamped(self, match: Match, events: Sequence[Event]) -> Sequence[Event]:
+        """Return the events with any time that is given back to the running clocks."""
+
+    def latest_ms(self, match: Match) -> int:
+        """Return the time by which the match's last event must be stored, or 0 for any time."""
+
+    def amendment(self, match: Match, seat: int | None) -> bytes:
+        """Return the fields of an encoded MatchView that outages since its event have changed."""
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -42,10 +69,11 @@ class Outcome(msgspec.Struct, frozen=True):
     """This is the seq of the first event that the change brought, or 0 if it brought none."""
     is_superseded: bool = False
     """Whether this is a repeat, and the match has moved on since the first try."""
+    amendment: bytes = b""
 
     @property
     def view(self) -> bytes:
-        return self.step.view(self.viewer)
+        return self.step.view(self.viewer) + self.amendment
 
 
 @dataclass
@@ -54,6 +82,7 @@ class Writer:
 
     _log: Log
     _appender: Appender
+    _timekeeper: Timekeeper
     _metrics: Metrics
     on_append: list[Callable[[Sequence[Step]], Awaitable[None] | None]] = field(
         default_factory=list
@@ -72,12 +101,11 @@ class Writer:
         matches = begin_new(self._log.games, events, seed)
         viewer = _viewer(caller, matches[-1], people, caller.seat_in(matches[-1], people))
         if step := await self._append(None, matches, NOBODY, people, viewer, None):
-            return Outcome(step, viewer, 1)
+            return self._outcome(step, viewer, 1)
         match = await self._log.outcome_of(matches[0].id, 1)
         people = await self._log.people.of(match)
-        return Outcome(
-            Step(None, match), _viewer(caller, match, people, caller.seat_in(match, people)), 0
-        )
+        viewer = _viewer(caller, match, people, caller.seat_in(match, people))
+        return self._outcome(Step(None, match), viewer, 0)
 
     async def change(
         self, match_id: str, caller: Principal | None, decide: Callable[[Match, People], Change]
@@ -95,11 +123,11 @@ class Writer:
         match_id: str,
         caller: Principal | None,
         request_id: str,
-        authorise: Callable[[Match, People], int],
-        decide: Callable[[Match, int, str], Sequence[Event]],
+        authorise: Callable[[Match, People], SeatT],
+        decide: Callable[[Match, SeatT, str], Sequence[Event]],
         part: Part | None = None,
     ) -> Awaitable[Outcome]:
-        """Make one seat's change, so that a repeat of its request_id gets the first outcome.
+        """Make a seat's or a referee's change. A repeated request_id gets the first outcome.
 
         `authorise` returns the seat. `decide` takes that seat, and the digest to put in its event.
         """
@@ -128,6 +156,8 @@ class Writer:
             head = cached or await self._log.load_head(match_id, caller)
             match, is_fresh, cached = head.match, cached is None, None
             before = await self._log.people.of(match)
+            if match.deadline_ms and self._timekeeper.is_behind:
+                await self._timekeeper.catch_up()
             try:
                 if caller:
                     # A stream's caller was let in long ago, and the load may have taken a while.
@@ -137,16 +167,28 @@ class Writer:
                 if is_fresh or isinstance(error, StoreError):
                     raise
                 continue
-            if change.events:
-                matches, people = fold_new(match, change.events), change.people or before
+            if events := change.events:
+                if match.deadline_ms:
+                    if timeout := self._timekeeper.fallen_flag(match, events[0]):
+                        matches, viewer = fold_new(match, timeout), Viewer(None, before, False)
+                        await self._append(match, matches, before, before, viewer, None)
+                        continue
+                    events = self._timekeeper.stamped(match, events)
+                matches, people = fold_new(match, events), change.people or before
                 viewer = _viewer(caller, matches[-1], people, change.seat)
                 if step := await self._append(match, matches, before, people, viewer, part):
-                    return Outcome(step, viewer, match.seq + 1)
+                    return self._outcome(step, viewer, match.seq + 1)
             elif is_fresh:
                 viewer, made_at = _viewer(caller, match, before, change.seat), change.made_at
                 if is_superseded := made_at not in (0, match.seq):
                     match = await self._log.outcome_of(match_id, made_at)
-                return Outcome(Step(None, match), viewer, made_at, is_superseded)
+                return self._outcome(Step(None, match), viewer, made_at, is_superseded)
+
+    def _outcome(
+        self, step: Step, viewer: Viewer, seq: int, is_superseded: bool = False
+    ) -> Outcome:
+        amendment = self._timekeeper.amendment(step.after, viewer.seat)
+        return Outcome(step, viewer, seq, is_superseded, amendment)
 
     async def _append(
         self,
@@ -156,17 +198,32 @@ class Writer:
         people: People,
         viewer: Viewer,
         part: Part | None,
+        *,
+        was_held_up: bool = False,
     ) -> Step | None:
         """Append, and return the last step, or None if another append came first."""
         steps, last = steps_from(head, matches), matches[-1]
         # The view is made before the append, so that a game that raises has changed nothing.
         steps[-1].view(viewer)
+        # A second try has no limit, since the first may only have met a Redis whose clock is ahead.
+        latest_ms = 0 if was_held_up else self._timekeeper.latest_ms(last)
         try:
-            appended = await self._appender.append(head, matches, people_before, people, part)
+            appended = await self._appender.append(
+                head, matches, people_before, people, part, latest_ms
+            )
         except BaseException:
             for resync in self.on_unknown_outcome:
                 resync(last.id)
             raise
+        if appended is Appended.TOO_LATE:
+            # A write that was held up on its way must not use up the wait that it begins.
+            events = delayed(head, [match.event for match in matches], now_ms())
+            matches = (
+                fold_new(head, events) if head else begin_new(self._log.games, events, last.seed)
+            )
+            return await self._append(
+                head, matches, people_before, people, viewer, part, was_held_up=True
+            )
         if not appended:
             return None
         if appended is Appended.NOW:

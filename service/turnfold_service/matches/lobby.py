@@ -5,6 +5,7 @@ from functools import partial
 
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold_engine.match import decide
+from turnfold_engine.match.events import Canceller
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_engine.rules.component_sets import as_json, set_from_file
@@ -52,6 +53,8 @@ class Lobby:
         request_id = validation.secret_request_id(request.request_id)
         clock = validation.clock(request.clock) if request.HasField("clock") else None
         labels = validation.labels(request.labels)
+        offers = validation.offers(request.offers, request.pause_s)
+        start_by_s = validation.seconds(request.start_by_s, "start_by_s")
         policy.authorise_creation(caller.with_key(request.api_key))
         if labels:
             policy.authorise(caller, policy.SET_LABELS)
@@ -66,6 +69,10 @@ class Lobby:
         owner = caller.owner if caller.player else None
         token_for = partial(made.token_for, owner)
         seats, people = seating.new_seats(request.seats, caller, lambda n: token_for(f"seat {n}"))
+        own_id = caller.player.id if caller.player else ""
+        # Otherwise anybody could put a forfeit into a stranger's history.
+        if start_by_s and any(one.player_id != own_id for one in people.by_pseudonym.values()):
+            policy.authorise(caller, policy.SUMMON_ANOTHER)
         decide_on = partial(
             decide.create,
             game_name=request.game,
@@ -80,6 +87,10 @@ class Lobby:
             component_set=chosen.name,
             components=chosen.json,
             fixed_names="backend" in caller.roles,
+            offers=offers,
+            pause_s=request.pause_s,
+            start_by_s=start_by_s,
+            host=caller.as_host_of(made.match_id()),
         )
         people = people.plus((), labels)
         try:
@@ -162,11 +173,15 @@ class Lobby:
 
     async def cancel_match(self, request: pb.CancelMatchRequest, caller: Principal) -> bytes:
         def call_off(match: Match, people: People) -> Change:
-            policy.authorise(caller, policy.CANCEL, match, people)
             seat = caller.seat_in(match, people)
+            # A seat is told that it is too late, rather than sent on to LeaveMatch.
+            if seat is None or not (match.is_over or match.state is not None):
+                policy.authorise(caller, policy.CANCEL, match, people)
             if match.cut_short == "cancelled":
                 return Change((), seat)
-            return Change(decide.stop(match, cause="cancelled", time_ms=now_ms()), seat)
+            by, place = _canceller(caller, match, people), caller.place_in(match, people)
+            events = decide.stop(match, cause="cancelled", time_ms=now_ms(), by=by, seat=place)
+            return Change(events, seat)
 
         outcome = await self._writer.change(validation.match_id(request.match_id), caller, call_off)
         await self._factory.wait_for_lists(outcome.step.after)
@@ -190,6 +205,8 @@ class Lobby:
             clock=last.created.clock,
             rematch_of=last.id,
             fixed_names=last.created.fixed_names,
+            offers=last.created.offers,
+            pause_s=last.created.pause_s,
             component_set=last.created.component_set,
             components=as_json(last.created.components) if last.created.component_set else "",
         )
@@ -227,6 +244,12 @@ class Lobby:
 def _scope(action: str, caller: Principal) -> str:
     """Return a scope for secrets in which one player's request_id never finds another's reply."""
     return f"{action} {caller.player.digest}" if caller.player else action
+
+
+def _canceller(caller: Principal, match: Match, people: People) -> Canceller:
+    if "backend" in caller.roles:
+        return "backend"
+    return "creator" if policy.CREATOR.includes(caller, match, people) else "seat"
 
 
 def _authorise_joiner(caller: Principal, match: Match, people: People) -> None:

@@ -7,9 +7,9 @@ from functools import partial
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import Seat
-from turnfold_engine.match.fold import is_free
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
+from turnfold_engine.match.seats import is_free
 from turnfold_engine.rules.registry import check_player_count, resolve_options
 from turnfold_service import validation
 from turnfold_service.auth import policy
@@ -22,6 +22,7 @@ from turnfold_service.matches.component_sets import ComponentSets
 from turnfold_service.matches.factory import MatchFactory
 from turnfold_service.matches.pools import Pool, Pools, Ticket
 from turnfold_service.matches.seating import new_person
+from turnfold_service.matches.waiting import WaitingPlayers
 from turnfold_service.redis.clock import now_ms
 from turnfold_service.schema.keys import MATCH_ID_LENGTH
 from turnfold_service.settings import Settings
@@ -39,10 +40,13 @@ class Matchmaking:
     _factory: MatchFactory
     _sets: ComponentSets
     _pools: Pools
+    _waiting: WaitingPlayers
     _settings: Settings
 
     async def find_match(self, request: pb.FindMatchRequest, caller: Principal) -> bytes:
         clock = validation.clock(request.clock) if request.HasField("clock") else None
+        offers = validation.offers(request.offers)
+        waiting_in = request.waiting_in and validation.match_id(request.waiting_in)
         player = policy.authorise_player(caller, policy.FIND)
         policy.authorise_creation(caller.with_key(request.api_key))
         game = self._log.games.newest(request.game)
@@ -51,7 +55,14 @@ class Matchmaking:
         await self._factory.check_room(caller, player.id)
         chosen = self._sets.named(game, request.component_set)
         pool = Pool(
-            game.name, game.rules_version, seats, options, clock, *chosen, not request.public
+            game.name,
+            game.rules_version,
+            seats,
+            options,
+            clock,
+            *chosen,
+            not request.public,
+            offers,
         )
         pools, ticket = self._pools, None
         for _ in range(MAX_TICKETS):
@@ -71,8 +82,16 @@ class Matchmaking:
                 is_gone=match.is_over or not is_free(match, ticket.seat),
             )
             seat = outcome.viewer.people.seat_of(match, player.id)
+            if seat is not None and match.state is not None and match.id == waiting_in:
+                return encode(pb.FindMatchResponse(seat=seat), view=outcome.view)
             if seat is not None and match.state is None and not match.is_over:
                 if not outcome.seq:
+                    if await pools.has_seat_in_older_match(match):
+                        # If the match starts first, the same ticket leads back to it.
+                        ticket = ticket if await self._leave(match, player) else None
+                        waiting_in = match.id
+                        continue
+                    await self._waiting.note_call(match, outcome.viewer.seat)
                     # A server may have died between freeing a seat and offering it.
                     await pools.offer_free_seats(match)
                 await self._factory.wait_for_lists(match)
@@ -105,6 +124,7 @@ class Matchmaking:
                 options=pool.options,
                 seats=[Seat()] * pool.seats,
                 clock=pool.clock,
+                offers=pool.offers,
                 matchmade=True,
                 # Nobody is given this invitation, so only FindMatch leads into the match.
                 invitation_hash=hash_token(secrets.token_hex() if pool.is_private else ""),
@@ -112,4 +132,30 @@ class Matchmaking:
                 components=pool.components,
             )
             await self._factory.create(caller, ticket.match_id, NOBODY, decide_on)
+        else:
+            await self._free_empty_seats(await self._log.load(ticket.match_id), player)
         return await self._writer.change(ticket.match_id, caller, reserve)
+
+    async def _free_empty_seats(self, waiting: Match, player: Player) -> None:
+        """Free the seats of those who have gone away, before this player is put beside them."""
+
+        def free(token_hash: str, match: Match, people: People) -> Change:
+            hashes = [seat.token_hash for seat in match.seats]
+            if match.state is not None or token_hash not in hashes:
+                return Change()
+            if (seat := hashes.index(token_hash)) == people.seat_of(match, player.id):
+                return Change()
+            return Change(decide.evict(match, seat=seat, time_ms=now_ms()))
+
+        for token_hash in await self._waiting.gone(waiting, await self._log.people.of(waiting)):
+            await self._writer.change(waiting.id, None, partial(free, token_hash))
+
+    async def _leave(self, waiting: Match, player: Player) -> bool:
+        """Free the player's seat, and return whether that came before the match started."""
+
+        def leave(match: Match, people: People) -> Change:
+            if match.state is not None or (seat := people.seat_of(match, player.id)) is None:
+                return Change()
+            return Change(decide.evict(match, seat=seat, time_ms=now_ms()))
+
+        return (await self._writer.change(waiting.id, None, leave)).step.after.state is None

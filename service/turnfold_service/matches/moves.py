@@ -14,6 +14,7 @@ from turnfold_engine.views.wire import nested
 from turnfold_service import validation
 from turnfold_service.auth import policy
 from turnfold_service.auth.principal import Principal
+from turnfold_service.clocks.timekeeper import Timekeeper
 from turnfold_service.errors import MalformedRequest
 from turnfold_service.jobs.registry import WorkerRegistry
 from turnfold_service.log.reader import Log
@@ -21,6 +22,7 @@ from turnfold_service.log.reading import read_match
 from turnfold_service.log.steps import Step, encode
 from turnfold_service.log.writer import Change, Outcome, Writer
 from turnfold_service.matches.rematches import Rematches
+from turnfold_service.matches.waiting import WaitingPlayers
 from turnfold_service.redis.clock import now_ms
 from turnfold_service.settings import Settings
 
@@ -37,6 +39,8 @@ class Moves:
     _writer: Writer
     _registry: WorkerRegistry
     _rematches: Rematches
+    _waiting: WaitingPlayers
+    _timekeeper: Timekeeper
     _settings: Settings
 
     async def get_match(self, request: pb.GetMatchRequest, caller: Principal) -> bytes:
@@ -49,9 +53,14 @@ class Moves:
             no_worker=await self._registry.lacks_worker(head),
             rematch_id=await self._rematch_of(head),
         )
-        step = Step(None, match)
+        await self._waiting.note_call(head, viewer.seat)
+        view = (step := Step(None, match)).view(viewer)
+        if match is head:
+            if head.deadline_ms and self._timekeeper.is_behind:
+                await self._timekeeper.catch_up()
+            view += self._timekeeper.amendment(head, viewer.seat)
         receipt = step.receipt(self._settings.signing_key) if request.with_receipt else None
-        return encode(response, view=step.view(viewer), receipt=receipt)
+        return encode(response, view=view, receipt=receipt)
 
     async def preview_move(
         self, request: pb.PreviewMoveRequest, caller: Principal

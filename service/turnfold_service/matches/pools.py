@@ -8,15 +8,16 @@ import hashlib
 from collections.abc import Awaitable, Mapping, Sequence
 from typing import NamedTuple
 
-from turnfold_engine.match.events import Clock, Vacated, canonical_json
-from turnfold_engine.match.fold import is_free
+from turnfold_engine.match.events import Clock, OfferKind, Vacated, canonical_json
 from turnfold_engine.match.match import Match
+from turnfold_engine.match.seats import is_free
 from turnfold_engine.rules.component_sets import as_json
 from turnfold_service.log.steps import Step
 from turnfold_service.redis.scripts import Script
 from turnfold_service.schema.database import Database
 
 TICKET = Script(__file__, "pool")
+OLDER_SEAT = Script(__file__, "pool_older")
 SETTLE = Script(__file__, "pool_settle")
 # A seat goes back to the pool if its ticket's holder has not reserved it by then.
 HOLD_MS = 10_000
@@ -34,6 +35,22 @@ class Pool(NamedTuple):
     component_set: str
     components: str
     is_private: bool
+    offers: tuple[OfferKind, ...]
+
+    @classmethod
+    def of(cls, match: Match) -> "Pool":
+        created = match.created
+        return cls(
+            created.game,
+            created.rules_version,
+            len(match.seats),
+            created.options,
+            created.clock,
+            created.component_set,
+            as_json(created.components) if created.component_set else "",
+            created.private,
+            created.offers,
+        )
 
 
 class Ticket(NamedTuple):
@@ -74,18 +91,15 @@ class Pools:
             SETTLE, [free, f"{free}:holds"], (str(ticket), digest, int(is_gone))
         )
 
+    async def has_seat_in_older_match(self, match: Match) -> bool:
+        """Return whether the next player to come would be sent to another match than this one."""
+        if match.is_over or not any(is_free(match, seat) for seat in range(len(match.seats))):
+            return False
+        free = self._key(Pool.of(match))
+        return bool(await self._connection.run(OLDER_SEAT, [free, f"{free}:holds"], (match.id,)))
+
     async def offer_free_seats(self, match: Match) -> None:
-        created = match.created
-        pool = Pool(
-            created.game,
-            created.rules_version,
-            len(match.seats),
-            created.options,
-            created.clock,
-            created.component_set,
-            as_json(created.components) if created.component_set else "",
-            created.private,
-        )
+        created, pool = match.created, Pool.of(match)
         seats = [seat for seat in range(pool.seats) if is_free(match, seat)]
         if seats and created.matchmade and not match.is_over:
             members = [
@@ -95,7 +109,7 @@ class Pools:
             await self._connection.call("PEXPIRE", self._key(pool), POOL_KEEP_MS)
 
     def _key(self, pool: Pool) -> str:
-        # A public pool has the name under which release 2 stored it.
-        named = pool if pool.is_private else pool[:-1]
+        # A public pool with no offers has the name under which release 2 stored it.
+        named = pool if pool.is_private or pool.offers else pool[:-2]
         digest = hashlib.sha256(canonical_json(named)).hexdigest()[:32]
         return self._keys.of(digest).pool(digest)

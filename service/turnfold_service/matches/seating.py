@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from turnfold.v1 import match_pb2
-from turnfold_engine.match.decide import default_name
-from turnfold_engine.match.events import Seat
+from turnfold_engine.match.events import Seat, default_name
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, SALT_BYTES, People, Person
 from turnfold_engine.rules.errors import BadSeats

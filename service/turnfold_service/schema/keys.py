@@ -19,6 +19,7 @@ JWKS = "tf:jwks"
 WORKERS = "tf:workers"
 DEAD_LETTERS = "tf:failed"
 PULSE, GAME_PULSES, OUTAGES = "tf:{uptime}:pulse", "tf:{uptime}:games", "tf:{uptime}:outages"
+SERVERS = "tf:{uptime}:servers"
 # A cursor has a position for each, so they are few.
 FEED_SHARDS = 4
 # With more, a list of matches comes from the feed's shards, and not from every partition.
@@ -95,6 +96,9 @@ class Partition:
 
     def pool(self, digest: str) -> str:
         return f"{self._prefix}:pool:{digest}"
+
+    def waiting(self, match_id: str) -> str:
+        return f"{self._prefix}:waiting:{match_id}"
 
     def hints(self, match_id: str) -> str:
         return f"{self._prefix}:hints:{match_id}"

@@ -1,16 +1,13 @@
 """The rate limiter: what one client, and all clients together, may ask of this server."""
 
-import time
 from collections import Counter
-
-from lru import LRU
 
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.auth.principal import hash_token
 from turnfold_service.errors import RateLimited, TooManyWatchers
 from turnfold_service.settings import Settings
+from turnfold_service.token_buckets import TokenBuckets
 
-CLIENTS_REMEMBERED = 100_000
 CALL_BURST_S = 2
 # Each of these stores something new.
 CREATING = ("CreateMatch", "FindMatch", "Rematch", "ReplaceGuestToken")
@@ -18,6 +15,7 @@ CREATING = ("CreateMatch", "FindMatch", "Rematch", "ReplaceGuestToken")
 WEIGHTS = {
     "GetMatch": 2,
     "PreviewMove": 2,
+    "SendSignal": 2,
     "ListMatches": 5,
     "WatchMatch": 5,
     "PlayMatch": 5,
@@ -28,29 +26,6 @@ WEIGHTS = {
     "GetHistory": 5,
 }
 WEIGHT_OF_AN_UPDATE = 0.25
-
-
-class TokenBuckets:
-    """A token bucket for each client, kept as the time at which it is full again."""
-
-    def __init__(self, per_s: float, burst: float) -> None:
-        self._cost_s = 1 / per_s
-        self._depth_s = burst / per_s
-        self._full_at: LRU[str, float] = LRU(CLIENTS_REMEMBERED)
-
-    def take(self, client: str, weight: float = 1, *, is_waiting: bool = False) -> float:
-        """Return 0 if the client may go on, and otherwise the seconds until it may."""
-        now = time.monotonic()
-        # This runs for every message, and calls of min and max would be most of its cost.
-        full_at, cost_s = self._full_at.get(client, now), weight * self._cost_s
-        if full_at < now:
-            full_at = now
-        if cost_s > self._depth_s:
-            cost_s = self._depth_s
-        # A dear call needs no more room than a cheap one, or cheap ones would always come first.
-        wait_s = full_at - now + (cost_s if is_waiting else self._cost_s) - self._depth_s
-        self._full_at[client] = full_at + cost_s if is_waiting or wait_s <= 0 else full_at
-        return wait_s if wait_s > 0 else 0
 
 
 class Quota:

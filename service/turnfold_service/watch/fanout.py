@@ -5,7 +5,7 @@ read from the log. A notice may be lost, so a slow poll compares each watched he
 """
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from turnfold_engine.match.match import Match
@@ -63,6 +63,10 @@ class Fanout:
                 self._notices.unwatch(match_id)
                 if topic.reader:
                     topic.reader.cancel()
+
+    def subscriptions_to(self, match_id: str) -> Collection[Subscription]:
+        topic = self._topics.get(match_id)
+        return topic.subscriptions if topic else ()
 
     def publish(self, steps: Sequence[Step]) -> None:
         """Hand on the steps that this server has just appended."""

@@ -18,7 +18,8 @@ from turnfold_service.errors import MalformedRequest
 from turnfold_service.log.steps import encode
 from turnfold_service.matches.moves import Moves
 from turnfold_service.wakeup import WakeupEvent
-from turnfold_service.watch.watchers import Watcher, Watches
+from turnfold_service.watch.watcher import Watcher
+from turnfold_service.watch.watchers import Watches
 
 # Past this, a client that sends and never reads is no longer read from.
 MAX_UNSENT_OUTCOMES = 16

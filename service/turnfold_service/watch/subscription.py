@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 
+from turnfold.v1.match_service_pb2 import Signal
 from turnfold_engine.match.match import Match
 from turnfold_service.errors import HistoryLost
 from turnfold_service.log.reader import Log, not_found
@@ -19,7 +20,19 @@ class Subscription:
     and reads the log for itself. It starts behind, and any doubt puts it back there.
     """
 
-    __slots__ = ("_backlog", "_log", "_must_read", "_queue", "match_id", "seen", "tail", "wakeup")
+    __slots__ = (
+        "_backlog",
+        "_log",
+        "_must_read",
+        "_queue",
+        "connected",
+        "match_id",
+        "seat",
+        "seen",
+        "signals",
+        "tail",
+        "wakeup",
+    )
 
     def __init__(self, log: Log, match_id: str, after: Match | None) -> None:
         self._log = log
@@ -33,6 +46,11 @@ class Subscription:
         """The same for the last that is queued, or None while it is behind."""
         self.wakeup = WakeupEvent()
         """It is set whenever `next_step` may have more to give."""
+        self.seat: int | None = None
+        """This seat counts as connected while the subscription lasts."""
+        self.connected = 0
+        """It has a bit for each seat that is connected, on any server."""
+        self.signals: tuple[Signal, ...] = ()
 
     @property
     def is_idle(self) -> bool:

@@ -88,6 +88,9 @@ class Scene:
             "bot": bot_token(WORKER_TOKEN, "bot:ours"),
         }
         self.callers = {role: Caller(token, {role}) for role, token in roles.items()} | {
+            "backend": Caller(
+                BACKEND_TOKEN, {"backend"} if stage == "rematch" else {"backend", "creator"}
+            ),
             "no token": Caller("", set()),
             "a wrong token": Caller("0" * 32, set()),
             "another player": Caller(self.stranger.token, {"player"}),
@@ -100,7 +103,7 @@ class Scene:
         if private:
             self.callers["the invitation"] = Caller(made.invitation, {"onlooker"}, True)
         if stage == "cancelled":
-            api.call("CancelMatch", seat_token, match_id=self.id)
+            api.call("CancelMatch", made.creator_token, match_id=self.id)
         if stage in ("playing", "over", "rematch"):
             last = [invited.token, api.join(self.id, BACKEND_TOKEN).seat_token]
             api.join(self.id, invited.token)
@@ -222,13 +225,17 @@ def attempts(row):
             return [creation()]
         case "CreateMatch", "the service has an API key":
             return [creation()._replace(refusal="TOKEN_REQUIRED")]
-        case "CreateMatch", "with labels, a `component_file` or another player seated":
+        case (
+            "CreateMatch",
+            "with labels, a `component_file`, or another player seated or given a time to come",
+        ):
             return [
                 creation(**fields)._replace(passes=("BAD_COMPONENTS",), is_an_extra=True)
                 for fields in (
                     {"labels": {"rated": "yes"}},
                     {"component_file": "?"},
                     {"seats": [Seat(player_id="somebody"), Seat()]},
+                    {"seats": [Seat(player_id="somebody", open=True), Seat()], "start_by_s": 600},
                 )
             ]
         case "FindMatch", "":
@@ -264,6 +271,20 @@ def attempts(row):
             return [Attempt(fields, "playing", passes=("ILLEGAL_MOVE", "NOT_YOUR_TURN"))]
         case "ResignMatch", "":
             return [changing._replace(stage="playing")]
+        case "MakeOffer", "":
+            fields = lambda scene, token: {"match_id": scene.id, "kind": "OFFER_KIND_DRAW"}  # noqa: E731
+            return [Attempt(fields, "playing", passes=("OFFER_NOT_ALLOWED",))]
+        case "AnswerOffer" | "ResumeMatch" | "ReclaimSeat", "":
+            return [Attempt(stage="playing", passes=("NO_OFFER",))]
+        case "SendSignal", "":
+            fields = lambda scene, token: {"match_id": scene.id, "text": "Hello!"}  # noqa: E731
+            return [Attempt(fields, "playing", passes=("TOO_MANY_SIGNALS",))]
+        case "EndMatch", "":
+            fields = lambda scene, token: {"match_id": scene.id, "reason": "a test"}  # noqa: E731
+            return [matchless(fields, changes_the_match=True)]
+        case "AdjustClock", "":
+            fields = lambda scene, token: {"match_id": scene.id, "add_s": 1}  # noqa: E731
+            return [matchless(fields, stage="playing", passes=("NO_CLOCK",))]
         case "Analyze", "":
             return [Attempt(stage="playing", passes=("HINTS_NOT_ALLOWED",))]
         case "ReviewMatch" | "Rematch", "":

@@ -1,11 +1,16 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.api import rejected
-from tests.support.players import guest, listed
+from tests.support.players import follow, guest, listed
 from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN
 from tests.support.waiting import until
-from turnfold.v1.match_pb2 import MATCH_STATUS_PLAYING, Clock
+from turnfold.v1.match_pb2 import MATCH_STATUS_OPEN, MATCH_STATUS_PLAYING, Clock
+from turnfold_client import Client
+from turnfold_service.redis.clock import now_ms
+from turnfold_service.watch import waiting_rooms
 
 
 def find(api, player, **fields):
@@ -42,9 +47,10 @@ def test_a_player_who_calls_from_many_devices_at_once_gets_one_seat(start_server
 
 def test_only_the_same_settings_fit(api):
     wishes = [{}, {"players": 3}, {"game": "overland-route"}, {"clock": Clock(turn_s=60)}]
+    wishes += [{"clock": Clock(bank_s=60)}, {"offers": ["OFFER_KIND_DRAW"]}]
     first = [find(api, guest(api), **wish)[0] for wish in wishes]
 
-    assert len(set(first)) == 4
+    assert len(set(first)) == 6
     assert [find(api, guest(api), **wish)[0] for wish in wishes] == first
     assert find(api, guest(api), game=" OREGON ", players=3)[0] == first[1]
 
@@ -75,6 +81,89 @@ def test_a_match_that_is_gone_is_not_offered(api, pair):
     second, _ = find(api, pair[1])
     assert second != aborted
     assert find(api, pair[0])[0] == second
+
+
+def sit(api, player, **fields):
+    match_id, _ = find(api, player, **fields)
+    return api.join(match_id, player.token).view
+
+
+def test_nobody_is_seated_with_a_player_who_has_gone(start_server):
+    api = start_server(waiting_ms=100).api
+    gone, stranger, since_ms = sit(api, guest(api)), guest(api), now_ms()
+    until(lambda: now_ms() > since_ms + 100)
+
+    view = sit(api, stranger)
+
+    assert view.status == MATCH_STATUS_OPEN
+    assert (view.match_id, [seat.player_id for seat in view.seats]) == (
+        gone.match_id,
+        ["", stranger.id],
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sign", ["a watch", "their feed", "a call", "a clock of days"])
+def test_a_player_who_waits_is_met_however_they_show_it(start_server, sign):
+    api, other = start_server(waiting_ms=1_500).api, start_server(waiting_ms=1_500).api
+    player, wish = guest(api), {"clock": Clock(bank_s=86_400)} if sign == "a clock of days" else {}
+    view, since_ms = sit(api, player, **wish), now_ms()
+    streams = {
+        "a watch": lambda: api.watch(view.match_id, player.token),
+        "their feed": lambda: follow(api, player.token),
+    }
+    stream = streams.get(sign, list)()
+    until(lambda: now_ms() > since_ms + 1_600)
+    if sign == "a call":
+        api.get(view.match_id, player.token)
+
+    assert sit(other, guest(other), **wish).status == MATCH_STATUS_PLAYING
+    del stream
+
+
+@pytest.mark.slow
+def test_one_who_closes_the_page_loses_the_seat_long_before_one_who_only_calls(
+    api, pair, redis, monkeypatch
+):
+    monkeypatch.setattr(waiting_rooms, "VOUCHED_MS", 100)
+    view = sit(api, pair[0])
+    watch = api.watch(view.match_id, pair[0].token)
+    (key,) = until(lambda: redis.keys("*:waiting:*"))
+    watch.cancel()
+    until(lambda: now_ms() > int(redis.hvals(key)[0]))
+
+    assert sit(api, pair[1]).status == MATCH_STATUS_OPEN
+
+
+def test_two_who_wait_apart_are_brought_together(start_server):
+    server, other = start_server(), start_server()
+    first, second, third = (guest(server.api) for _ in range(3))
+    oldest = sit(server.api, first).match_id
+    find(server.api, second)
+    with Client(other.address) as client, ThreadPoolExecutor() as pool:
+        waiting = pool.submit(client.find_match, "oregon", "Third", third.token, wait=True)
+        until(lambda: other.live_watchers)
+
+        server.api.call("LeaveMatch", second.token, match_id=oldest)
+
+        view = waiting.result(30).view
+    assert (view.match_id, view.status) == (oldest, MATCH_STATUS_PLAYING)
+    assert listed(server.api, third.token, player_id=third.id) == [oldest]
+
+
+def test_a_call_to_move_that_comes_after_the_start_begins_no_second_match(api, pair):
+    match_id = sit(api, pair[0]).match_id
+    sit(api, pair[1])
+
+    assert find(api, pair[0], waiting_in=match_id) == (match_id, 0)
+
+
+def test_nobody_cancels_a_table_for_the_others(api, pair):
+    match_id = sit(api, pair[0], players=3).match_id
+    sit(api, pair[1], players=3)
+
+    with rejected("PERMISSION_DENIED", "NOT_ALLOWED", "LeaveMatch"):
+        api.call("CancelMatch", pair[1].token, match_id=match_id)
 
 
 def test_it_needs_a_player_and_a_match_that_can_be(start_server, api, pair):

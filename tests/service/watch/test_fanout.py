@@ -15,6 +15,8 @@ from turnfold_engine.match import decide
 from turnfold_engine.match.events import Seat
 from turnfold_engine.rules.registry import installed_games
 from turnfold_service.auth.principal import ANONYMOUS
+from turnfold_service.clocks.outages import Outages
+from turnfold_service.clocks.timekeeper import Timekeeper
 from turnfold_service.errors import HistoryLost, StoreUnavailable
 from turnfold_service.log.notices import short_hash
 from turnfold_service.log.writer import Change, Writer
@@ -76,7 +78,8 @@ class Server:
         self.network = Network(store.database.connection)
         store = Storage(Database(self.network, store.database.meta, Tolerance()), store.log.games)
         self.fanout = Fanout(store.log, poll_ms=0)
-        self.writer = Writer(store.log, store.appender, Metrics())
+        timekeeper = Timekeeper(Outages(store.database, store.log.games, ""))
+        self.writer = Writer(store.log, store.appender, timekeeper, Metrics())
         self.writer.on_append.append(self.fanout.publish)
         self.writer.on_unknown_outcome.append(self.fanout.refresh)
 

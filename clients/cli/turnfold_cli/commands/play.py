@@ -1,5 +1,6 @@
 """`turnfold play`."""
 
+import re
 from functools import partial
 
 from turnfold_cli.commands.shared_flags import (
@@ -25,6 +26,11 @@ LOCAL_RETRY_S = 3
 REMOTE_RETRY_S = 300
 
 
+def _offer_kinds(text: str) -> list[str]:
+    kind = parsers.one_of("draw", "take-back", "pause")
+    return [kind(re.sub(r"(?i)take.?back", "take-back", name)) for name in parsers.names(text)]
+
+
 @command("play")
 @flag_group(
     "choices",
@@ -42,7 +48,10 @@ REMOTE_RETRY_S = 300
     components_flag,
     switch("--hints", "let every seat ask for hints, in a new match"),
     flag("--turn-s", "N", "seconds for a person's turn, in a new match", number(1, 2_592_000)),
-    switch("--hand-to-ai", "a seat that runs out of time goes to the AI, and may still win"),
+    flag("--bank-s", "N", "seconds for all of a person's turns together", number(1, 7_776_000)),
+    flag("--increment-s", "N", "seconds that each turn adds to that bank", number(0, 2_592_000)),
+    switch("--hand-to-ai", "a seat that runs out of time goes to the AI, until it is reclaimed"),
+    flag("--offers", "KIND,...", "allow offers of a draw, a take-back or a pause", _offer_kinds),
     switch("--new", "start a new match, without offering to resume one"),
     switch("--watch", "take no seat, and only watch"),
     flag("--match", "ID", "resume, join or watch this match"),

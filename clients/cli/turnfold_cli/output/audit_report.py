@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turnfold_engine.records.audit import Audit, SeatFacts
+from turnfold_engine.records.audit import Agreement, Audit, RulingFacts, SeatFacts
 
 HEADLINES = {
     "sound": "SOUND. The match is finished, and every move and draw checks out.",
@@ -39,6 +39,10 @@ def caveats(found: Audit, *, is_stored: bool, has_receipts: bool) -> list[str]:
         warnings.append("a move was let in well after its deadline")
     if any(seat.reissue_events for seat in found.seats):
         warnings.append("the operator reissued a seat's token, and so could have played that seat")
+    if found.rulings:
+        warnings.append(
+            "a referee ruled in this match, and no audit can show that a ruling was just"
+        )
     return warnings
 
 
@@ -49,6 +53,8 @@ def in_brief(source: str, found: Audit) -> str:
         return f"{source}: {headline} {where}{found.problem}".replace("\n", " ")
     fallbacks = sorted(seq for seat in found.seats for seq in seat.fallback_events)
     listed = f" Fallback moves: events {', '.join(map(str, fallbacks))}." if fallbacks else ""
+    if found.rulings:
+        listed += f" Rulings: events {', '.join(str(one.event) for one in found.rulings)}."
     return f"{source}: {HEADLINES[found.verdict]}{listed}".replace("\n", " ")
 
 
@@ -64,6 +70,14 @@ def in_full(source: str, found: Audit, warnings: Sequence[str]) -> str:
             winners = " and ".join(f"seat {seat}" for seat in found.winners) or "nobody"
             scores = ", ".join(map(str, found.scores)) or "no scores"
             lines.append(f"  result     {scores}; won by {winners} ({found.end_reason})")
+        lines += [f"  ruling     {_ruling(ruling)}" for ruling in found.rulings]
+        lines += [f"  agreed     {_agreement(agreement)}" for agreement in found.agreements]
+        if found.cancelled_by:
+            lines.append(f"  cancelled  by {found.cancelled_by}")
+        if found.given_back_ms:
+            lines.append(
+                f"  outages    {found.given_back_ms / 1000:,.1f} s given back to the clocks"
+            )
         if found.abandoned_after_s is not None:
             lines.append(f"  abandoned  after {found.abandoned_after_s:,} s without an event")
         if found.late_moves:
@@ -83,10 +97,27 @@ def in_full(source: str, found: Audit, warnings: Sequence[str]) -> str:
     return "\n".join(line.replace("\n", " ") for line in lines)
 
 
+def _ruling(ruling: RulingFacts) -> str:
+    seats = " and ".join(f"seat {seat}" for seat in ruling.seats)
+    decisions = {
+        "forfeits": f"a forfeit by {seats}",
+        "added time": f"{ruling.add_s:,} s for {seats}",
+    }
+    decision = decisions.get(ruling.decision, ruling.decision)
+    reason = f", because {ruling.reason!r}" if ruling.reason else ""
+    return f"event {ruling.event}, by the {ruling.by}: {decision}{reason}"
+
+
+def _agreement(agreement: Agreement) -> str:
+    back_to = f" to before event {agreement.move_seq}" if agreement.move_seq else ""
+    kind = agreement.kind.replace("_", "-")
+    return f"event {agreement.event}: a {kind}{back_to}, which seat {agreement.offered_by} offered"
+
+
 def _seat(seat: SeatFacts) -> str:
     moves = {
         "by the token's holder": seat.moves_by_person,
-        f"by the AI {seat.ai}": seat.moves_by_ai,
+        f"by the AI {seat.ai}".rstrip(): seat.moves_by_ai,
         "by fallback": len(seat.fallback_events),
     }
     chosen = ", ".join(f"{count} {who}" for who, count in moves.items() if count)
@@ -94,5 +125,8 @@ def _seat(seat: SeatFacts) -> str:
     if seat.walked_away_after_s is not None:
         left += f", forfeiting with no clock after {seat.walked_away_after_s:,} s without an event"
     reissues = "".join(f"; token reissued at event {seq}" for seq in seat.reissue_events)
+    left += "".join(f"; reclaimed at event {seq}" for seq in seat.reclaim_events)
+    if seat.remaining_ms is not None and (seat.moves_by_person or not seat.ai):
+        left += f"; {seat.remaining_ms / 1000:,.1f} s left in its bank"
     player = f" (player {seat.player_id!r})" if seat.player_id else ""
     return f"{seat.name!r}{player}, moves: {chosen or 'none'}{left}{reissues}"

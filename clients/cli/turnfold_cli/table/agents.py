@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from turnfold.v1.event_pb2 import Event
-from turnfold.v1.match_pb2 import MatchView
+from turnfold.v1.match_pb2 import OFFER_KIND_DRAW, MatchView
 from turnfold_ai.agents.decision import Decision
 from turnfold_ai.agents.history import standing_events
 from turnfold_ai.agents.players import (
@@ -59,7 +59,12 @@ def _sit(
         with closing(client.watch_match(match_id, agent.token)) as updates:
             for update in updates:
                 events.append(update.event)
-                decision_seq = update.view.round_seq or update.seq
+                if update.event.HasField("resumed"):
+                    # The pause may have come just before a sealed move, and turned it away.
+                    answered = 0
+                decision_seq = update.view.round_seq or update.view.position_seq or update.seq
+                if update.view.my_seat in update.view.offer.awaited and update.seq >= present:
+                    _answer(client, update.view, agent.token)
                 if update.view.legal_moves and update.seq >= present and decision_seq != answered:
                     answered = decision_seq
                     try:
@@ -75,7 +80,16 @@ def _submit(client: Client, view: MatchView, move: str, token: str) -> None:
         client.submit_move(view, move, token)
     except TurnfoldError as error:
         # Somebody resigned meanwhile, say, and the next update asks again.
-        if error.reason != "STALE_SEQ":
+        if error.reason not in ("STALE_SEQ", "MATCH_PAUSED"):
+            raise
+
+
+def _answer(client: Client, view: MatchView, token: str) -> None:
+    """Refuse a draw, and let the people have any other offer, as the service's own AI does."""
+    try:
+        client.answer_offer(view, view.offer.kind != OFFER_KIND_DRAW, token)
+    except TurnfoldError as error:
+        if error.reason not in ("NO_OFFER", "NOTHING_TO_UNDO"):
             raise
 
 

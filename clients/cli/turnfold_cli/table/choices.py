@@ -11,7 +11,10 @@ class Choices(NamedTuple):
     components: str | None
     hints: bool
     turn_s: int | None
+    bank_s: int | None
+    increment_s: int | None
     hand_to_ai: bool
+    offers: Sequence[str] | None
     new: bool
     watch: bool
     match: str | None

@@ -27,11 +27,18 @@ COMMANDS = {
     "preview": "Show what a move would do, without playing it.",
     "hint": "Ask the AI for the best moves, if the match allows hints.",
     "undo": "Take back your last move of this turn, if it drew or showed nothing.",
+    "offer": "Offer a draw, a take-back or a pause, if the match allows it.",
+    "accept": "Accept the open offer.",
+    "decline": "Refuse the open offer, or withdraw your own.",
+    "say": "Send a short signal to the others.",
+    "mute": "Hide the others' signals, or show them again.",
     "resign": "Give up the match.",
     "rules": "Show the rules.",
     "help": "Show this.",
     "quit": "Leave. The match is saved.",
 }
+# A letter or two of these may as well begin a move, unless the match has offers.
+FOR_OFFERS = ("offer", "accept", "decline", "say", "mute")
 
 
 class Chooser:
@@ -42,9 +49,9 @@ class Chooser:
         terminal: Terminal,
         renderer: Renderer,
         view: MatchView,
-        actions: Mapping[str, Callable[[], None]],
+        actions: Mapping[str, Callable[[str], None]],
     ) -> None:
-        """`actions` carry out the commands that need more than the view."""
+        """`actions` carry out the commands that need more than the view, given their words."""
         self._terminal = terminal
         self._renderer = renderer
         self._view = view
@@ -77,7 +84,8 @@ class Chooser:
 
     def _needs_confirming(self, move: str, typed: str) -> bool:
         """Few moves can be taken back, and "h" may have meant help."""
-        may_be_command = typed not in move.split() and any(c.startswith(typed) for c in COMMANDS)
+        commands = [one for one in COMMANDS if self._view.offers or one not in FOR_OFFERS]
+        may_be_command = typed not in move.split() and any(c.startswith(typed) for c in commands)
         return bool(typed) and (may_be_command or self._renderer.surprises(move, typed))
 
     def _interpret(self, text: str) -> list[str]:
@@ -135,7 +143,7 @@ class Chooser:
 
     def _obey(self, command: str, rest: str) -> None:
         if command in self._actions:
-            self._actions[command]()
+            self._actions[command](rest)
         elif command == "rules":
             rules = self._view.rules or self._renderer.game.rules
             self._terminal.show(rules.rstrip() or "This game gives no rules.")

@@ -23,9 +23,30 @@ class ServiceClock:
         """Empty if no clock is running."""
         if not view.deadline_ms:
             return ""
-        given_back_ms = self._heartbeat.given_back_ms if self._heartbeat.seq == view.seq else 0
-        left_s = math.ceil((view.deadline_ms + given_back_ms) / 1000 - time.time() - self._ahead_s)
-        return in_figures(min(max(left_s, 0), view.clock.turn_s))
+        left_ms = view.deadline_ms + self._given_back_ms(view) - self.now_ms
+        return _counted_down(min(left_ms, view.deadline_ms - view.running_since_ms))
+
+    def bank_of(self, view: MatchView, seat: int) -> str:
+        """Return what is left of the seat's bank now. It is empty for an AI, or with no bank."""
+        if not view.remaining_ms or view.seats[seat].ai:
+            return ""
+        spent_ms = self.now_ms - view.running_since_ms - self._given_back_ms(view)
+        is_running = view.deadline_ms and seat in view.movers
+        return _counted_down(view.remaining_ms[seat] - (max(spent_ms, 0) if is_running else 0))
+
+    def time_until(self, time_ms: int) -> str:
+        return _counted_down(time_ms - self.now_ms)
+
+    @property
+    def now_ms(self) -> float:
+        return 1000 * (time.time() + self._ahead_s)
+
+    def _given_back_ms(self, view: MatchView) -> int:
+        return self._heartbeat.given_back_ms if self._heartbeat.seq == view.seq else 0
+
+
+def _counted_down(left_ms: float) -> str:
+    return in_figures(max(math.ceil(left_ms / 1000), 0))
 
 
 def in_figures(seconds: int) -> str:

@@ -8,7 +8,8 @@ from difflib import get_close_matches
 import grpc
 
 from turnfold.v1.game_pb2 import GameInfo
-from turnfold.v1.match_pb2 import MatchView, Seat
+from turnfold.v1.match_pb2 import Seat
+from turnfold.v1.match_service_pb2 import CreateMatchResponse
 from turnfold_ai.agents.players import BUILT_IN
 from turnfold_ai.levels import LEVELS
 from turnfold_cli.component_choice import file_text, is_file
@@ -129,8 +130,9 @@ class Lobby:
         asked = ["open" if _is_person(seat) or is_agent(seat) else seat for seat in seats]
         if self._choices.components and not game.component_sets:
             raise CommandError(f"on this service, {game.name} takes no other components")
-        view = self._create_with_seats(game.name, asked)
-        match = SavedMatch(view.match_id, game.name, self._saved_seats.server, {})
+        created = self._create_with_seats(game.name, asked)
+        match = SavedMatch(created.view.match_id, game.name, self._saved_seats.server, {})
+        match.creator_token = created.creator_token
         for number, seat in enumerate(seats):
             if is_agent(seat):
                 self._seating.seat_agent(match, seat, number)
@@ -139,10 +141,12 @@ class Lobby:
                 self._join(match, seat, number)
         return match
 
-    def _create_with_seats(self, game: str, seats: list[str]) -> MatchView:
+    def _create_with_seats(self, game: str, seats: list[str]) -> CreateMatchResponse:
         choices = self._choices
-        if choices.hand_to_ai and not choices.turn_s:
-            raise CommandError("--hand-to-ai needs a clock; give --turn-s too")
+        if choices.hand_to_ai and not (choices.turn_s or choices.bank_s):
+            raise CommandError("--hand-to-ai needs a clock; give --turn-s or --bank-s too")
+        if choices.increment_s and not choices.bank_s:
+            raise CommandError("--increment-s adds to a bank; give --bank-s too")
         components = choices.components or ""
         text = file_text(components) if is_file(components) else ""
         try:
@@ -152,13 +156,16 @@ class Lobby:
                 options=choices.options,
                 hints=choices.hints,
                 turn_s=choices.turn_s,
+                bank_s=choices.bank_s,
+                increment_s=choices.increment_s or 0,
                 hand_to_ai=choices.hand_to_ai,
+                offers=choices.offers or (),
                 api_key=api_key(),
                 component_set="" if text else components,
                 component_file=text,
                 public=True,
                 token=self._backend_token() if text else "",
-            ).view
+            )
         except TurnfoldError as error:
             if text and error.reason == "BAD_COMPONENTS":
                 raise CommandError(f"{components}: {error}") from None

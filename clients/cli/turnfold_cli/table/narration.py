@@ -9,6 +9,7 @@ from turnfold.v1.event_pb2 import CHOOSER_AI, CHOOSER_FALLBACK, Effect, Event
 from turnfold.v1.match_pb2 import MatchView
 from turnfold_cli.output.errors import printable
 from turnfold_cli.table.clock import in_figures
+from turnfold_cli.table.offer_words import tell_interruption
 from turnfold_cli.table.renderer import Renderer
 from turnfold_engine.rules.rounds import SEALED_TEXT
 
@@ -63,8 +64,14 @@ def tell(renderer: Renderer, event: Event, view: MatchView, *, in_full: bool = F
         heading = renderer.label(view, event.reissued.seat) + " gets a new token from the operator."
     elif event.HasField("stopped"):
         heading = Text(STOPS.get(event.stopped.cause, "The match is called off."))
+        if event.stopped.HasField("seat"):
+            heading = renderer.label(view, event.stopped.seat) + " cancels the match."
+        elif event.stopped.by:
+            heading = Text(printable(f"The {event.stopped.by} cancels the match."))
     elif event.HasField("ended"):
         heading = Text(printable(f"The match is over ({event.ended.reason})."))
+    elif told := tell_interruption(renderer, event, view):
+        heading = told
     else:
         return []
     return [heading, *(Text("  ") + line for line in effect_lines(renderer, effects, view))]
@@ -78,7 +85,13 @@ def _clock_rule(view: MatchView) -> str:
     if not view.HasField("clock"):
         return ""
     penalty = "the AI takes the seat" if view.clock.hand_to_ai else "the seat forfeits"
-    return f" A turn may take {in_figures(view.clock.turn_s)}; after that {penalty}."
+    clock, limits = view.clock, []
+    if clock.bank_s:
+        increment = f", and gains {in_figures(clock.increment_s)} a turn" * bool(clock.increment_s)
+        limits.append(f"Each person has {in_figures(clock.bank_s)} in all{increment}")
+    if clock.turn_s:
+        limits.append(f"A turn may take {in_figures(clock.turn_s)}")
+    return f" {'. '.join(limits)}; after that {penalty}."
 
 
 def _departure(renderer: Renderer, view: MatchView, seat: int, verb: str) -> Text:
@@ -99,8 +112,12 @@ def result(renderer: Renderer, view: MatchView) -> Text:
     scores = [renderer.label(view, seat) + f" {score}" for seat, score in enumerate(view.scores)]
     for score, seat in zip(scores, view.seats, strict=False):
         score.append(" (forfeited)" if seat.forfeited else " (left)" if seat.left else "")
+        if seat.stand_in_moves:
+            score.append(f" (the AI made {seat.stand_in_moves} of the moves)")
     winners = Text(" and ").join(renderer.label(view, seat) for seat in view.winners)
     verdict = {0: "Nobody wins.", 1: " wins."}.get(len(view.winners), " share the win.")
+    if view.end_reason in ("agreed", "ruled-draw"):
+        verdict = "It is a draw."
     if not scores:
-        return Text(verdict)
+        return Text.assemble(winners, verdict)
     return Text.assemble("Final score: ", Text(", ").join(scores), ". ", winners, verdict)

@@ -6,10 +6,12 @@ from contextlib import suppress
 from rich.text import Text
 
 from turnfold_cli.output.listing import utc_date_and_time
+from turnfold_cli.table.clock import in_figures
 from turnfold_cli.table.narration import result, tell
 from turnfold_cli.table.renderer import renderer_for
 from turnfold_cli.table.review import Reviewed, costliest, plot
 from turnfold_cli.table.terminal import Leave, Terminal
+from turnfold_engine.match.events import Moved
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_engine.views.event_view import event_view
@@ -132,6 +134,9 @@ class Replay:
             self._terminal.show(
                 Text.assemble((" " * len(margin) if index else margin, "dim"), line)
             )
+        if isinstance(match.event, Moved) and match.event.by == "person" and view.remaining_ms:
+            left = in_figures(view.remaining_ms[match.event.seat] // 1000)
+            self._terminal.show(Text(f"{' ' * len(margin)}{left} left on the clock", "dim"))
         if one := self._reviews.get(match.seq):
             self._terminal.show(Text(" " * len(margin) + one.comparison(), "dim"))
 

@@ -29,6 +29,8 @@ class SavedMatch(msgspec.Struct):
     tokens: dict[int, str]
     finished: bool = False
     agents: tuple[SavedAgent, ...] = ()
+    creator_token: str = ""
+    """With it, the keyboard that created the match can cancel it before the start."""
 
 
 class SavedSeats:

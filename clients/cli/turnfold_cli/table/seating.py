@@ -72,7 +72,7 @@ class Seating:
         match.agents += (SavedAgent(name, joined.seat_token),)
 
     def rematch(self, finished: SavedMatch) -> SavedMatch:
-        rematch = replace(finished, match_id="", tokens={}, finished=False)
+        rematch = replace(finished, match_id="", tokens={}, finished=False, creator_token="")
         rematch.agents = tuple(
             replace(agent, token=self._client.rematch(finished.match_id, agent.token).seat_token)
             for agent in finished.agents
@@ -96,7 +96,8 @@ class Seating:
         view, seat, token = held
         tokens = saved.tokens if saved else {}
         match = SavedMatch(view.match_id, view.game, self._saved_seats.server, tokens)
-        match.agents = saved.agents if saved else ()
+        if saved:
+            match.agents, match.creator_token = saved.agents, saved.creator_token
         if view.status == MATCH_STATUS_OPEN and view.seats[seat].open:
             name = view.seats[seat].name or name
             self._keep(match, self._client.join_match(match_id, name, token, seat=seat), token)

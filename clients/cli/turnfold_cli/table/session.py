@@ -2,19 +2,22 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from turnfold.v1.game_pb2 import GameInfo
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, MatchView
 from turnfold.v1.match_service_pb2 import WatchMatchResponse
+from turnfold_cli.table.asides import Asides, has_question_for
 from turnfold_cli.table.clock import ServiceClock
+from turnfold_cli.table.company import Company
+from turnfold_cli.table.live_prompt import Table
 from turnfold_cli.table.move_prompt import MovePrompt
 from turnfold_cli.table.narration import result, tell
 from turnfold_cli.table.renderer import renderer_for
 from turnfold_cli.table.saved_receipts import SavedReceipt
 from turnfold_cli.table.saved_seats import SavedMatch
-from turnfold_cli.table.terminal import Leave, Terminal
+from turnfold_cli.table.terminal import Leave, MovedOn, Terminal
 from turnfold_client import Client, TurnfoldError
 
 EVENTS_RECALLED = 12
@@ -51,8 +54,11 @@ class Session:
         self._seen: dict[int | None, MatchView] = {}
         """The last view that each seat at this keyboard was shown."""
         self._clock = ServiceClock()
+        self._company = Company(self._renderer, match.tokens)
+        self._table = Table(client, terminal, self._renderer, self._clock, self._company)
         self._last_moves: list[str] = []
         self._turn_is_new = True
+        self._knows_of_offers = False
 
     def play(self) -> MatchView:
         """Returns the last view."""
@@ -73,10 +79,20 @@ class Session:
                 self._draw_board(view)
                 self._terminal.show("", result(self._renderer, view))
                 return view
-            if viewer in (ours := self._our_movers(view)):
+            movers = self._our_movers(view)
+            if asked := [seat for seat in self._asked_aside(view) if seat not in movers]:
+                # An answer shows no card, so the screen need not change hands for it.
+                token = self._token(asked[0])
+                own = (
+                    view
+                    if viewer == asked[0]
+                    else self._client.get_match(view.match_id, token, at_seq=view.seq)
+                )
+                Asides(self._table, own, token).ask_what_is_due()
+            elif viewer in movers:
                 self._take_decision(view)
             else:
-                viewer = self._hand_over(view, ours[0])
+                viewer = self._hand_over(view, movers[0])
 
     def _token(self, viewer: int | None) -> str:
         return self._spectator_token if viewer is None else self._match.tokens[viewer]
@@ -84,11 +100,19 @@ class Session:
     def _our_movers(self, view: MatchView) -> list[int]:
         return [n for n in view.movers if n in self._match.tokens and not view.seats[n].left]
 
+    def _asked_aside(self, view: MatchView) -> list[int]:
+        """Return our seats that have more than a move to decide. Piped lines are only moves."""
+        seats = self._match.tokens if self._terminal.is_interactive else ()
+        return [seat for seat in seats if has_question_for(view, seat)]
+
+    def _needs_us(self, view: MatchView) -> bool:
+        return bool(self._our_movers(view) or self._asked_aside(view))
+
     def _follow(self, viewer: int | None) -> MatchView:
-        """Tell what happens, until somebody at this keyboard must move or the match is over."""
+        """Tell what happens, until somebody at this keyboard must act or the match is over."""
         match_id, token = self._match.match_id, self._token(viewer)
         present, seen = self._client.get_match(match_id, token), self._seen.get(viewer)
-        if seen and seen.hash == present.hash and self._our_movers(present):
+        if seen and seen.hash == present.hash and self._needs_us(present):
             return present
         missed: deque[WatchMatchResponse] = deque(maxlen=EVENTS_RECALLED)
         watch = self._client.watch_match(match_id, token, after=seen, heartbeats=True)
@@ -100,6 +124,8 @@ class Session:
                 lacks_worker = update.no_worker
                 if not update.HasField("view"):
                     self._clock.hear(update)
+                    for line in self._company.hear(update, self._seen.get(viewer, present)):
+                        self._terminal.note(line)
                     continue
                 missed.append(update)
                 if update.seq < present.seq:
@@ -109,7 +135,7 @@ class Session:
                 while missed:
                     self._tell(missed.popleft(), viewer)
                 self._seen[viewer] = update.view
-                if self._our_movers(update.view):
+                if self._needs_us(update.view):
                     break
                 self._say_who_is_awaited(update)
         return self._seen[viewer]
@@ -120,9 +146,9 @@ class Session:
 
     def _tell(self, update: WatchMatchResponse, viewer: int | None) -> None:
         self._terminal.show(*tell(self._renderer, update.event, update.view))
-        if update.event.HasField("undone"):
+        if taken_back := update.event.agreed.moves or update.event.HasField("undone"):
             self._turn_is_new = True
-            del self._last_moves[-1:]
+            del self._last_moves[-taken_back:]
         elif update.event.HasField("moved"):
             if update.event.moved.seat != viewer or update.event.moved.sealed:
                 self._last_moves.append(update.event.moved.move)
@@ -137,7 +163,7 @@ class Session:
         )
         if view.status == MATCH_STATUS_OPEN:
             self._say_who_must_join(view)
-        elif view.HasField("to_move") and not is_mid_turn:
+        elif view.movers and not (is_mid_turn or view.position_seq):
             if not self._match.tokens:
                 self._draw_board(view)
                 self._last_moves.clear()
@@ -145,6 +171,9 @@ class Session:
             time_left = self._clock.time_left(view)
             clock = f", who {'have' if names[1:] else 'has'} {time_left}" if time_left else ""
             self._terminal.note(f"Waiting for {' and '.join(names)}{clock}...")
+            if view.can_offer and self._terminal.is_interactive and not self._knows_of_offers:
+                self._terminal.note("To make an offer or send a signal now, press Ctrl-C.")
+                self._knows_of_offers = True
 
     def _say_who_must_join(self, view: MatchView) -> None:
         awaited = [number for number, seat in enumerate(view.seats) if seat.open]
@@ -178,12 +207,17 @@ class Session:
         for seat, token in tokens.items():
             label = self._renderer.label(view, seat).plain
             if view.status == MATCH_STATUS_OPEN:
-                endings["Cancel the match"] = partial(self._client.cancel_match, match_id, token)
+                if canceller := token if view.rematch_of else self._match.creator_token:
+                    endings["Cancel the match"] = partial(
+                        self._client.cancel_match, match_id, canceller
+                    )
                 endings[f"Give up the seat of {label}, for somebody else"] = partial(
                     self._give_up, seat
                 )
             elif not view.seats[seat].left:
                 endings[f"Resign as {label}"] = partial(self._client.resign_match, match_id, token)
+        if endings and view.HasField("state") and view.HasField("my_seat"):
+            endings |= Asides(self._table, view, tokens[view.my_seat]).choices()
         if not endings:
             raise Leave
         labels = ["Leave; the match is saved", "Go on waiting", *endings]
@@ -192,7 +226,8 @@ class Session:
             raise Leave
         try:
             if ending := endings.get(labels[choice]):
-                ending()
+                with suppress(MovedOn):
+                    ending()
         except TurnfoldError as error:
             if error.reason not in ("MATCH_STARTED", "MATCH_OVER"):
                 raise
@@ -224,8 +259,7 @@ class Session:
             self._draw_hand(view)
         self._turn_is_new = False
         token = self._token(view.my_seat)
-        prompt = MovePrompt(self._client, self._terminal, self._renderer, self._clock, view, token)
-        prompt.take(draw_board=lambda: self._draw_board(view))
+        MovePrompt(self._table, view, token).take(draw_board=lambda: self._draw_board(view))
         self._receipt.keep_latest()
 
     def _draw_board(self, view: MatchView) -> None:

@@ -6,7 +6,7 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Any } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_any } from "@bufbuild/protobuf/wkt";
-import type { Seat } from "./match_pb.js";
+import type { OfferKind, Ruling, Seat } from "./match_pb.js";
 import { file_turnfold_v1_match } from "./match_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/event.proto.
  */
 export const file_turnfold_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("Chd0dXJuZm9sZC92MS9ldmVudC5wcm90bxILdHVybmZvbGQudjEi2AQKBUV2ZW50Eg8KB3RpbWVfbXMYASABKAMSJAoHZWZmZWN0cxgCIAMoCzITLnR1cm5mb2xkLnYxLkVmZmVjdBInCgdjcmVhdGVkGAMgASgLMhQudHVybmZvbGQudjEuQ3JlYXRlZEgAEiUKBmpvaW5lZBgEIAEoCzITLnR1cm5mb2xkLnYxLkpvaW5lZEgAEicKB3N0YXJ0ZWQYBSABKAsyFC50dXJuZm9sZC52MS5TdGFydGVkSAASIwoFbW92ZWQYBiABKAsyEi50dXJuZm9sZC52MS5Nb3ZlZEgAEiMKBWVuZGVkGAcgASgLMhIudHVybmZvbGQudjEuRW5kZWRIABIlCgZ1bmRvbmUYCCABKAsyEy50dXJuZm9sZC52MS5VbmRvbmVIABIpCghyZXNpZ25lZBgJIAEoCzIVLnR1cm5mb2xkLnYxLlJlc2lnbmVkSAASKgoJdGltZWRfb3V0GAogASgLMhUudHVybmZvbGQudjEuVGltZWRPdXRIABInCgdzdG9wcGVkGAsgASgLMhQudHVybmZvbGQudjEuU3RvcHBlZEgAEikKCHJlaXNzdWVkGAwgASgLMhUudHVybmZvbGQudjEuUmVpc3N1ZWRIABIpCghyZXNlcnZlZBgNIAEoCzIVLnR1cm5mb2xkLnYxLlJlc2VydmVkSAASJwoHdmFjYXRlZBgOIAEoCzIULnR1cm5mb2xkLnYxLlZhY2F0ZWRIABInCgdleHBvc2VkGA8gASgLMhQudHVybmZvbGQudjEuRXhwb3NlZEgAQgYKBGtpbmQiPwoHQ3JlYXRlZBIgCgVzZWF0cxgBIAMoCzIRLnR1cm5mb2xkLnYxLlNlYXQSEgoKY29tbWl0bWVudBgCIAEoCSI1CgZKb2luZWQSDAoEc2VhdBgBIAEoDRIMCgRuYW1lGAIgASgJEg8KB2VudHJvcHkYAyABKAwiGAoIUmVzZXJ2ZWQSDAoEc2VhdBgBIAEoDSIXCgdWYWNhdGVkEgwKBHNlYXQYASABKA0iCQoHU3RhcnRlZCJVCgVNb3ZlZBIMCgRzZWF0GAEgASgNEgwKBG1vdmUYAiABKAkSIAoCYnkYAyABKA4yFC50dXJuZm9sZC52MS5DaG9vc2VyEg4KBnNlYWxlZBgEIAEoCCIoCgZVbmRvbmUSDAoEc2VhdBgBIAEoDRIQCghtb3ZlX3NlcRgCIAEoDSIYCghSZXNpZ25lZBIMCgRzZWF0GAEgASgNIigKCFRpbWVkT3V0EgwKBHNlYXQYASABKA0SDgoGb3RoZXJzGAIgAygNIhgKB1N0b3BwZWQSDQoFY2F1c2UYASABKAkiGAoIUmVpc3N1ZWQSDAoEc2VhdBgBIAEoDSIJCgdFeHBvc2VkIkYKBUVuZGVkEg4KBnJlYXNvbhgBIAEoCRIOCgZzY29yZXMYAiADKBESDwoHd2lubmVycxgDIAMoDRIMCgRzZWVkGAQgASgJImgKBkVmZmVjdBIRCgRzZWF0GAEgASgNSACIAQESDAoEdGV4dBgCIAEoCRIOCgZwb2ludHMYAyABKBESJAoGZGV0YWlsGAQgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueUIHCgVfc2VhdCpcCgdDaG9vc2VyEhcKE0NIT09TRVJfVU5TUEVDSUZJRUQQABISCg5DSE9PU0VSX1BFUlNPThABEg4KCkNIT09TRVJfQUkQAhIUChBDSE9PU0VSX0ZBTExCQUNLEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any, file_turnfold_v1_match]);
+  fileDesc("Chd0dXJuZm9sZC92MS9ldmVudC5wcm90bxILdHVybmZvbGQudjEirAcKBUV2ZW50Eg8KB3RpbWVfbXMYASABKAMSJAoHZWZmZWN0cxgCIAMoCzITLnR1cm5mb2xkLnYxLkVmZmVjdBInCgdjcmVhdGVkGAMgASgLMhQudHVybmZvbGQudjEuQ3JlYXRlZEgAEiUKBmpvaW5lZBgEIAEoCzITLnR1cm5mb2xkLnYxLkpvaW5lZEgAEicKB3N0YXJ0ZWQYBSABKAsyFC50dXJuZm9sZC52MS5TdGFydGVkSAASIwoFbW92ZWQYBiABKAsyEi50dXJuZm9sZC52MS5Nb3ZlZEgAEiMKBWVuZGVkGAcgASgLMhIudHVybmZvbGQudjEuRW5kZWRIABIlCgZ1bmRvbmUYCCABKAsyEy50dXJuZm9sZC52MS5VbmRvbmVIABIpCghyZXNpZ25lZBgJIAEoCzIVLnR1cm5mb2xkLnYxLlJlc2lnbmVkSAASKgoJdGltZWRfb3V0GAogASgLMhUudHVybmZvbGQudjEuVGltZWRPdXRIABInCgdzdG9wcGVkGAsgASgLMhQudHVybmZvbGQudjEuU3RvcHBlZEgAEikKCHJlaXNzdWVkGAwgASgLMhUudHVybmZvbGQudjEuUmVpc3N1ZWRIABIpCghyZXNlcnZlZBgNIAEoCzIVLnR1cm5mb2xkLnYxLlJlc2VydmVkSAASJwoHdmFjYXRlZBgOIAEoCzIULnR1cm5mb2xkLnYxLlZhY2F0ZWRIABInCgdleHBvc2VkGA8gASgLMhQudHVybmZvbGQudjEuRXhwb3NlZEgAEicKB29mZmVyZWQYECABKAsyFC50dXJuZm9sZC52MS5PZmZlcmVkSAASKQoIYW5zd2VyZWQYESABKAsyFS50dXJuZm9sZC52MS5BbnN3ZXJlZEgAEiUKBmFncmVlZBgSIAEoCzITLnR1cm5mb2xkLnYxLkFncmVlZEgAEicKB3Jlc3VtZWQYEyABKAsyFC50dXJuZm9sZC52MS5SZXN1bWVkSAASKwoJcmVjbGFpbWVkGBQgASgLMhYudHVybmZvbGQudjEuUmVjbGFpbWVkSAASNAoOY2xvY2tfYWRqdXN0ZWQYFSABKAsyGi50dXJuZm9sZC52MS5DbG9ja0FkanVzdGVkSAASIwoFcnVsZWQYFiABKAsyEi50dXJuZm9sZC52MS5SdWxlZEgAEiYKB25vX3Nob3cYFyABKAsyEy50dXJuZm9sZC52MS5Ob1Nob3dIAEIGCgRraW5kIj8KB0NyZWF0ZWQSIAoFc2VhdHMYASADKAsyES50dXJuZm9sZC52MS5TZWF0EhIKCmNvbW1pdG1lbnQYAiABKAkiNQoGSm9pbmVkEgwKBHNlYXQYASABKA0SDAoEbmFtZRgCIAEoCRIPCgdlbnRyb3B5GAMgASgMIhgKCFJlc2VydmVkEgwKBHNlYXQYASABKA0iFwoHVmFjYXRlZBIMCgRzZWF0GAEgASgNIgkKB1N0YXJ0ZWQiVQoFTW92ZWQSDAoEc2VhdBgBIAEoDRIMCgRtb3ZlGAIgASgJEiAKAmJ5GAMgASgOMhQudHVybmZvbGQudjEuQ2hvb3NlchIOCgZzZWFsZWQYBCABKAgiKAoGVW5kb25lEgwKBHNlYXQYASABKA0SEAoIbW92ZV9zZXEYAiABKA0iGAoIUmVzaWduZWQSDAoEc2VhdBgBIAEoDSIoCghUaW1lZE91dBIMCgRzZWF0GAEgASgNEg4KBm90aGVycxgCIAMoDSJACgdTdG9wcGVkEg0KBWNhdXNlGAEgASgJEgoKAmJ5GAIgASgJEhEKBHNlYXQYAyABKA1IAIgBAUIHCgVfc2VhdCI9CgdPZmZlcmVkEgwKBHNlYXQYASABKA0SJAoEa2luZBgCIAEoDjIWLnR1cm5mb2xkLnYxLk9mZmVyS2luZCJhCghBbnN3ZXJlZBIMCgRzZWF0GAEgASgNEiQKBGtpbmQYAiABKA4yFi50dXJuZm9sZC52MS5PZmZlcktpbmQSDgoGYWNjZXB0GAMgASgIEhEKCXdpdGhkcmF3bhgEIAEoCCJdCgZBZ3JlZWQSDAoEc2VhdBgBIAEoDRIkCgRraW5kGAIgASgOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEhAKCG1vdmVfc2VxGAMgASgNEg0KBW1vdmVzGAQgASgNIiUKB1Jlc3VtZWQSEQoEc2VhdBgBIAEoDUgAiAEBQgcKBV9zZWF0IhkKCVJlY2xhaW1lZBIMCgRzZWF0GAEgASgNIlEKDUNsb2NrQWRqdXN0ZWQSDAoEc2VhdBgBIAEoDRINCgVhZGRfcxgCIAEoDRIjCgZydWxpbmcYAyABKAsyEy50dXJuZm9sZC52MS5SdWxpbmciTAoFUnVsZWQSIwoGcnVsaW5nGAEgASgLMhMudHVybmZvbGQudjEuUnVsaW5nEhAKCGZvcmZlaXRzGAIgAygNEgwKBGRyYXcYAyABKAgiFwoGTm9TaG93Eg0KBXNlYXRzGAEgAygNIhgKCFJlaXNzdWVkEgwKBHNlYXQYASABKA0iCQoHRXhwb3NlZCJGCgVFbmRlZBIOCgZyZWFzb24YASABKAkSDgoGc2NvcmVzGAIgAygREg8KB3dpbm5lcnMYAyADKA0SDAoEc2VlZBgEIAEoCSJoCgZFZmZlY3QSEQoEc2VhdBgBIAEoDUgAiAEBEgwKBHRleHQYAiABKAkSDgoGcG9pbnRzGAMgASgREiQKBmRldGFpbBgEIAEoCzIULmdvb2dsZS5wcm90b2J1Zi5BbnlCBwoFX3NlYXQqXAoHQ2hvb3NlchIXChNDSE9PU0VSX1VOU1BFQ0lGSUVEEAASEgoOQ0hPT1NFUl9QRVJTT04QARIOCgpDSE9PU0VSX0FJEAISFAoQQ0hPT1NFUl9GQUxMQkFDSxADQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z", [file_google_protobuf_any, file_turnfold_v1_match]);
 
 /**
  * One event of a match's log, filtered for one seat or for a spectator.
@@ -145,6 +145,70 @@ export type Event = Message<"turnfold.v1.Event"> & {
      */
     value: Exposed;
     case: "exposed";
+  } | {
+    /**
+     * A seat made an offer.
+     *
+     * @generated from field: turnfold.v1.Offered offered = 16;
+     */
+    value: Offered;
+    case: "offered";
+  } | {
+    /**
+     * A seat accepted, refused or withdrew the offer.
+     *
+     * @generated from field: turnfold.v1.Answered answered = 17;
+     */
+    value: Answered;
+    case: "answered";
+  } | {
+    /**
+     * Everybody accepted, and the offer took effect.
+     *
+     * @generated from field: turnfold.v1.Agreed agreed = 18;
+     */
+    value: Agreed;
+    case: "agreed";
+  } | {
+    /**
+     * A pause ended.
+     *
+     * @generated from field: turnfold.v1.Resumed resumed = 19;
+     */
+    value: Resumed;
+    case: "resumed";
+  } | {
+    /**
+     * A person took their seat back from the AI.
+     *
+     * @generated from field: turnfold.v1.Reclaimed reclaimed = 20;
+     */
+    value: Reclaimed;
+    case: "reclaimed";
+  } | {
+    /**
+     * A referee added time to a seat's clock.
+     *
+     * @generated from field: turnfold.v1.ClockAdjusted clock_adjusted = 21;
+     */
+    value: ClockAdjusted;
+    case: "clockAdjusted";
+  } | {
+    /**
+     * A referee ended the match. Ended follows.
+     *
+     * @generated from field: turnfold.v1.Ruled ruled = 22;
+     */
+    value: Ruled;
+    case: "ruled";
+  } | {
+    /**
+     * The time to start came, and some seats were still open.
+     *
+     * @generated from field: turnfold.v1.NoShow no_show = 23;
+     */
+    value: NoShow;
+    case: "noShow";
   } | { case: undefined; value?: undefined };
 };
 
@@ -403,12 +467,26 @@ export const TimedOutSchema: GenMessage<TimedOut> = /*@__PURE__*/
  */
 export type Stopped = Message<"turnfold.v1.Stopped"> & {
   /**
-   * "cancelled" by a player before the start, "abandoned" for too long, or "aborted" by the
-   * operator.
+   * "cancelled" before the start, "abandoned" for too long, or "aborted" by the operator.
    *
    * @generated from field: string cause = 1;
    */
   cause: string;
+
+  /**
+   * Who cancelled it: "creator", "backend" or "seat". Empty if the service did, and in an event
+   * that an earlier release wrote.
+   *
+   * @generated from field: string by = 2;
+   */
+  by: string;
+
+  /**
+   * The seat that they had, or that was kept for them.
+   *
+   * @generated from field: optional uint32 seat = 3;
+   */
+  seat?: number | undefined;
 };
 
 /**
@@ -417,6 +495,252 @@ export type Stopped = Message<"turnfold.v1.Stopped"> & {
  */
 export const StoppedSchema: GenMessage<Stopped> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_event, 10);
+
+/**
+ * A seat made an offer. The view's offer says who must answer.
+ *
+ * @generated from message turnfold.v1.Offered
+ */
+export type Offered = Message<"turnfold.v1.Offered"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * What it proposes.
+   *
+   * @generated from field: turnfold.v1.OfferKind kind = 2;
+   */
+  kind: OfferKind;
+};
+
+/**
+ * Describes the message turnfold.v1.Offered.
+ * Use `create(OfferedSchema)` to create a new message.
+ */
+export const OfferedSchema: GenMessage<Offered> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 11);
+
+/**
+ * A seat answered the open offer. One refusal ends it.
+ *
+ * @generated from message turnfold.v1.Answered
+ */
+export type Answered = Message<"turnfold.v1.Answered"> & {
+  /**
+   * The seat. It may be an AI's, which refuses a draw.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * What was offered.
+   *
+   * @generated from field: turnfold.v1.OfferKind kind = 2;
+   */
+  kind: OfferKind;
+
+  /**
+   * Whether it accepted.
+   *
+   * @generated from field: bool accept = 3;
+   */
+  accept: boolean;
+
+  /**
+   * It is the seat that made the offer, which has withdrawn it.
+   *
+   * @generated from field: bool withdrawn = 4;
+   */
+  withdrawn: boolean;
+};
+
+/**
+ * Describes the message turnfold.v1.Answered.
+ * Use `create(AnsweredSchema)` to create a new message.
+ */
+export const AnsweredSchema: GenMessage<Answered> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 12);
+
+/**
+ * An offer took effect. After a draw, Ended follows.
+ *
+ * @generated from message turnfold.v1.Agreed
+ */
+export type Agreed = Message<"turnfold.v1.Agreed"> & {
+  /**
+   * The seat that made the offer.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * What was offered.
+   *
+   * @generated from field: turnfold.v1.OfferKind kind = 2;
+   */
+  kind: OfferKind;
+
+  /**
+   * In a take-back, the seq of the first move that no longer stands. Nor does any later one.
+   *
+   * @generated from field: uint32 move_seq = 3;
+   */
+  moveSeq: number;
+
+  /**
+   * In a take-back, how many moves that is, not counting those that were taken back before.
+   *
+   * @generated from field: uint32 moves = 4;
+   */
+  moves: number;
+};
+
+/**
+ * Describes the message turnfold.v1.Agreed.
+ * Use `create(AgreedSchema)` to create a new message.
+ */
+export const AgreedSchema: GenMessage<Agreed> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 13);
+
+/**
+ * A pause ended, and the clocks run again.
+ *
+ * @generated from message turnfold.v1.Resumed
+ */
+export type Resumed = Message<"turnfold.v1.Resumed"> & {
+  /**
+   * The seat that ended it. Unset if it reached its limit.
+   *
+   * @generated from field: optional uint32 seat = 1;
+   */
+  seat?: number | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.Resumed.
+ * Use `create(ResumedSchema)` to create a new message.
+ */
+export const ResumedSchema: GenMessage<Resumed> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 14);
+
+/**
+ * A person took their seat back from the AI that had played it since they ran out of time.
+ *
+ * @generated from message turnfold.v1.Reclaimed
+ */
+export type Reclaimed = Message<"turnfold.v1.Reclaimed"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+};
+
+/**
+ * Describes the message turnfold.v1.Reclaimed.
+ * Use `create(ReclaimedSchema)` to create a new message.
+ */
+export const ReclaimedSchema: GenMessage<Reclaimed> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 15);
+
+/**
+ * A referee added time to a seat's clock.
+ *
+ * @generated from message turnfold.v1.ClockAdjusted
+ */
+export type ClockAdjusted = Message<"turnfold.v1.ClockAdjusted"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * The seconds added.
+   *
+   * @generated from field: uint32 add_s = 2;
+   */
+  addS: number;
+
+  /**
+   * Who added them, and any reason.
+   *
+   * @generated from field: turnfold.v1.Ruling ruling = 3;
+   */
+  ruling?: Ruling | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.ClockAdjusted.
+ * Use `create(ClockAdjustedSchema)` to create a new message.
+ */
+export const ClockAdjustedSchema: GenMessage<ClockAdjusted> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 16);
+
+/**
+ * A referee ended the match. With no forfeits and no draw, it has no result.
+ *
+ * @generated from message turnfold.v1.Ruled
+ */
+export type Ruled = Message<"turnfold.v1.Ruled"> & {
+  /**
+   * Who ruled, and why.
+   *
+   * @generated from field: turnfold.v1.Ruling ruling = 1;
+   */
+  ruling?: Ruling | undefined;
+
+  /**
+   * The seats that forfeit.
+   *
+   * @generated from field: repeated uint32 forfeits = 2;
+   */
+  forfeits: number[];
+
+  /**
+   * The match is drawn.
+   *
+   * @generated from field: bool draw = 3;
+   */
+  draw: boolean;
+};
+
+/**
+ * Describes the message turnfold.v1.Ruled.
+ * Use `create(RuledSchema)` to create a new message.
+ */
+export const RuledSchema: GenMessage<Ruled> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 17);
+
+/**
+ * The time by which the match had to start has come, and the seats that were still open forfeit.
+ * Started or Ended follows.
+ *
+ * @generated from message turnfold.v1.NoShow
+ */
+export type NoShow = Message<"turnfold.v1.NoShow"> & {
+  /**
+   * Those seats.
+   *
+   * @generated from field: repeated uint32 seats = 1;
+   */
+  seats: number[];
+};
+
+/**
+ * Describes the message turnfold.v1.NoShow.
+ * Use `create(NoShowSchema)` to create a new message.
+ */
+export const NoShowSchema: GenMessage<NoShow> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_event, 18);
 
 /**
  * The operator replaced a seat's token. The old one no longer works.
@@ -437,7 +761,7 @@ export type Reissued = Message<"turnfold.v1.Reissued"> & {
  * Use `create(ReissuedSchema)` to create a new message.
  */
 export const ReissuedSchema: GenMessage<Reissued> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 11);
+  messageDesc(file_turnfold_v1_event, 19);
 
 /**
  * The operator imported the match from an unfinished record. Whoever saw that record knows the seed,
@@ -453,7 +777,7 @@ export type Exposed = Message<"turnfold.v1.Exposed"> & {
  * Use `create(ExposedSchema)` to create a new message.
  */
 export const ExposedSchema: GenMessage<Exposed> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 12);
+  messageDesc(file_turnfold_v1_event, 20);
 
 /**
  * The match is over.
@@ -495,7 +819,7 @@ export type Ended = Message<"turnfold.v1.Ended"> & {
  * Use `create(EndedSchema)` to create a new message.
  */
 export const EndedSchema: GenMessage<Ended> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 13);
+  messageDesc(file_turnfold_v1_event, 21);
 
 /**
  * One consequence of a move or a draw.
@@ -538,7 +862,7 @@ export type Effect = Message<"turnfold.v1.Effect"> & {
  * Use `create(EffectSchema)` to create a new message.
  */
 export const EffectSchema: GenMessage<Effect> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_event, 14);
+  messageDesc(file_turnfold_v1_event, 22);
 
 /**
  * Who chose a move.

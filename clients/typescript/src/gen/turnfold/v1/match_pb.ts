@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/match.proto.
  */
 export const file_turnfold_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEingYKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIEg4KBm1vdmVycxgYIAMoDRIRCglyb3VuZF9zZXEYGSABKA0SEwoLc2VhbGVkX21vdmUYGiABKAkSFQoNY29tcG9uZW50X3NldBgbIAEoCRIoCgpjb21wb25lbnRzGBwgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueRINCgVydWxlcxgdIAEoCRIWCg5jb21wb25lbnRfanNvbhgeIAEoCRIUCgxzZWVkX2V4cG9zZWQYHyABKAgaLgoMT3B0aW9uc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCgoIX215X3NlYXRCCgoIX3RvX21vdmUiKwoFQ2xvY2sSDgoGdHVybl9zGAEgASgNEhIKCmhhbmRfdG9fYWkYAiABKAgi8AMKDE1hdGNoU3VtbWFyeRIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEigKBnN0YXR1cxgDIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAQgAygLMhEudHVybmZvbGQudjEuU2VhdBISCgpjcmVhdGVkX21zGAUgASgDEg8KB3ByaXZhdGUYBiABKAgSIQoFY2xvY2sYByABKAsyEi50dXJuZm9sZC52MS5DbG9jaxIOCgZzY29yZXMYCCADKBESDwoHd2lubmVycxgJIAMoDRISCgplbmRfcmVhc29uGAogASgJEgsKA3NlcRgLIAEoDRIUCgd0b19tb3ZlGAwgASgNSACIAQESEwoLZGVhZGxpbmVfbXMYDSABKAMSEAoIZW5kZWRfbXMYDiABKAMSNQoGbGFiZWxzGA8gAygLMiUudHVybmZvbGQudjEuTWF0Y2hTdW1tYXJ5LkxhYmVsc0VudHJ5Eg4KBm1vdmVycxgQIAMoDRIVCg1jb21wb25lbnRfc2V0GBEgASgJEhQKDHNlZWRfZXhwb3NlZBgSIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF90b19tb3ZlIl0KB1JlY2VpcHQSEAoIbWF0Y2hfaWQYASABKAkSCwoDc2VxGAIgASgNEgwKBGhhc2gYAyABKAkSEgoKcHVibGljX2tleRgEIAEoCRIRCglzaWduYXR1cmUYBSABKAkiMAoJUmF0ZWRNb3ZlEgwKBG1vdmUYASABKAkSFQoNY2hhbmNlX3RvX3dpbhgCIAEoASKHAQoEU2VhdBIMCgRuYW1lGAEgASgJEgoKAmFpGAIgASgJEgwKBG9wZW4YAyABKAgSEAoIcmVzZXJ2ZWQYBCABKAgSDAoEbGVmdBgFIAEoCBIRCglmb3JmZWl0ZWQYBiABKAgSEQoJcGxheWVyX2lkGAcgASgJEhEKCXBzZXVkb255bRgIIAEoCSp3CgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIVChFNQVRDSF9TVEFUVVNfT1BFThABEhgKFE1BVENIX1NUQVRVU19QTEFZSU5HEAISGQoVTUFUQ0hfU1RBVFVTX0ZJTklTSEVEEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any]);
+  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEi5ggKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIEg4KBm1vdmVycxgYIAMoDRIRCglyb3VuZF9zZXEYGSABKA0SEwoLc2VhbGVkX21vdmUYGiABKAkSFQoNY29tcG9uZW50X3NldBgbIAEoCRIoCgpjb21wb25lbnRzGBwgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueRINCgVydWxlcxgdIAEoCRIWCg5jb21wb25lbnRfanNvbhgeIAEoCRIUCgxzZWVkX2V4cG9zZWQYHyABKAgSFAoMcmVtYWluaW5nX21zGCAgAygDEhgKEHJ1bm5pbmdfc2luY2VfbXMYISABKAMSJgoGb2ZmZXJzGCIgAygOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEiEKBW9mZmVyGCMgASgLMhIudHVybmZvbGQudjEuT2ZmZXISKQoJY2FuX29mZmVyGCQgAygOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEhcKD3BhdXNlZF91bnRpbF9tcxglIAEoAxIPCgdwYXVzZV9zGCYgASgNEhMKC2Nhbl9yZWNsYWltGCcgASgIEhMKC3N0YXJ0X2J5X21zGCggASgDEiMKBnJ1bGluZxgpIAEoCzITLnR1cm5mb2xkLnYxLlJ1bGluZxIUCgxwb3NpdGlvbl9zZXEYKiABKA0SEQoJbWF0Y2htYWRlGCsgASgIGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF9teV9zZWF0QgoKCF90b19tb3ZlIlAKBUNsb2NrEg4KBnR1cm5fcxgBIAEoDRISCgpoYW5kX3RvX2FpGAIgASgIEg4KBmJhbmtfcxgDIAEoDRITCgtpbmNyZW1lbnRfcxgEIAEoDSJZCgVPZmZlchILCgNzZXEYASABKA0SDAoEc2VhdBgCIAEoDRIkCgRraW5kGAMgASgOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEg8KB2F3YWl0ZWQYBCADKA0iJAoGUnVsaW5nEgoKAmJ5GAEgASgJEg4KBnJlYXNvbhgCIAEoCSKtBQoMTWF0Y2hTdW1tYXJ5EhAKCG1hdGNoX2lkGAEgASgJEgwKBGdhbWUYAiABKAkSKAoGc3RhdHVzGAMgASgOMhgudHVybmZvbGQudjEuTWF0Y2hTdGF0dXMSIAoFc2VhdHMYBCADKAsyES50dXJuZm9sZC52MS5TZWF0EhIKCmNyZWF0ZWRfbXMYBSABKAMSDwoHcHJpdmF0ZRgGIAEoCBIhCgVjbG9jaxgHIAEoCzISLnR1cm5mb2xkLnYxLkNsb2NrEg4KBnNjb3JlcxgIIAMoERIPCgd3aW5uZXJzGAkgAygNEhIKCmVuZF9yZWFzb24YCiABKAkSCwoDc2VxGAsgASgNEhQKB3RvX21vdmUYDCABKA1IAIgBARITCgtkZWFkbGluZV9tcxgNIAEoAxIQCghlbmRlZF9tcxgOIAEoAxI1CgZsYWJlbHMYDyADKAsyJS50dXJuZm9sZC52MS5NYXRjaFN1bW1hcnkuTGFiZWxzRW50cnkSDgoGbW92ZXJzGBAgAygNEhUKDWNvbXBvbmVudF9zZXQYESABKAkSFAoMc2VlZF9leHBvc2VkGBIgASgIEhQKDHJlbWFpbmluZ19tcxgTIAMoAxIYChBydW5uaW5nX3NpbmNlX21zGBQgASgDEiEKBW9mZmVyGBUgASgLMhIudHVybmZvbGQudjEuT2ZmZXISFwoPcGF1c2VkX3VudGlsX21zGBYgASgDEhMKC3N0YXJ0X2J5X21zGBcgASgDEiMKBnJ1bGluZxgYIAEoCzITLnR1cm5mb2xkLnYxLlJ1bGluZxIVCg1ydWxlc192ZXJzaW9uGBkgASgNGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCgoIX3RvX21vdmUiXQoHUmVjZWlwdBIQCghtYXRjaF9pZBgBIAEoCRILCgNzZXEYAiABKA0SDAoEaGFzaBgDIAEoCRISCgpwdWJsaWNfa2V5GAQgASgJEhEKCXNpZ25hdHVyZRgFIAEoCSIwCglSYXRlZE1vdmUSDAoEbW92ZRgBIAEoCRIVCg1jaGFuY2VfdG9fd2luGAIgASgBIrYBCgRTZWF0EgwKBG5hbWUYASABKAkSCgoCYWkYAiABKAkSDAoEb3BlbhgDIAEoCBIQCghyZXNlcnZlZBgEIAEoCBIMCgRsZWZ0GAUgASgIEhEKCWZvcmZlaXRlZBgGIAEoCBIRCglwbGF5ZXJfaWQYByABKAkSEQoJcHNldWRvbnltGAggASgJEhYKDnN0YW5kX2luX21vdmVzGAkgASgNEhUKDXJlY2xhaW1zX2xlZnQYCiABKA0qbAoJT2ZmZXJLaW5kEhoKFk9GRkVSX0tJTkRfVU5TUEVDSUZJRUQQABITCg9PRkZFUl9LSU5EX0RSQVcQARIYChRPRkZFUl9LSU5EX1RBS0VfQkFDSxACEhQKEE9GRkVSX0tJTkRfUEFVU0UQAyp3CgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIVChFNQVRDSF9TVEFUVVNfT1BFThABEhgKFE1BVENIX1NUQVRVU19QTEFZSU5HEAISGQoVTUFUQ0hfU1RBVFVTX0ZJTklTSEVEEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any]);
 
 /**
  * A match just after one event, as one seat or a spectator may know it.
@@ -78,8 +78,8 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
   toMove?: number | undefined;
 
   /**
-   * The canonical text of each legal move. Empty unless my_seat is to_move, and empty for a
-   * person whose seat has gone to the AI.
+   * The canonical text of each legal move. Empty unless my_seat is to_move, and empty during a
+   * pause or for a person whose seat has gone to the AI.
    *
    * @generated from field: repeated string legal_moves = 9;
    */
@@ -101,8 +101,11 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
   winners: number[];
 
   /**
-   * Why the match ended: a word that the game's page lists, or "resigned", "timeout",
-   * "cancelled", "abandoned" or "aborted". After the last three nobody wins. Empty until the end.
+   * Why the match ended. Empty until the end. It is a word that the game's page lists, or:
+   *
+   *   after forfeits        "resigned", "timeout", "no-show" or "ruled-forfeit"
+   *   for a draw            "agreed" or "ruled-draw", with no winners
+   *   when it has no result "cancelled", "abandoned", "aborted" or "ruled-void"
    *
    * @generated from field: string end_reason = 12;
    */
@@ -161,7 +164,9 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
 
   /**
    * When the seat to move runs out of time, in milliseconds since 1970 on the service's clock.
-   * 0 if no clock is running. An outage puts it off, by WatchMatchResponse.given_back_ms.
+   * 0 if no clock is running. In a sealed round it is my_seat's if that has yet to move, and
+   * otherwise the earliest. It allows for every outage so far, and WatchMatchResponse.given_back_ms
+   * tells of any later one.
    *
    * @generated from field: int64 deadline_ms = 20;
    */
@@ -189,7 +194,8 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
   fixedDeal: boolean;
 
   /**
-   * Every seat that may move now, in order. There are several only in a sealed round.
+   * Every seat that may move now, in order. There are several only in a sealed round, and none
+   * during a pause.
    *
    * @generated from field: repeated uint32 movers = 24;
    */
@@ -246,6 +252,94 @@ export type MatchView = Message<"turnfold.v1.MatchView"> & {
    * @generated from field: bool seed_exposed = 31;
    */
   seedExposed: boolean;
+
+  /**
+   * By seat, what was left of each bank at this event. Empty without a bank, and before the start.
+   *
+   * @generated from field: repeated int64 remaining_ms = 32;
+   */
+  remainingMs: bigint[];
+
+  /**
+   * The banks of the movers who are people have been running down from remaining_ms since this
+   * time. It is the event's time, put off by any outage since. 0 if no clock is running.
+   *
+   * @generated from field: int64 running_since_ms = 33;
+   */
+  runningSinceMs: bigint;
+
+  /**
+   * The kinds of offer that the match allows.
+   *
+   * @generated from field: repeated turnfold.v1.OfferKind offers = 34;
+   */
+  offers: OfferKind[];
+
+  /**
+   * The offer that awaits an answer, if there is one.
+   *
+   * @generated from field: turnfold.v1.Offer offer = 35;
+   */
+  offer?: Offer | undefined;
+
+  /**
+   * The kinds for which MakeOffer would succeed for my_seat.
+   *
+   * @generated from field: repeated turnfold.v1.OfferKind can_offer = 36;
+   */
+  canOffer: OfferKind[];
+
+  /**
+   * When the pause ends, unless a seat ends it sooner. 0 if the match is not paused.
+   *
+   * @generated from field: int64 paused_until_ms = 37;
+   */
+  pausedUntilMs: bigint;
+
+  /**
+   * How long a pause may last. 0 if the match allows none.
+   *
+   * @generated from field: uint32 pause_s = 38;
+   */
+  pauseS: number;
+
+  /**
+   * Whether ReclaimSeat would take my_seat back from the AI.
+   *
+   * @generated from field: bool can_reclaim = 39;
+   */
+  canReclaim: boolean;
+
+  /**
+   * When the seats that are still open forfeit, allowing for every outage so far. 0 if there is no
+   * such time, and once the match has started or ended.
+   *
+   * @generated from field: int64 start_by_ms = 40;
+   */
+  startByMs: bigint;
+
+  /**
+   * Set if a referee ended the match.
+   *
+   * @generated from field: turnfold.v1.Ruling ruling = 41;
+   */
+  ruling?: Ruling | undefined;
+
+  /**
+   * Set if this event is an offer, an answer or added time, which leave the position alone. It is
+   * the seq of the last event that did not, and any seq from it on will do as expected_seq. A
+   * program that has already sent its move from such a view should not send another.
+   *
+   * @generated from field: uint32 position_seq = 42;
+   */
+  positionSeq: number;
+
+  /**
+   * Whether FindMatch opened the match.
+   *
+   * @generated from field: bool matchmade = 43;
+   */
+  matchmade: boolean;
 };
 
 /**
@@ -256,26 +350,41 @@ export const MatchViewSchema: GenMessage<MatchView> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match, 0);
 
 /**
- * A time limit for each turn of a person. A turn lasts until another seat is to move. In a sealed
- * round, every seat's clock starts when the round opens.
+ * The people's time limits. It needs turn_s or bank_s, and with both, whichever ends first counts.
+ * A turn lasts until another seat is to move. In a sealed round, every seat's clock starts when the
+ * round opens, and stops when that seat moves. An AI has no clock.
  *
  * @generated from message turnfold.v1.Clock
  */
 export type Clock = Message<"turnfold.v1.Clock"> & {
   /**
-   * From 1 to 2,592,000, which is 30 days.
+   * The time for each turn, up to 2,592,000, which is 30 days. 0 for no such limit.
    *
    * @generated from field: uint32 turn_s = 1;
    */
   turnS: number;
 
   /**
-   * A seat that runs out of time goes to the AI, which may still win for it. Without this it
-   * forfeits, as if it had resigned.
+   * A seat that runs out of time goes to the AI, which may still win for it, and its person may
+   * reclaim it. Without this it forfeits, as if it had resigned.
    *
    * @generated from field: bool hand_to_ai = 2;
    */
   handToAi: boolean;
+
+  /**
+   * A seat's time for the whole match, up to 7,776,000, which is 90 days. 0 for no bank.
+   *
+   * @generated from field: uint32 bank_s = 3;
+   */
+  bankS: number;
+
+  /**
+   * What the end of each of a seat's turns adds to its bank, up to 2,592,000. It needs bank_s.
+   *
+   * @generated from field: uint32 increment_s = 4;
+   */
+  incrementS: number;
 };
 
 /**
@@ -284,6 +393,76 @@ export type Clock = Message<"turnfold.v1.Clock"> & {
  */
 export const ClockSchema: GenMessage<Clock> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match, 1);
+
+/**
+ * An offer that is open.
+ *
+ * @generated from message turnfold.v1.Offer
+ */
+export type Offer = Message<"turnfold.v1.Offer"> & {
+  /**
+   * The seq of the event that made it.
+   *
+   * @generated from field: uint32 seq = 1;
+   */
+  seq: number;
+
+  /**
+   * The seat that made it.
+   *
+   * @generated from field: uint32 seat = 2;
+   */
+  seat: number;
+
+  /**
+   * What it proposes.
+   *
+   * @generated from field: turnfold.v1.OfferKind kind = 3;
+   */
+  kind: OfferKind;
+
+  /**
+   * The seats that have yet to accept.
+   *
+   * @generated from field: repeated uint32 awaited = 4;
+   */
+  awaited: number[];
+};
+
+/**
+ * Describes the message turnfold.v1.Offer.
+ * Use `create(OfferSchema)` to create a new message.
+ */
+export const OfferSchema: GenMessage<Offer> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match, 2);
+
+/**
+ * A referee's decision.
+ *
+ * @generated from message turnfold.v1.Ruling
+ */
+export type Ruling = Message<"turnfold.v1.Ruling"> & {
+  /**
+   * "backend" or "operator".
+   *
+   * @generated from field: string by = 1;
+   */
+  by: string;
+
+  /**
+   * The referee's own words: escape them wherever you show them.
+   *
+   * @generated from field: string reason = 2;
+   */
+  reason: string;
+};
+
+/**
+ * Describes the message turnfold.v1.Ruling.
+ * Use `create(RulingSchema)` to create a new message.
+ */
+export const RulingSchema: GenMessage<Ruling> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match, 3);
 
 /**
  * A match in a list.
@@ -416,6 +595,55 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
    * @generated from field: bool seed_exposed = 18;
    */
   seedExposed: boolean;
+
+  /**
+   * As MatchView.remaining_ms.
+   *
+   * @generated from field: repeated int64 remaining_ms = 19;
+   */
+  remainingMs: bigint[];
+
+  /**
+   * As MatchView.running_since_ms.
+   *
+   * @generated from field: int64 running_since_ms = 20;
+   */
+  runningSinceMs: bigint;
+
+  /**
+   * As MatchView.offer.
+   *
+   * @generated from field: turnfold.v1.Offer offer = 21;
+   */
+  offer?: Offer | undefined;
+
+  /**
+   * As MatchView.paused_until_ms.
+   *
+   * @generated from field: int64 paused_until_ms = 22;
+   */
+  pausedUntilMs: bigint;
+
+  /**
+   * As MatchView.start_by_ms.
+   *
+   * @generated from field: int64 start_by_ms = 23;
+   */
+  startByMs: bigint;
+
+  /**
+   * As MatchView.ruling.
+   *
+   * @generated from field: turnfold.v1.Ruling ruling = 24;
+   */
+  ruling?: Ruling | undefined;
+
+  /**
+   * As MatchView.rules_version. It is 0 in a summary that an earlier release stored.
+   *
+   * @generated from field: uint32 rules_version = 25;
+   */
+  rulesVersion: number;
 };
 
 /**
@@ -423,7 +651,7 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
  * Use `create(MatchSummarySchema)` to create a new message.
  */
 export const MatchSummarySchema: GenMessage<MatchSummary> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 2);
+  messageDesc(file_turnfold_v1_match, 4);
 
 /**
  * The service's signed word that a match had this event, and through its hash all before it.
@@ -473,7 +701,7 @@ export type Receipt = Message<"turnfold.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 3);
+  messageDesc(file_turnfold_v1_match, 5);
 
 /**
  * A move, as a search rates it.
@@ -501,7 +729,7 @@ export type RatedMove = Message<"turnfold.v1.RatedMove"> & {
  * Use `create(RatedMoveSchema)` to create a new message.
  */
 export const RatedMoveSchema: GenMessage<RatedMove> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 4);
+  messageDesc(file_turnfold_v1_match, 6);
 
 /**
  * A place in a match. It is a person's, unless ai or open is set.
@@ -542,8 +770,8 @@ export type Seat = Message<"turnfold.v1.Seat"> & {
   reserved: boolean;
 
   /**
-   * Its person resigned or ran out of time. If the match goes on, ai says who plays in their
-   * place. On an open seat, the one for whom it is reserved has declined it. CreateMatch ignores this.
+   * Its person resigned, ran out of time or never came. If the match goes on, ai says who plays in
+   * their place. On an open seat, the one for whom it is reserved has declined it. CreateMatch ignores this.
    *
    * @generated from field: bool left = 5;
    */
@@ -574,6 +802,21 @@ export type Seat = Message<"turnfold.v1.Seat"> & {
    * @generated from field: string pseudonym = 8;
    */
   pseudonym: string;
+
+  /**
+   * How many moves the AI has made in place of the seat's person. CreateMatch ignores this.
+   *
+   * @generated from field: uint32 stand_in_moves = 9;
+   */
+  standInMoves: number;
+
+  /**
+   * How many more times its person may reclaim it. 0 unless the clock has hand_to_ai, and after a
+   * forfeit. CreateMatch ignores this.
+   *
+   * @generated from field: uint32 reclaims_left = 10;
+   */
+  reclaimsLeft: number;
 };
 
 /**
@@ -581,7 +824,48 @@ export type Seat = Message<"turnfold.v1.Seat"> & {
  * Use `create(SeatSchema)` to create a new message.
  */
 export const SeatSchema: GenMessage<Seat> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 5);
+  messageDesc(file_turnfold_v1_match, 7);
+
+/**
+ * What one seat may propose to the others.
+ *
+ * @generated from enum turnfold.v1.OfferKind
+ */
+export enum OfferKind {
+  /**
+   * Never sent.
+   *
+   * @generated from enum value: OFFER_KIND_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The match ends as "agreed", with no winner.
+   *
+   * @generated from enum value: OFFER_KIND_DRAW = 1;
+   */
+  DRAW = 1,
+
+  /**
+   * The match goes back to just before the offering seat's last move.
+   *
+   * @generated from enum value: OFFER_KIND_TAKE_BACK = 2;
+   */
+  TAKE_BACK = 2,
+
+  /**
+   * Moves and clocks stop until a seat calls ResumeMatch, or for the match's pause_s.
+   *
+   * @generated from enum value: OFFER_KIND_PAUSE = 3;
+   */
+  PAUSE = 3,
+}
+
+/**
+ * Describes the enum turnfold.v1.OfferKind.
+ */
+export const OfferKindSchema: GenEnum<OfferKind> = /*@__PURE__*/
+  enumDesc(file_turnfold_v1_match, 0);
 
 /**
  * The stage that a match has reached.
@@ -622,5 +906,5 @@ export enum MatchStatus {
  * Describes the enum turnfold.v1.MatchStatus.
  */
 export const MatchStatusSchema: GenEnum<MatchStatus> = /*@__PURE__*/
-  enumDesc(file_turnfold_v1_match, 0);
+  enumDesc(file_turnfold_v1_match, 1);
 

@@ -10,7 +10,7 @@ import type { Effect, Event } from "./event_pb.js";
 import { file_turnfold_v1_event } from "./event_pb.js";
 import type { GameInfo } from "./game_pb.js";
 import { file_turnfold_v1_game } from "./game_pb.js";
-import type { Clock, MatchStatus, MatchSummary, MatchView, RatedMove, Receipt, Seat } from "./match_pb.js";
+import type { Clock, MatchStatus, MatchSummary, MatchView, OfferKind, RatedMove, Receipt, Seat } from "./match_pb.js";
 import { file_turnfold_v1_match } from "./match_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/match_service.proto.
  */
 export const file_turnfold_v1_match_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch90dXJuZm9sZC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBMaXN0R2FtZXNSZXF1ZXN0IjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUudHVybmZvbGQudjEuR2FtZUluZm8iFAoSQ3JlYXRlR3Vlc3RSZXF1ZXN0IjcKE0NyZWF0ZUd1ZXN0UmVzcG9uc2USEQoJcGxheWVyX2lkGAEgASgJEg0KBXRva2VuGAIgASgJIj0KGFJlcGxhY2VHdWVzdFRva2VuUmVxdWVzdBINCgV0b2tlbhgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIioKGVJlcGxhY2VHdWVzdFRva2VuUmVzcG9uc2USDQoFdG9rZW4YASABKAkixgMKEkNyZWF0ZU1hdGNoUmVxdWVzdBIMCgRnYW1lGAEgASgJEiAKBXNlYXRzGAIgAygLMhEudHVybmZvbGQudjEuU2VhdBI9CgdvcHRpb25zGAMgAygLMiwudHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXF1ZXN0Lk9wdGlvbnNFbnRyeRIPCgdwcml2YXRlGAQgASgIEhIKCnJlcXVlc3RfaWQYBSABKAkSDQoFaGludHMYBiABKAgSIQoFY2xvY2sYByABKAsyEi50dXJuZm9sZC52MS5DbG9jaxI7CgZsYWJlbHMYCCADKAsyKy50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlcXVlc3QuTGFiZWxzRW50cnkSDwoHYXBpX2tleRgJIAEoCRIVCg1jb21wb25lbnRfc2V0GAogASgJEhYKDmNvbXBvbmVudF9maWxlGAsgASgJEg4KBnB1YmxpYxgMIAEoCBouCgxPcHRpb25zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ARotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBInsKE0NyZWF0ZU1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxITCgtzZWF0X3Rva2VucxgCIAMoCRISCgppbnZpdGF0aW9uGAMgASgJEhUKDWNyZWF0b3JfdG9rZW4YBCABKAkiuwEKEkxpc3RNYXRjaGVzUmVxdWVzdBIMCgRnYW1lGAEgASgJEigKBnN0YXR1cxgCIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEhEKCXBhZ2Vfc2l6ZRgDIAEoDRISCgpwYWdlX3Rva2VuGAQgASgJEhEKCXBsYXllcl9pZBgFIAEoCRIPCgdteV90dXJuGAYgASgIEhAKCHNpbmNlX21zGAcgASgDEhAKCHVudGlsX21zGAggASgDIloKE0xpc3RNYXRjaGVzUmVzcG9uc2USKgoHbWF0Y2hlcxgBIAMoCzIZLnR1cm5mb2xkLnYxLk1hdGNoU3VtbWFyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki+QEKEEZpbmRNYXRjaFJlcXVlc3QSDAoEZ2FtZRgBIAEoCRIPCgdwbGF5ZXJzGAIgASgNEjsKB29wdGlvbnMYAyADKAsyKi50dXJuZm9sZC52MS5GaW5kTWF0Y2hSZXF1ZXN0Lk9wdGlvbnNFbnRyeRIhCgVjbG9jaxgEIAEoCzISLnR1cm5mb2xkLnYxLkNsb2NrEg8KB2FwaV9rZXkYBSABKAkSFQoNY29tcG9uZW50X3NldBgGIAEoCRIOCgZwdWJsaWMYByABKAgaLgoMT3B0aW9uc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRwoRRmluZE1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIMCgRzZWF0GAIgASgNIiUKEUxlYXZlTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIjoKEkxlYXZlTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3Ip0BChBKb2luTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEgwKBG5hbWUYAiABKAkSDwoHZW50cm9weRgDIAEoDBISCgpyZXF1ZXN0X2lkGAQgASgJEhQKDHdpdGhfcmVjZWlwdBgFIAEoCBIRCgRzZWF0GAYgASgNSACIAQESEgoKaW52aXRhdGlvbhgHIAEoCUIHCgVfc2VhdCKCAQoRSm9pbk1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIMCgRzZWF0GAIgASgNEhIKCnNlYXRfdG9rZW4YAyABKAkSJQoHcmVjZWlwdBgEIAEoCzIULnR1cm5mb2xkLnYxLlJlY2VpcHQijwEKD0dldE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRITCgZhdF9zZXEYAiABKA1IAIgBARIUCgx3aXRoX3JlY2VpcHQYAyABKAgSFAoHYXNfc2VhdBgEIAEoDUgBiAEBEhIKCmludml0YXRpb24YBSABKAlCCQoHX2F0X3NlcUIKCghfYXNfc2VhdCKGAQoQR2V0TWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EiUKB3JlY2VpcHQYAiABKAsyFC50dXJuZm9sZC52MS5SZWNlaXB0EhEKCW5vX3dvcmtlchgDIAEoCBISCgpyZW1hdGNoX2lkGAQgASgJInMKEVN1Ym1pdE1vdmVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEgwKBG1vdmUYAiABKAkSFAoMZXhwZWN0ZWRfc2VxGAMgASgNEhIKCnJlcXVlc3RfaWQYBCABKAkSFAoMd2l0aF9yZWNlaXB0GAUgASgIImEKElN1Ym1pdE1vdmVSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EiUKB3JlY2VpcHQYAiABKAsyFC50dXJuZm9sZC52MS5SZWNlaXB0IkEKElByZXZpZXdNb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIMCgRtb3ZlGAIgASgJEgsKA3NlcRgDIAEoDSJzChNQcmV2aWV3TW92ZVJlc3BvbnNlEiQKB2VmZmVjdHMYASADKAsyEy50dXJuZm9sZC52MS5FZmZlY3QSIwoFc3RhdGUYAiABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhEKCWVuZHNfZ2FtZRgDIAEoCCLHAQoRV2F0Y2hNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEQoJYWZ0ZXJfc2VxGAIgASgNEhIKCmFmdGVyX2hhc2gYAyABKAkSEwoLbGF0ZXN0X29ubHkYBCABKAgSFAoMd2l0aF9yZWNlaXB0GAUgASgIEhQKB2FzX3NlYXQYBiABKA1IAIgBARISCgppbnZpdGF0aW9uGAcgASgJEhgKEGNsb2NrX2hlYXJ0YmVhdHMYCCABKAhCCgoIX2FzX3NlYXQiywEKEldhdGNoTWF0Y2hSZXNwb25zZRILCgNzZXEYASABKA0SIQoFZXZlbnQYAiABKAsyEi50dXJuZm9sZC52MS5FdmVudBIkCgR2aWV3GAMgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EiUKB3JlY2VpcHQYBCABKAsyFC50dXJuZm9sZC52MS5SZWNlaXB0EhEKCW5vX3dvcmtlchgFIAEoCBIOCgZub3dfbXMYBiABKAMSFQoNZ2l2ZW5fYmFja19tcxgHIAEoAyJvChBQbGF5TWF0Y2hSZXF1ZXN0Ei0KBXdhdGNoGAEgASgLMh4udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlcXVlc3QSLAoEbW92ZRgCIAEoCzIeLnR1cm5mb2xkLnYxLlN1Ym1pdE1vdmVSZXF1ZXN0Im8KEVBsYXlNYXRjaFJlc3BvbnNlEi8KBnVwZGF0ZRgBIAEoCzIfLnR1cm5mb2xkLnYxLldhdGNoTWF0Y2hSZXNwb25zZRIpCgdvdXRjb21lGAIgASgLMhgudHVybmZvbGQudjEuTW92ZU91dGNvbWUiXQoLTW92ZU91dGNvbWUSEgoKcmVxdWVzdF9pZBgBIAEoCRILCgNzZXEYAiABKA0SDAoEY29kZRgDIAEoDRIOCgZyZWFzb24YBCABKAkSDwoHbWVzc2FnZRgFIAEoCSJNCg9VbmRvTW92ZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSFAoMZXhwZWN0ZWRfc2VxGAIgASgNEhIKCnJlcXVlc3RfaWQYAyABKAkiOAoQVW5kb01vdmVSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3IiYKElJlc2lnbk1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSI7ChNSZXNpZ25NYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciJgoSQ2FuY2VsTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIjsKE0NhbmNlbE1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyIiCg5SZW1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSJFCg9SZW1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIMCgRzZWF0GAIgASgNIiIKDkFuYWx5emVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIkUKD0FuYWx5emVSZXNwb25zZRILCgNzZXEYASABKA0SJQoFbW92ZXMYAiADKAsyFi50dXJuZm9sZC52MS5SYXRlZE1vdmUiJgoSUmV2aWV3TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIoMBChNSZXZpZXdNYXRjaFJlc3BvbnNlEgsKA3NlcRgBIAEoDRImCgZwbGF5ZWQYAiABKAsyFi50dXJuZm9sZC52MS5SYXRlZE1vdmUSJAoEYmVzdBgDIAEoCzIWLnR1cm5mb2xkLnYxLlJhdGVkTW92ZRIRCglkZWNpc2lvbnMYBCABKA0iOgoSRXhwb3J0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhIKCmludml0YXRpb24YAiABKAkiIwoTRXhwb3J0TWF0Y2hSZXNwb25zZRIMCgR0ZXh0GAEgASgJIjkKEUF1ZGl0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhIKCmludml0YXRpb24YAiABKAkihwEKEkF1ZGl0TWF0Y2hSZXNwb25zZRINCgVzb3VuZBgBIAEoCBIPCgdwcm9ibGVtGAIgASgJEg4KBmV2ZW50cxgDIAEoDRIWCg5kZWFsX3Byb3RlY3RlZBgEIAEoCBIRCglzaWduZWRfYnkYBSABKAkSFgoOZmFsbGJhY2tfbW92ZXMYBiABKA0iJAoSV2F0Y2hFdmVudHNSZXF1ZXN0Eg4KBmN1cnNvchgBIAEoCSKFAQoTV2F0Y2hFdmVudHNSZXNwb25zZRIOCgZjdXJzb3IYASABKAkSJAoEa2luZBgCIAEoDjIWLnR1cm5mb2xkLnYxLkV2ZW50S2luZBIqCgdzdW1tYXJ5GAMgASgLMhkudHVybmZvbGQudjEuTWF0Y2hTdW1tYXJ5EgwKBGhhc2gYBCABKAkiEQoPTGlzdEtleXNSZXF1ZXN0IjkKEExpc3RLZXlzUmVzcG9uc2USJQoEa2V5cxgBIAMoCzIXLnR1cm5mb2xkLnYxLlNpZ25pbmdLZXkiMQoKU2lnbmluZ0tleRISCgpwdWJsaWNfa2V5GAEgASgJEg8KB2N1cnJlbnQYAiABKAgqwAEKCUV2ZW50S2luZBIaChZFVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASFgoSRVZFTlRfS0lORF9DUkVBVEVEEAESHAoYRVZFTlRfS0lORF9TRUFUU19DSEFOR0VEEAISFgoSRVZFTlRfS0lORF9TVEFSVEVEEAMSGwoXRVZFTlRfS0lORF9UVVJOX0NIQU5HRUQQBBIUChBFVkVOVF9LSU5EX0VOREVEEAUSFgoSRVZFTlRfS0lORF9ERUxFVEVEEAYysw4KDE1hdGNoU2VydmljZRJKCglMaXN0R2FtZXMSHS50dXJuZm9sZC52MS5MaXN0R2FtZXNSZXF1ZXN0Gh4udHVybmZvbGQudjEuTGlzdEdhbWVzUmVzcG9uc2USUAoLQ3JlYXRlR3Vlc3QSHy50dXJuZm9sZC52MS5DcmVhdGVHdWVzdFJlcXVlc3QaIC50dXJuZm9sZC52MS5DcmVhdGVHdWVzdFJlc3BvbnNlEmIKEVJlcGxhY2VHdWVzdFRva2VuEiUudHVybmZvbGQudjEuUmVwbGFjZUd1ZXN0VG9rZW5SZXF1ZXN0GiYudHVybmZvbGQudjEuUmVwbGFjZUd1ZXN0VG9rZW5SZXNwb25zZRJQCgtDcmVhdGVNYXRjaBIfLnR1cm5mb2xkLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLkNyZWF0ZU1hdGNoUmVzcG9uc2USUAoLTGlzdE1hdGNoZXMSHy50dXJuZm9sZC52MS5MaXN0TWF0Y2hlc1JlcXVlc3QaIC50dXJuZm9sZC52MS5MaXN0TWF0Y2hlc1Jlc3BvbnNlEkoKCUZpbmRNYXRjaBIdLnR1cm5mb2xkLnYxLkZpbmRNYXRjaFJlcXVlc3QaHi50dXJuZm9sZC52MS5GaW5kTWF0Y2hSZXNwb25zZRJKCglKb2luTWF0Y2gSHS50dXJuZm9sZC52MS5Kb2luTWF0Y2hSZXF1ZXN0Gh4udHVybmZvbGQudjEuSm9pbk1hdGNoUmVzcG9uc2USTQoKTGVhdmVNYXRjaBIeLnR1cm5mb2xkLnYxLkxlYXZlTWF0Y2hSZXF1ZXN0Gh8udHVybmZvbGQudjEuTGVhdmVNYXRjaFJlc3BvbnNlEkcKCEdldE1hdGNoEhwudHVybmZvbGQudjEuR2V0TWF0Y2hSZXF1ZXN0Gh0udHVybmZvbGQudjEuR2V0TWF0Y2hSZXNwb25zZRJNCgpTdWJtaXRNb3ZlEh4udHVybmZvbGQudjEuU3VibWl0TW92ZVJlcXVlc3QaHy50dXJuZm9sZC52MS5TdWJtaXRNb3ZlUmVzcG9uc2USUAoLUHJldmlld01vdmUSHy50dXJuZm9sZC52MS5QcmV2aWV3TW92ZVJlcXVlc3QaIC50dXJuZm9sZC52MS5QcmV2aWV3TW92ZVJlc3BvbnNlEk8KCldhdGNoTWF0Y2gSHi50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLldhdGNoTWF0Y2hSZXNwb25zZTABEk4KCVBsYXlNYXRjaBIdLnR1cm5mb2xkLnYxLlBsYXlNYXRjaFJlcXVlc3QaHi50dXJuZm9sZC52MS5QbGF5TWF0Y2hSZXNwb25zZSgBMAESRwoIVW5kb01vdmUSHC50dXJuZm9sZC52MS5VbmRvTW92ZVJlcXVlc3QaHS50dXJuZm9sZC52MS5VbmRvTW92ZVJlc3BvbnNlElAKC1Jlc2lnbk1hdGNoEh8udHVybmZvbGQudjEuUmVzaWduTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuUmVzaWduTWF0Y2hSZXNwb25zZRJQCgtDYW5jZWxNYXRjaBIfLnR1cm5mb2xkLnYxLkNhbmNlbE1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLkNhbmNlbE1hdGNoUmVzcG9uc2USRAoHUmVtYXRjaBIbLnR1cm5mb2xkLnYxLlJlbWF0Y2hSZXF1ZXN0GhwudHVybmZvbGQudjEuUmVtYXRjaFJlc3BvbnNlEkQKB0FuYWx5emUSGy50dXJuZm9sZC52MS5BbmFseXplUmVxdWVzdBocLnR1cm5mb2xkLnYxLkFuYWx5emVSZXNwb25zZRJSCgtSZXZpZXdNYXRjaBIfLnR1cm5mb2xkLnYxLlJldmlld01hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLlJldmlld01hdGNoUmVzcG9uc2UwARJSCgtFeHBvcnRNYXRjaBIfLnR1cm5mb2xkLnYxLkV4cG9ydE1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLkV4cG9ydE1hdGNoUmVzcG9uc2UwARJNCgpBdWRpdE1hdGNoEh4udHVybmZvbGQudjEuQXVkaXRNYXRjaFJlcXVlc3QaHy50dXJuZm9sZC52MS5BdWRpdE1hdGNoUmVzcG9uc2USUgoLV2F0Y2hFdmVudHMSHy50dXJuZm9sZC52MS5XYXRjaEV2ZW50c1JlcXVlc3QaIC50dXJuZm9sZC52MS5XYXRjaEV2ZW50c1Jlc3BvbnNlMAESRwoITGlzdEtleXMSHC50dXJuZm9sZC52MS5MaXN0S2V5c1JlcXVlc3QaHS50dXJuZm9sZC52MS5MaXN0S2V5c1Jlc3BvbnNlQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z", [file_google_protobuf_any, file_turnfold_v1_event, file_turnfold_v1_game, file_turnfold_v1_match]);
+  fileDesc("Ch90dXJuZm9sZC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBMaXN0R2FtZXNSZXF1ZXN0IjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUudHVybmZvbGQudjEuR2FtZUluZm8iFAoSQ3JlYXRlR3Vlc3RSZXF1ZXN0IjcKE0NyZWF0ZUd1ZXN0UmVzcG9uc2USEQoJcGxheWVyX2lkGAEgASgJEg0KBXRva2VuGAIgASgJIj0KGFJlcGxhY2VHdWVzdFRva2VuUmVxdWVzdBINCgV0b2tlbhgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIioKGVJlcGxhY2VHdWVzdFRva2VuUmVzcG9uc2USDQoFdG9rZW4YASABKAkikwQKEkNyZWF0ZU1hdGNoUmVxdWVzdBIMCgRnYW1lGAEgASgJEiAKBXNlYXRzGAIgAygLMhEudHVybmZvbGQudjEuU2VhdBI9CgdvcHRpb25zGAMgAygLMiwudHVybmZvbGQudjEuQ3JlYXRlTWF0Y2hSZXF1ZXN0Lk9wdGlvbnNFbnRyeRIPCgdwcml2YXRlGAQgASgIEhIKCnJlcXVlc3RfaWQYBSABKAkSDQoFaGludHMYBiABKAgSIQoFY2xvY2sYByABKAsyEi50dXJuZm9sZC52MS5DbG9jaxI7CgZsYWJlbHMYCCADKAsyKy50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlcXVlc3QuTGFiZWxzRW50cnkSDwoHYXBpX2tleRgJIAEoCRIVCg1jb21wb25lbnRfc2V0GAogASgJEhYKDmNvbXBvbmVudF9maWxlGAsgASgJEg4KBnB1YmxpYxgMIAEoCBImCgZvZmZlcnMYDSADKA4yFi50dXJuZm9sZC52MS5PZmZlcktpbmQSDwoHcGF1c2VfcxgOIAEoDRISCgpzdGFydF9ieV9zGA8gASgNGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiewoTQ3JlYXRlTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EhMKC3NlYXRfdG9rZW5zGAIgAygJEhIKCmludml0YXRpb24YAyABKAkSFQoNY3JlYXRvcl90b2tlbhgEIAEoCSK7AQoSTGlzdE1hdGNoZXNSZXF1ZXN0EgwKBGdhbWUYASABKAkSKAoGc3RhdHVzGAIgASgOMhgudHVybmZvbGQudjEuTWF0Y2hTdGF0dXMSEQoJcGFnZV9zaXplGAMgASgNEhIKCnBhZ2VfdG9rZW4YBCABKAkSEQoJcGxheWVyX2lkGAUgASgJEg8KB215X3R1cm4YBiABKAgSEAoIc2luY2VfbXMYByABKAMSEAoIdW50aWxfbXMYCCABKAMiWgoTTGlzdE1hdGNoZXNSZXNwb25zZRIqCgdtYXRjaGVzGAEgAygLMhkudHVybmZvbGQudjEuTWF0Y2hTdW1tYXJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSK1AgoQRmluZE1hdGNoUmVxdWVzdBIMCgRnYW1lGAEgASgJEg8KB3BsYXllcnMYAiABKA0SOwoHb3B0aW9ucxgDIAMoCzIqLnR1cm5mb2xkLnYxLkZpbmRNYXRjaFJlcXVlc3QuT3B0aW9uc0VudHJ5EiEKBWNsb2NrGAQgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSDwoHYXBpX2tleRgFIAEoCRIVCg1jb21wb25lbnRfc2V0GAYgASgJEg4KBnB1YmxpYxgHIAEoCBImCgZvZmZlcnMYCCADKA4yFi50dXJuZm9sZC52MS5PZmZlcktpbmQSEgoKd2FpdGluZ19pbhgJIAEoCRouCgxPcHRpb25zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJHChFGaW5kTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EgwKBHNlYXQYAiABKA0iJQoRTGVhdmVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiOgoSTGVhdmVNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcinQEKEEpvaW5NYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdlbnRyb3B5GAMgASgMEhIKCnJlcXVlc3RfaWQYBCABKAkSFAoMd2l0aF9yZWNlaXB0GAUgASgIEhEKBHNlYXQYBiABKA1IAIgBARISCgppbnZpdGF0aW9uGAcgASgJQgcKBV9zZWF0IoIBChFKb2luTWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3EgwKBHNlYXQYAiABKA0SEgoKc2VhdF90b2tlbhgDIAEoCRIlCgdyZWNlaXB0GAQgASgLMhQudHVybmZvbGQudjEuUmVjZWlwdCKPAQoPR2V0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhMKBmF0X3NlcRgCIAEoDUgAiAEBEhQKDHdpdGhfcmVjZWlwdBgDIAEoCBIUCgdhc19zZWF0GAQgASgNSAGIAQESEgoKaW52aXRhdGlvbhgFIAEoCUIJCgdfYXRfc2VxQgoKCF9hc19zZWF0IoYBChBHZXRNYXRjaFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSJQoHcmVjZWlwdBgCIAEoCzIULnR1cm5mb2xkLnYxLlJlY2VpcHQSEQoJbm9fd29ya2VyGAMgASgIEhIKCnJlbWF0Y2hfaWQYBCABKAkicwoRU3VibWl0TW92ZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEbW92ZRgCIAEoCRIUCgxleHBlY3RlZF9zZXEYAyABKA0SEgoKcmVxdWVzdF9pZBgEIAEoCRIUCgx3aXRoX3JlY2VpcHQYBSABKAgiYQoSU3VibWl0TW92ZVJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSJQoHcmVjZWlwdBgCIAEoCzIULnR1cm5mb2xkLnYxLlJlY2VpcHQiQQoSUHJldmlld01vdmVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEgwKBG1vdmUYAiABKAkSCwoDc2VxGAMgASgNInMKE1ByZXZpZXdNb3ZlUmVzcG9uc2USJAoHZWZmZWN0cxgBIAMoCzITLnR1cm5mb2xkLnYxLkVmZmVjdBIjCgVzdGF0ZRgCIAEoCzIULmdvb2dsZS5wcm90b2J1Zi5BbnkSEQoJZW5kc19nYW1lGAMgASgIItkBChFXYXRjaE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIRCglhZnRlcl9zZXEYAiABKA0SEgoKYWZ0ZXJfaGFzaBgDIAEoCRITCgtsYXRlc3Rfb25seRgEIAEoCBIUCgx3aXRoX3JlY2VpcHQYBSABKAgSFAoHYXNfc2VhdBgGIAEoDUgAiAEBEhIKCmludml0YXRpb24YByABKAkSGAoQY2xvY2tfaGVhcnRiZWF0cxgIIAEoCBIQCghwcmVzZW5jZRgJIAEoCEIKCghfYXNfc2VhdCKsAgoSV2F0Y2hNYXRjaFJlc3BvbnNlEgsKA3NlcRgBIAEoDRIhCgVldmVudBgCIAEoCzISLnR1cm5mb2xkLnYxLkV2ZW50EiQKBHZpZXcYAyABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXcSJQoHcmVjZWlwdBgEIAEoCzIULnR1cm5mb2xkLnYxLlJlY2VpcHQSEQoJbm9fd29ya2VyGAUgASgIEg4KBm5vd19tcxgGIAEoAxIVCg1naXZlbl9iYWNrX21zGAcgASgDEhEKCWNvbm5lY3RlZBgIIAMoDRIjCgZzaWduYWwYCSABKAsyEy50dXJuZm9sZC52MS5TaWduYWwSEgoKZmluZF9hZ2FpbhgKIAEoCBITCgtkZWFkbGluZV9tcxgLIAEoAyIkCgZTaWduYWwSDAoEc2VhdBgBIAEoDRIMCgR0ZXh0GAIgASgJIm8KEFBsYXlNYXRjaFJlcXVlc3QSLQoFd2F0Y2gYASABKAsyHi50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVxdWVzdBIsCgRtb3ZlGAIgASgLMh4udHVybmZvbGQudjEuU3VibWl0TW92ZVJlcXVlc3QibwoRUGxheU1hdGNoUmVzcG9uc2USLwoGdXBkYXRlGAEgASgLMh8udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlc3BvbnNlEikKB291dGNvbWUYAiABKAsyGC50dXJuZm9sZC52MS5Nb3ZlT3V0Y29tZSJdCgtNb3ZlT3V0Y29tZRISCgpyZXF1ZXN0X2lkGAEgASgJEgsKA3NlcRgCIAEoDRIMCgRjb2RlGAMgASgNEg4KBnJlYXNvbhgEIAEoCRIPCgdtZXNzYWdlGAUgASgJIk0KD1VuZG9Nb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIUCgxleHBlY3RlZF9zZXEYAiABKA0SEgoKcmVxdWVzdF9pZBgDIAEoCSI4ChBVbmRvTW92ZVJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciJgoSUmVzaWduTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIjsKE1Jlc2lnbk1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyJeChBNYWtlT2ZmZXJSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEiQKBGtpbmQYAiABKA4yFi50dXJuZm9sZC52MS5PZmZlcktpbmQSEgoKcmVxdWVzdF9pZBgDIAEoCSI5ChFNYWtlT2ZmZXJSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3Il0KEkFuc3dlck9mZmVyUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIOCgZhY2NlcHQYAiABKAgSEQoJb2ZmZXJfc2VxGAMgASgNEhIKCnJlcXVlc3RfaWQYBCABKAkiOwoTQW5zd2VyT2ZmZXJSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3IjoKElJlc3VtZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJIjsKE1Jlc3VtZU1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyI6ChJSZWNsYWltU2VhdFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCSI7ChNSZWNsYWltU2VhdFJlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciMwoRU2VuZFNpZ25hbFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEdGV4dBgCIAEoCSIUChJTZW5kU2lnbmFsUmVzcG9uc2UiUwoPRW5kTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhAKCGZvcmZlaXRzGAIgAygNEg4KBnJlYXNvbhgDIAEoCRIMCgRkcmF3GAQgASgIIjgKEEVuZE1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyJnChJBZGp1c3RDbG9ja1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEc2VhdBgCIAEoDRINCgVhZGRfcxgDIAEoDRIOCgZyZWFzb24YBCABKAkSEgoKcmVxdWVzdF9pZBgFIAEoCSI7ChNBZGp1c3RDbG9ja1Jlc3BvbnNlEiQKBHZpZXcYASABKAsyFi50dXJuZm9sZC52MS5NYXRjaFZpZXciJgoSQ2FuY2VsTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIjsKE0NhbmNlbE1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyIiCg5SZW1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSJFCg9SZW1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldxIMCgRzZWF0GAIgASgNIiIKDkFuYWx5emVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIkUKD0FuYWx5emVSZXNwb25zZRILCgNzZXEYASABKA0SJQoFbW92ZXMYAiADKAsyFi50dXJuZm9sZC52MS5SYXRlZE1vdmUiJgoSUmV2aWV3TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIoMBChNSZXZpZXdNYXRjaFJlc3BvbnNlEgsKA3NlcRgBIAEoDRImCgZwbGF5ZWQYAiABKAsyFi50dXJuZm9sZC52MS5SYXRlZE1vdmUSJAoEYmVzdBgDIAEoCzIWLnR1cm5mb2xkLnYxLlJhdGVkTW92ZRIRCglkZWNpc2lvbnMYBCABKA0iOgoSRXhwb3J0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhIKCmludml0YXRpb24YAiABKAkiIwoTRXhwb3J0TWF0Y2hSZXNwb25zZRIMCgR0ZXh0GAEgASgJIjkKEUF1ZGl0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhIKCmludml0YXRpb24YAiABKAkihwEKEkF1ZGl0TWF0Y2hSZXNwb25zZRINCgVzb3VuZBgBIAEoCBIPCgdwcm9ibGVtGAIgASgJEg4KBmV2ZW50cxgDIAEoDRIWCg5kZWFsX3Byb3RlY3RlZBgEIAEoCBIRCglzaWduZWRfYnkYBSABKAkSFgoOZmFsbGJhY2tfbW92ZXMYBiABKA0iJAoSV2F0Y2hFdmVudHNSZXF1ZXN0Eg4KBmN1cnNvchgBIAEoCSKFAQoTV2F0Y2hFdmVudHNSZXNwb25zZRIOCgZjdXJzb3IYASABKAkSJAoEa2luZBgCIAEoDjIWLnR1cm5mb2xkLnYxLkV2ZW50S2luZBIqCgdzdW1tYXJ5GAMgASgLMhkudHVybmZvbGQudjEuTWF0Y2hTdW1tYXJ5EgwKBGhhc2gYBCABKAkiEQoPTGlzdEtleXNSZXF1ZXN0IjkKEExpc3RLZXlzUmVzcG9uc2USJQoEa2V5cxgBIAMoCzIXLnR1cm5mb2xkLnYxLlNpZ25pbmdLZXkiMQoKU2lnbmluZ0tleRISCgpwdWJsaWNfa2V5GAEgASgJEg8KB2N1cnJlbnQYAiABKAgq/QEKCUV2ZW50S2luZBIaChZFVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASFgoSRVZFTlRfS0lORF9DUkVBVEVEEAESHAoYRVZFTlRfS0lORF9TRUFUU19DSEFOR0VEEAISFgoSRVZFTlRfS0lORF9TVEFSVEVEEAMSGwoXRVZFTlRfS0lORF9UVVJOX0NIQU5HRUQQBBIUChBFVkVOVF9LSU5EX0VOREVEEAUSFgoSRVZFTlRfS0lORF9ERUxFVEVEEAYSHAoYRVZFTlRfS0lORF9PRkZFUl9DSEFOR0VEEAcSHQoZRVZFTlRfS0lORF9DTE9DS1NfQ0hBTkdFRBAIMt8SCgxNYXRjaFNlcnZpY2USSgoJTGlzdEdhbWVzEh0udHVybmZvbGQudjEuTGlzdEdhbWVzUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkxpc3RHYW1lc1Jlc3BvbnNlElAKC0NyZWF0ZUd1ZXN0Eh8udHVybmZvbGQudjEuQ3JlYXRlR3Vlc3RSZXF1ZXN0GiAudHVybmZvbGQudjEuQ3JlYXRlR3Vlc3RSZXNwb25zZRJiChFSZXBsYWNlR3Vlc3RUb2tlbhIlLnR1cm5mb2xkLnYxLlJlcGxhY2VHdWVzdFRva2VuUmVxdWVzdBomLnR1cm5mb2xkLnYxLlJlcGxhY2VHdWVzdFRva2VuUmVzcG9uc2USUAoLQ3JlYXRlTWF0Y2gSHy50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlcXVlc3QaIC50dXJuZm9sZC52MS5DcmVhdGVNYXRjaFJlc3BvbnNlElAKC0xpc3RNYXRjaGVzEh8udHVybmZvbGQudjEuTGlzdE1hdGNoZXNSZXF1ZXN0GiAudHVybmZvbGQudjEuTGlzdE1hdGNoZXNSZXNwb25zZRJKCglGaW5kTWF0Y2gSHS50dXJuZm9sZC52MS5GaW5kTWF0Y2hSZXF1ZXN0Gh4udHVybmZvbGQudjEuRmluZE1hdGNoUmVzcG9uc2USSgoJSm9pbk1hdGNoEh0udHVybmZvbGQudjEuSm9pbk1hdGNoUmVxdWVzdBoeLnR1cm5mb2xkLnYxLkpvaW5NYXRjaFJlc3BvbnNlEk0KCkxlYXZlTWF0Y2gSHi50dXJuZm9sZC52MS5MZWF2ZU1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLkxlYXZlTWF0Y2hSZXNwb25zZRJHCghHZXRNYXRjaBIcLnR1cm5mb2xkLnYxLkdldE1hdGNoUmVxdWVzdBodLnR1cm5mb2xkLnYxLkdldE1hdGNoUmVzcG9uc2USTQoKU3VibWl0TW92ZRIeLnR1cm5mb2xkLnYxLlN1Ym1pdE1vdmVSZXF1ZXN0Gh8udHVybmZvbGQudjEuU3VibWl0TW92ZVJlc3BvbnNlElAKC1ByZXZpZXdNb3ZlEh8udHVybmZvbGQudjEuUHJldmlld01vdmVSZXF1ZXN0GiAudHVybmZvbGQudjEuUHJldmlld01vdmVSZXNwb25zZRJPCgpXYXRjaE1hdGNoEh4udHVybmZvbGQudjEuV2F0Y2hNYXRjaFJlcXVlc3QaHy50dXJuZm9sZC52MS5XYXRjaE1hdGNoUmVzcG9uc2UwARJOCglQbGF5TWF0Y2gSHS50dXJuZm9sZC52MS5QbGF5TWF0Y2hSZXF1ZXN0Gh4udHVybmZvbGQudjEuUGxheU1hdGNoUmVzcG9uc2UoATABEkcKCFVuZG9Nb3ZlEhwudHVybmZvbGQudjEuVW5kb01vdmVSZXF1ZXN0Gh0udHVybmZvbGQudjEuVW5kb01vdmVSZXNwb25zZRJQCgtSZXNpZ25NYXRjaBIfLnR1cm5mb2xkLnYxLlJlc2lnbk1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLlJlc2lnbk1hdGNoUmVzcG9uc2USSgoJTWFrZU9mZmVyEh0udHVybmZvbGQudjEuTWFrZU9mZmVyUmVxdWVzdBoeLnR1cm5mb2xkLnYxLk1ha2VPZmZlclJlc3BvbnNlElAKC0Fuc3dlck9mZmVyEh8udHVybmZvbGQudjEuQW5zd2VyT2ZmZXJSZXF1ZXN0GiAudHVybmZvbGQudjEuQW5zd2VyT2ZmZXJSZXNwb25zZRJQCgtSZXN1bWVNYXRjaBIfLnR1cm5mb2xkLnYxLlJlc3VtZU1hdGNoUmVxdWVzdBogLnR1cm5mb2xkLnYxLlJlc3VtZU1hdGNoUmVzcG9uc2USUAoLUmVjbGFpbVNlYXQSHy50dXJuZm9sZC52MS5SZWNsYWltU2VhdFJlcXVlc3QaIC50dXJuZm9sZC52MS5SZWNsYWltU2VhdFJlc3BvbnNlEk0KClNlbmRTaWduYWwSHi50dXJuZm9sZC52MS5TZW5kU2lnbmFsUmVxdWVzdBofLnR1cm5mb2xkLnYxLlNlbmRTaWduYWxSZXNwb25zZRJHCghFbmRNYXRjaBIcLnR1cm5mb2xkLnYxLkVuZE1hdGNoUmVxdWVzdBodLnR1cm5mb2xkLnYxLkVuZE1hdGNoUmVzcG9uc2USUAoLQWRqdXN0Q2xvY2sSHy50dXJuZm9sZC52MS5BZGp1c3RDbG9ja1JlcXVlc3QaIC50dXJuZm9sZC52MS5BZGp1c3RDbG9ja1Jlc3BvbnNlElAKC0NhbmNlbE1hdGNoEh8udHVybmZvbGQudjEuQ2FuY2VsTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuQ2FuY2VsTWF0Y2hSZXNwb25zZRJECgdSZW1hdGNoEhsudHVybmZvbGQudjEuUmVtYXRjaFJlcXVlc3QaHC50dXJuZm9sZC52MS5SZW1hdGNoUmVzcG9uc2USRAoHQW5hbHl6ZRIbLnR1cm5mb2xkLnYxLkFuYWx5emVSZXF1ZXN0GhwudHVybmZvbGQudjEuQW5hbHl6ZVJlc3BvbnNlElIKC1Jldmlld01hdGNoEh8udHVybmZvbGQudjEuUmV2aWV3TWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuUmV2aWV3TWF0Y2hSZXNwb25zZTABElIKC0V4cG9ydE1hdGNoEh8udHVybmZvbGQudjEuRXhwb3J0TWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuRXhwb3J0TWF0Y2hSZXNwb25zZTABEk0KCkF1ZGl0TWF0Y2gSHi50dXJuZm9sZC52MS5BdWRpdE1hdGNoUmVxdWVzdBofLnR1cm5mb2xkLnYxLkF1ZGl0TWF0Y2hSZXNwb25zZRJSCgtXYXRjaEV2ZW50cxIfLnR1cm5mb2xkLnYxLldhdGNoRXZlbnRzUmVxdWVzdBogLnR1cm5mb2xkLnYxLldhdGNoRXZlbnRzUmVzcG9uc2UwARJHCghMaXN0S2V5cxIcLnR1cm5mb2xkLnYxLkxpc3RLZXlzUmVxdWVzdBodLnR1cm5mb2xkLnYxLkxpc3RLZXlzUmVzcG9uc2VCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any, file_turnfold_v1_event, file_turnfold_v1_game, file_turnfold_v1_match]);
 
 /**
  * Takes nothing.
@@ -198,7 +198,7 @@ export type CreateMatchRequest = Message<"turnfold.v1.CreateMatchRequest"> & {
   hints: boolean;
 
   /**
-   * A time limit for each turn. Without one, the people to move forfeit after a time that the
+   * The people's time limits. Without one, the people to move forfeit after a time that the
    * operator sets, by default seven days without an event. A match in which they keep no other
    * person waiting ends as "abandoned" instead, and one against AIs alone is first kept longer.
    *
@@ -242,6 +242,30 @@ export type CreateMatchRequest = Message<"turnfold.v1.CreateMatchRequest"> & {
    * @generated from field: bool public = 12;
    */
   public: boolean;
+
+  /**
+   * The kinds of offer that the seats may make. None are allowed unless they are listed.
+   *
+   * @generated from field: repeated turnfold.v1.OfferKind offers = 13;
+   */
+  offers: OfferKind[];
+
+  /**
+   * How long a pause may last, up to 2,592,000, which is 30 days. 0 gives 600. It needs
+   * OFFER_KIND_PAUSE.
+   *
+   * @generated from field: uint32 pause_s = 14;
+   */
+  pauseS: number;
+
+  /**
+   * The seats that are still open after this long forfeit, up to 2,592,000. 0 is no limit. The AI plays
+   * them if a person has come and two seats have not forfeited, and otherwise the match ends as
+   * "no-show". Only the backend may set it where a seat is reserved for another player.
+   *
+   * @generated from field: uint32 start_by_s = 15;
+   */
+  startByS: number;
 };
 
 /**
@@ -447,6 +471,21 @@ export type FindMatchRequest = Message<"turnfold.v1.FindMatchRequest"> & {
    * @generated from field: bool public = 7;
    */
   public: boolean;
+
+  /**
+   * As CreateMatchRequest.offers. A player meets only those who chose the same.
+   *
+   * @generated from field: repeated turnfold.v1.OfferKind offers = 8;
+   */
+  offers: OfferKind[];
+
+  /**
+   * The match in which the player waits, if they call because of find_again. If it has started
+   * meanwhile, the reply gives that match, and no new one.
+   *
+   * @generated from field: string waiting_in = 9;
+   */
+  waitingIn: string;
 };
 
 /**
@@ -928,12 +967,21 @@ export type WatchMatchRequest = Message<"turnfold.v1.WatchMatchRequest"> & {
   invitation: string;
 
   /**
-   * If the match has a clock, asks for a heartbeat after each quiet eighth of a turn, but at most one a
-   * second, and whenever given_back_ms changes. A client can then notice a lost watch in good time.
+   * If the match has a clock, asks for a heartbeat after each quiet eighth of turn_s or bank_s, whichever
+   * is shorter, but at most one a second, and whenever given_back_ms changes. A client can then notice a
+   * lost watch in good time.
    *
    * @generated from field: bool clock_heartbeats = 8;
    */
   clockHeartbeats: boolean;
+
+  /**
+   * Asks for a heartbeat whenever connected or find_again changes. A seat's watch counts as connected
+   * whether or not it sets this.
+   *
+   * @generated from field: bool presence = 9;
+   */
+  presence: boolean;
 };
 
 /**
@@ -945,7 +993,7 @@ export const WatchMatchRequestSchema: GenMessage<WatchMatchRequest> = /*@__PURE_
 
 /**
  * One event, or a heartbeat. A heartbeat has no event and no view. One comes after 15 quiet seconds,
- * and whenever no_worker changes between events.
+ * whenever no_worker changes between events, and with each signal.
  *
  * @generated from message turnfold.v1.WatchMatchResponse
  */
@@ -993,12 +1041,44 @@ export type WatchMatchResponse = Message<"turnfold.v1.WatchMatchResponse"> & {
   nowMs: bigint;
 
   /**
-   * Only in a heartbeat, with clock_heartbeats: add this to the deadline_ms of the view at this seq.
-   * It is the time within the turn in which the service was down.
+   * Only in a heartbeat, with clock_heartbeats: how long the service has been down since it gave the view
+   * at this seq. Add it to that view's deadline_ms, running_since_ms and start_by_ms. A resumed watch
+   * cannot know of a view that another server gave, so the difference in deadline_ms is the surer figure.
    *
    * @generated from field: int64 given_back_ms = 7;
    */
   givenBackMs: bigint;
+
+  /**
+   * Only in a heartbeat, with presence: the seats that have a watch open, on any server. A seat shows
+   * within 2 seconds, and goes within 5 seconds of its last watch's end, or 10 of its server's death.
+   *
+   * @generated from field: repeated uint32 connected = 8;
+   */
+  connected: number[];
+
+  /**
+   * Only in a heartbeat: a signal that a seat has just sent.
+   *
+   * @generated from field: turnfold.v1.Signal signal = 9;
+   */
+  signal?: Signal | undefined;
+
+  /**
+   * Only in a heartbeat, with presence: a seat has come free in an older match with the same settings.
+   * Call FindMatch again, with waiting_in, to meet whoever waits there.
+   *
+   * @generated from field: bool find_again = 10;
+   */
+  findAgain: boolean;
+
+  /**
+   * Only in a heartbeat, with clock_heartbeats: the view's deadline_ms, or else its start_by_ms, as it
+   * now stands.
+   *
+   * @generated from field: int64 deadline_ms = 11;
+   */
+  deadlineMs: bigint;
 };
 
 /**
@@ -1007,6 +1087,34 @@ export type WatchMatchResponse = Message<"turnfold.v1.WatchMatchResponse"> & {
  */
 export const WatchMatchResponseSchema: GenMessage<WatchMatchResponse> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match_service, 23);
+
+/**
+ * A seat's short message to the table.
+ *
+ * @generated from message turnfold.v1.Signal
+ */
+export type Signal = Message<"turnfold.v1.Signal"> & {
+  /**
+   * The seat that sent it.
+   *
+   * @generated from field: uint32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * The sender's own text: escape it wherever you show it, or show only texts that you know.
+   *
+   * @generated from field: string text = 2;
+   */
+  text: string;
+};
+
+/**
+ * Describes the message turnfold.v1.Signal.
+ * Use `create(SignalSchema)` to create a new message.
+ */
+export const SignalSchema: GenMessage<Signal> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 24);
 
 /**
  * The first message opens the watch, and each message may carry a move.
@@ -1034,7 +1142,7 @@ export type PlayMatchRequest = Message<"turnfold.v1.PlayMatchRequest"> & {
  * Use `create(PlayMatchRequestSchema)` to create a new message.
  */
 export const PlayMatchRequestSchema: GenMessage<PlayMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 24);
+  messageDesc(file_turnfold_v1_match_service, 25);
 
 /**
  * An update, an outcome, or both.
@@ -1062,7 +1170,7 @@ export type PlayMatchResponse = Message<"turnfold.v1.PlayMatchResponse"> & {
  * Use `create(PlayMatchResponseSchema)` to create a new message.
  */
 export const PlayMatchResponseSchema: GenMessage<PlayMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 25);
+  messageDesc(file_turnfold_v1_match_service, 26);
 
 /**
  * What became of a move sent over PlayMatch.
@@ -1111,7 +1219,7 @@ export type MoveOutcome = Message<"turnfold.v1.MoveOutcome"> & {
  * Use `create(MoveOutcomeSchema)` to create a new message.
  */
 export const MoveOutcomeSchema: GenMessage<MoveOutcome> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 26);
+  messageDesc(file_turnfold_v1_match_service, 27);
 
 /**
  * A move to take back.
@@ -1146,7 +1254,7 @@ export type UndoMoveRequest = Message<"turnfold.v1.UndoMoveRequest"> & {
  * Use `create(UndoMoveRequestSchema)` to create a new message.
  */
 export const UndoMoveRequestSchema: GenMessage<UndoMoveRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 27);
+  messageDesc(file_turnfold_v1_match_service, 28);
 
 /**
  * The move was taken back.
@@ -1167,7 +1275,7 @@ export type UndoMoveResponse = Message<"turnfold.v1.UndoMoveResponse"> & {
  * Use `create(UndoMoveResponseSchema)` to create a new message.
  */
 export const UndoMoveResponseSchema: GenMessage<UndoMoveResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 28);
+  messageDesc(file_turnfold_v1_match_service, 29);
 
 /**
  * A match to give up.
@@ -1188,7 +1296,7 @@ export type ResignMatchRequest = Message<"turnfold.v1.ResignMatchRequest"> & {
  * Use `create(ResignMatchRequestSchema)` to create a new message.
  */
 export const ResignMatchRequestSchema: GenMessage<ResignMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 29);
+  messageDesc(file_turnfold_v1_match_service, 30);
 
 /**
  * The seat has forfeited.
@@ -1209,7 +1317,402 @@ export type ResignMatchResponse = Message<"turnfold.v1.ResignMatchResponse"> & {
  * Use `create(ResignMatchResponseSchema)` to create a new message.
  */
 export const ResignMatchResponseSchema: GenMessage<ResignMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 30);
+  messageDesc(file_turnfold_v1_match_service, 31);
+
+/**
+ * An offer to make.
+ *
+ * @generated from message turnfold.v1.MakeOfferRequest
+ */
+export type MakeOfferRequest = Message<"turnfold.v1.MakeOfferRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * What it proposes.
+   *
+   * @generated from field: turnfold.v1.OfferKind kind = 2;
+   */
+  kind: OfferKind;
+
+  /**
+   * As SubmitMoveRequest.request_id.
+   *
+   * @generated from field: string request_id = 3;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.MakeOfferRequest.
+ * Use `create(MakeOfferRequestSchema)` to create a new message.
+ */
+export const MakeOfferRequestSchema: GenMessage<MakeOfferRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 32);
+
+/**
+ * The offer is open, or has been settled at once.
+ *
+ * @generated from message turnfold.v1.MakeOfferResponse
+ */
+export type MakeOfferResponse = Message<"turnfold.v1.MakeOfferResponse"> & {
+  /**
+   * The seat's view.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.MakeOfferResponse.
+ * Use `create(MakeOfferResponseSchema)` to create a new message.
+ */
+export const MakeOfferResponseSchema: GenMessage<MakeOfferResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 33);
+
+/**
+ * An answer to the open offer.
+ *
+ * @generated from message turnfold.v1.AnswerOfferRequest
+ */
+export type AnswerOfferRequest = Message<"turnfold.v1.AnswerOfferRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * Whether to accept it.
+   *
+   * @generated from field: bool accept = 2;
+   */
+  accept: boolean;
+
+  /**
+   * The seq in MatchView.offer, so that the answer cannot meet a later offer. 0 answers whichever
+   * is open.
+   *
+   * @generated from field: uint32 offer_seq = 3;
+   */
+  offerSeq: number;
+
+  /**
+   * As SubmitMoveRequest.request_id.
+   *
+   * @generated from field: string request_id = 4;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.AnswerOfferRequest.
+ * Use `create(AnswerOfferRequestSchema)` to create a new message.
+ */
+export const AnswerOfferRequestSchema: GenMessage<AnswerOfferRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 34);
+
+/**
+ * The answer is in the log.
+ *
+ * @generated from message turnfold.v1.AnswerOfferResponse
+ */
+export type AnswerOfferResponse = Message<"turnfold.v1.AnswerOfferResponse"> & {
+  /**
+   * The seat's view.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.AnswerOfferResponse.
+ * Use `create(AnswerOfferResponseSchema)` to create a new message.
+ */
+export const AnswerOfferResponseSchema: GenMessage<AnswerOfferResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 35);
+
+/**
+ * A pause to end.
+ *
+ * @generated from message turnfold.v1.ResumeMatchRequest
+ */
+export type ResumeMatchRequest = Message<"turnfold.v1.ResumeMatchRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * As SubmitMoveRequest.request_id.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ResumeMatchRequest.
+ * Use `create(ResumeMatchRequestSchema)` to create a new message.
+ */
+export const ResumeMatchRequestSchema: GenMessage<ResumeMatchRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 36);
+
+/**
+ * The match is not paused.
+ *
+ * @generated from message turnfold.v1.ResumeMatchResponse
+ */
+export type ResumeMatchResponse = Message<"turnfold.v1.ResumeMatchResponse"> & {
+  /**
+   * The seat's view.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.ResumeMatchResponse.
+ * Use `create(ResumeMatchResponseSchema)` to create a new message.
+ */
+export const ResumeMatchResponseSchema: GenMessage<ResumeMatchResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 37);
+
+/**
+ * A seat to take back from the AI.
+ *
+ * @generated from message turnfold.v1.ReclaimSeatRequest
+ */
+export type ReclaimSeatRequest = Message<"turnfold.v1.ReclaimSeatRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * As SubmitMoveRequest.request_id.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ReclaimSeatRequest.
+ * Use `create(ReclaimSeatRequestSchema)` to create a new message.
+ */
+export const ReclaimSeatRequestSchema: GenMessage<ReclaimSeatRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 38);
+
+/**
+ * The person plays the seat again.
+ *
+ * @generated from message turnfold.v1.ReclaimSeatResponse
+ */
+export type ReclaimSeatResponse = Message<"turnfold.v1.ReclaimSeatResponse"> & {
+  /**
+   * The seat's view.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.ReclaimSeatResponse.
+ * Use `create(ReclaimSeatResponseSchema)` to create a new message.
+ */
+export const ReclaimSeatResponseSchema: GenMessage<ReclaimSeatResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 39);
+
+/**
+ * A signal to send.
+ *
+ * @generated from message turnfold.v1.SendSignalRequest
+ */
+export type SendSignalRequest = Message<"turnfold.v1.SendSignalRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * From 1 to 64 characters, with no control characters.
+   *
+   * @generated from field: string text = 2;
+   */
+  text: string;
+};
+
+/**
+ * Describes the message turnfold.v1.SendSignalRequest.
+ * Use `create(SendSignalRequestSchema)` to create a new message.
+ */
+export const SendSignalRequestSchema: GenMessage<SendSignalRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 40);
+
+/**
+ * The signal has been sent.
+ *
+ * @generated from message turnfold.v1.SendSignalResponse
+ */
+export type SendSignalResponse = Message<"turnfold.v1.SendSignalResponse"> & {
+};
+
+/**
+ * Describes the message turnfold.v1.SendSignalResponse.
+ * Use `create(SendSignalResponseSchema)` to create a new message.
+ */
+export const SendSignalResponseSchema: GenMessage<SendSignalResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 41);
+
+/**
+ * A ruling. With no forfeits and no draw, the match has no result.
+ *
+ * @generated from message turnfold.v1.EndMatchRequest
+ */
+export type EndMatchRequest = Message<"turnfold.v1.EndMatchRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The seats that forfeit. The others win, unless they are on the side of one that does.
+   *
+   * @generated from field: repeated uint32 forfeits = 2;
+   */
+  forfeits: number[];
+
+  /**
+   * From 1 to 200 characters, with no control characters. Whoever may see the match is shown it,
+   * and it stays in the log, where erasure cannot reach, so put no personal data in it.
+   *
+   * @generated from field: string reason = 3;
+   */
+  reason: string;
+
+  /**
+   * Rules a draw, in place of any forfeits.
+   *
+   * @generated from field: bool draw = 4;
+   */
+  draw: boolean;
+};
+
+/**
+ * Describes the message turnfold.v1.EndMatchRequest.
+ * Use `create(EndMatchRequestSchema)` to create a new message.
+ */
+export const EndMatchRequestSchema: GenMessage<EndMatchRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 42);
+
+/**
+ * The match has ended.
+ *
+ * @generated from message turnfold.v1.EndMatchResponse
+ */
+export type EndMatchResponse = Message<"turnfold.v1.EndMatchResponse"> & {
+  /**
+   * A spectator's view.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.EndMatchResponse.
+ * Use `create(EndMatchResponseSchema)` to create a new message.
+ */
+export const EndMatchResponseSchema: GenMessage<EndMatchResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 43);
+
+/**
+ * Time to add.
+ *
+ * @generated from message turnfold.v1.AdjustClockRequest
+ */
+export type AdjustClockRequest = Message<"turnfold.v1.AdjustClockRequest"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The seat that gets it.
+   *
+   * @generated from field: uint32 seat = 2;
+   */
+  seat: number;
+
+  /**
+   * From 1 to 2,592,000, which is 30 days.
+   *
+   * @generated from field: uint32 add_s = 3;
+   */
+  addS: number;
+
+  /**
+   * As EndMatchRequest.reason, but it may be empty.
+   *
+   * @generated from field: string reason = 4;
+   */
+  reason: string;
+
+  /**
+   * As SubmitMoveRequest.request_id.
+   *
+   * @generated from field: string request_id = 5;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.AdjustClockRequest.
+ * Use `create(AdjustClockRequestSchema)` to create a new message.
+ */
+export const AdjustClockRequestSchema: GenMessage<AdjustClockRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 44);
+
+/**
+ * The time has been added.
+ *
+ * @generated from message turnfold.v1.AdjustClockResponse
+ */
+export type AdjustClockResponse = Message<"turnfold.v1.AdjustClockResponse"> & {
+  /**
+   * A spectator's view.
+   *
+   * @generated from field: turnfold.v1.MatchView view = 1;
+   */
+  view?: MatchView | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.AdjustClockResponse.
+ * Use `create(AdjustClockResponseSchema)` to create a new message.
+ */
+export const AdjustClockResponseSchema: GenMessage<AdjustClockResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match_service, 45);
 
 /**
  * A match to call off.
@@ -1230,7 +1733,7 @@ export type CancelMatchRequest = Message<"turnfold.v1.CancelMatchRequest"> & {
  * Use `create(CancelMatchRequestSchema)` to create a new message.
  */
 export const CancelMatchRequestSchema: GenMessage<CancelMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 31);
+  messageDesc(file_turnfold_v1_match_service, 46);
 
 /**
  * The match has ended.
@@ -1251,7 +1754,7 @@ export type CancelMatchResponse = Message<"turnfold.v1.CancelMatchResponse"> & {
  * Use `create(CancelMatchResponseSchema)` to create a new message.
  */
 export const CancelMatchResponseSchema: GenMessage<CancelMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 32);
+  messageDesc(file_turnfold_v1_match_service, 47);
 
 /**
  * A finished match to play again.
@@ -1272,7 +1775,7 @@ export type RematchRequest = Message<"turnfold.v1.RematchRequest"> & {
  * Use `create(RematchRequestSchema)` to create a new message.
  */
 export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 33);
+  messageDesc(file_turnfold_v1_match_service, 48);
 
 /**
  * The rematch.
@@ -1300,7 +1803,7 @@ export type RematchResponse = Message<"turnfold.v1.RematchResponse"> & {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 34);
+  messageDesc(file_turnfold_v1_match_service, 49);
 
 /**
  * A match in which to advise.
@@ -1321,7 +1824,7 @@ export type AnalyzeRequest = Message<"turnfold.v1.AnalyzeRequest"> & {
  * Use `create(AnalyzeRequestSchema)` to create a new message.
  */
 export const AnalyzeRequestSchema: GenMessage<AnalyzeRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 35);
+  messageDesc(file_turnfold_v1_match_service, 50);
 
 /**
  * The advice.
@@ -1350,7 +1853,7 @@ export type AnalyzeResponse = Message<"turnfold.v1.AnalyzeResponse"> & {
  * Use `create(AnalyzeResponseSchema)` to create a new message.
  */
 export const AnalyzeResponseSchema: GenMessage<AnalyzeResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 36);
+  messageDesc(file_turnfold_v1_match_service, 51);
 
 /**
  * A match to review.
@@ -1371,7 +1874,7 @@ export type ReviewMatchRequest = Message<"turnfold.v1.ReviewMatchRequest"> & {
  * Use `create(ReviewMatchRequestSchema)` to create a new message.
  */
 export const ReviewMatchRequestSchema: GenMessage<ReviewMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 37);
+  messageDesc(file_turnfold_v1_match_service, 52);
 
 /**
  * One decision, or a heartbeat. A heartbeat has a seq of 0, and comes after 15 quiet seconds.
@@ -1413,7 +1916,7 @@ export type ReviewMatchResponse = Message<"turnfold.v1.ReviewMatchResponse"> & {
  * Use `create(ReviewMatchResponseSchema)` to create a new message.
  */
 export const ReviewMatchResponseSchema: GenMessage<ReviewMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 38);
+  messageDesc(file_turnfold_v1_match_service, 53);
 
 /**
  * A match to export.
@@ -1441,7 +1944,7 @@ export type ExportMatchRequest = Message<"turnfold.v1.ExportMatchRequest"> & {
  * Use `create(ExportMatchRequestSchema)` to create a new message.
  */
 export const ExportMatchRequestSchema: GenMessage<ExportMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 39);
+  messageDesc(file_turnfold_v1_match_service, 54);
 
 /**
  * A part of a record. Joined in order, the parts are a JSON Lines file.
@@ -1462,7 +1965,7 @@ export type ExportMatchResponse = Message<"turnfold.v1.ExportMatchResponse"> & {
  * Use `create(ExportMatchResponseSchema)` to create a new message.
  */
 export const ExportMatchResponseSchema: GenMessage<ExportMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 40);
+  messageDesc(file_turnfold_v1_match_service, 55);
 
 /**
  * A match to audit.
@@ -1490,7 +1993,7 @@ export type AuditMatchRequest = Message<"turnfold.v1.AuditMatchRequest"> & {
  * Use `create(AuditMatchRequestSchema)` to create a new message.
  */
 export const AuditMatchRequestSchema: GenMessage<AuditMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 41);
+  messageDesc(file_turnfold_v1_match_service, 56);
 
 /**
  * What the audit found. docs/guides/auditing.md says what that proves.
@@ -1546,7 +2049,7 @@ export type AuditMatchResponse = Message<"turnfold.v1.AuditMatchResponse"> & {
  * Use `create(AuditMatchResponseSchema)` to create a new message.
  */
 export const AuditMatchResponseSchema: GenMessage<AuditMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 42);
+  messageDesc(file_turnfold_v1_match_service, 57);
 
 /**
  * Where to follow the feed from.
@@ -1567,7 +2070,7 @@ export type WatchEventsRequest = Message<"turnfold.v1.WatchEventsRequest"> & {
  * Use `create(WatchEventsRequestSchema)` to create a new message.
  */
 export const WatchEventsRequestSchema: GenMessage<WatchEventsRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 43);
+  messageDesc(file_turnfold_v1_match_service, 58);
 
 /**
  * One event, or a heartbeat. A heartbeat has only a cursor. One comes as soon as the stream has caught
@@ -1612,7 +2115,7 @@ export type WatchEventsResponse = Message<"turnfold.v1.WatchEventsResponse"> & {
  * Use `create(WatchEventsResponseSchema)` to create a new message.
  */
 export const WatchEventsResponseSchema: GenMessage<WatchEventsResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 44);
+  messageDesc(file_turnfold_v1_match_service, 59);
 
 /**
  * Takes nothing.
@@ -1627,7 +2130,7 @@ export type ListKeysRequest = Message<"turnfold.v1.ListKeysRequest"> & {
  * Use `create(ListKeysRequestSchema)` to create a new message.
  */
 export const ListKeysRequestSchema: GenMessage<ListKeysRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 45);
+  messageDesc(file_turnfold_v1_match_service, 60);
 
 /**
  * The service's public keys.
@@ -1648,7 +2151,7 @@ export type ListKeysResponse = Message<"turnfold.v1.ListKeysResponse"> & {
  * Use `create(ListKeysResponseSchema)` to create a new message.
  */
 export const ListKeysResponseSchema: GenMessage<ListKeysResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 46);
+  messageDesc(file_turnfold_v1_match_service, 61);
 
 /**
  * A key that signs, or once did.
@@ -1676,7 +2179,7 @@ export type SigningKey = Message<"turnfold.v1.SigningKey"> & {
  * Use `create(SigningKeySchema)` to create a new message.
  */
 export const SigningKeySchema: GenMessage<SigningKey> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match_service, 47);
+  messageDesc(file_turnfold_v1_match_service, 62);
 
 /**
  * What happened to a match. Later releases add kinds: skip one that you do not know.
@@ -1699,7 +2202,7 @@ export enum EventKind {
   CREATED = 1,
 
   /**
-   * A seat was reserved, taken or freed, or went to the AI.
+   * A seat was reserved, taken or freed, went to the AI or was reclaimed.
    *
    * @generated from enum value: EVENT_KIND_SEATS_CHANGED = 2;
    */
@@ -1713,7 +2216,7 @@ export enum EventKind {
   STARTED = 3,
 
   /**
-   * Another seat is to move.
+   * Another seat is to move, or moves were taken back, or a pause ended.
    *
    * @generated from enum value: EVENT_KIND_TURN_CHANGED = 4;
    */
@@ -1732,6 +2235,20 @@ export enum EventKind {
    * @generated from enum value: EVENT_KIND_DELETED = 6;
    */
   DELETED = 6,
+
+  /**
+   * An offer was made, answered or withdrawn, or lapsed. The summary has any that is open.
+   *
+   * @generated from enum value: EVENT_KIND_OFFER_CHANGED = 7;
+   */
+  OFFER_CHANGED = 7,
+
+  /**
+   * A pause began or ended, or a referee added time.
+   *
+   * @generated from enum value: EVENT_KIND_CLOCKS_CHANGED = 8;
+   */
+  CLOCKS_CHANGED = 8,
 }
 
 /**
@@ -1822,8 +2339,8 @@ export const MatchService: GenService<{
    *   INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
    *   INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
    *   INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-   *   PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file and seating another player are
-   *                                         for the backend
+   *   PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
+   *                                         giving one a time to come are for the backend
    *   FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
    *   ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
    *   RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -1858,7 +2375,13 @@ export const MatchService: GenService<{
    * Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
    * same settings, or else in a new one. Take it by JoinMatch within a minute, or it is freed.
    *
-   * Until that match starts or the player leaves it, calling again gives the same seat.
+   * Until that match starts or the player leaves it, calling again gives the same seat, unless a seat
+   * has come free in an older match. The player then moves there, and must join again. A watch says
+   * when that is so, by find_again.
+   *
+   * A player who waits must stay: with a watch or their own feed open, or by calling GetMatch or
+   * FindMatch every 30 seconds. Otherwise the next to come frees their seat. That does not hold where
+   * the clock allows an hour or more for the first turn.
    *
    *   UNAUTHENTICATED     TOKEN_REQUIRED    send a player's token, and the API key if there is one
    *   UNAUTHENTICATED     WRONG_TOKEN
@@ -1943,6 +2466,7 @@ export const MatchService: GenService<{
    *   (a request_id that this seat has had accepted succeeds here, with the first reply)
    *   FAILED_PRECONDITION  MATCH_OVER
    *   FAILED_PRECONDITION  MATCH_NOT_STARTED
+   *   FAILED_PRECONDITION  MATCH_PAUSED
    *   ABORTED              STALE_SEQ          get the match and choose again
    *   FAILED_PRECONDITION  NOT_YOUR_TURN
    *   INVALID_ARGUMENT     ILLEGAL_MOVE       unreadable or illegal; the message names the rule
@@ -2044,12 +2568,146 @@ export const MatchService: GenService<{
     output: typeof ResignMatchResponseSchema;
   },
   /**
-   * Calls off a match that has not started. Send a seat's token, or the creator's. Cancelling again
-   * succeeds, and changes nothing.
+   * Proposes a draw, a take-back or a pause, in or out of turn. It takes effect once every other person
+   * in play has accepted. An AI refuses a draw, and lets the others be. A move by a seat that has yet to
+   * answer refuses it. To offer the draw or the pause that another seat has offered is to accept it.
+   *
+   * A seat may make 5 offers that come to nothing, and 100 in all. A request_id works as in SubmitMove.
    *
    *   NOT_FOUND            MATCH_NOT_FOUND
    *   UNAUTHENTICATED      TOKEN_REQUIRED
    *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   FAILED_PRECONDITION  MATCH_NOT_STARTED
+   *   FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the match does not allow that kind, or the AI has the seat
+   *   FAILED_PRECONDITION  OFFER_OPEN         another offer awaits its answer
+   *   FAILED_PRECONDITION  MATCH_PAUSED       only a draw can be offered during a pause
+   *   RESOURCE_EXHAUSTED   TOO_MANY_CHANGES   the seat has used up its offers
+   *   FAILED_PRECONDITION  NOTHING_TO_UNDO    the seat's last move cannot be taken back
+   *
+   * @generated from rpc turnfold.v1.MatchService.MakeOffer
+   */
+  makeOffer: {
+    methodKind: "unary";
+    input: typeof MakeOfferRequestSchema;
+    output: typeof MakeOfferResponseSchema;
+  },
+  /**
+   * Accepts or refuses the open offer. The seat that made it withdraws it by refusing. A request_id
+   * works as in SubmitMove.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   FAILED_PRECONDITION  MATCH_NOT_STARTED
+   *   FAILED_PRECONDITION  NO_OFFER           none, or not the one at offer_seq, awaits this seat's answer
+   *   FAILED_PRECONDITION  NOTHING_TO_UNDO    a move since the offer cannot be taken back
+   *
+   * @generated from rpc turnfold.v1.MatchService.AnswerOffer
+   */
+  answerOffer: {
+    methodKind: "unary";
+    input: typeof AnswerOfferRequestSchema;
+    output: typeof AnswerOfferResponseSchema;
+  },
+  /**
+   * Ends a pause, for any person in play. If the match is not paused it succeeds, and changes nothing.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   FAILED_PRECONDITION  MATCH_NOT_STARTED
+   *   FAILED_PRECONDITION  OFFER_NOT_ALLOWED  the AI has the seat
+   *
+   * @generated from rpc turnfold.v1.MatchService.ResumeMatch
+   */
+  resumeMatch: {
+    methodKind: "unary";
+    input: typeof ResumeMatchRequestSchema;
+    output: typeof ResumeMatchResponseSchema;
+  },
+  /**
+   * Takes a seat back from the AI that has played it since its person ran out of time, under a clock
+   * with hand_to_ai. A seat can be reclaimed 3 times. It gets a whole turn_s, and its bank is raised to
+   * a tenth of bank_s or 30 seconds, whichever is more, but never above bank_s. If the caller is
+   * playing the seat already it succeeds, and changes nothing.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   FAILED_PRECONDITION  MATCH_NOT_STARTED
+   *   FAILED_PRECONDITION  CANNOT_RECLAIM     the seat has forfeited, or has used up its reclaims
+   *
+   * @generated from rpc turnfold.v1.MatchService.ReclaimSeat
+   */
+  reclaimSeat: {
+    methodKind: "unary";
+    input: typeof ReclaimSeatRequestSchema;
+    output: typeof ReclaimSeatResponseSchema;
+  },
+  /**
+   * Sends a short text from the token's seat to the match's open watches, on every server. It is never
+   * stored, and may be lost. A seat may send 5 at once, and then one every 3 seconds.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   RESOURCE_EXHAUSTED   TOO_MANY_SIGNALS
+   *
+   * @generated from rpc turnfold.v1.MatchService.SendSignal
+   */
+  sendSignal: {
+    methodKind: "unary";
+    input: typeof SendSignalRequestSchema;
+    output: typeof SendSignalResponseSchema;
+  },
+  /**
+   * Ends any match by a referee's ruling, before or after its start: with forfeits, as a draw, or with
+   * no result. It is for the backend and the operator. The same ruling again succeeds, and changes nothing.
+   *
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   INVALID_ARGUMENT     BAD_SEATS        the match has no such seat
+   *
+   * @generated from rpc turnfold.v1.MatchService.EndMatch
+   */
+  endMatch: {
+    methodKind: "unary";
+    input: typeof EndMatchRequestSchema;
+    output: typeof EndMatchResponseSchema;
+  },
+  /**
+   * Adds time to a person's bank, and to their present or next turn, as far as the clock has each. It
+   * is for the backend and the operator. A request_id works as in SubmitMove.
+   *
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   FAILED_PRECONDITION  MATCH_OVER
+   *   FAILED_PRECONDITION  MATCH_NOT_STARTED
+   *   FAILED_PRECONDITION  NO_CLOCK           the match has none, or no person is playing that seat
+   *
+   * @generated from rpc turnfold.v1.MatchService.AdjustClock
+   */
+  adjustClock: {
+    methodKind: "unary";
+    input: typeof AdjustClockRequestSchema;
+    output: typeof AdjustClockResponseSchema;
+  },
+  /**
+   * Calls off a match that has not started, for whoever created it. Anybody else leaves it instead. The
+   * log says who cancelled. Cancelling again succeeds, and changes nothing.
+   *
+   *   NOT_FOUND            MATCH_NOT_FOUND
+   *   UNAUTHENTICATED      TOKEN_REQUIRED
+   *   UNAUTHENTICATED      WRONG_TOKEN
+   *   PERMISSION_DENIED    NOT_ALLOWED      use LeaveMatch
    *   FAILED_PRECONDITION  MATCH_OVER
    *   FAILED_PRECONDITION  MATCH_STARTED    use ResignMatch
    *
