@@ -8,6 +8,7 @@ const ADVICE: Record<string, string> = {
   TOKEN_REQUIRED: "This match is private. Ask a player for the whole invitation link.",
   WRONG_TOKEN: "Your seat or invitation is not valid for this match. Ask for a new link.",
   NO_OPEN_SEAT: "Somebody else took the last seat. You can still watch.",
+  REQUEST_EXPIRED: "That request is too old to repeat. Try again.",
   STALE_SEQ: "The match has moved on. Look at the board, and choose again.",
   NO_WORKER: "No AI worker could do that just now. Try again in a moment.",
   RATE_LIMITED: "That was too many requests. Wait a moment, and try again.",

@@ -1,6 +1,6 @@
 /** The clients of the service that served this page. */
 
-import { Client } from "turnfold-client";
+import { Client, type Token } from "turnfold-client";
 import { Signal } from "./signal";
 
 const url = new URL(".", location.href).href;
@@ -9,14 +9,14 @@ const tokenHeader = "turnfold-token";
 
 export const connection = new Signal(true);
 
-/** It waits out an outage, which is right for a match in play. */
+/** It waits out an outage. That suits reading, and an action that shows as pending meanwhile. */
 export const client = new Client(url, {
   connectMs: 30_000,
   tokenHeader,
   onConnection: (isConnected) => connection.set(isConnected),
 });
 
-/** It soon gives up, so that no match begins long after somebody asked for it. */
+/** It soon gives up, so that nothing is done long after somebody asked for it. */
 export const impatientClient = new Client(url, {
   connectMs: 2000,
   retryMs: 2000,
@@ -24,3 +24,11 @@ export const impatientClient = new Client(url, {
   tokenHeader,
   socket: false,
 });
+
+/** A client asks for the token before each try, so with this one no try follows the signal. */
+export function untilWithdrawn(token: string | undefined, signal: AbortSignal): Token {
+  return () => {
+    signal.throwIfAborted();
+    return token ?? "";
+  };
+}

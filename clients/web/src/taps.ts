@@ -12,7 +12,8 @@ const DOUBLE_TAP_PX = 20;
 export const ignoredClicks = new Signal(0);
 
 let isTouch = false;
-let last: { x: number; y: number; timeMs: number; target?: Element; seq?: string } | undefined;
+let inputs = 0;
+let last: { x: number; y: number; timeMs: number; target?: Element } | undefined;
 
 /** Whether the last press was a finger's or a pen's. Safari's click events do not say. */
 export function isFinger(): boolean {
@@ -22,6 +23,11 @@ export function isFinger(): boolean {
 /** The control that was last clicked. */
 export function lastPressed(): Element | undefined {
   return last?.target;
+}
+
+/** How many clicks and keys there have been. Whatever arrives late checks that this has not grown. */
+export function inputCount(): number {
+  return inputs;
 }
 
 export function guardTaps(): void {
@@ -36,26 +42,27 @@ function onPointerDown(event: PointerEvent): void {
 
 function onKeyDown(event: KeyboardEvent): void {
   isTouch = false;
+  if (!event.repeat) inputs++;
   const isOnTarget = event.target instanceof Element && event.target.closest("button, .target");
   if (event.repeat && isOnTarget && (event.key === "Enter" || event.key === " ")) ignore(event);
 }
 
 function onClick(event: MouseEvent): void {
   const { clientX: x, clientY: y, timeStamp: timeMs } = event;
-  const target = (event.target as Element).closest("button, a, .target") ?? undefined;
-  const seq = document.querySelector<HTMLElement>("[data-seq]")?.dataset.seq;
+  const target = (event.target as Element).closest("button, a, summary, .target") ?? undefined;
   if (last && target) {
     const isNear = Math.hypot(x - last.x, y - last.y) < DOUBLE_TAP_PX;
     const isSecond = isTouch ? isNear && timeMs - last.timeMs < DOUBLE_TAP_MS : event.detail > 1;
-    // Only a replay's buttons may be pressed as fast as one likes.
-    const isNew = target !== last.target || (seq !== last.seq && !target.closest(".replay"));
-    if (isSecond && isNew) {
+    // Only a replay's steps may be pressed as fast as one likes.
+    const mayRepeat = target === last.target && target.closest(".steps");
+    if (isSecond && !mayRepeat) {
       if (!isTouch) ignoredClicks.set(ignoredClicks.value + 1);
       ignore(event);
       return;
     }
   }
-  last = { x, y, timeMs, target, seq };
+  inputs++;
+  last = { x, y, timeMs, target };
 }
 
 function ignore(event: Event): void {

@@ -40,11 +40,16 @@ export function seatName({ seats }: Pick<MatchView, "seats">, seat: number): str
 }
 
 /** Isolated, so that a name written from right to left cannot reorder the words round it. */
-export function Name({ view, seat }: { view: MatchView; seat: number }) {
+export function Name({ view, seat }: { view: Pick<MatchView, "seats">; seat: number }) {
   return <bdi class="name">{seatName(view, seat)}</bdi>;
 }
 
-export function Names({ view, seats }: { view: MatchView; seats: number[] }) {
+/** The people who have sat down. In a rematch that has not started, they are those who offer it. */
+export function seatedPeople({ seats }: Pick<MatchView, "seats">): number[] {
+  return seats.flatMap(({ open, ai }, seat) => (open || ai ? [] : seat));
+}
+
+export function Names({ view, seats }: { view: Pick<MatchView, "seats">; seats: number[] }) {
   return seats.flatMap((seat, place) => [
     place > 0 && (place < seats.length - 1 ? ", " : " and "),
     <Name key={seat} view={view} seat={seat} />,

@@ -15,9 +15,11 @@ export function Box({ game, canFind }: { game: GameInfo; canFind: boolean }) {
   const [opened, open] = useState("");
   const action = useAction();
   // The form is what asks for a server's API key.
-  const begin = (way: (game: GameInfo) => Promise<void>) => () =>
-    action.run(() =>
-      way(game).catch((failure) => (isRejected(failure) ? open("form") : Promise.reject(failure))),
+  const begin = (way: typeof findOpponent) => () =>
+    action.run((signal) =>
+      way(game, signal).catch((failure) =>
+        isRejected(failure) ? open("form") : Promise.reject(failure),
+      ),
     );
   const hasOpponents = canFind && game.minPlayers > 1;
   return (

@@ -50,16 +50,17 @@ export function NewMatch({ game }: { game: GameInfo }) {
 
   const hasOthers = seats.some((player) => PEOPLE.includes(player));
 
-  async function create(form: FormData) {
+  async function create(form: FormData, signal: AbortSignal) {
     if (form.has("key")) remember("apiKey", String(form.get("key")));
-    await startMatch(game, {
+    const plan = {
       seats: seats.map((player) => (player === "anybody" ? "open" : player)),
       options,
       componentSet: String(form.get("components") ?? ""),
       private: seats.includes("open") || form.has("private"),
       hints: form.has("hints"),
       clock: turnS ? { turnS, handToAi: form.get("late") === "ai" } : undefined,
-    }).catch(async (failure) => {
+    };
+    await startMatch(game, plan, signal).catch(async (failure) => {
       if (!isRejected(failure)) throw failure;
       await checkSignIn();
       if (reasonOf(failure) === "TOKEN_REQUIRED" && !String(failure).includes("API key")) {
@@ -79,7 +80,7 @@ export function NewMatch({ game }: { game: GameInfo }) {
       onSubmit={(event) => {
         event.preventDefault();
         const form = new FormData(event.currentTarget);
-        action.run(() => create(form));
+        action.run((signal) => create(form, signal));
       }}
     >
       <NameField />

@@ -1,13 +1,15 @@
 /** The ways into a new match. Each ends on that match's page. */
 
 import type { GameInfo } from "turnfold-client";
+import { isOutage, reasonOf } from "../advice";
 import { sit } from "../match/seating";
 import { myName } from "../player/NameField";
 import { session } from "../player/session";
 import { keepEntropy } from "../proof/evidence";
+import { newRequestId } from "../requestId";
 import { matchLink } from "../routes";
 import { accessTo, asToken, recall, type SavedMatch, saveMatch } from "../saved";
-import { impatientClient } from "../service";
+import { impatientClient, untilWithdrawn } from "../service";
 import { range } from "../words";
 
 /** A stranger who has gone away must not hold the match up for long. */
@@ -23,32 +25,60 @@ export interface Plan {
   clock?: { turnS: number; handToAi: boolean };
 }
 
-export async function startMatch(game: GameInfo, plan: Plan, notes: Partial<SavedMatch> = {}) {
+/** A request whose reply was lost. If it made a match, asking for the same again gives that one. */
+let unanswered: { asked: string; requestId: string } | undefined;
+
+export async function startMatch(
+  game: GameInfo,
+  plan: Plan,
+  signal: AbortSignal,
+  notes: Partial<SavedMatch> = {},
+): Promise<void> {
+  const { player } = session.value;
+  const { view, invitation, creatorToken } = await create(game, plan, signal);
+  const { matchId } = view;
+  const saved = saveMatch(matchId, { invitation, creatorToken, madeBy: player?.id, ...notes });
+  const seat = plan.seats.indexOf("me");
+  if (signal.aborted) return void (await impatientClient.cancelMatch(matchId, creatorToken));
+  if (seat >= 0) {
+    // If this fails, the waiting room offers the seat again, and a way to cancel the match.
+    await sit(matchId, accessTo(saved, player?.token), { seat }).catch((failure) => {
+      if (reasonOf(failure) === "HISTORY_LOST") throw failure;
+    });
+  }
+  location.hash = matchLink(matchId);
+}
+
+async function create(game: GameInfo, plan: Plan, signal: AbortSignal) {
   const { player } = session.value;
   const { seats, ...settings } = { hints: true, componentSet: game.componentSets[0], ...plan };
   // With the name in it, a name that the service rejects leaves no match behind.
   const own = { open: true, name: myName(), playerId: player?.id };
-  const { view, invitation, creatorToken } = await impatientClient.createMatch(
-    game.name,
-    seats.map((seat) => (seat === "me" ? own : seat)),
-    { ...settings, token: player?.token, apiKey: asToken(recall("apiKey")) },
-  );
-  const saved = saveMatch(view.matchId, { invitation, creatorToken, madeBy: player?.id, ...notes });
-  if (seats.includes("me")) {
-    await sit(view.matchId, accessTo(saved, player?.token), { seat: seats.indexOf("me") });
+  const asked = JSON.stringify([game.name, plan, own]);
+  const requestId = unanswered?.asked === asked ? unanswered.requestId : newRequestId();
+  unanswered = undefined;
+  const token = untilWithdrawn(player?.token, signal);
+  try {
+    return await impatientClient.createMatch(
+      game.name,
+      seats.map((seat) => (seat === "me" ? own : seat)),
+      { ...settings, token, requestId, apiKey: asToken(recall("apiKey")) },
+    );
+  } catch (failure) {
+    if (isOutage(failure) || signal.aborted) unanswered = { asked, requestId };
+    throw failure;
   }
-  location.hash = matchLink(view.matchId);
 }
 
-export function startGuidedMatch(game: GameInfo): Promise<void> {
+export function startGuidedMatch(game: GameInfo, signal: AbortSignal): Promise<void> {
   const seats = range(game.minPlayers).map((seat) => (seat ? "easy" : "me"));
-  return startMatch(game, { seats, private: true }, { taught: [] });
+  return startMatch(game, { seats, private: true }, signal, { taught: [] });
 }
 
-export async function findOpponent(game: GameInfo): Promise<void> {
+export async function findOpponent(game: GameInfo, signal: AbortSignal): Promise<void> {
   const { view, entropy } = await impatientClient.findMatch(game.name, {
     name: myName(),
-    token: session.value.player?.token,
+    token: untilWithdrawn(session.value.player?.token, signal),
     clock: CLOCK_WITH_STRANGERS,
     componentSet: game.componentSets[0],
     apiKey: asToken(recall("apiKey")),

@@ -9,7 +9,7 @@ import { GlyphButton } from "../Glyph";
 import { useMedia } from "../screen";
 import { capitalised, signed } from "../words";
 import type { Match } from "./match";
-import type { useMoves } from "./useMoves";
+import type { Pending, useMoves } from "./useMoves";
 
 interface BarProps {
   match: Match;
@@ -23,6 +23,7 @@ export function Bar({ match, moves, preview }: BarProps) {
   const mayConfirm = Boolean(moves.chosen) && moves.chosen === moves.shown;
   // For a finger the button never leaves, so that a second tap on it can hit nothing else.
   const hasConfirm = (useMedia("(any-pointer: coarse)") && view.mySeat !== undefined) || mayConfirm;
+  if (moves.stalled) return <Stalled pending={moves.stalled} onWithdraw={moves.withdraw} />;
   return (
     <div class={isMyTurn ? "bar mine" : "bar"}>
       <p role="status">
@@ -36,6 +37,20 @@ export function Bar({ match, moves, preview }: BarProps) {
           <span class={moves.isBusy ? "thinking" : undefined}>Confirm</span>
         </Button>
       )}
+    </div>
+  );
+}
+
+/** Its button is at the left, so that an impatient tap on Confirm withdraws nothing. */
+function Stalled({ pending, onWithdraw }: { pending: Pending; onWithdraw(): void }) {
+  return (
+    <div class="bar stalled">
+      <Button disabled={pending.isWithdrawn} onClick={onWithdraw}>
+        Withdraw
+      </Button>
+      <p role="status" class="waiting">
+        <strong>{pending.isWithdrawn ? "Withdrawing" : "Still sending"}:</strong> {pending.what}
+      </p>
     </div>
   );
 }

@@ -5,14 +5,13 @@ import { useState } from "preact/hooks";
 import { MatchStatus } from "turnfold-client";
 import { Button } from "../Button";
 import { GlyphButton } from "../Glyph";
-import { Dialog, Page, Problem } from "../Page";
+import { Dialog, Page } from "../Page";
 import { Account } from "../player/Account";
 import { COMPACT, useMedia } from "../screen";
-import { client } from "../service";
 import { Rules } from "../teaching/Rules";
-import { useAction } from "../useAction";
 import { spaced } from "../words";
 import type { Match } from "./match";
+import { Resign } from "./Resign";
 import { SeatToken } from "./SeatToken";
 import { ShareLink } from "./ShareLink";
 
@@ -26,16 +25,10 @@ export function Frame(props: {
   const heading = view.componentSet ? `${game.title}: ${spaced(view.componentSet)}` : game.title;
   const [opened, open] = useState("");
   const isCompact = useMedia(COMPACT);
-  const action = useAction();
   const close = () => open("");
   const mine = view.mySeat === undefined ? undefined : view.seats[view.mySeat];
   const mayResign = view.status === MatchStatus.PLAYING && mine && !mine.forfeited;
   const mayReturn = !mine && view.seats.some((seat) => !seat.open && (!seat.ai || seat.left));
-
-  async function resign() {
-    match.follower.show(await client.resignMatch(view.matchId, match.access.token));
-    close();
-  }
 
   const items = [
     "Rules",
@@ -78,15 +71,7 @@ export function Frame(props: {
           <SeatToken matchId={view.matchId} save={match.save} />
         </Dialog>
       )}
-      {opened === "Resign" && mayResign && (
-        <Dialog title="Resign?" onClose={close}>
-          <p>You will rank last. If the match goes on, the AI plays your seat.</p>
-          <Problem text={action.problem} />
-          <Button kind="danger" onClick={() => action.run(resign)}>
-            Yes, resign
-          </Button>
-        </Dialog>
-      )}
+      {opened === "Resign" && mayResign && <Resign match={match} onClose={close} />}
     </Page>
   );
 }

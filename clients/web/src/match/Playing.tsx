@@ -17,7 +17,7 @@ import { usePreview } from "./usePreview";
 export function Playing({ match, notice }: { match: Match; notice: string }) {
   const { view, game, history } = match;
   const moves = useMoves(match);
-  const hints = useHints(match, moves.choose);
+  const hints = useHints(match, moves);
   const preview = usePreview(match, view, moves.shown);
   const [read, setRead] = useState("");
   const { hint } = hints;

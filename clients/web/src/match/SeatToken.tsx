@@ -1,6 +1,6 @@
 import { isRejected } from "../advice";
 import { Problem } from "../Page";
-import { client } from "../service";
+import { impatientClient } from "../service";
 import { useAction } from "../useAction";
 import type { Match } from "./match";
 
@@ -8,13 +8,13 @@ import type { Match } from "./match";
 export function SeatToken(props: { matchId: string; save: Match["save"] }) {
   const action = useAction();
 
-  async function sit(token: string) {
-    const { view } = await client.getMatch(props.matchId, { token }).catch((failure) => {
+  async function sit(token: string, signal: AbortSignal) {
+    const { view } = await impatientClient.getMatch(props.matchId, { token }).catch((failure) => {
       if (!isRejected(failure) && !(failure instanceof TypeError)) throw failure;
       return { view: undefined };
     });
     if (view?.mySeat === undefined) throw new Error("that is not a seat's token for this match");
-    props.save({ seatToken: token });
+    if (!signal.aborted) props.save({ seatToken: token });
   }
 
   return (
@@ -23,7 +23,7 @@ export function SeatToken(props: { matchId: string; save: Match["save"] }) {
       onSubmit={(event) => {
         event.preventDefault();
         const token = String(new FormData(event.currentTarget).get("token")).trim();
-        action.run(() => sit(token));
+        action.run((signal) => sit(token, signal));
       }}
     >
       <p>If you have lost your seat, whoever runs this server can reissue its token.</p>

@@ -9,6 +9,7 @@ import { startMatch } from "../lobby/starting";
 import { Problem } from "../Page";
 import { myName, NameField } from "../player/NameField";
 import { LOBBY, matchLink } from "../routes";
+import { saveMatch } from "../saved";
 import { impatientClient } from "../service";
 import { useAction } from "../useAction";
 import { counted } from "../words";
@@ -26,6 +27,7 @@ export function hasFreeSeat({ status, seats }: MatchView): boolean {
 
 export function WaitingRoom({ match, notice }: { match: Match; notice: string }) {
   const { view, saved } = match;
+  const isOpen = view.status === MatchStatus.OPEN;
   return (
     <Frame match={match}>
       <main class="paper sheet">
@@ -45,14 +47,16 @@ export function WaitingRoom({ match, notice }: { match: Match; notice: string })
           ))}
         </ul>
         <Problem text={notice} />
-        {view.status === MatchStatus.OPEN ? (
+        {isOpen && (
           <>
             {view.clock && <p>{clockRule(view)}</p>}
             {view.mySeat === undefined && <Joining match={match} />}
-            {saved.isSought && <AiOffer match={match} />}
-            {(view.mySeat !== undefined || saved.creatorToken) && <Hosting match={match} />}
           </>
-        ) : (
+        )}
+        {/* It outlasts the match, which it cancels before it starts the next. */}
+        {saved.isSought && <AiOffer match={match} />}
+        {isOpen && (view.mySeat !== undefined || saved.creatorToken) && <Hosting match={match} />}
+        {!isOpen && (
           <div class="row wrap">
             <a class="button primary" href={LOBBY}>
               Go to the lobby
@@ -91,6 +95,7 @@ function heading(match: Match): string {
   if (view.status !== MatchStatus.OPEN) {
     return view.rematchOf ? "The rematch was called off." : `This match was ${view.endReason}.`;
   }
+  if (isInvited(match) && saved.creatorToken) return "Take your seat to go on.";
   if (isInvited(match)) return view.rematchOf ? "You are offered a rematch." : "You are invited.";
   if (view.mySeat === undefined && hasFreeSeat(view)) return "There is a seat for you.";
   if (saved.isSought) return "Looking for an opponent…";
@@ -98,7 +103,7 @@ function heading(match: Match): string {
 }
 
 function Joining({ match }: { match: Match }) {
-  const { view, access } = match;
+  const { view, access, saved } = match;
   const action = useAction();
   if (!hasFreeSeat(view) && !isInvited(match)) return <Problem text={action.problem} />;
 
@@ -109,12 +114,12 @@ function Joining({ match }: { match: Match }) {
   }
   async function decline() {
     // Nobody else could take a seat in a rematch, so declining one calls it off.
-    await impatientClient[view.rematchOf ? "cancelMatch" : "leaveMatch"](
-      view.matchId,
-      access.token,
-    );
+    const call = view.rematchOf ? "cancelMatch" : "leaveMatch";
+    if (isInvited(match)) await impatientClient[call](view.matchId, access.token);
+    saveMatch(view.matchId, { invitation: undefined });
     location.hash = LOBBY;
   }
+  const mayDecline = !saved.creatorToken && (isInvited(match) || saved.invitation);
   return (
     <>
       <form
@@ -129,7 +134,7 @@ function Joining({ match }: { match: Match }) {
           Take a seat
         </button>
       </form>
-      {isInvited(match) && <Button onClick={() => action.run(decline)}>Decline</Button>}
+      {mayDecline && <Button onClick={() => action.run(decline)}>Decline</Button>}
       <Problem text={action.problem} />
     </>
   );
@@ -142,16 +147,22 @@ function AiOffer({ match: { view, game, access } }: { match: Match }) {
     const timer = setTimeout(() => setIsDue(true), OFFER_AI_AFTER_MS);
     return () => clearTimeout(timer);
   }, []);
-  async function playTheAi() {
-    await impatientClient.cancelMatch(view.matchId, access.token);
-    await startMatch(game, { seats: view.seats.map((_, seat) => (seat ? "medium" : "me")) });
+  const isOpen = view.status === MatchStatus.OPEN;
+  async function playTheAi(signal: AbortSignal) {
+    if (isOpen) await impatientClient.cancelMatch(view.matchId, access.token);
+    const seats = view.seats.map((_, seat) => (seat ? "medium" : "me"));
+    await startMatch(game, { seats }, signal);
   }
   return (
     <div class="offer" role="status">
-      <p>
-        {isDue ? "Nobody has come yet. You can wait, or:" : "If nobody comes, you can play the AI."}
-      </p>
-      <Button kind="primary" disabled={!isDue} onClick={() => action.run(playTheAi)}>
+      {isOpen && (
+        <p>
+          {isDue
+            ? "Nobody has come yet. You can wait, or:"
+            : "If nobody comes, you can play the AI."}
+        </p>
+      )}
+      <Button kind="primary" disabled={isOpen && !isDue} onClick={() => action.run(playTheAi)}>
         Play the AI instead
       </Button>
       <Problem text={action.problem} />

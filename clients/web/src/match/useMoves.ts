@@ -1,23 +1,38 @@
 /** From choosing a move to the service's answer. */
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { MatchView } from "turnfold-client";
+import type { MatchView, Token } from "turnfold-client";
 import { advice } from "../advice";
+import { startAfresh } from "../board/choosing";
 import { useChoice } from "../board/controls";
 import { describe } from "../board/tables";
-import { client } from "../service";
+import { client, connection, untilWithdrawn } from "../service";
+import { useSignal } from "../signal";
 import { ignoredClicks, isFinger, lastPressed } from "../taps";
+import { useWithdrawal } from "../useWithdrawal";
 import type { Match } from "./match";
 
 /** So that a mouse on its way across the board previews nothing. */
 const DWELL_MS = 80;
 const SLOW_MS = 2000;
 const SENDING = "Still sending your move…";
+const WITHDRAWN = "Withdrawn. It will not be sent again.";
+
+/** A move or an undo that the service has not answered yet. */
+export interface Pending {
+  /** What was asked for, in words. */
+  what: string;
+  isSlow?: boolean;
+  /** No further try will be made, but the last one may still be answered. */
+  isWithdrawn?: boolean;
+}
 
 export function useMoves({ view, game, access, follower }: Match) {
   const [chosen, setChosen] = useChoice<string>(view);
   const [pointed, setPointed] = useChoice<string>(view);
-  const [isBusy, setIsBusy] = useState(false);
+  const [pending, setPending] = useState<Pending>();
+  const isConnected = useSignal(connection);
+  const withdrawal = useWithdrawal();
   const [problem, setProblem] = useState("");
   const dwell = useRef<{ on?: string; timer?: ReturnType<typeof setTimeout> }>({});
   const underWay = useRef<{ from?: Element; next?: string }>(undefined);
@@ -26,15 +41,21 @@ export function useMoves({ view, game, access, follower }: Match) {
   // What was said has been read by the time that the turn comes round.
   useEffect(() => void (view.legalMoves.length > 0 && setProblem("")), [view.toMove]);
 
-  async function call(first: () => Promise<MatchView>) {
+  function mark(changes: Partial<Pending>) {
+    setPending((now) => now && { ...now, ...changes });
+  }
+
+  async function call(what: string, first: (token: Token) => Promise<MatchView>) {
     const work: { from?: Element; next?: string } = { from: lastPressed() };
+    const signal = withdrawal.begin();
+    const token = untilWithdrawn(access.token, signal);
     underWay.current = work;
-    setIsBusy(true);
+    setPending({ what });
     setProblem("");
-    const slow = setTimeout(() => setProblem(SENDING), SLOW_MS);
+    const slow = setTimeout(() => mark({ isSlow: true }), SLOW_MS);
     let trouble = "";
     try {
-      let after = await follower.makeWayFor(first());
+      let after = await follower.makeWayFor(first(token));
       follower.show(after);
       for (let move = work.next; move; move = work.next) {
         work.next = undefined;
@@ -44,21 +65,27 @@ export function useMoves({ view, game, access, follower }: Match) {
           describe(move, after, game) === describe(move, view, game);
         if (!isSame)
           throw new Error("your first click changed what the second meant. Choose again");
-        after = await follower.makeWayFor(client.submitMove(after, move, access.token));
+        mark({ what: describe(move, after, game) });
+        after = await follower.makeWayFor(client.submitMove(after, move, token));
         follower.show(after);
       }
+      if (signal.aborted) trouble = "It was too late to withdraw: the server already had it.";
     } catch (failure) {
-      trouble = advice(failure);
+      trouble = signal.aborted ? WITHDRAWN : advice(failure);
     }
+    if (signal.aborted) startAfresh();
     clearTimeout(slow);
     underWay.current = undefined;
-    setIsBusy(false);
+    setPending(undefined);
     setProblem((said) => trouble || (said === SENDING ? "" : said));
   }
 
   function send(move: string) {
     const work = underWay.current;
-    if (!work) return void call(() => client.submitMove(view, move, access.token));
+    if (!work) {
+      call(describe(move, view, game), (token) => client.submitMove(view, move, token));
+      return;
+    }
     // A click on something else is meant, and follows. The same again is only impatience.
     if (lastPressed() !== work.from && !work.next) [work.from, work.next] = [lastPressed(), move];
     else setProblem(SENDING);
@@ -85,12 +112,18 @@ export function useMoves({ view, game, access, follower }: Match) {
     chosen,
     /** The move to preview. */
     shown: pointed ?? chosen,
-    isBusy,
+    isBusy: Boolean(pending),
+    /** Set once the player has reason to wonder whether it went through. */
+    stalled: pending?.isSlow || !isConnected ? pending : undefined,
     problem,
     choose,
     point,
     play: (move: string) => (isFinger() ? choose(move) : send(move)),
     confirm: () => chosen && send(chosen),
-    undo: () => void (underWay.current || call(() => client.undoMove(view, access.token))),
+    undo: () => void (underWay.current || call("Undo", (token) => client.undoMove(view, token))),
+    withdraw() {
+      withdrawal.withdraw();
+      mark({ isWithdrawn: true });
+    },
   };
 }

@@ -8,16 +8,17 @@ import { QrCode } from "../QrCode";
 import { absolute, deviceLink } from "../routes";
 import { useSignal } from "../signal";
 import { useAction } from "../useAction";
+import { forgetFormerPlayer, formerPlayers, type NamedPlayer } from "./formerPlayers";
 import { myName, NameField } from "./NameField";
 import { setNotifications, wantsNotifications } from "./notifications";
-import { type Player, session, signOutOthers, storedPlayer, switchTo } from "./session";
+import { type Player, session, signOutOthers, switchTo } from "./session";
 
 export function Account({ onClose }: { onClose(): void }) {
   const { player } = useSignal(session);
   const action = useAction();
   return (
     <Dialog title="You" onClose={onClose}>
-      <NameField />
+      <NameField key={player?.id} />
       <label class="tick">
         <input
           type="checkbox"
@@ -40,8 +41,13 @@ function Devices({ player }: { player: Player }) {
   const [step, setStep] = useState<"" | "linking" | "asking" | "signed out">("");
   const action = useAction();
   const link = absolute(deviceLink(player.token, myName()));
-  const former = storedPlayer("formerPlayer");
+  const formers = formerPlayers().filter(({ id }) => id !== player.id);
   const signOut = () => action.run(() => signOutOthers().then(() => setStep("signed out")));
+  async function switchBack(former: NamedPlayer, signal: AbortSignal) {
+    if (await switchTo(former, signal)) return;
+    forgetFormerPlayer(former);
+    throw new Error("that player has signed this device out. Get a new link on their other device");
+  }
   return (
     <>
       <h3>Other devices</h3>
@@ -54,11 +60,16 @@ function Devices({ player }: { player: Player }) {
           {step === "linking" ? "Hide the link" : "Show the link"}
         </Button>
         <Button onClick={() => setStep("asking")}>Sign out other devices</Button>
-        {former && former.id !== player.id && (
-          <Button onClick={() => action.run(() => switchTo(former))}>
-            Switch back to the last player
+        {formers.map((former) => (
+          <Button
+            key={former.id}
+            onClick={() => action.run((signal) => switchBack(former, signal))}
+          >
+            <span>
+              Switch back to <bdi class="name">{former.name || `guest ${former.id.slice(-4)}`}</bdi>
+            </span>
           </Button>
-        )}
+        ))}
       </div>
       {step === "linking" && (
         <>

@@ -4,9 +4,9 @@ import { useEffect, useState } from "preact/hooks";
 import { Button } from "../Button";
 import { Problem, Sheet } from "../Page";
 import { LOBBY } from "../routes";
-import { remember } from "../saved";
 import { useAction } from "../useAction";
-import { hasMatches, playerOf, signInAfresh, storedPlayer, switchTo } from "./session";
+import { playerOf } from "./guest";
+import { hasMatches, signInAfresh, storedPlayer, switchTo } from "./session";
 
 /** It asks first, or anybody could send a link that has one play under their eyes. */
 export function Arrival({ token, name }: { token: string; name: string }) {
@@ -18,14 +18,12 @@ export function Arrival({ token, name }: { token: string; name: string }) {
     if (last && last.id !== player?.id) hasMatches(last).then((has) => setDisplaces(has === true));
   }, []);
 
-  async function arrive() {
-    if (!player || (await hasMatches(player)) === undefined) {
+  async function arrive(signal: AbortSignal) {
+    if (!player || !(await switchTo({ ...player, name: name.slice(0, 40) }, signal))) {
       throw new Error(
         "this link is cut short, or no longer works. Get a new one on your other device",
       );
     }
-    await switchTo(player);
-    if (name) remember("name", name.slice(0, 40));
     location.replace(LOBBY);
   }
 

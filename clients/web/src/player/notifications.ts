@@ -29,5 +29,7 @@ export async function setNotifications(areWanted: boolean): Promise<void> {
 export async function notify(title: string, body: string): Promise<void> {
   if (!wantsNotifications() || (!document.hidden && document.hasFocus())) return;
   const worker = await navigator.serviceWorker.ready;
-  await worker.showNotification(title, { body, tag: location.href, icon: "icon.svg" });
+  // Without renotify, one that replaces another with the same tag makes no sound.
+  const options = { body, tag: location.href, icon: "icon.svg", renotify: true };
+  await worker.showNotification(title, options);
 }

@@ -1,15 +1,15 @@
 /** Who this browser plays as. It is a guest, unless the service takes none. */
 
 import { isRejected, reasonOf } from "../advice";
-import { asToken, recall, recallObject, remember, savedMatches, saveMatch } from "../saved";
+import { newRequestId } from "../requestId";
+import { recall, recallObject, remember, savedMatches, saveMatch } from "../saved";
 import { client, impatientClient } from "../service";
 import { Signal } from "../signal";
 import { keepInCookie, tokenInCookie } from "./cookie";
+import { forgetFormerPlayer, keepFormerPlayer, type NamedPlayer } from "./formerPlayers";
+import { type Player, playerOf } from "./guest";
 
-export interface Player {
-  id: string;
-  token: string;
-}
+export type { Player };
 
 export const session = new Signal<{ player?: Player; isSignedOut?: boolean }>({});
 
@@ -19,16 +19,8 @@ addEventListener("storage", () => {
   if (player && player.token !== session.value.player?.token) session.set({ player });
 });
 
-/** "formerPlayer" is whoever a link from another device displaced. */
-export function storedPlayer(key: "player" | "formerPlayer" = "player"): Player | undefined {
-  return playerOf(recallObject(key).token);
-}
-
-/** Undefined unless it has the form of a guest's token. */
-export function playerOf(value: unknown): Player | undefined {
-  const token = asToken(value) ?? "";
-  const name = /^guest\.([0-9a-f]+)(-[0-9a-f]+)?\.[0-9a-f]+$/.exec(token)?.[1];
-  return name ? { id: `guest:${name}`, token } : undefined;
+export function storedPlayer(): Player | undefined {
+  return playerOf(recallObject("player").token);
 }
 
 export async function signIn(): Promise<void> {
@@ -54,33 +46,43 @@ export async function signInAfresh(): Promise<void> {
 
 /** For when a call is rejected: it finds out whether this device has been signed out. */
 export async function checkSignIn(): Promise<void> {
-  // The reply to a replacement may have been lost, with the page that asked for it.
-  if (recall("replacement")) await signOutOthers().catch(() => {});
   const player = storedPlayer();
   if (!player || (await hasMatches(player)) !== undefined) return;
+  // This device may have replaced the token itself, and lost the reply. Asking again then only
+  // fetches the new token: the old one is void already, so it can sign nobody out.
+  if (recall("replacement")) {
+    await signOutOthers().catch((failure) => isRejected(failure) || Promise.reject(failure));
+  }
   if (storedPlayer()?.token === player.token) session.set({ player, isSignedOut: true });
 }
 
 /** Undefined if the service rejects the player. */
-export function hasMatches({ id, token }: Player): Promise<boolean | undefined> {
-  return client.listMatches({ playerId: id, token, pageSize: 1 }).then(
+export function hasMatches({ id, token }: Player, by = client): Promise<boolean | undefined> {
+  return by.listMatches({ playerId: id, token, pageSize: 1 }).then(
     ({ matches }) => matches.length > 0,
     (failure) => (isRejected(failure) ? undefined : Promise.reject(failure)),
   );
 }
 
-/** The player until now is kept, if there is anything to come back to. */
-export async function switchTo(player: Player): Promise<void> {
+/**
+ * The player until now is kept, if there is anything to come back to. Returns false, and changes
+ * nothing, if the service rejects the new one.
+ */
+export async function switchTo(player: NamedPlayer, signal: AbortSignal): Promise<boolean> {
+  if ((await hasMatches(player, impatientClient)) === undefined) return false;
   const last = storedPlayer();
-  if (last && last.id !== player.id && (await hasMatches(last))) {
-    remember("formerPlayer", JSON.stringify({ token: last.token }));
-  }
+  const isLastKept = last && last.id !== player.id && (await hasMatches(last, impatientClient));
+  signal.throwIfAborted();
+  if (isLastKept) keepFormerPlayer({ ...last, name: recall("name") });
+  forgetFormerPlayer(player);
+  if (player.name || isLastKept) remember("name", player.name);
   remember("replacement", "");
   await become(player);
+  return true;
 }
 
 export async function signOutOthers(): Promise<void> {
-  const requestId = recall("replacement") || crypto.getRandomValues(new Uint32Array(5)).join("-");
+  const requestId = recall("replacement") || newRequestId();
   remember("replacement", requestId);
   try {
     const old = storedPlayer()?.token ?? "";

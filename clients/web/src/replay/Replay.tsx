@@ -2,8 +2,9 @@
 
 import "./result.css";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { MatchStatus } from "turnfold-client";
+import { MatchStatus, type MatchView } from "turnfold-client";
 import { Button } from "../Button";
+import { Names, seatedPeople } from "../board/seats";
 import { Layout } from "../match/Layout";
 import type { Match } from "../match/match";
 import { usePreview } from "../match/usePreview";
@@ -17,6 +18,7 @@ import { ReplayBar } from "./ReplayBar";
 import { Result, Verdict } from "./Result";
 import { useBorrowedHistory } from "./useBorrowedHistory";
 import { usePlayback } from "./usePlayback";
+import { useRematchOffer } from "./useRematchOffer";
 
 export function Replay({ match }: { match: Match }) {
   const { view: latest, game } = match;
@@ -36,6 +38,7 @@ export function Replay({ match }: { match: Match }) {
     [playback.isAtEnd],
   );
   const proof = useProof(match, isKnown);
+  const offer = useRematchOffer(match);
 
   const review = useReview(match);
   const decision = review.decisions?.find((one) => !isBorrowed && one.seq === playback.seq + 1);
@@ -52,6 +55,7 @@ export function Replay({ match }: { match: Match }) {
     if (match.noWorker) return <Problem text="No AI worker is connected, so the match waits." />;
     if (!borrowed.history) return <p class="waiting">Loading that seat's view</p>;
     if (decision) return <Comparison decision={decision} view={view} game={game} />;
+    if (offer.isAsked && offer.next && playback.isAtEnd) return <Offered next={offer.next} />;
     if (review.decisions && (!review.isDone || playback.isAtEnd))
       return <Progress review={review} />;
     return (
@@ -64,10 +68,14 @@ export function Replay({ match }: { match: Match }) {
   }
 
   const panel = isKnown && (
-    <Result match={match} proof={proof} onReview={mayReview ? startReview : undefined} />
+    <Result {...{ match, offer, proof }} onReview={mayReview ? startReview : undefined} />
   );
   const tools = isKnown
-    ? isCompact && <Button onClick={() => setResult("open")}>Result</Button>
+    ? isCompact && (
+        <Button kind={offer.isAsked ? "primary" : undefined} onClick={() => setResult("open")}>
+          {offer.isAsked ? "Rematch?" : "Result"}
+        </Button>
+      )
     : latest.status === MatchStatus.FINISHED && (
         <Button onClick={() => playback.go(latest.seq)}>Skip to the end</Button>
       );
@@ -84,5 +92,15 @@ export function Replay({ match }: { match: Match }) {
         </Dialog>
       )}
     </Layout>
+  );
+}
+
+function Offered({ next }: { next: MatchView }) {
+  const seats = seatedPeople(next);
+  return (
+    <p class="offered" role="status">
+      {seats.length > 0 ? <Names view={next} seats={seats} /> : "Somebody"}{" "}
+      {seats.length > 1 ? "offer" : "offers"} a rematch.
+    </p>
   );
 }

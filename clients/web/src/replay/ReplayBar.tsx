@@ -37,19 +37,20 @@ export function ReplayBar({ view, playback, review, asSeat, setAsSeat }: ReplayB
           onInput={(event) => go(event.currentTarget.valueAsNumber)}
         />
       </div>
-      <GlyphButton name="back" label="Step back" onClick={() => go(seq - 1)} />
-      <GlyphButton name="forward" label="Step forward" onClick={() => go(seq + 1)} />
-      {decisions ? (
+      {decisions && (
         <Button kind="primary" disabled={costliest.length === 0} onClick={goToNextCostly}>
           Costliest moves
         </Button>
-      ) : (
-        <GlyphButton
-          name={isRunning ? "pause" : "play"}
-          label={isRunning ? "Pause" : "Play back"}
-          onClick={playback.runOrPause}
-        />
       )}
+      <span class="steps row">
+        <GlyphButton name="back" label="Step back" onClick={() => go(seq - 1)} />
+        <GlyphButton name="forward" label="Step forward" onClick={() => go(seq + 1)} />
+      </span>
+      <GlyphButton
+        name={isRunning ? "pause" : "play"}
+        label={isRunning ? "Pause" : "Play back"}
+        onClick={playback.runOrPause}
+      />
       {view.status === MatchStatus.FINISHED && (
         <select
           aria-label="Seen by"

@@ -10,6 +10,7 @@ import { Proof, type useProof } from "../proof/Proof";
 import { client } from "../service";
 import { capitalised, signed, spaced } from "../words";
 import { Rematch } from "./Rematch";
+import type { RematchOffer } from "./useRematchOffer";
 
 const STOPS: Record<string, string> = {
   abandoned: "Nobody moved for too long.",
@@ -21,18 +22,19 @@ const STOPS: Record<string, string> = {
 
 interface ResultProps {
   match: Match;
+  offer: RematchOffer;
   proof: ReturnType<typeof useProof>;
   onReview?(): void;
 }
 
-export function Result({ match, proof, onReview }: ResultProps) {
+export function Result({ match, offer, proof, onReview }: ResultProps) {
   return (
     <section class="result" aria-label="Result">
       <h2 aria-live="polite">
         <Verdict view={match.view} />
       </h2>
       <Cause match={match} />
-      <Rematch match={match}>
+      <Rematch match={match} offer={offer}>
         {onReview && <Button onClick={onReview}>Review my moves</Button>}
       </Rematch>
       <ScoreSheet match={match} />
