@@ -1,12 +1,24 @@
 /** The service's time. It is counted on a clock that nobody can set, and not on the device's. */
 
+import { useEffect, useState } from "preact/hooks";
+
 /** How far a Date header may lag behind a clock that is right. */
 const DATE_ERROR_MS = 3000;
 
 let originMs = Date.now() - performance.now();
 
-export function serverNowMs(): number {
+function serverNowMs(): number {
   return originMs + performance.now();
+}
+
+/** As `serverNowMs`, and it draws the component again at that interval. */
+export function useServerNow(everyMs: number): number {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => tick((ticks) => ticks + 1), everyMs);
+    return () => clearInterval(timer);
+  }, []);
+  return serverNowMs();
 }
 
 export function setServerTime(nowMs: number): void {

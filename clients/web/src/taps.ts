@@ -11,7 +11,7 @@ const DOUBLE_TAP_PX = 20;
 /** Counts the second clicks of a mouse that were let go by, so that the page can say so. */
 export const ignoredClicks = new Signal(0);
 
-let isTouch = false;
+let isTouch = matchMedia("(pointer: coarse)").matches;
 let inputs = 0;
 let last: { x: number; y: number; timeMs: number; target?: Element } | undefined;
 

@@ -42,3 +42,13 @@ export function duration(seconds: number): string {
   if (seconds >= 3600) return counted(Math.round(seconds / 3600), "hour");
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
+
+/** "3 Mar, 14:05" in the device's time zone, or "3 Mar 2025" for another year. */
+export function dateAndTime(timeMs: number): string {
+  const date = new Date(timeMs);
+  const isThisYear = date.getFullYear() === new Date().getFullYear();
+  const rest = isThisYear
+    ? ({ hour: "2-digit", minute: "2-digit" } as const)
+    : ({ year: "numeric" } as const);
+  return date.toLocaleString("en-GB", { day: "numeric", month: "short", ...rest });
+}

@@ -75,6 +75,7 @@ export default ({ html, Scene, Spot, SeatShape, seatColour, playing, fieldsOf })
     Board,
     Cover,
     task: () => "Pick a column.",
+    endsTurn: () => true,
     describe: (move) => `Drop a disc into column ${columnOf(move)}`,
     tell: (move) => `drops a disc into column ${columnOf(move)}`,
   };

@@ -14,12 +14,15 @@ interface TargetProps {
   move?: string;
   isChosen?: boolean;
   isHinted?: boolean;
+  isPlayed?: boolean;
   class?: string;
   children?: ComponentChildren;
 }
 
-function classes({ onPick, isHinted, class: own }: TargetProps): string {
-  return [own, onPick && "target", isHinted && "hinted"].filter(Boolean).join(" ");
+function classes({ onPick, isHinted, isPlayed, class: own }: TargetProps): string {
+  return [own, onPick && "target", isHinted && "hinted", isPlayed && "played"]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** The attributes that a target has, in HTML or in SVG. */
@@ -77,11 +80,12 @@ export function Spot(props: TargetProps & { onPick(): void; transform: string })
 }
 
 /** The props of a piece that plays one move, whenever that move is legal. */
-export function playing({ view, hinted, play }: BoardProps, move: string) {
+export function playing({ view, hinted, played, play }: BoardProps, move: string) {
   return {
     onPick: view.legalMoves.includes(move) && (() => play(move)),
     move,
     isHinted: hinted === move,
+    isPlayed: played === move,
   };
 }
 

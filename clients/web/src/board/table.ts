@@ -26,10 +26,19 @@ export interface Table {
   describe?(move: string, view: MatchView, game: GameInfo): string;
   /** An effect in the log, in place of its own text. */
   narrate?(effect: Effect, game: GameInfo): string;
-  /** What a preview says of an effect, beside the points. Empty to leave it out. */
-  foretell?(effect: Effect): string;
-  /** One seat's moves in a few words, after its player's name. `isBrief` if many share the line. */
-  sumUp?(moves: Event[], isBrief: boolean): string;
+  /** What a preview says of an effect that happens `times` times. Empty to leave it out. */
+  foretell?(effect: Effect, times: number): string;
+  /** Whether the previewed move that leads to this state ends the viewer's turn. */
+  endsTurn?(after: Any, view: MatchView): boolean;
+  /** In a guided game, a warning about the previewed move that leads to this state. Or empty. */
+  warn?(after: Any): string;
+  /**
+   * One seat's moves in a few words, after its player's name. `isBrief` if those did not fit the
+   * line. A text is one deed, which gets all the turn's points.
+   */
+  sumUp?(moves: Event[], isBrief: boolean): string | Summary[];
+  /** What decides between equal scores, and how much of it a seat has at the end. */
+  tieBreak?: { rule: string; count?(view: MatchView, seat: number): number };
   /** Why the game ended, as a sentence, by its end reason. */
   endings?: Record<string, string>;
   /** For the result: what a seat kept hidden. The view is that seat's own. */
@@ -38,11 +47,18 @@ export interface Table {
   lessons?: Lesson[];
 }
 
+/** A deed in the news, with the points that it alone earned its player. */
+export interface Summary {
+  text: string;
+  points: number;
+}
+
 export interface Lesson {
   title: string;
-  text(game: GameInfo): string;
+  /** There is a view only in a match that has started. */
+  text(game: GameInfo, view?: MatchView): string;
   /** The contents of an SVG of 320 by 120. */
-  Picture: ComponentType;
+  Picture: ComponentType<{ game: GameInfo; view?: MatchView }>;
   /** Whether the rule matters now. The viewer is to move. */
   isDue(view: MatchView, recent: Event[]): boolean;
 }
@@ -55,6 +71,8 @@ export interface BoardProps {
   recent: Event[];
   /** A hint's move to point out, or empty. */
   hinted: string;
+  /** In a review, the move that was played from this view. */
+  played?: string;
   /** The move that the viewer has chosen or points at, and has not yet played. */
   preview?: Preview;
   /** The view is another player's, in a replay. */

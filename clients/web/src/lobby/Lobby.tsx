@@ -5,6 +5,7 @@ import { Button } from "../Button";
 import { Page } from "../Page";
 import { Account } from "../player/Account";
 import type { Player } from "../player/session";
+import { checkServerTime } from "../serverTime";
 import { Box } from "./Box";
 import type { Entry, Stage } from "./entries";
 import { MatchList, usePaging } from "./MatchList";
@@ -24,7 +25,7 @@ export function Lobby({ games, player }: { games: GameInfo[]; player?: Player })
   );
   const own = [...byId.values()].sort((a, b) => b.timeMs - a.timeMs);
   const others = useOtherMatches(tables.shown + 1 + own.length);
-  const at = (stage: Stage): Entry[] => own.filter((entry) => entry.stage === stage);
+  const at = (stage?: Stage): Entry[] => own.filter((entry) => entry.stage === stage);
 
   // The shelf waits for the lists above it, or it would jump from under a finger.
   const [hasWaited, setHasWaited] = useState(false);
@@ -33,6 +34,9 @@ export function Lobby({ games, player }: { games: GameInfo[]; player?: Player })
     return () => clearTimeout(timer);
   }, []);
   const isReady = hasWaited || (listed && saved);
+
+  const hasDeadlines = own.some(({ match }) => match.deadlineMs > 0);
+  useEffect(() => void (hasDeadlines && checkServerTime()), [hasDeadlines]);
 
   const menu = (
     <Button kind="quiet" onClick={() => setIsAccountOpen(true)}>
@@ -58,7 +62,10 @@ export function Lobby({ games, player }: { games: GameInfo[]; player?: Player })
           <MatchList title="Your history" entries={at("over")} games={games} paging={history} />
           <MatchList
             title="Other tables"
-            entries={others.filter((entry) => !byId.has(entry.match.matchId))}
+            entries={[
+              ...at(undefined),
+              ...others.filter((entry) => !byId.has(entry.match.matchId)),
+            ]}
             games={games}
             paging={tables}
           />

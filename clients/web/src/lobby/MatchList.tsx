@@ -1,13 +1,10 @@
 import { useState } from "preact/hooks";
 import type { GameInfo } from "turnfold-client";
 import { Button } from "../Button";
-import { seatName } from "../board/seats";
-import { Cover } from "../board/tables";
-import { matchLink } from "../routes";
+import { EntryRow } from "./EntryRow";
 import type { Entry } from "./entries";
 
 const PAGE_SIZE = 5;
-const URGENT = ["Play", "Answer", "Join"];
 
 export function usePaging() {
   const [shown, setShown] = useState(PAGE_SIZE);
@@ -29,29 +26,8 @@ export function MatchList({ title, entries, games, paging }: MatchListProps) {
   return (
     <section aria-label={title}>
       <h2>{title}</h2>
-      {entries.slice(0, shown).map(({ match, remark, action }) => (
-        <a key={match.matchId} class="entry" href={matchLink(match.matchId)}>
-          <Cover game={match.game} />
-          <span>
-            <strong>{games.find((game) => game.name === match.game)?.title ?? match.game}</strong>
-            <small>
-              {remark && <b>{remark} · </b>}
-              {match.seats.map((seat, place) => (
-                <span key={place}>
-                  {place > 0 && ", "}
-                  <bdi>
-                    {!seat.open
-                      ? seatName(match, place)
-                      : seat.reserved
-                        ? "reserved seat"
-                        : "open seat"}
-                  </bdi>
-                </span>
-              ))}
-            </small>
-          </span>
-          <span class={URGENT.includes(action) ? "button primary" : "button"}>{action}</span>
-        </a>
+      {entries.slice(0, shown).map((entry) => (
+        <EntryRow key={entry.match.matchId} entry={entry} games={games} />
       ))}
       {entries.length > shown && (
         <Button label={`Show more: ${title}`} onClick={showMore}>

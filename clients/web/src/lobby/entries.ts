@@ -14,6 +14,8 @@ export interface Entry {
   stage?: Stage;
   /** How it stands, such as "You won". */
   remark?: string;
+  /** The seats that the remark comes from. */
+  from?: number[];
   action: string;
 }
 

@@ -4,6 +4,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { MatchStatus } from "turnfold-client";
 import type { MatchSummary } from "turnfold-client/v1/match_pb";
 import { isRejected } from "../advice";
+import { seatedPeople } from "../board/seats";
 import { checkSignIn, type Player } from "../player/session";
 import { client } from "../service";
 import { type Entry, newest, ownEntry } from "./entries";
@@ -45,7 +46,7 @@ class OwnMatches {
       const entry = seat >= 0 && ownEntry(match, seat, Number(match.createdMs));
       if (!entry) return [];
       return entry.stage === "invited" && this.#askIfRematch(match.matchId)
-        ? { ...entry, remark: "Rematch offer" }
+        ? { ...entry, remark: "Rematch offer", from: seatedPeople(match) }
         : entry;
     });
   }

@@ -1,7 +1,8 @@
 /** The matches that only this browser knows of: seats with their own tokens, and links followed. */
 
-import { MatchStatus } from "turnfold-client";
+import { MatchStatus, type MatchView } from "turnfold-client";
 import { isOutage, reasonOf } from "../advice";
+import { hasFreeSeat } from "../match/seating";
 import type { Player } from "../player/session";
 import { accessTo, type SavedMatch, savedMatch, savedMatches, saveMatch } from "../saved";
 import { client } from "../service";
@@ -39,7 +40,8 @@ async function ask(saved: SavedMatch, player?: Player): Promise<Entry | undefine
   const { matchId, savedMs } = saved;
   try {
     const { view, rematchId } = await client.getMatch(matchId, accessTo(saved, player?.token));
-    const entry = ownEntry(view, view.mySeat, savedMs);
+    const isOwn = view.mySeat !== undefined || saved.creatorToken;
+    const entry = isOwn ? ownEntry(view, view.mySeat, savedMs) : followedEntry(view, savedMs);
     if (view.status !== MatchStatus.FINISHED) return entry;
     if (!saved.isOver) saveMatch(matchId, { isOver: true, savedMs });
     settled.set(keyOf(saved), entry);
@@ -53,6 +55,13 @@ async function ask(saved: SavedMatch, player?: Player): Promise<Entry | undefine
     settled.set(keyOf(saved), undefined);
     return undefined;
   }
+}
+
+/** For a link that was opened here, without taking a seat. */
+function followedEntry(match: MatchView, timeMs: number): Entry | undefined {
+  if (match.status === MatchStatus.PLAYING) return { match, timeMs, action: "Watch" };
+  if (!hasFreeSeat(match)) return undefined;
+  return { match, timeMs, stage: "invited", remark: "Invitation", action: "Answer" };
 }
 
 function keyOf({ matchId, seatToken, invitation }: SavedMatch): string {

@@ -2,13 +2,13 @@
 
 import { Button } from "../Button";
 import { startAfresh } from "../board/choosing";
-import { Name, Names, seatName } from "../board/seats";
+import { Name, Names } from "../board/seats";
 import type { Preview } from "../board/table";
 import { describe, tableOf } from "../board/tables";
 import { GlyphButton } from "../Glyph";
 import { useMedia } from "../screen";
-import { capitalised, signed } from "../words";
 import type { Match } from "./match";
+import { Outlook } from "./Outlook";
 import type { Pending, useMoves } from "./useMoves";
 
 interface BarProps {
@@ -84,33 +84,5 @@ function Prompt({ match: { view, game, noWorker } }: { match: Match }) {
         )
       )}
     </span>
-  );
-}
-
-function Outlook({ match: { view, game }, preview }: { match: Match; preview: Preview }) {
-  const table = tableOf(game.name);
-  const { effects = [], endsGame } = preview.outcome ?? {};
-  const gains = view.seats.flatMap((_, seat) => {
-    const points = effects.reduce((sum, one) => sum + (one.seat === seat ? one.points : 0), 0);
-    return points ? [{ seat, points }] : [];
-  });
-  const remarks = effects.flatMap((effect) => {
-    const said =
-      table.foretell?.(effect) ?? (effect.points || !table.isNews(effect) ? "" : effect.text);
-    const { seat = view.mySeat ?? 0 } = effect;
-    if (!said || seat === view.mySeat) return said ? [capitalised(said)] : [];
-    // U+2068 and U+2069 isolate a name, as <bdi> does.
-    return [`\u2068${seatName(view, seat)}\u2069: ${said}`];
-  });
-  return (
-    <>
-      <strong>{describe(preview.move, view, game)}.</strong>{" "}
-      {gains.map(({ seat, points }) => (
-        <span key={seat} class={seat === view.mySeat ? "gain own" : "gain"}>
-          {seat === view.mySeat ? "You" : <Name view={view} seat={seat} />} {signed(points)}
-        </span>
-      ))}
-      {[...new Set(remarks), ...(endsGame ? ["It ends the game"] : [])].map((said) => `${said}. `)}
-    </>
   );
 }

@@ -1,6 +1,5 @@
-import { useEffect, useState } from "preact/hooks";
 import type { MatchView } from "turnfold-client";
-import { serverNowMs } from "../serverTime";
+import { useServerNow } from "../serverTime";
 import { duration } from "../words";
 import type { Match } from "./match";
 
@@ -13,13 +12,9 @@ export function clockRule({ clock }: MatchView): string {
 }
 
 export function Clock({ match: { view, givenBack } }: { match: Match }) {
-  const [, tick] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => tick((ticks) => ticks + 1), 250);
-    return () => clearInterval(timer);
-  }, []);
+  const nowMs = useServerNow(250);
   const deadlineMs = Number(view.deadlineMs) + (givenBack?.seq === view.seq ? givenBack.ms : 0);
-  const leftS = Math.max(0, Math.ceil((deadlineMs - serverNowMs()) / 1000));
+  const leftS = Math.max(0, Math.ceil((deadlineMs - nowMs) / 1000));
   // It keeps its place while an AI is to move.
   if (!view.deadlineMs) return <span class="clock idle" />;
   return (

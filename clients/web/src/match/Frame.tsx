@@ -59,7 +59,7 @@ export function Frame(props: {
           {buttons}
         </Dialog>
       )}
-      {opened === "Rules" && <Rules game={game} onClose={close} />}
+      {opened === "Rules" && <Rules game={game} view={view} onClose={close} />}
       {opened === "You" && <Account onClose={close} />}
       {opened === "Share" && (
         <Dialog title="Share this match" onClose={close}>

@@ -16,7 +16,7 @@ import { type Match, recentTurns, turnsOf } from "./match";
 import { News } from "./News";
 import { Players, Standings } from "./Players";
 
-interface LayoutProps extends Pick<BoardProps, "preview" | "isBorrowed"> {
+interface LayoutProps extends Pick<BoardProps, "preview" | "isBorrowed" | "played"> {
   match: Match;
   /** Those that are shown, which in a replay are not the match's latest. */
   view: MatchView;
@@ -35,7 +35,7 @@ interface LayoutProps extends Pick<BoardProps, "preview" | "isBorrowed"> {
   children?: ComponentChildren;
 }
 
-export function Layout({ match, view, history, hinted = "", play, ...props }: LayoutProps) {
+export function Layout({ match, view, history, hinted = "", played, play, ...props }: LayoutProps) {
   const { game } = match;
   const { Board } = tableOf(game.name);
   const board = useRef<HTMLElement>(null);
@@ -43,8 +43,7 @@ export function Layout({ match, view, history, hinted = "", play, ...props }: La
   const isCompact = useMedia(COMPACT);
   const [isSideOpen, setIsSideOpen] = useState(false);
   const turns = useMemo(() => turnsOf(history, view.seq), [history, view.seq]);
-  const lately = recentTurns(turns, view);
-  const recent = lately.flatMap((turn) => turn.events);
+  const recent = recentTurns(turns, view).flatMap((turn) => turn.events);
 
   const side = useMemo(
     () => (
@@ -66,12 +65,17 @@ export function Layout({ match, view, history, hinted = "", play, ...props }: La
   );
   return (
     <Frame match={match} status={status}>
-      <main class="match" data-game={game.name} data-seq={view.seq} aria-busy={props.isBusy}>
+      <main
+        class={play && match.saved.taught ? "match guided" : "match"}
+        data-game={game.name}
+        data-seq={view.seq}
+        aria-busy={props.isBusy}
+      >
         {props.bar}
         <div class="note">
           {props.note ||
             (history.length > 0 ? (
-              <News turns={lately} view={view} game={game} me={match.view.mySeat} />
+              <News turns={turns} view={view} game={game} me={match.view.mySeat} />
             ) : (
               <p />
             ))}
@@ -80,9 +84,10 @@ export function Layout({ match, view, history, hinted = "", play, ...props }: La
         <section ref={board} class={play ? "board" : "board shown"} aria-label="Board">
           <Board
             game={game}
-            view={play ? view : { ...view, legalMoves: hinted ? [hinted] : [] }}
+            view={play ? view : { ...view, legalMoves: [hinted, played ?? ""].filter(Boolean) }}
             recent={recent}
             hinted={hinted}
+            played={played}
             preview={props.preview}
             isBorrowed={props.isBorrowed}
             play={(move) => play?.(move)}

@@ -14,8 +14,9 @@ import { accessTo, isAllStored, type SavedMatch, savedMatch, saveMatch } from ".
 import { client } from "../service";
 import { Playing } from "./Playing";
 import { SeatToken } from "./SeatToken";
+import { hasFreeSeat } from "./seating";
 import { useMatch } from "./useMatch";
-import { hasFreeSeat, WaitingRoom } from "./WaitingRoom";
+import { WaitingRoom } from "./WaitingRoom";
 
 const PRIVATE = "this match is private. Ask a player for the whole invitation link";
 

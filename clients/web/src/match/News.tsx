@@ -1,57 +1,68 @@
 /** In a line, what the others have done since the viewer's last turn. */
 
-import type { Event, GameInfo, MatchView } from "turnfold-client";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { MatchView } from "turnfold-client";
 import { Name, SeatBadge } from "../board/seats";
-import { tableOf } from "../board/tables";
 import { signed } from "../words";
-import { told } from "./Log";
 import type { Turn } from "./match";
+import { bulletinOf, type Report, type Telling } from "./reports";
 
-interface NewsProps {
-  turns: Turn[];
-  view: MatchView;
-  game: GameInfo;
-  me?: number;
-}
-
-export function News({ turns, view, game, me }: NewsProps) {
-  const others = turns.filter((turn) => turn.seat !== me);
-  const shown = others.length > 0 ? others : turns;
-  const { sumUp } = tableOf(game.name);
-  const deeds = (moves: Event[]) =>
-    sumUp?.(moves, shown.length > 2) ??
-    moves
-      .map((move) => told(move, view))
-      .filter(Boolean)
-      .join(", ");
-  const mine = me === undefined || others.length === 0 ? 0 : pointsOf(me, others);
+export function News({ turns, ...telling }: Omit<Telling, "isBrief"> & { turns: Turn[] }) {
+  const { view } = telling;
+  const { line, isOverfull } = useOverfull(view.seq);
+  const { reports, windfall } = bulletinOf(turns, { ...telling, isBrief: isOverfull });
+  // Where room is short, a seat's badge stands for its name.
+  const hasNames = !isOverfull || reports.length === 1;
   return (
-    <p class="news" aria-live="polite">
-      {shown.length === 0 && "Nobody has moved yet."}
-      {shown.map((turn) => {
-        const { seat = 0, seq, events } = turn;
-        const points = pointsOf(seat, [turn]);
-        const [verb, ...rest] = (deeds(events) || "ends the turn").split(" ");
-        return (
-          <span key={seq}>
-            <span class="unbroken">
-              <SeatBadge game={game.name} seat={seat} />
-              <span class={shown.length > 1 ? "unseen" : undefined}>
-                <Name view={view} seat={seat} />{" "}
-              </span>
-              {verb}
-            </span>
-            {rest.map((word) => ` ${word}`)}
-            {points !== 0 && <b> ({signed(points)})</b>}.{" "}
-          </span>
-        );
-      })}
-      {mine !== 0 && <b>You get {signed(mine)}.</b>}
+    <p ref={line} class="news" aria-live="polite">
+      {reports.length === 0 && (view.sealedMove ? "" : "Nobody has moved yet.")}
+      {reports.map((report, place) => (
+        <Sentence key={place} {...{ report, view }} hasName={hasNames} />
+      ))}
+      {windfall !== 0 && <b>You get {signed(windfall)}.</b>}
     </p>
   );
 }
 
-function pointsOf(seat: number, turns: Turn[]): number {
-  const effects = turns.flatMap((turn) => turn.events).flatMap((event) => event.effects);
-  return effects.reduce((sum, effect) => sum + (effect.seat === seat ? effect.points : 0), 0);
+/** Whether the line has been too long for its place, since the window or `seq` last changed. */
+function useOverfull(seq: number) {
+  const line = useRef<HTMLParagraphElement>(null);
+  const [width, setWidth] = useState(innerWidth);
+  const [overfullAt, setOverfullAt] = useState("");
+  const subject = `${seq} ${width}`;
+  useLayoutEffect(() => {
+    const follow = () => setWidth(innerWidth);
+    addEventListener("resize", follow);
+    return () => removeEventListener("resize", follow);
+  }, []);
+  // It runs at each render, since the history and the buttons beside the line come by themselves.
+  useLayoutEffect(() => {
+    const { scrollHeight = 0, clientHeight = 0 } = line.current ?? {};
+    if (scrollHeight > clientHeight + 2) setOverfullAt(subject);
+  });
+  return { line, isOverfull: overfullAt === subject };
+}
+
+function Sentence(props: { report: Report; view: MatchView; hasName: boolean }) {
+  const { report, view, hasName } = props;
+  const { seat, deeds, inAll } = report;
+  return (
+    <span>
+      {seat !== undefined && (
+        <span class="unbroken">
+          <SeatBadge game={view.game} seat={seat} />
+          <span class={hasName ? undefined : "unseen"}>
+            <Name view={view} seat={seat} />{" "}
+          </span>
+          {deeds[0]?.text.split(" ")[0]}
+        </span>
+      )}
+      {deeds.map(({ text, points }, place) => [
+        // The first word has gone with the badge, so that no line ends between them.
+        place > 0 ? `, ${text}` : seat === undefined ? text : text.replace(/^\S+/, ""),
+        points !== 0 && <b key={place}> ({signed(points)})</b>,
+      ])}
+      {inAll !== undefined && <b>; {signed(inAll)} in all</b>}.{" "}
+    </span>
+  );
 }

@@ -1,7 +1,7 @@
 /** A match that has not started, or never did. */
 
 import { useEffect, useState } from "preact/hooks";
-import { MatchStatus, type MatchView } from "turnfold-client";
+import { MatchStatus } from "turnfold-client";
 import { Button } from "../Button";
 import { SeatBadge } from "../board/seats";
 import { Cover } from "../board/tables";
@@ -17,13 +17,9 @@ import { clockRule } from "./Clock";
 import { Frame } from "./Frame";
 import type { Match } from "./match";
 import { ShareLink } from "./ShareLink";
-import { sit } from "./seating";
+import { hasFreeSeat, sit } from "./seating";
 
 const OFFER_AI_AFTER_MS = 10_000;
-
-export function hasFreeSeat({ status, seats }: MatchView): boolean {
-  return status === MatchStatus.OPEN && seats.some((seat) => seat.open && !seat.reserved);
-}
 
 export function WaitingRoom({ match, notice }: { match: Match; notice: string }) {
   const { view, saved } = match;

@@ -1,4 +1,4 @@
-import type { Event, GameInfo, MatchView, Update } from "turnfold-client";
+import type { Effect, Event, GameInfo, MatchView, Update } from "turnfold-client";
 import type { Player } from "../player/session";
 import type { Access, SavedMatch } from "../saved";
 import type { Followed, Follower } from "./useMatch";
@@ -19,6 +19,8 @@ export interface Turn {
   seq: number;
   /** Undefined unless the events are moves. */
   seat?: number;
+  /** It is one seat's move in a sealed round. The round's last has the effects of them all. */
+  isSealed: boolean;
   events: Event[];
 }
 
@@ -34,10 +36,17 @@ export function turnsOf(history: Update[], seq: number): Turn[] {
     const seat = event.kind.case === "moved" ? event.kind.value.seat : undefined;
     const last = turns.at(-1);
     const isSealed = event.kind.case === "moved" && event.kind.value.sealed;
-    if (seat !== undefined && last?.seat === seat && !isSealed) last.events.push(event);
-    else turns.push({ seq: view.seq, seat, events: [event] });
+    if (seat !== undefined && last?.seat === seat && !isSealed && !last.isSealed) {
+      last.events.push(event);
+    } else {
+      turns.push({ seq: view.seq, seat, isSealed, events: [event] });
+    }
   }
   return turns;
+}
+
+export function pointsOf(seat: number | undefined, effects: Effect[]): number {
+  return effects.reduce((sum, effect) => sum + (effect.seat === seat ? effect.points : 0), 0);
 }
 
 /** The viewer's turn in play, and the others' since their last. For a spectator, the last round. */

@@ -1,7 +1,12 @@
+import { MatchStatus, type MatchView } from "turnfold-client";
 import { session } from "../player/session";
 import { keepEntropy } from "../proof/evidence";
 import { type Access, saveMatch } from "../saved";
 import { impatientClient } from "../service";
+
+export function hasFreeSeat({ status, seats }: MatchView): boolean {
+  return status === MatchStatus.OPEN && seats.some((seat) => seat.open && !seat.reserved);
+}
 
 /** Takes a seat, and keeps all that the browser will need of it. */
 export async function sit(

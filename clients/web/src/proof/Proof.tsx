@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { Button } from "../Button";
+import { CopyField } from "../CopyField";
 import { download } from "../download";
 import type { Match } from "../match/match";
 import { Problem } from "../Page";
@@ -14,13 +15,20 @@ interface Findings {
   record: string;
   checks: Check[];
   serversWord: string;
+  /** The server's public keys. */
+  keys: string[];
 }
 
 export function useProof(
   match: Match,
   isWanted: boolean,
 ): Findings & { action: Action; check(): void } {
-  const [findings, setFindings] = useState<Findings>({ record: "", checks: [], serversWord: "" });
+  const [findings, setFindings] = useState<Findings>({
+    record: "",
+    checks: [],
+    serversWord: "",
+    keys: [],
+  });
   const action = useAction();
   const check = () => action.run(() => examine(match).then(setFindings));
   const isReady = isWanted && match.history.length === match.view.seq;
@@ -29,22 +37,24 @@ export function useProof(
 }
 
 async function examine({ view, history, access }: Match): Promise<Findings> {
-  const [{ verify }, record, keys, audit] = await Promise.all([
+  const [{ verify }, record, signingKeys, audit] = await Promise.all([
     import("./verify"),
     client.exportMatch(view.matchId, access),
     client.listKeys(),
     client.auditMatch(view.matchId, access),
   ]);
   const witnessed = { ...evidenceOf(view.matchId), view, history };
+  const keys = signingKeys.map((key) => key.publicKey);
   return {
     record,
-    checks: verify(record, { ...witnessed, keys: keys.map((key) => key.publicKey) }),
+    keys,
+    checks: verify(record, { ...witnessed, keys }),
     serversWord: audit.sound ? "says that they are" : `fails: ${audit.problem}`,
   };
 }
 
 export function Proof({ match, proof }: { match: Match; proof: ReturnType<typeof useProof> }) {
-  const { record, checks, serversWord, action } = proof;
+  const { record, checks, serversWord, keys, action } = proof;
   if (action.problem) {
     return (
       <>
@@ -86,14 +96,20 @@ export function Proof({ match, proof }: { match: Match; proof: ReturnType<typeof
       <p>
         This page does not know the rules, so it cannot tell that the moves were legal and the cards
         were those that the seed gives. The server's own audit {serversWord}. For proof, save the
-        record and run <code>turnfold audit</code> on it, with the service's public key as{" "}
-        <code>--key</code>. That also needs no trust in this page, which came from the same server.
+        files in a folder of their own, and run the command below in it. That needs no trust in this
+        page, which came from the same server, if you have compared the key with one from elsewhere.
         No check shows that its operator did not look at your cards.
       </p>
       <div class="row wrap">
         <Button onClick={() => download(`${name}.jsonl`, record)}>Save record</Button>
         {receipts.length > 0 && <Button onClick={saveReceipts}>Save receipts</Button>}
       </div>
+      <CopyField label="The command" text={auditCommand(name, keys, receipts.length > 0)} />
     </details>
   );
+}
+
+function auditCommand(name: string, keys: string[], hasReceipts: boolean): string {
+  const trust = keys.length > 0 ? `--key ${keys.join(",")}` : "--unverified";
+  return `turnfold audit ${name}.jsonl ${trust}${hasReceipts ? " --receipt ." : ""}`;
 }

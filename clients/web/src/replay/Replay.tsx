@@ -12,7 +12,7 @@ import { Dialog, Problem } from "../Page";
 import { useProof } from "../proof/Proof";
 import { Comparison } from "../review/Comparison";
 import { Progress } from "../review/Progress";
-import { useReview } from "../review/useReview";
+import { costOf, useReview } from "../review/useReview";
 import { COMPACT, useMedia } from "../screen";
 import { ReplayBar } from "./ReplayBar";
 import { Result, Verdict } from "./Result";
@@ -42,7 +42,9 @@ export function Replay({ match }: { match: Match }) {
 
   const review = useReview(match);
   const decision = review.decisions?.find((one) => !isBorrowed && one.seq === playback.seq + 1);
-  const preview = usePreview(match, view, decision?.best?.move);
+  const played = decision?.played?.move;
+  const better = decision && costOf(decision) > 0 ? decision.best?.move : undefined;
+  const preview = usePreview(match, view, better ?? played);
   const mayReview = latest.mySeat !== undefined && (!review.decisions || review.problem);
   function startReview() {
     setResult("closed");
@@ -70,8 +72,10 @@ export function Replay({ match }: { match: Match }) {
   const panel = isKnown && (
     <Result {...{ match, offer, proof }} onReview={mayReview ? startReview : undefined} />
   );
+  // On a phone, a comparison of two moves needs the whole line.
   const tools = isKnown
-    ? isCompact && (
+    ? isCompact &&
+      (!decision || offer.isAsked) && (
         <Button kind={offer.isAsked ? "primary" : undefined} onClick={() => setResult("open")}>
           {offer.isAsked ? "Rematch?" : "Result"}
         </Button>
@@ -81,10 +85,10 @@ export function Replay({ match }: { match: Match }) {
       );
   return (
     <Layout
-      {...{ match, view, history, tools, panel, preview, isBorrowed }}
+      {...{ match, view, history, tools, panel, preview, played, isBorrowed }}
       bar={<ReplayBar view={latest} {...{ playback, review, asSeat, setAsSeat }} />}
       note={note()}
-      hinted={preview?.move}
+      hinted={better}
     >
       {isCompact && result === "open" && (
         <Dialog title="The result" class="paper low" onClose={() => setResult("closed")}>

@@ -71,9 +71,23 @@ function Cause({ match: { view, history } }: { match: Match }) {
           </span>
         );
       })}
-      {ending ?? `${capitalised(spaced(endReason))}.`}
+      {ending ?? `${capitalised(spaced(endReason))}.`} {tieInWords(view)}
     </p>
   );
+}
+
+/** Empty unless a winner's score was equalled by somebody who could have won. */
+function tieInWords(view: MatchView): string {
+  const { winners, scores, seats } = view;
+  const { rule, count } = tableOf(view.game).tieBreak ?? {};
+  const best = scores[winners[0] ?? -1];
+  const rivals = seats.flatMap(({ forfeited }, seat) =>
+    scores[seat] === best && !forfeited && !winners.includes(seat) ? seat : [],
+  );
+  const tied = [...winners, ...rivals];
+  if (!rule || tied.length < 2) return "";
+  const counts = count ? `: ${tied.map((seat) => count(view, seat)).join(" to ")}` : "";
+  return `A tie goes to ${rule}${winners.length > 1 ? ", but that is level too" : ""}${counts}.`;
 }
 
 function ScoreSheet({ match: { view, history } }: { match: Match }) {
@@ -84,6 +98,11 @@ function ScoreSheet({ match: { view, history } }: { match: Match }) {
     row[seat] = (row[seat] ?? 0) + points;
     rows.set(label, row);
   }
+  // A plug-in may change a score without an effect that says so.
+  const rest = view.scores.map((total, seat) =>
+    [...rows.values()].reduce((left, row) => left - (row[seat] ?? 0), total),
+  );
+  if (rows.size > 0 && history.length >= view.seq && rest.some(Boolean)) rows.set("Other", rest);
   const line = (label: string, points: number[]) => (
     <tr key={label}>
       <th scope="row">{label}</th>

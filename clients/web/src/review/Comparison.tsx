@@ -15,7 +15,7 @@ export function Comparison(props: {
   if (!played || !best) return null;
   return (
     <p class="comparison" role="status">
-      <span>
+      <span class="played">
         <b>Played, {percent(played.chanceToWin)} to win:</b> {describe(played.move, view, game)}.
       </span>{" "}
       {costOf(decision) > 0 ? (

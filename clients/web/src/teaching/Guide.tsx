@@ -17,7 +17,7 @@ export function Guide({ match, recent }: { match: Match; recent: Event[] }) {
   const goOn = () => save({ taught: [...taught, lesson.title] });
   return (
     <Dialog key={lesson.title} title={lesson.title} class="paper low" onClose={goOn}>
-      <Illustrated lesson={lesson} game={game} />
+      <Illustrated {...{ lesson, game, view }} />
       {taught.length === 0 && (
         <small>
           {isFinger()

@@ -6,7 +6,7 @@ import { Icon, Piece, playing } from "../../board/controls";
 import { SeatBadge, seatName } from "../../board/seats";
 import { capitalised, listed, range } from "../../words";
 import { Cart, Hills, Produce, Skyline, Vineyard } from "./art";
-import { type Scene, salesIn } from "./scene";
+import { type Scene, salesIn, unlistedPrice } from "./scene";
 import { placeName } from "./wording";
 
 // Made once, so that no render goes through them again.
@@ -16,10 +16,12 @@ export function Coast({ scene }: { scene: Scene }) {
   const { fields } = scene.state;
   // The road runs east along the fields, and back west along the villages.
   const villages = scene.state.villages.toReversed();
+  // A field is as wide as its kinds need, and its stop on the road stays in line with it.
+  const widths = fields.map(({ supply }) => `minmax(0, ${Object.keys(supply).length + 2}fr)`);
   return (
-    <div class="coast">
+    <div class="coast" style={{ "--fields": widths.join(" ") }}>
       {HILLS}
-      <div class="places">
+      <div class="places eastward">
         {fields.map((field) => (
           <Field key={field.name} scene={scene} field={field} />
         ))}
@@ -27,7 +29,7 @@ export function Coast({ scene }: { scene: Scene }) {
       <div class="road">
         {VINEYARD}
         {[fields, villages].map((side, lane) => (
-          <div key={lane} class={lane ? "places westward" : "places"}>
+          <div key={lane} class={lane ? "places westward" : "places eastward"}>
             {side.map(({ name }) => (
               <Stop key={name} scene={scene} name={name} />
             ))}
@@ -147,7 +149,7 @@ function Village(props: { scene: Scene; village: CinqueTerreVillage; variety: nu
     (player) => player.rows.find((row) => row.village === name)?.cubes ?? [],
   );
   const contents = [
-    `pays ${listed(prices.map(([produce, pips]) => `${pips} for ${produce}`)) || "little"}`,
+    `pays ${listed([...prices.map(([produce, pips]) => `${pips} for ${produce}`), `${unlistedPrice(state)} for any other produce`])}`,
     `Most Popular Vendor card: ${vendor === undefined ? `${lire} lire` : `won by ${seatName(board.view, vendor)}`}`,
     ...rows.flatMap((cubes, seat) =>
       cubes.length > 0 ? `${seatName(board.view, seat)} has sold ${listed(cubes)}` : [],

@@ -8,7 +8,7 @@ import { useSlots } from "../../board/slots";
 import { isFinger } from "../../taps";
 import { capitalised, counted } from "../../words";
 import { Produce } from "./art";
-import { harvests, type Scene } from "./scene";
+import { harvests, type Scene, unlistedPrice } from "./scene";
 import { orderInWords } from "./wording";
 
 export function Market({ scene }: { scene: Scene }) {
@@ -77,7 +77,10 @@ export function Market({ scene }: { scene: Scene }) {
       <div class="offer">{offer}</div>
       {me && (
         <>
-          <Load scene={scene} caption={`${whose} cart`} />
+          <Load
+            scene={scene}
+            caption={`${whose} cart · unlisted sells for ${unlistedPrice(state)}`}
+          />
           <Crops scene={scene} unpaid={unpaid} onHarvest={harvest} />
           <Hand scene={scene} caption={`${whose} hand`} />
         </>
@@ -138,6 +141,7 @@ function Crops(props: { scene: Scene; unpaid?: string; onHarvest(produce: string
             move={moves[0]}
             isChosen={produce === props.unpaid || undefined}
             isHinted={moves.includes(board.hinted)}
+            isPlayed={moves.includes(board.played ?? "")}
             onPick={moves.length > 0 && (() => props.onHarvest(produce))}
           >
             <Produce name={produce} />

@@ -7,8 +7,9 @@ import { Cover, Produce } from "./art";
 import { Board } from "./Board";
 import { lessons } from "./lessons";
 import { componentsOf, stateOf } from "./messages";
+import { sumUp } from "./news";
 import { deedOf } from "./scene";
-import { describe, foretell, narrate, orderInWords, orderNumbered, sumUp, task } from "./wording";
+import { describe, foretell, narrate, orderInWords, orderNumbered, task } from "./wording";
 
 export const table: Table = {
   blurb: "Harvest in the hills, and cart it to the seaside village that pays best.",
@@ -16,6 +17,11 @@ export const table: Table = {
   ...{ task, describe, narrate, foretell, sumUp, isNews, scoreItems },
   // Each move's effects tell it better than its notation does.
   tell: () => "",
+  endsTurn: (state, { mySeat }) => stateOf({ state }).turn !== mySeat,
+  tieBreak: {
+    rule: "the most cards won",
+    count: (view, seat) => stateOf(view).players[seat]?.cardsWon ?? 0,
+  },
   endings: {
     "fifth-card": "A player won their fifth card.",
     "produce-gone": "Two kinds of produce ran out.",

@@ -1,18 +1,29 @@
 /** Cinque Terre's rules, with pictures. */
 
-import type { MatchView } from "turnfold-client";
+import type { GameInfo, MatchView } from "turnfold-client";
 import { CinqueTerrePhase } from "turnfold-client/v1/cinque_terre_pb";
 import type { Lesson } from "../../board/table";
 import { Arrow, At, Caption, CardFace } from "../../teaching/drawing";
 import { range } from "../../words";
 import { Cart, Drawn, Houses } from "./art";
 import { componentsOf, stateOf } from "./messages";
+import { unlistedPrice } from "./scene";
 
 const meIn = (view: MatchView) => stateOf(view).players[view.mySeat ?? 0];
 const may = (verb: string) => (view: MatchView) =>
   view.legalMoves.some((move) => move.startsWith(verb));
 const longestRow = (view: MatchView) =>
   Math.max(...(meIn(view)?.rows.map((row) => row.cubes.length) ?? []));
+
+/** The worth of each order of a kind, so that a picture shows one that the match really has. */
+function orderLire(game: GameInfo, isStarting = false): number[] {
+  const orders = componentsOf(game).orders.filter(({ starting }) => starting === isStarting);
+  return orders.map(({ lire }) => lire);
+}
+
+function vendorLire(game: GameInfo): number | undefined {
+  return componentsOf(game).road.find(({ village }) => village)?.vendorLire;
+}
 
 function Card({ x, y = 52, produce }: { x: number; y?: number; produce: string }) {
   return (
@@ -57,7 +68,8 @@ function Truck({ x }: { x: number }) {
   );
 }
 
-function Order({ isSecret, isStarting }: { isSecret?: boolean; isStarting?: boolean }) {
+function Order(props: { game: GameInfo; isSecret?: boolean; isStarting?: boolean }) {
+  const { game, isSecret, isStarting } = props;
   return (
     <>
       <rect
@@ -73,11 +85,36 @@ function Order({ isSecret, isStarting }: { isSecret?: boolean; isStarting?: bool
         <Village key={x} x={x} y={50} />
       ))}
       <Caption x={40} y={91}>
-        {isStarting ? 25 : 7} lire
+        {orderLire(game, isStarting)[0]} lire
       </Caption>
       {isStarting && <Drawn produce="grapes" transform="translate(175 86) scale(.8)" />}
       <Drawn produce="lemons" transform="translate(90 86) scale(.8)" />
       <Drawn produce="olives" transform="translate(260 86) scale(.8)" />
+    </>
+  );
+}
+
+/** In a match, its prices are two that have been rolled there. */
+function Sale({ view }: { view?: MatchView }) {
+  const pips = view ? stateOf(view).villages.flatMap(({ dice }) => Object.values(dice)) : [];
+  const [high, low] = pips.length > 0 ? [Math.max(...pips), Math.min(...pips)] : [6, 3];
+  return (
+    <>
+      <Crate x={44} y={60} produce="grapes" />
+      <Arrow x={96} y={60} />
+      <Village x={190} y={56} scale={0.8} />
+      <rect x="134" y="56" width="112" height="42" rx="6" fill="#fffaf0" />
+      <Drawn produce="grapes" transform="translate(154 77) scale(.6)" />
+      <Drawn produce="zucchini" transform="translate(206 77) scale(.6)" />
+      <Caption x={174} y={82}>
+        {high}
+      </Caption>
+      <Caption x={228} y={82}>
+        {low}
+      </Caption>
+      <Caption x={282} y={65}>
+        +{high} lire
+      </Caption>
     </>
   );
 }
@@ -147,29 +184,12 @@ export const lessons: Lesson[] = [
   },
   {
     title: "Selling",
-    text: () =>
-      "Each village shows what it pays well for, and pays little for the rest. There, pick a cube in your " +
-      "cart to sell it. Sales in a row are a single action. Each cube stays in your row for that village.",
+    text: (_, view) =>
+      `Each village lists its prices. Produce that is not listed sells for ${view ? unlistedPrice(stateOf(view)) : "one fixed price"}. ` +
+      "In a village, pick a cube in your cart to sell it. Sales in a row are a single action. " +
+      "Each cube stays in your row for that village.",
     isDue: (view) => (meIn(view)?.cart.length ?? 0) > 0 && !stateOf(view).openAction,
-    Picture: () => (
-      <>
-        <Crate x={44} y={60} produce="grapes" />
-        <Arrow x={96} y={60} />
-        <Village x={190} y={56} scale={0.8} />
-        <rect x="134" y="56" width="112" height="42" rx="6" fill="#fffaf0" />
-        <Drawn produce="grapes" transform="translate(154 77) scale(.6)" />
-        <Drawn produce="zucchini" transform="translate(206 77) scale(.6)" />
-        <Caption x={174} y={82}>
-          6
-        </Caption>
-        <Caption x={228} y={82}>
-          3
-        </Caption>
-        <Caption x={282} y={65}>
-          +6 lire
-        </Caption>
-      </>
-    ),
+    Picture: Sale,
   },
   {
     title: "Public orders",
@@ -178,7 +198,7 @@ export const lessons: Lesson[] = [
       "above it. If your rows meet a public order when your turn ends, you win it, one in a turn. A cube " +
       "counts for any number of orders.",
     isDue: may("sell"),
-    Picture: () => <Order />,
+    Picture: ({ game }) => <Order game={game} />,
   },
   {
     title: "Your starting order",
@@ -186,7 +206,7 @@ export const lessons: Lesson[] = [
       "The strip with a padlock is yours alone, and secret. At the end it earns its lire if you have met " +
       "all of it. Otherwise it costs 3 for each part that is missing.",
     isDue: (view) => longestRow(view) > 0 && !stateOf(view).openAction,
-    Picture: () => <Order isSecret isStarting />,
+    Picture: ({ game }) => <Order game={game} isSecret isStarting />,
   },
   {
     title: "Private orders",
@@ -194,7 +214,7 @@ export const lessons: Lesson[] = [
       "After winning an order, you draw the next. Show it, and it becomes public. Or keep it private: at " +
       "the end it earns its lire if you have met it, and costs as many if you have not.",
     isDue: (view) => stateOf(view).phase === CinqueTerrePhase.KEEP,
-    Picture: () => <Order isSecret />,
+    Picture: ({ game }) => <Order game={game} isSecret />,
   },
   {
     title: "The Most Popular Vendor",
@@ -202,7 +222,7 @@ export const lessons: Lesson[] = [
       `A row holds ${componentsOf(game).rowSize} cubes, and then you can sell no more there. The first to fill ` +
       "their row in a village wins its Most Popular Vendor card, worth the lire on the gold coin.",
     isDue: (view) => longestRow(view) >= 4,
-    Picture: () => (
+    Picture: ({ game }) => (
       <>
         {range(8).map((n) => (
           <Crate
@@ -215,7 +235,7 @@ export const lessons: Lesson[] = [
         <Arrow x={208} y={60} />
         <circle cx="266" cy="60" r="26" fill="#f0bd54" stroke="#b58322" stroke-width="4" />
         <Caption x={266} y={65}>
-          10
+          {vendorLire(game)}
         </Caption>
       </>
     ),
@@ -231,12 +251,12 @@ export const lessons: Lesson[] = [
     },
     isDue: (view) =>
       Boolean(stateOf(view).ending) || stateOf(view).players.some(({ cardsWon }) => cardsWon >= 3),
-    Picture: () =>
+    Picture: ({ game }) =>
       range(5).map((n) => (
         <At key={n} x={56 + n * 52} y={60}>
           <CardFace fill={n === 2 ? "#f0bd54" : undefined} />
           <Caption x={0} y={5}>
-            {[7, 12, 10, 7, 12][n]}
+            {n === 2 ? vendorLire(game) : orderLire(game).at(n % 2 ? -n : n)}
           </Caption>
         </At>
       )),

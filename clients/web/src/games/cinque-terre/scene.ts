@@ -39,3 +39,9 @@ export function salesIn(deeds: Deed[], village: string, seat: number): string[] 
       : [],
   );
 }
+
+/** What a cube sells for in a village that has no die for it. It is the same in all of them. */
+export function unlistedPrice({ villages: [village] }: CinqueTerreView): number | undefined {
+  const prices = Object.entries(village?.prices ?? {});
+  return prices.find(([produce]) => !village?.dice[produce])?.[1];
+}

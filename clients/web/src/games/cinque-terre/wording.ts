@@ -1,6 +1,6 @@
 /** Cinque Terre's moves and effects, in the words of its rules. */
 
-import type { Effect, Event, GameInfo, MatchView } from "turnfold-client";
+import type { Effect, GameInfo, MatchView } from "turnfold-client";
 import {
   type CinqueTerreComponents,
   type CinqueTerreOrder,
@@ -103,28 +103,4 @@ export function foretell(effect: Effect): string {
   if (deed.case === "ending") return "everybody then has one last turn";
   if (deed.case !== "scored" || !["vendor", "public-order"].includes(deed.value.source)) return "";
   return deed.value.source === "vendor" ? "Most Popular Vendor" : "a public order";
-}
-
-export function sumUp(moves: Event[], isBrief: boolean): string {
-  const deeds = moves.flatMap((move) => move.effects.map(deedOf));
-  const count = (kind: string) => deeds.filter((deed) => deed.case === kind).length;
-  const place = deeds.findLast((deed) => deed.case === "arrived")?.value ?? "";
-  // The weightiest first.
-  const words: Record<string, string> = {
-    vendor: "wins a vendor card",
-    "public-order": "wins an order",
-    sold: `sells ${counted(count("sold"), "cube")}`,
-    harvested: `harvests ${counted(count("harvested"), "cube")}`,
-    arrived: `moves to ${capitalised(place)}`,
-    cardTaken: `takes ${counted(count("cardTaken"), "card")}`,
-  };
-  const kinds = deeds.map((deed) =>
-    deed.case === "scored" ? deed.value.source : (deed.case ?? ""),
-  );
-  const told = isBrief
-    ? Object.keys(words)
-        .filter((kind) => kinds.includes(kind))
-        .slice(0, 1)
-    : new Set(kinds);
-  return [...told].flatMap((kind) => words[kind] ?? []).join(", ");
 }

@@ -20,6 +20,7 @@ export function Board(board: BoardProps) {
   const state = stateOf(view);
   const [own, choose] = useChoice<Choice>(view);
   const [hint, shown] = [placementOf(board.hinted), placementOf(preview?.move ?? "")];
+  const played = placementOf(board.played ?? "");
   const choice = own ?? choiceOf(shown ?? hint);
   const offer = narrow(view.legalMoves, choice);
   const { piece = "", fitting } = offer;
@@ -97,6 +98,11 @@ export function Board(board: BoardProps) {
           <rect class="halo" {...HALO} />
         </Spot>
       ))}
+      {played && (
+        <g class="played" transform={at(played.space)}>
+          <rect class="halo" {...SPACE} rx="9" />
+        </g>
+      )}
       {hint && (
         <g class="hinted" transform={at(hint.space)}>
           <rect class="halo" {...HALO} />

@@ -2,7 +2,8 @@ import "./style.css";
 import type { Effect, Event, MatchView } from "turnfold-client";
 import { OregonPhase } from "turnfold-client/v1/oregon_pb";
 import { Icon, Piece } from "../../board/controls";
-import type { ScoreItem, Table } from "../../board/table";
+import type { ScoreItem, Summary, Table } from "../../board/table";
+import { pointsOf } from "../../match/match";
 import { capitalised, counted, listed, one, spaced } from "../../words";
 import { Cover, Farmer, Picture } from "./art";
 import { Board } from "./Board";
@@ -20,10 +21,15 @@ export const table: Table = {
   describe,
   narrate: ({ text }) => spaced(text),
   foretell,
+  endsTurn: (state, { mySeat }) => stateOf({ state }).turn !== mySeat,
   sumUp,
   isNews,
   lessons,
   Secrets,
+  tieBreak: {
+    rule: "the most farmers on the map",
+    count: (view, seat) => stateOf(view).players[seat]?.farmers.length ?? 0,
+  },
   endings: {
     "last-farmer": "A player placed their last farmer.",
     "empty-stacks": "Too many stacks of buildings ran out.",
@@ -94,8 +100,12 @@ function tell(move: string): string {
   return `${deedOf(placement)}${usesJoker(placement) ? ", with the joker" : ""}`;
 }
 
-function deedOf({ piece, space }: Placement): string {
-  return `${piece === "farmer" ? "settles" : "builds"} a ${spaced(piece)} on ${space}`;
+function verbOf({ piece }: Placement): string {
+  return piece === "farmer" ? "settles" : "builds";
+}
+
+function deedOf(placement: Placement): string {
+  return `${verbOf(placement)} a ${spaced(placement.piece)} on ${placement.space}`;
 }
 
 const ORDERS: Record<string, string> = {
@@ -118,19 +128,24 @@ function describe(move: string): string {
     : `${deed} with ${paymentInWords(placement)}`;
 }
 
-function foretell(effect: Effect): string {
+function foretell(effect: Effect, times: number): string {
   const kind = kindOf(effect);
   if (kind.case === "activated") return `the ${spaced(kind.value)} back`;
   if (kind.case === "ending") return "this round becomes the last";
   const pile = kind.case === "drawn" && kind.value.pile;
-  return pile === "coal" || pile === "gold" ? `${one(pile)} tile` : "";
+  if (pile !== "coal" && pile !== "gold") return "";
+  return times > 1 ? counted(times, `${pile} tile`) : `${one(pile)} tile`;
 }
 
-function sumUp(moves: Event[]): string {
-  const texts = moves.flatMap(({ kind }) => (kind.case === "moved" ? kind.value.move : []));
-  return texts.includes("pass")
-    ? "passes"
-    : listed(texts.flatMap((move) => placementOf(move) ?? []).map(deedOf));
+function sumUp(moves: Event[], isBrief: boolean): Summary[] {
+  return moves.flatMap(({ kind, effects }) => {
+    if (kind.case !== "moved") return [];
+    const placement = placementOf(kind.value.move);
+    if (!placement) return kind.value.move === "pass" ? { text: "passes", points: 0 } : [];
+    const earnings = effects.filter((effect) => kindOf(effect).case === "earned");
+    const text = isBrief ? `${verbOf(placement)} on ${placement.space}` : deedOf(placement);
+    return { text, points: pointsOf(kind.value.seat, earnings) };
+  });
 }
 
 function Secrets({ view, seat }: { view: MatchView; seat: number }) {

@@ -106,6 +106,14 @@ export const lessons: Lesson[] = [
     ),
   },
   {
+    title: "The joker",
+    text: () =>
+      "The joker stands for any one landscape card. Pick it, and more spaces light up. " +
+      "You get it back when a warehouse pays one of your farmers.",
+    isDue: (view) => view.legalMoves.some((move) => move.includes("joker")),
+    Picture: () => <Regained token="joker" kind="warehouse" />,
+  },
+  {
     title: "What each building pays",
     text: (game) => `Each farmer is paid once by each building next to it.\n${payments(game)}`,
     isDue: (view) => mayPlace(view) && farmersOf(view) > 0,
@@ -155,7 +163,7 @@ export const lessons: Lesson[] = [
     text: () =>
       "Once in a turn, you may spend this token to place again, with the cards that you have left. " +
       "You get it back when a station pays one of your farmers.",
-    isDue: isIn(OregonPhase.EXTRA),
+    isDue: (view) => view.legalMoves.includes("extra"),
     Picture: () => <Regained token="extra-turn" kind="station" />,
   },
   {
@@ -183,16 +191,6 @@ export const lessons: Lesson[] = [
         <Settled x={60} y={60} />
       </At>
     ),
-  },
-  {
-    title: "The joker",
-    text: () =>
-      "The joker stands for any one landscape card. Pick it, and more spaces light up. " +
-      "You get it back when a warehouse pays one of your farmers.",
-    isDue: (view) =>
-      mayPlace(view) &&
-      (farmersOf(view) >= 3 || view.legalMoves.every((move) => move.includes("joker"))),
-    Picture: () => <Regained token="joker" kind="warehouse" />,
   },
   {
     title: "Mine tiles are secret",

@@ -50,6 +50,8 @@ export function Diamond({ board, components, state, chosen, previewed, choose }:
     .map(kindOf)
     .findLast((kind) => kind.case === "changed")?.value.after?.place;
 
+  const [hinted, played] = [board.hinted, board.played].map((move) => move?.split(" ")[1]);
+
   const isLit = (place?: string, end?: string) =>
     lit.some(
       ({ place: at, segment }) => at === place && [segment?.fromEnd, segment?.toEnd].includes(end),
@@ -118,10 +120,12 @@ export function Diamond({ board, components, state, chosen, previewed, choose }:
             label={`Change ${laid.place}: ${faceInWords(faceOf(laid, components))}`}
             transform={at(placeNamed(laid.place))}
             isChosen={laid.place === chosen}
-            isHinted={laid.place === board.hinted.split(" ")[1]}
+            isHinted={laid.place === hinted}
+            isPlayed={laid.place === played}
             onPick={() => choose(laid.place)}
           >
             <rect x={-WIDTH / 2} y={-HEIGHT / 2} width={WIDTH} height={HEIGHT} fill="transparent" />
+            <rect class="rim" {...FRAME} />
             <rect class="halo" {...FRAME} />
           </Spot>
         ))}
@@ -131,7 +135,11 @@ export function Diamond({ board, components, state, chosen, previewed, choose }:
             <City place={place} />
           ) : (
             <text
-              class={[chosen, changed].includes(place.name) ? "place-name marked" : "place-name"}
+              class={
+                [chosen, changed, hinted, played].includes(place.name)
+                  ? "place-name marked"
+                  : "place-name"
+              }
               x="-53"
               y="-54"
             >

@@ -1,7 +1,8 @@
 import "./style.css";
+import type { Any } from "@bufbuild/protobuf/wkt";
 import type { Effect, GameInfo, MatchView } from "turnfold-client";
 import type { ScoreItem, Table } from "../../board/table";
-import { counted } from "../../words";
+import { counted, listed } from "../../words";
 import { COLOURS, Cover } from "./art";
 import { Board } from "./Board";
 import { changeOf, faceInWords, faceOf } from "./changes";
@@ -19,6 +20,9 @@ export const table: Table = {
   describe,
   narrate,
   foretell,
+  endsTurn: () => true,
+  warn,
+  tieBreak: { rule: "whoever made the last move" },
   isNews: (effect) => kindOf(effect).case !== "setAside",
   scoreItems: (_, events) => events.flatMap((event) => event.effects).flatMap(scoreItem),
   lessons,
@@ -64,6 +68,19 @@ function foretell(effect: Effect): string {
     : kind === "failedAfter"
       ? "nobody wins"
       : "";
+}
+
+/** One change can join the cities only on a card that the track from each of them reaches. */
+function warn(state: Any): string {
+  const { lines, banned } = stateOf({ state });
+  const reachedFrom = (isWest: boolean) =>
+    lines
+      .filter(({ origin }) => (origin === lines[0]?.origin) === isWest)
+      .flatMap(({ steps }) => steps.map(({ place }) => place));
+  const eastern = reachedFrom(false);
+  const gaps = new Set(reachedFrom(true).filter((one) => one !== banned && eastern.includes(one)));
+  const named = listed([...gaps].slice(0, 2), "disjunction");
+  return named && `Careful: your opponent may then join the cities at ${named}`;
 }
 
 function scoreItem(effect: Effect): ScoreItem[] {

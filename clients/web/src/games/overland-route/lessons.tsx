@@ -95,6 +95,23 @@ export const lessons: Lesson[] = [
     ),
   },
   {
+    title: "Following the track",
+    text: () =>
+      "Track that is joined to a city glows. Tracks that cross do not join, a loop turns back, " +
+      "and track that leaves the cards stops. Beware of a card that glows from both cities: one change " +
+      "there may finish the route, even on the second move of the game.",
+    isDue: () => true,
+    Picture: () =>
+      (["parallel", "crossing", "loops"] as const).map((shape, n) => (
+        <g key={shape}>
+          <Sample x={70 + n * 90} shape={shape} seats={[RED, BLACK]} lit={0} />
+          <Caption x={70 + n * 90} y={104}>
+            {shape}
+          </Caption>
+        </g>
+      )),
+  },
+  {
     title: "The ban",
     text: () =>
       "You may not change the card that your opponent has just changed. It has a padlock for that turn. " +
@@ -108,22 +125,6 @@ export const lessons: Lesson[] = [
         </At>
       </>
     ),
-  },
-  {
-    title: "Following the track",
-    text: () =>
-      "Track that is joined to a city glows. Tracks that cross do not join, a loop turns back, " +
-      "and track that leaves the cards stops.",
-    isDue: after(2),
-    Picture: () =>
-      (["parallel", "crossing", "loops"] as const).map((shape, n) => (
-        <g key={shape}>
-          <Sample x={70 + n * 90} shape={shape} seats={[RED, BLACK]} lit={0} />
-          <Caption x={70 + n * 90} y={104}>
-            {shape}
-          </Caption>
-        </g>
-      )),
   },
   {
     title: "The cards set aside",
@@ -148,7 +149,7 @@ export const lessons: Lesson[] = [
         `mid-point. Two routes both count. A tie goes to whoever moved last. After ${moveLimit} moves with no route, nobody wins.`
       );
     },
-    isDue: (view) => after(6)(view) || stateOf(view).lines.some(({ steps }) => steps.length >= 4),
+    isDue: after(2),
     Picture: () => (
       <>
         <Route />
