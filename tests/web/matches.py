@@ -4,6 +4,7 @@ from tests.web.clicking import a_fair_move
 from turnfold.v1.match_pb2 import Seat
 
 ROUTE = "The Overland Route"
+NAMES = ["Red", "Blue", "Gold", "Plum", "Jade"]
 
 
 class Seating:
@@ -12,7 +13,7 @@ class Seating:
     def __init__(self, client, visitor, game, players=2, **settings):
         self._client, self._visitor = client, visitor
         own = Seat(player_id=player_id_of(visitor.token), name="Red")
-        others = [Seat(name=name) for name in ["Blue", "Gold", "Plum", "Jade"][: players - 1]]
+        others = [Seat(name=name) for name in NAMES[1:players]]
         created = client.create_match(game, [own, *others], token=visitor.token, **settings)
         self.id, self.tokens = created.view.match_id, [visitor.token, *created.seat_tokens[1:]]
 

@@ -12,6 +12,7 @@ from tests.support.forgery import PUBLIC_KEY, sealed
 from tests.web.matches import ROUTE, Seating, reach
 from turnfold.v1.match_service_pb2 import ExportMatchResponse
 from turnfold_client import Client
+from turnfold_engine.rules.registry import installed_games
 
 pytestmark = pytest.mark.slow
 
@@ -35,6 +36,7 @@ def test_a_resignation_is_named_and_scored_and_shows_the_secret_orders(url, clie
     secrets = visitor.page.get_by_label("What was hidden").get_by_role("listitem")
     expect(secrets).to_contain_text(["Starting order, not scored"] * 2)
     visitor.page.get_by_text("has checked").tap()
+    visitor.page.get_by_label("The command").scroll_into_view_if_needed()
     visitor.inspect()
     visitor.press("Close")
     visitor.page.get_by_label("Seen by").select_option(label="As Blue")
@@ -113,7 +115,51 @@ def test_a_review_plots_the_match_and_shows_a_better_move(up, visit):
     visitor.sees(re.compile(rf"Better, \d+%: \w+ {worst.best.move.split()[1]}"))
     hinted = visitor.page.locator(".diamond .hinted")
     expect(hinted).to_have_attribute("aria-label", re.compile(worst.best.move.split()[1]))
+    places = [one.move.split()[1] for one in (worst.played, worst.best)]
+    played = visitor.page.locator(".diamond .played")
+    expect(played).to_have_attribute("aria-label", re.compile(places[0]))
+    for place in places:
+        expect(visitor.page.locator(".place-name", has_text=place)).to_be_visible()
+    expect(visitor.page.get_by_label("Seen by")).to_be_visible()
+    expect(visitor.button("Play back")).to_be_visible()
     visitor.inspect()
+
+
+def test_a_tie_is_explained(start_server, visit, tmp_path):
+    (tmp_path / "oregon").mkdir()
+    text = installed_games().newest("oregon").component_file
+    (tmp_path / "oregon/short.toml").write_text(text.replace("farmers = 14", "farmers = 1"))
+    server = start_server(component_sets=tmp_path, http_port=0)
+    visitor = visit(server.inside.http_url, phone=True)
+
+    with Client(server.address) as client:
+        reach(client, visitor, "oregon", lambda view: len(view.winners) == 2, component_set="short")
+
+    visitor.sees("A tie goes to the most farmers on the map, but that is level too: 1 to 1.")
+
+
+def test_an_offer_shows_beside_the_board_and_a_withdrawn_one_is_not_made_anew(url, client, visit):
+    visitor = visit(url, phone=True, expects_failed_calls=True)
+    match = Seating(client, visitor, "overland-route")
+    client.resign_match(match.id, visitor.token)
+    match.show()
+    visitor.press("Close")
+    offer = client.rematch(match.id, match.tokens[1])
+    visitor.sees("Blue offers a rematch.")
+    visitor.inspect()
+    visitor.press("Rematch?")
+
+    def withdraw_first(route):
+        client.cancel_match(offer.view.match_id, offer.seat_token)
+        route.continue_()
+
+    # The first call over HTTP is the one that the button makes.
+    visitor.page.route("**/*Service/*", withdraw_first, times=1)
+    visitor.press("Accept the rematch")
+
+    visitor.sees("That offer has been withdrawn")
+    expect(visitor.page.get_by_role("button", name="Rematch", exact=True)).to_be_enabled()
+    assert "Rematch" not in visitor.http_calls
 
 
 def test_a_rematch_is_declined_asked_for_again_shared_and_accepted(url, visit):

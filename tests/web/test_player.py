@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from rig.chromium import launch_chromium
 from tests.support.waiting import until
+from tests.web.cuts import cut_off
 from tests.web.matches import ROUTE, Seating, may, player_id_of, reach
 from turnfold.v1.match_pb2 import Seat
 from turnfold_client import Client
@@ -32,7 +33,7 @@ def test_a_link_brings_the_player_to_a_phone_until_it_is_signed_out(url, client,
     link = laptop.page.get_by_label("Your secret link").input_value()
 
     phone = visit(url, phone=True, expects_failed_calls=True)
-    own = Seating(client, phone, "oregon")
+    own, own_id = Seating(client, phone, "oregon"), player_id_of(phone.token)
     phone.page.goto(link)
     phone.sees("has matches of another player")
     assert laptop.token not in phone.page.url
@@ -53,8 +54,23 @@ def test_a_link_brings_the_player_to_a_phone_until_it_is_signed_out(url, client,
     laptop.sees("Blue is to move")
 
     phone.page.get_by_role("link", name="No, go to the lobby").tap()
-    phone.press("Play as a new guest", "You", "Switch back", "Close")
+    phone.press("Play as a new guest", "You", f"Switch back to guest {own_id[-4:]}", "Close")
     expect(entries(phone, "Your turn")).to_have_attribute("href", f"#/match/{own.id}")
+
+
+def test_every_player_that_a_link_displaces_can_be_switched_back_to(url, client, visit):
+    visitor, tokens = visit(url, phone=True), {}
+    for name in ("Ada", "Bo", "Cy"):
+        tokens[name] = client.create_guest().token
+        visitor.become(f"{tokens[name]}/name={name}")
+        Seating(client, visitor, "overland-route")
+    visitor.press("You")
+    visitor.inspect()
+
+    for name in ("Ada", "Cy", "Bo"):
+        visitor.press(f"Switch back to {name}")
+        expect(visitor.page.get_by_label("Your name")).to_have_value(name)
+        assert visitor.token == tokens[name]
 
 
 def test_a_guest_whose_local_storage_is_cleared_comes_back_by_the_cookie(url, client, visit):
@@ -88,7 +104,7 @@ def test_a_guest_whose_local_storage_is_cleared_comes_back_by_the_cookie(url, cl
 
 def test_the_lobby_follows_the_feed_and_pages_every_list(url, client, visit):
     visitor = visit(url, phone=True)
-    oldest, *later = [Seating(client, visitor, "overland-route") for _ in range(23)]
+    oldest, *later = [Seating(client, visitor, "overland-route", turn_s=7200) for _ in range(23)]
     for match in later[:17]:
         client.resign_match(match.id, match.tokens[1])
     client.submit_move(later[-1].view, "rotate b1", visitor.token)
@@ -97,11 +113,14 @@ def test_the_lobby_follows_the_feed_and_pages_every_list(url, client, visit):
     client.rematch(later[0].id, later[0].tokens[1])
 
     expect(entries(visitor, "Invitations and rematches")).to_have_text(
-        [re.compile("Rematch offer"), re.compile("Invitation")]
+        [re.compile("Rematch offer from Blue"), re.compile("Invitation")]
     )
     expect(visitor.page).to_have_title(re.compile("^Your turn in 5 matches"))
     expect(entries(visitor, "Your turn").last).to_have_attribute("href", f"#/match/{oldest.id}")
+    times = re.compile(r"2 hours left · \d+ \w+, \d\d:\d\d")
+    expect(entries(visitor, "Your turn").first).to_contain_text(times)
     expect(entries(visitor, "Waiting for others")).to_have_count(1)
+    entries(visitor, "Invitations and rematches").last.scroll_into_view_if_needed()
     visitor.inspect()
 
     visitor.page.reload()
@@ -115,6 +134,25 @@ def test_the_lobby_follows_the_feed_and_pages_every_list(url, client, visit):
         visitor.press("Decline")
         visitor.sees("Pull up a chair")
         expect(entries(visitor, "Invitations and rematches")).to_have_count(left)
+
+
+def test_a_link_that_was_only_opened_is_an_invitation_until_it_is_declined_or_gone(
+    url, client, visit
+):
+    declined, missed = [client.create_match("oregon", ["open", Seat()], private=True) for _ in "ab"]
+    visitor = visit(url)
+    for created in (missed, declined):
+        visitor.open_match(f"{created.view.match_id}/{created.invitation}")
+        expect(visitor.button("Decline")).to_be_visible()
+        visitor.page.get_by_label("Turnfold's lobby").click()
+    expect(entries(visitor, "Invitations and rematches")).to_have_count(2)
+
+    client.join_match(missed.view.match_id, "Blue", missed.invitation)
+    visitor.page.locator(f"[href$='{declined.view.match_id}']").click()
+    visitor.press("Decline")
+
+    expect(entries(visitor, "Other tables")).to_contain_text("Watch")
+    expect(visitor.page.locator(".entry")).to_have_count(1)
 
 
 def test_seats_that_the_first_release_saved_are_listed_and_play(url, client, visit):
@@ -152,7 +190,7 @@ def test_without_guests_a_seat_is_kept_by_its_own_token(start_server, visit):
 
 
 def test_play_now_pairs_two_people_and_offers_a_third_the_ai(url, client, visit):
-    first, second, third = visit(url), visit(url), visit(url, phone=True)
+    first, second, third = visit(url), visit(url), visit(url, phone=True, expects_failed_calls=True)
     first.press("Play now: Oregon")
     first.sees("Looking for an opponent")
     second.press("Play now: Oregon")
@@ -165,6 +203,10 @@ def test_play_now_pairs_two_people_and_offers_a_third_the_ai(url, client, visit)
     third.inspect()
     sought = third.match_id
     third.page.clock.fast_forward(10_000)
+    with cut_off(third, "CreateMatch"):
+        third.press("Play the AI instead")
+        third.sees("not answering")
+    third.sees("This match was cancelled")
     third.press("Play the AI instead")
 
     third.sees("Medium AI")
@@ -187,8 +229,8 @@ def test_a_hidden_tab_tells_of_the_turn_by_its_title_and_a_notification(
 
     expect(visitor.page).to_have_title(re.compile("^Your turn"))
     shown = """async () => (await (await navigator.serviceWorker.ready).getNotifications())
-        .map(({ title, body }) => [title, body])"""
-    assert until(lambda: visitor.page.evaluate(shown)) == [["Your turn", ROUTE]]
+        .map(({ title, body, renotify }) => [title, body, renotify])"""
+    assert until(lambda: visitor.page.evaluate(shown)) == [["Your turn", ROUTE, True]]
 
 
 def test_a_step_of_the_ladder_can_be_chosen_on_a_phone(url, visit, client):

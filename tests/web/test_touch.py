@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from examples.simultaneous.auction import Auction
 from tests.support.waiting import until
 from tests.web.matches import Seating, may, reach
+from tests.web.visitor import IS_A_FRESH_TAP
+from turnfold.v1.oregon_pb2 import OregonView
 from turnfold_client import Client
 from turnfold_engine.rules.registry import Registry
 
@@ -45,7 +47,7 @@ def test_a_double_tap_chooses_once_and_confirms_once(url, client, visit):
     match, view = reach(client, visitor, "cinque-terre", may("take"))
 
     double_tap(visitor, "The deck")
-    visitor.sees("Take a card from the deck")
+    visitor.sees("Take a card from the deck. No undo.")
     assert match.view == view
     double_tap(visitor, "Confirm")
 
@@ -57,9 +59,14 @@ def test_a_double_tap_chooses_once_and_confirms_once(url, client, visit):
 def test_a_double_tap_on_undo_takes_back_one_move(url, client, visit):
     visitor = visit(url, phone=True)
     match, view = reach(client, visitor, "cinque-terre", may("take"))
+    visitor.press("Move to")
+    expect(visitor.page.locator(".cart.ghost")).to_be_visible()
+    visitor.does_not_see("no undo")
     for _ in range(2):
         view = client.submit_move(view, "move 1", visitor.token)
     visitor.wait_for_event(view.seq)
+    visitor.press("Move to")
+    visitor.sees("Ends your turn, with no undo.")
 
     double_tap(visitor, "Undo")
 
@@ -127,7 +134,8 @@ def test_a_hint_moves_nothing_plays_nothing_and_outlasts_a_picked_card(up, visit
         visitor.page.locator(".cards .target:not(.hinted)").first.tap()
         expect(visitor.button("Confirm")).to_be_disabled()
         expect(visitor.page.locator(".territory .hinted")).to_be_visible()
-        visitor.press("Next hint")
+        visitor.button("Next hint").evaluate(IS_A_FRESH_TAP)
+        double_tap(visitor, "Next hint")
         visitor.sees("Hint 2 of 3")
         assert match.view == view
         visitor.press("Confirm")
@@ -183,15 +191,57 @@ def test_neither_a_late_hint_nor_a_late_tap_changes_the_move(
     assert match.move_after(view) == "take deck"
 
 
+def test_a_late_hint_leaves_a_card_that_the_keyboard_has_picked(
+    server, url, client, visit, start_worker
+):
+    visitor = visit(url)
+    match, view = reach(client, visitor, "overland-route", may("rotate"), hints=True)
+    for name in ("Hint", "Change d2"):
+        visitor.button(name).press("Enter")
+    start_worker(server.address)
+    visitor.sees("Hint 1 of 3")
+
+    visitor.sees("Your turn.")
+    visitor.button("Rotate").press("Enter")
+
+    assert match.move_after(view) == "rotate d2"
+
+
+def test_a_preview_counts_the_mine_tiles(url, client, visit):
+    def mine_by_two_farmers(view):
+        view.state.Unpack(table := OregonView())
+        for move in view.legal_moves:
+            if found := re.fullmatch(r"build (coal|gold)-mine ((\w)(\d+)) (?!joker)\w+", move):
+                distances = [
+                    max(abs(ord(farmer[0]) - ord(found[3])), abs(int(farmer[1:]) - int(found[4])))
+                    for farmer in table.players[0].farmers
+                ]
+                if distances.count(1) == 2:
+                    return found[1], found[2]
+        return None
+
+    visitor = visit(url, phone=True)
+    _, view = reach(client, visitor, "oregon", mine_by_two_farmers)
+    pile, space = mine_by_two_farmers(view)
+
+    visitor.press(f"The {pile} mine", f"Place the {pile} mine on {space}")
+
+    visitor.sees(f"2 {pile} tiles.")
+    assert visitor.layout_faults() == []
+
+
 def test_a_payment_is_named_kept_and_dropped_by_cancel(url, client, visit):
     def twice_payable(view):
         spaces = [move.split()[1] for move in view.legal_moves if re.match("farmer.*joker", move)]
-        return next((space for space in spaces if spaces.count(space) == 2), None)
+        is_optional = any(re.match("farmer(?!.*joker)", move) for move in view.legal_moves)
+        return is_optional and next((space for space in spaces if spaces.count(space) == 2), None)
 
     visitor = visit(url, phone=True)
     _, view = reach(client, visitor, "oregon", twice_payable)
     space, bar = f"Place the farmer on {twice_payable(view)}", visitor.page.locator(".bar")
-    visitor.press("The joker", space, "Pay with the joker and")
+    double_tap(visitor, "The joker")
+    assert visitor.is_pressed("The joker")
+    visitor.press(space, "Pay with the joker and")
 
     visitor.press(space)
 

@@ -1,6 +1,7 @@
 """Each game is played to its end with every control, and the log must hold the moves meant."""
 
 import re
+import shlex
 
 import pytest
 from playwright.sync_api import expect
@@ -9,10 +10,14 @@ from examples.high_card import HighCard
 from examples.simultaneous.auction import Auction
 from tests.support.processes import turnfold
 from tests.web.clicking import play_by_clicking
+from tests.web.matches import Seating
 from tests.web.visitor import with_url
 from turnfold.v1.match_pb2 import MatchView
 from turnfold_client import Client
+from turnfold_engine import OVER
 from turnfold_engine.rules.registry import Registry, installed_games
+from turnfold_engine.views.component_view import game_of
+from turnfold_engine.views.packing import state_from_view
 
 pytestmark = pytest.mark.slow
 
@@ -23,6 +28,10 @@ NOTATION = re.compile(
     r"|order #?\d|flip \w+ \w+al\b)"
     r"|(?<!\w)[=xu][rb]{2}\b|\b[st]\d+\b|\w-(mine|office|order|turn)|\b[Aa] (eagle|olives|oranges)"
 )
+CROPS_FIT = """(plots) => plots.every((plot) => {
+    const rows = new Set([...plot.querySelectorAll(".crop")].map((crop) => crop.offsetTop));
+    return rows.size === 1 && plot.scrollWidth <= plot.clientWidth;
+})"""
 
 
 class Learner:
@@ -113,10 +122,40 @@ def test_a_guided_game_begins_with_the_goal_and_can_be_stopped(up, visit, title)
     visitor.does_not_see("Got it")
 
     visitor.play(*["Place the"] if title == "Oregon" else ["Change b1", "Rotate"])
+    visitor.press("Got it")
+    second = "The joker" if title == "Oregon" else "Scoring the route"
+    expect(visitor.page.get_by_role("dialog", name=second)).to_be_visible()
     visitor.press("Stop the guide")
 
     visitor.does_not_see("Got it")
     assert learner.lessons[0] in ("Farmers earn from buildings", "Join the two cities")
+
+
+def test_the_guide_warns_of_a_move_that_hands_over_the_route(url, client, visit):
+    def losing_move(view):
+        game = game_of(installed_games(), view)
+        for move in (one for one in view.legal_moves if one.startswith("flip")):
+            state = state_from_view(game, client.preview_move(view, move, visitor.token).state)
+            for reply in state.legal_actions():
+                (after := state.clone()).apply(reply)
+                if after.to_move() == OVER:
+                    return move
+        return None
+
+    visitor, learner = visit(url, phone=True), Learner()
+    match = Seating(client, visitor, "overland-route")
+    while not (view := match.play_until(losing_move)):
+        match = Seating(client, visitor, "overland-route")
+    visitor.page.evaluate(f"""localStorage["turnfold.match.{match.id}"] = '{{"taught": []}}'""")
+    match.show()
+    learner(visitor, view)
+    _, place, axis = losing_move(view).split()
+
+    visitor.press(f"Change {place}", f"Flip {axis}ly")
+
+    visitor.sees("Careful: your opponent may then join the cities at")
+    visitor.inspect()
+    assert learner.lessons[:3] == ["Join the two cities", "Change one card", "Following the track"]
 
 
 def test_the_overland_route_and_all_that_follows_a_match(up, visit, tmp_path):
@@ -132,18 +171,13 @@ def test_the_overland_route_and_all_that_follows_a_match(up, visit, tmp_path):
     is_lit = visitor.page.locator(".route").count() > 0
     assert is_lit == (view.end_reason == "route-completed")
 
-    with visitor.page.expect_download() as download:
-        visitor.press("Save record")
-    download.value.save_as(tmp_path / "record.jsonl")
-    with visitor.page.expect_download() as download:
-        visitor.press("Save receipts")
-    download.value.save_as(receipt := tmp_path / "receipt.json")
-    assert (
-        turnfold(
-            "audit", tmp_path / "record.jsonl", "--unverified", "--receipt", receipt
-        ).returncode
-        == 0
-    )
+    for button in ("Save record", "Save receipts"):
+        with visitor.page.expect_download() as download:
+            visitor.press(button)
+        download.value.save_as(tmp_path / download.value.suggested_filename)
+    _, *arguments = shlex.split(visitor.page.get_by_label("The command").input_value())
+    assert {"--key", "--receipt"} < set(arguments)
+    assert turnfold(*arguments, cwd=tmp_path).returncode == 0
 
     visitor.page.get_by_label("Replay").press("Home")
     visitor.sees("0 of 60 moves")
@@ -190,6 +224,11 @@ def test_sealed_bids_are_made_in_any_order_on_the_plain_table(start_server, visi
     red.press("bid 1")
 
     red.sees("Blue bids 6")
+    for visitor in (red, blue):
+        news = visitor.page.locator(".news")
+        expect(news).to_contain_text(re.compile(r"Red bids 1\. Blue bids 6, buys the lot \(\+\d\)"))
+        expect(news).not_to_contain_text("has chosen")
+    blue.inspect()
     expect(blue.button("bid 6")).to_have_count(0)
     blue.sees("Your turn.")
 
@@ -197,16 +236,31 @@ def test_sealed_bids_are_made_in_any_order_on_the_plain_table(start_server, visi
 def test_the_lobby_offers_the_operators_sets_and_the_board_draws_one(start_server, visit, tmp_path):
     (tmp_path / "cinque-terre").mkdir()
     text = installed_games().newest("cinque-terre").component_file
-    (tmp_path / "cinque-terre/my-box.toml").write_text(text.replace("manarola", "levanto"))
-    red = visit(start_server(component_sets=tmp_path, http_port=0).inside.http_url)
+    for built_in, own in [
+        ("manarola", "levanto"),
+        ("lire = 25", "lire = 31"),
+        ("price_without_die = 1", "price_without_die = 2"),
+        ('"north", kinds = 3', '"north", kinds = 4'),
+        ('"middle", kinds = 2', '"middle", kinds = 1'),
+    ]:
+        text = text.replace(built_in, own)
+    (tmp_path / "cinque-terre/my-box.toml").write_text(text)
+    red = visit(start_server(component_sets=tmp_path, http_port=0).inside.http_url, phone=True)
 
     red.start_match(
         "Cinque Terre", "me", "easy", choices={"Components": "My box", "Public orders": "4"}
     )
 
-    red.sees("Cinque Terre: my box")
+    expect(red.page).to_have_title(re.compile("Cinque Terre: my box"))
     expect(red.page.get_by_label(re.compile("^Levanto")).locator(".vendor")).to_have_text("10")
     expect(red.page.get_by_label(re.compile("^Public order"))).to_have_count(4)
+    assert red.page.locator(".plot").evaluate_all(CROPS_FIT)
+    red.sees("unlisted sells for 2")
+    red.inspect()
+    red.open_menu("Rules")
+    red.sees("not listed sells for 2")
+    red.sees("31 lire")
+    red.does_not_see("25 lire")
 
 
 def test_the_overland_route_is_offered_with_its_balanced_cards_first(up, visit):
