@@ -2,8 +2,9 @@
 
 import "./result.css";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { MatchStatus } from "turnfold-client";
+import { MatchStatus, type MatchView } from "turnfold-client";
 import { Button } from "../Button";
+import { Names, seatedPeople } from "../board/seats";
 import { Layout } from "../match/Layout";
 import type { Match } from "../match/match";
 import { usePreview } from "../match/usePreview";
@@ -11,12 +12,13 @@ import { Dialog, Problem } from "../Page";
 import { useProof } from "../proof/Proof";
 import { Comparison } from "../review/Comparison";
 import { Progress } from "../review/Progress";
-import { useReview } from "../review/useReview";
+import { costOf, useReview } from "../review/useReview";
 import { COMPACT, useMedia } from "../screen";
 import { ReplayBar } from "./ReplayBar";
 import { Result, Verdict } from "./Result";
 import { useBorrowedHistory } from "./useBorrowedHistory";
 import { usePlayback } from "./usePlayback";
+import { useRematchOffer } from "./useRematchOffer";
 
 export function Replay({ match }: { match: Match }) {
   const { view: latest, game } = match;
@@ -36,10 +38,13 @@ export function Replay({ match }: { match: Match }) {
     [playback.isAtEnd],
   );
   const proof = useProof(match, isKnown);
+  const offer = useRematchOffer(match);
 
   const review = useReview(match);
   const decision = review.decisions?.find((one) => !isBorrowed && one.seq === playback.seq + 1);
-  const preview = usePreview(match, view, decision?.best?.move);
+  const played = decision?.played?.move;
+  const better = decision && costOf(decision) > 0 ? decision.best?.move : undefined;
+  const preview = usePreview(match, view, better ?? played);
   const mayReview = latest.mySeat !== undefined && (!review.decisions || review.problem);
   function startReview() {
     setResult("closed");
@@ -52,6 +57,7 @@ export function Replay({ match }: { match: Match }) {
     if (match.noWorker) return <Problem text="No AI worker is connected, so the match waits." />;
     if (!borrowed.history) return <p class="waiting">Loading that seat's view</p>;
     if (decision) return <Comparison decision={decision} view={view} game={game} />;
+    if (offer.isAsked && offer.next && playback.isAtEnd) return <Offered next={offer.next} />;
     if (review.decisions && (!review.isDone || playback.isAtEnd))
       return <Progress review={review} />;
     return (
@@ -64,19 +70,25 @@ export function Replay({ match }: { match: Match }) {
   }
 
   const panel = isKnown && (
-    <Result match={match} proof={proof} onReview={mayReview ? startReview : undefined} />
+    <Result {...{ match, offer, proof }} onReview={mayReview ? startReview : undefined} />
   );
+  // On a phone, a comparison of two moves needs the whole line.
   const tools = isKnown
-    ? isCompact && <Button onClick={() => setResult("open")}>Result</Button>
+    ? isCompact &&
+      (!decision || offer.isAsked) && (
+        <Button kind={offer.isAsked ? "primary" : undefined} onClick={() => setResult("open")}>
+          {offer.isAsked ? "Rematch?" : "Result"}
+        </Button>
+      )
     : latest.status === MatchStatus.FINISHED && (
         <Button onClick={() => playback.go(latest.seq)}>Skip to the end</Button>
       );
   return (
     <Layout
-      {...{ match, view, history, tools, panel, preview, isBorrowed }}
+      {...{ match, view, history, tools, panel, preview, played, isBorrowed }}
       bar={<ReplayBar view={latest} {...{ playback, review, asSeat, setAsSeat }} />}
       note={note()}
-      hinted={preview?.move}
+      hinted={better}
     >
       {isCompact && result === "open" && (
         <Dialog title="The result" class="paper low" onClose={() => setResult("closed")}>
@@ -84,5 +96,15 @@ export function Replay({ match }: { match: Match }) {
         </Dialog>
       )}
     </Layout>
+  );
+}
+
+function Offered({ next }: { next: MatchView }) {
+  const seats = seatedPeople(next);
+  return (
+    <p class="offered" role="status">
+      {seats.length > 0 ? <Names view={next} seats={seats} /> : "Somebody"}{" "}
+      {seats.length > 1 ? "offer" : "offers"} a rematch.
+    </p>
   );
 }
