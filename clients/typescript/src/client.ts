@@ -61,6 +61,8 @@ export interface Heartbeat {
   nowMs: number;
   /** Add it to the last view's `deadlineMs`, `runningSinceMs` and `startByMs`. */
   givenBackMs: number;
+  /** The service cannot take moves just now, so the clocks stand as they were at `nowMs`. */
+  outage: boolean;
   /** The seats that have a watch open. It is empty until the service knows. */
   connected: number[];
   signal?: { seat: number; text: string };
@@ -547,11 +549,11 @@ export class Client {
 }
 
 function heartbeatOf(update: pb.WatchMatchResponse, last?: MatchView): Heartbeat {
-  const { noWorker, nowMs, deadlineMs, connected, signal, findAgain } = update;
+  const { noWorker, nowMs, deadlineMs, outage, connected, signal, findAgain } = update;
   // The server may not be the one that gave the view, so its own givenBackMs is less sure.
   const shownMs = last?.deadlineMs || last?.startByMs;
   const givenBackMs = Number(deadlineMs && shownMs ? deadlineMs - shownMs : update.givenBackMs);
-  return { noWorker, nowMs: Number(nowMs), givenBackMs, connected, signal, findAgain };
+  return { noWorker, nowMs: Number(nowMs), givenBackMs, outage, connected, signal, findAgain };
 }
 
 /** For a stream that the service never ends, so that an end is a break like any other. */

@@ -10,6 +10,8 @@ const ADVICE: Record<string, string> = {
   NO_OPEN_SEAT: "Somebody else took the last seat. You can still watch.",
   REQUEST_EXPIRED: "That request is too old to repeat. Try again.",
   STALE_SEQ: "The match has moved on. Look at the board, and choose again.",
+  TOO_MANY_SIGNALS: "That is enough for now. Wait a few seconds.",
+  NO_OFFER: "That offer is no longer open.",
   NO_WORKER: "No AI worker could do that just now. Try again in a moment.",
   RATE_LIMITED: "That was too many requests. Wait a moment, and try again.",
   TOO_MANY_WATCHERS: "Too many tables are open. Close another tab, and reload this one.",

@@ -1008,6 +1008,7 @@ class WatchMatchResponse(_message.Message):
     SIGNAL_FIELD_NUMBER: _builtins.int
     FIND_AGAIN_FIELD_NUMBER: _builtins.int
     DEADLINE_MS_FIELD_NUMBER: _builtins.int
+    OUTAGE_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """The event's number. A heartbeat repeats the last one."""
     no_worker: _builtins.bool
@@ -1026,6 +1027,10 @@ class WatchMatchResponse(_message.Message):
     deadline_ms: _builtins.int
     """Only in a heartbeat, with clock_heartbeats: the view's deadline_ms, or else its start_by_ms, as it
     now stands.
+    """
+    outage: _builtins.bool
+    """Only in a heartbeat, with clock_heartbeats: the service cannot take moves just now, so show the clocks
+    as stopped at now_ms. Another heartbeat comes each second, and when that is over.
     """
     @_builtins.property
     def event(self) -> _event_pb2.Event:
@@ -1063,10 +1068,11 @@ class WatchMatchResponse(_message.Message):
         signal: Global___Signal | None = ...,
         find_again: _builtins.bool = ...,
         deadline_ms: _builtins.int = ...,
+        outage: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "receipt", b"receipt", "signal", b"signal", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "deadline_ms", b"deadline_ms", "event", b"event", "find_again", b"find_again", "given_back_ms", b"given_back_ms", "no_worker", b"no_worker", "now_ms", b"now_ms", "receipt", b"receipt", "seq", b"seq", "signal", b"signal", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "deadline_ms", b"deadline_ms", "event", b"event", "find_again", b"find_again", "given_back_ms", b"given_back_ms", "no_worker", b"no_worker", "now_ms", b"now_ms", "outage", b"outage", "receipt", b"receipt", "seq", b"seq", "signal", b"signal", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

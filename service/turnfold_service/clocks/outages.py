@@ -44,10 +44,8 @@ class Outages:
         self._games = games
         self._known: list[Outage] = []
         """They are in the order of their starts."""
-        self.last_ended_ms = 0
-        """No known outage ended after this."""
-        self.last_beat_ms = 0
-        """Every outage up to this time is known."""
+        self._known_until = 0
+        self._last_beat_ms = 0
         self._server = server
         self.live_servers = frozenset[str]()
 
@@ -60,7 +58,7 @@ class Outages:
         """Raises if any move would fail. Gives a time up to which every outage is now known."""
         began = time.monotonic()
         await self._guard.check_writable()
-        arguments: list[str | int] = [self.last_ended_ms, SHORTEST_OUTAGE_MS, OUTAGES_KEPT]
+        arguments: list[str | int] = [self._known_until, SHORTEST_OUTAGE_MS, OUTAGES_KEPT]
         arguments += self._server, SILENT_SERVER_MS, *self._games.served
         sent, keys = time.monotonic(), [PULSE, GAME_PULSES, OUTAGES, SERVERS]
         redis_ms, found, servers = await self._connection.run(BEAT, keys, tuple(arguments))
@@ -68,14 +66,18 @@ class Outages:
         if found:
             self._learn(found)
         self.live_servers = frozenset(server.decode() for server in servers)
-        self.last_beat_ms = int(redis_ms) - _ms_since(began)
-        return self.last_beat_ms
+        self._last_beat_ms = int(redis_ms) - _ms_since(began)
+        return self._last_beat_ms
 
     async def keep_beating(self) -> None:
         while True:
             with suppress(StoreError):
                 await self.beat()
             await asyncio.sleep(BEAT_EVERY_S)
+
+    def has_any_since(self, since_ms: int) -> bool:
+        """Return False where no outage can matter, which is nearly always, at little cost."""
+        return since_ms < self._known_until or self.is_behind
 
     def given_back_ms(self, rules: str, began_ms: int, due_ms: int) -> int:
         """Return how much later a wait is over, for the outages that have fallen within it."""
@@ -90,12 +92,21 @@ class Outages:
         spans = self._since(rules, since_ms)
         return sum(min(end, until_ms) - start for start, end in spans if start < until_ms)
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether this server has not beaten the pulse for as long as an outage takes."""
+        return clock.now_ms() - self._last_beat_ms >= SHORTEST_OUTAGE_MS
+
     def _since(self, rules: str, since_ms: int) -> Iterator[tuple[int, int]]:
         """Give the times after that in which the rules went unserved, without overlaps."""
-        for start, end, game in self._known if since_ms < self.last_ended_ms else ():
+        for start, end, game in self._known if since_ms < self._known_until else ():
             if game in ("", rules) and since_ms < end:
                 yield max(start, since_ms), end
                 since_ms = end
+        # If this server cannot beat the pulse, perhaps none can, so nobody pays for that time.
+        if self.is_behind:
+            now_ms = clock.now_ms()
+            yield min(max(self._last_beat_ms, since_ms), now_ms), now_ms
 
     def _learn(self, found: Sequence[bytes]) -> None:
         known = set(self._known)
@@ -103,7 +114,7 @@ class Outages:
             start, _, game = member.decode().partition(" ")
             known.add(Outage(int(start), int(end), game))
         self._known = sorted(known)[-OUTAGES_KEPT:]
-        self.last_ended_ms = max(outage.end_ms for outage in self._known)
+        self._known_until = max(outage.end_ms for outage in self._known)
 
 
 def _follow(redis_ms: int, sent: float) -> None:

@@ -15,7 +15,6 @@ from turnfold_engine.match.match import Match
 from turnfold_service.clocks.outages import SHORTEST_OUTAGE_MS, Outages
 from turnfold_service.errors import StoreError
 from turnfold_service.log.games import version_name
-from turnfold_service.redis.clock import now_ms
 
 # A move waits so long for the pulse, which needs every primary where the move needs only its own.
 CATCH_UP_S = 0.5
@@ -33,7 +32,7 @@ class Timekeeper:
     @property
     def is_behind(self) -> bool:
         """Whether a whole outage could have passed since this server last beat the pulse."""
-        return now_ms() - self._outages.last_beat_ms >= SHORTEST_OUTAGE_MS
+        return self._outages.is_behind
 
     async def catch_up(self) -> None:
         """Beat the pulse, once for all the moves that come at the end of an outage."""
@@ -75,13 +74,11 @@ class Timekeeper:
 
     def owed_ms(self, match: Match, seat: int | None = None) -> int:
         """Return how much the outages since its last event put off a seat's deadline."""
-        if match.created.time_ms >= self._outages.last_ended_ms:
+        began_ms = match.running_since_ms if match.deadline_ms else match.created.time_ms
+        if not ((match.deadline_ms or match.start_by_ms) and self._outages.has_any_since(began_ms)):
             return 0
-        if match.deadline_ms:
-            began_ms, due_ms = match.running_since_ms, deadline_of(match, seat) or match.deadline_ms
-        else:
-            began_ms, due_ms = match.created.time_ms, match.start_by_ms
-        return due_ms and self._outages.given_back_ms(version_name(match.game), began_ms, due_ms)
+        due_ms = deadline_of(match, seat) or match.deadline_ms or match.start_by_ms
+        return self._outages.given_back_ms(version_name(match.game), began_ms, due_ms)
 
     def amendment(self, match: Match, seat: int | None) -> bytes:
         """Return the fields of an encoded MatchView that outages since its event have changed."""
@@ -111,18 +108,10 @@ class Timekeeper:
             summary.start_by_ms += self._outages.given_back_ms(rules, summary.created_ms, due_ms)
 
     def _down_ms(self, match: Match, until_ms: int) -> int:
-        """Return the outages since the clocks last allowed for any.
-
-        If this server cannot beat the pulse, perhaps none can, so that time counts against nobody.
-        """
-        outages, since_ms = self._outages, match.running_since_ms
-        unsure_ms = 0
-        if until_ms - outages.last_beat_ms >= SHORTEST_OUTAGE_MS:
-            known_until_ms = max(outages.last_beat_ms, since_ms)
-            unsure_ms, until_ms = until_ms - known_until_ms, known_until_ms
-        if since_ms >= outages.last_ended_ms:
-            return unsure_ms
-        return unsure_ms + outages.down_ms(version_name(match.game), since_ms, until_ms)
+        """Return the time of the outages since the clocks last allowed for any."""
+        if not self._outages.has_any_since(since_ms := match.running_since_ms):
+            return 0
+        return self._outages.down_ms(version_name(match.game), since_ms, until_ms)
 
     async def _beat(self) -> None:
         with suppress(StoreError, TimeoutError):

@@ -169,6 +169,7 @@ class Watcher:
             heartbeat.given_back_ms = self._given_back_ms = self._owed_since_view_ms(seen)
             if due_ms := deadline_of(seen, seat) or seen.deadline_ms or seen.start_by_ms:
                 heartbeat.deadline_ms = due_ms + self._in_view_ms + self._given_back_ms
+                heartbeat.outage = self._around.timekeeper.is_behind
         if self.follows_presence:
             self._told_connected = seats = subscription.connected
             heartbeat.connected.extend(n for n in range(seats.bit_length()) if seats >> n & 1)

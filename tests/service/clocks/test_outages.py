@@ -90,6 +90,8 @@ def test_a_full_redis_stops_the_clock_and_every_deadline_shown_allows_for_it(sto
     before = next(watch).view
     with full(store.nodes[0]):
         outlast(now_ms())
+        stopped = next(one for one in watch if one.outage)
+        assert stopped.deadline_ms - stopped.now_ms > 59_000
 
     after = until(lambda: attempt(api.get, match_id, players[0].token))
     given_ms = after.deadline_ms - before.deadline_ms
@@ -99,7 +101,7 @@ def test_a_full_redis_stops_the_clock_and_every_deadline_shown_allows_for_it(sto
         before.running_since_ms + given_ms,
         [60_000] * 2,
     )
-    heartbeat = next(one for one in watch if one.given_back_ms)
+    heartbeat = next(one for one in watch if not one.outage)
     assert (heartbeat.given_back_ms, heartbeat.deadline_ms) == (given_ms, after.deadline_ms)
     assert api.get(waiting.match_id).start_by_ms == waiting.start_by_ms + given_ms
     listed = {one.match_id: one for one in api.call("ListMatches", BACKEND_TOKEN).matches}

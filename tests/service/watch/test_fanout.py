@@ -55,8 +55,8 @@ class Network:
     async def run(self, script, keys, arguments, **how):
         async def append():
             if (reply := await self._connection.run(script, keys, arguments, **how))[0]:
-                event_count = arguments[7]
-                self.appended.add(arguments[6 + 2 * event_count])
+                event_count = arguments[8]
+                self.appended.add(arguments[7 + 2 * event_count])
             return reply
 
         return await self._reply(append())

@@ -103,7 +103,7 @@ export function MoveButton(props: { board: BoardProps; move: string; label: stri
 export function useChoice<T>(view: MatchView): [T | undefined, (choice?: T) => void] {
   const [held, setHeld] = useState<{ seq: number; choice?: T }>();
   useLayoutEffect(() => freshStarts.listen(() => setHeld(undefined)), []);
-  const seq = view.roundSeq || view.seq;
+  const seq = view.roundSeq || view.positionSeq || view.seq;
   const isCurrent = held?.seq === seq && view.legalMoves.length > 0;
   return [isCurrent ? held.choice : undefined, (choice) => setHeld({ seq, choice })];
 }

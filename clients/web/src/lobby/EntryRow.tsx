@@ -1,8 +1,11 @@
 import type { GameInfo } from "turnfold-client";
+import type { Clock } from "turnfold-client/v1/match_pb";
 import { Names, seatName } from "../board/seats";
 import { Cover } from "../board/tables";
 import { matchLink } from "../routes";
 import { useServerNow } from "../serverTime";
+import { connection } from "../service";
+import { useSignal } from "../signal";
 import { dateAndTime, duration } from "../words";
 import type { Entry } from "./entries";
 
@@ -41,18 +44,36 @@ export function EntryRow({ entry, games }: { entry: Entry; games: GameInfo[] }) 
 }
 
 function Times({ entry: { match, stage, timeMs } }: { entry: Entry }) {
-  const { clock, deadlineMs } = match;
-  const limit = clock && stage !== "over" && `${duration(clock.turnS)} a turn`;
+  const { clock, pausedUntilMs, startByMs, deadlineMs } = match;
+  const untilMs = Number(deadlineMs || startByMs);
+  const limit = clock && stage !== "over" && limitOf(clock);
   return (
     <small>
-      {deadlineMs > 0 ? <TimeLeft deadlineMs={Number(deadlineMs)} /> : limit}
-      {limit && " · "}
+      {untilMs > 0 && <TimeLeft untilMs={untilMs} what={startByMs ? "to come" : "left"} />}
+      {pausedUntilMs > 0 && <b>Paused · </b>}
+      {limit && `${limit} · `}
       <time>{dateAndTime(timeMs)}</time>
     </small>
   );
 }
 
-function TimeLeft({ deadlineMs }: { deadlineMs: number }) {
-  const leftS = Math.ceil((deadlineMs - useServerNow(1000)) / 1000);
-  return <b class="time-left">{duration(Math.max(leftS, 0))} left</b>;
+function limitOf({ turnS, bankS, incrementS }: Clock): string {
+  const increment = incrementS
+    ? ` + ${incrementS < 60 ? `${incrementS} s` : duration(incrementS)}`
+    : "";
+  return bankS ? `${duration(bankS)}${increment}` : `${duration(turnS)} a turn`;
+}
+
+function TimeLeft({ untilMs, what }: { untilMs: number; what: string }) {
+  const leftS = Math.max(Math.ceil((untilMs - useServerNow(1000)) / 1000), 0);
+  // Out of touch, the page cannot know whether the clocks are running.
+  if (!useSignal(connection)) return null;
+  return (
+    <>
+      <b class="time-left">
+        {duration(leftS)} {what}
+      </b>
+      {" · "}
+    </>
+  );
 }

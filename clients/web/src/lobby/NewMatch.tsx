@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { GameInfo } from "turnfold-client";
+import { type GameInfo, OfferKind } from "turnfold-client";
 import { isRejected, reasonOf } from "../advice";
 import { SeatBadge } from "../board/seats";
 import { GlyphButton } from "../Glyph";
@@ -8,7 +8,7 @@ import { NameField } from "../player/NameField";
 import { checkSignIn } from "../player/session";
 import { recall, remember } from "../saved";
 import { useAction } from "../useAction";
-import { capitalised, range, spaced } from "../words";
+import { capitalised, listed, range, spaced } from "../words";
 import { startMatch } from "./starting";
 
 const PLAYERS = {
@@ -21,12 +21,18 @@ const PLAYERS = {
 };
 const LADDER = Object.fromEntries(range(10).map((n) => [`level-${n + 1}`, `Level ${n + 1} AI`]));
 const PEOPLE = ["open", "anybody"];
-const CLOCKS = {
-  0: "No limit",
-  30: "30 seconds",
-  60: "1 minute",
-  300: "5 minutes",
-  86400: "1 day",
+/** Each key has the seconds of a turn, of a bank and of an increment. */
+const TURNS = {
+  "30 0 0": "30 seconds",
+  "60 0 0": "1 minute",
+  "300 0 0": "5 minutes",
+  "86400 0 0": "1 day",
+};
+const BANKS = {
+  "0 180 2": "3 minutes + 2 s a turn",
+  "0 600 5": "10 minutes + 5 s a turn",
+  "0 1800 20": "30 minutes + 20 s a turn",
+  "0 259200 86400": "3 days + 1 day a turn",
 };
 
 export function NewMatch({ game }: { game: GameInfo }) {
@@ -34,7 +40,7 @@ export function NewMatch({ game }: { game: GameInfo }) {
     range(game.minPlayers).map((n) => (n ? "medium" : "me")),
   );
   const [options, setOptions] = useState<Record<string, string>>({});
-  const [turnS, setTurnS] = useState(0);
+  const [limits, setLimits] = useState("");
   const [needsKey, setNeedsKey] = useState(false);
   const action = useAction();
 
@@ -52,13 +58,17 @@ export function NewMatch({ game }: { game: GameInfo }) {
 
   async function create(form: FormData, signal: AbortSignal) {
     if (form.has("key")) remember("apiKey", String(form.get("key")));
+    const [turnS, bankS, incrementS] = limits.split(" ").map(Number);
+    // An AI accepts no draw, and with no clock it waits for as long as anybody likes.
+    const offers = [hasOthers && OfferKind.DRAW, OfferKind.TAKE_BACK, limits && OfferKind.PAUSE];
     const plan = {
       seats: seats.map((player) => (player === "anybody" ? "open" : player)),
       options,
       componentSet: String(form.get("components") ?? ""),
       private: seats.includes("open") || form.has("private"),
       hints: form.has("hints"),
-      clock: turnS ? { turnS, handToAi: form.get("late") === "ai" } : undefined,
+      clock: limits ? { turnS, bankS, incrementS, handToAi: form.get("late") === "ai" } : undefined,
+      offers: form.has("offers") ? offers.filter((kind) => typeof kind === "number") : [],
     };
     await startMatch(game, plan, signal).catch(async (failure) => {
       if (!isRejected(failure)) throw failure;
@@ -116,12 +126,18 @@ export function NewMatch({ game }: { game: GameInfo }) {
       </fieldset>
       <div class="settings">
         <label class="field">
-          Time for a turn
-          <select value={turnS} onChange={(event) => setTurnS(Number(event.currentTarget.value))}>
-            <Choices labels={CLOCKS} />
+          Clock
+          <select value={limits} onChange={(event) => setLimits(event.currentTarget.value)}>
+            <option value="">No limit</option>
+            <optgroup label="For each turn">
+              <Choices labels={TURNS} />
+            </optgroup>
+            <optgroup label="For the whole match">
+              <Choices labels={BANKS} />
+            </optgroup>
           </select>
         </label>
-        {turnS > 0 && (
+        {limits && (
           <label class="field">
             When time runs out
             <select name="late">
@@ -162,6 +178,14 @@ export function NewMatch({ game }: { game: GameInfo }) {
       </div>
       <label class="tick">
         <input type="checkbox" name="hints" defaultChecked /> Allow hints from the AI
+      </label>
+      <label class="tick">
+        <input type="checkbox" name="offers" defaultChecked /> Allow{" "}
+        {listed(
+          [hasOthers && "draws", "take-backs", limits && "pauses"].filter(
+            (one): one is string => !!one,
+          ),
+        )}
       </label>
       {hasOthers ? (
         <small>

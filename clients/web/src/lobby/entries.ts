@@ -1,5 +1,6 @@
 import { type Client, MatchStatus, type MatchView } from "turnfold-client";
 import type { MatchSummary } from "turnfold-client/v1/match_pb";
+import { isDraw, OFFER_NOUNS } from "../match/announcements";
 import { client } from "../service";
 
 const MAX_PAGE_SIZE = 100;
@@ -19,7 +20,7 @@ export interface Entry {
   action: string;
 }
 
-/** Undefined for a match that never started, which is not worth a row. */
+/** Undefined for a match that was called off before its start, which is not worth a row. */
 export function ownEntry(
   match: Entry["match"],
   seat: number | undefined,
@@ -27,10 +28,8 @@ export function ownEntry(
 ): Entry | undefined {
   const mine = match.seats[seat ?? -1];
   if (match.status === MatchStatus.FINISHED) {
-    const hasWon = match.winners.includes(seat ?? -1);
-    const remark =
-      match.winners.length === 0 ? "Nobody won" : mine && (hasWon ? "You won" : "You lost");
-    return match.scores.length > 0
+    const remark = outcomeOf(match, seat ?? -1);
+    return hasResult(match)
       ? { match, timeMs, stage: "over", remark, action: "Replay" }
       : undefined;
   }
@@ -39,8 +38,31 @@ export function ownEntry(
   if (mine && !mine.left && match.movers.includes(seat ?? -1)) {
     return { match, timeMs, stage: "turn", action: "Play" };
   }
+  if (match.offer?.awaited.includes(seat ?? -1)) {
+    const remark = `Offer of a ${OFFER_NOUNS[match.offer.kind]}`;
+    return { match, timeMs, stage: "turn", remark, from: [match.offer.seat], action: "Answer" };
+  }
+  if (mine?.left && mine.reclaimsLeft > 0) {
+    return { match, timeMs, stage: "turn", remark: "The AI plays for you", action: "Play" };
+  }
   const remark = match.status === MatchStatus.OPEN ? "Not started" : undefined;
   return { match, timeMs, stage: "waiting", remark, action: "Return" };
+}
+
+/** A forfeit before the start is a result too. */
+export function hasResult({ scores, seats }: Entry["match"]): boolean {
+  return scores.length > 0 || seats.some((seat) => seat.forfeited);
+}
+
+function outcomeOf(
+  { winners, seats, endReason }: Entry["match"],
+  seat: number,
+): string | undefined {
+  if (isDraw(endReason)) return "Drawn";
+  if (winners.length === 0) return "Nobody won";
+  if (!seats[seat]) return undefined;
+  if (!winners.includes(seat)) return "You lost";
+  return seats[seat].left ? "The AI won for you" : "You won";
 }
 
 /** The newest `count` of those that are wanted, however many pages that takes. */

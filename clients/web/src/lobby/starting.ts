@@ -1,6 +1,6 @@
 /** The ways into a new match. Each ends on that match's page. */
 
-import type { GameInfo } from "turnfold-client";
+import { type GameInfo, OfferKind } from "turnfold-client";
 import { isOutage, reasonOf } from "../advice";
 import { sit } from "../match/seating";
 import { myName } from "../player/NameField";
@@ -22,7 +22,8 @@ export interface Plan {
   componentSet?: string;
   private?: boolean;
   hints?: boolean;
-  clock?: { turnS: number; handToAi: boolean };
+  clock?: { turnS?: number; bankS?: number; incrementS?: number; handToAi: boolean };
+  offers?: OfferKind[];
 }
 
 /** A request whose reply was lost. If it made a match, asking for the same again gives that one. */
@@ -75,15 +76,22 @@ export function startGuidedMatch(game: GameInfo, signal: AbortSignal): Promise<v
   return startMatch(game, { seats, private: true }, signal, { taught: [] });
 }
 
-export async function findOpponent(game: GameInfo, signal: AbortSignal): Promise<void> {
+export async function findOpponent(
+  game: GameInfo,
+  signal: AbortSignal,
+  waitingIn?: string,
+): Promise<void> {
   const { view, entropy } = await impatientClient.findMatch(game.name, {
     name: myName(),
     token: untilWithdrawn(session.value.player?.token, signal),
     clock: CLOCK_WITH_STRANGERS,
+    offers: [OfferKind.DRAW],
+    waitingIn,
     componentSet: game.componentSets[0],
     apiKey: asToken(recall("apiKey")),
   });
   if (entropy) keepEntropy(view.matchId, view.commitment, entropy);
   saveMatch(view.matchId, { isPlayers: true, isSought: true });
-  location.hash = matchLink(view.matchId);
+  // Going back must not lead to a table that has been left.
+  location[waitingIn ? "replace" : "assign"](matchLink(view.matchId));
 }

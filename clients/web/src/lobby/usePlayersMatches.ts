@@ -6,8 +6,8 @@ import type { MatchSummary } from "turnfold-client/v1/match_pb";
 import { isRejected } from "../advice";
 import { seatedPeople } from "../board/seats";
 import { checkSignIn, type Player } from "../player/session";
-import { client } from "../service";
-import { type Entry, newest, ownEntry } from "./entries";
+import { client, connection } from "../service";
+import { type Entry, hasResult, newest, ownEntry } from "./entries";
 
 const RETRY_MS = 2000;
 
@@ -17,6 +17,11 @@ export function usePlayersMatches(
   finished: number,
 ): Entry[] | undefined {
   const [, redraw] = useState(0);
+  const [comebacks, setComebacks] = useState(0);
+  useEffect(
+    () => connection.listen(() => connection.value && setComebacks((count) => count + 1)),
+    [],
+  );
   const own = useMemo(
     () => player && new OwnMatches(player, () => redraw((count) => count + 1)),
     [player?.token],
@@ -25,7 +30,8 @@ export function usePlayersMatches(
     const stop = new AbortController();
     own?.follow(finished, stop.signal);
     return () => stop.abort();
-  }, [own, finished]);
+    // An outage puts the deadlines off without any event, so the lists are read again after one.
+  }, [own, finished, comebacks]);
   return own ? own.entries() : [];
 }
 
@@ -75,11 +81,7 @@ class OwnMatches {
     const lists = await Promise.all([
       newest({ ...whose, status: MatchStatus.OPEN }, Infinity),
       newest({ ...whose, status: MatchStatus.PLAYING }, Infinity),
-      newest(
-        { ...whose, status: MatchStatus.FINISHED },
-        finished,
-        ({ scores }) => scores.length > 0,
-      ),
+      newest({ ...whose, status: MatchStatus.FINISHED }, finished, hasResult),
     ]);
     this.#summaries = new Map(lists.flat().map((match) => [match.matchId, match]));
     this.onChange();

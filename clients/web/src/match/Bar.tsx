@@ -1,5 +1,6 @@
 /** Says what is to be decided, or how the chosen move would turn out, and confirms it. */
 
+import type { MatchView } from "turnfold-client";
 import { Button } from "../Button";
 import { startAfresh } from "../board/choosing";
 import { Name, Names } from "../board/seats";
@@ -7,23 +8,30 @@ import type { Preview } from "../board/table";
 import { describe, tableOf } from "../board/tables";
 import { GlyphButton } from "../Glyph";
 import { useMedia } from "../screen";
+import { impatientClient } from "../service";
+import { counted } from "../words";
+import { Countdown } from "./Clock";
+import { useAway } from "./live";
 import type { Match } from "./match";
 import { Outlook } from "./Outlook";
 import type { Pending, useMoves } from "./useMoves";
+import type { SeatAction } from "./useSeatAction";
 
 interface BarProps {
   match: Match;
   moves: ReturnType<typeof useMoves>;
+  action: SeatAction;
   preview?: Preview;
 }
 
-export function Bar({ match, moves, preview }: BarProps) {
+export function Bar({ match, moves, action, preview }: BarProps) {
   const { view } = match;
   const isMyTurn = view.legalMoves.length > 0;
   const mayConfirm = Boolean(moves.chosen) && moves.chosen === moves.shown;
   // For a finger the button never leaves, so that a second tap on it can hit nothing else.
   const hasConfirm = (useMedia("(any-pointer: coarse)") && view.mySeat !== undefined) || mayConfirm;
   if (moves.stalled) return <Stalled pending={moves.stalled} onWithdraw={moves.withdraw} />;
+  if (view.canReclaim || view.pausedUntilMs) return <Halted view={view} action={action} />;
   return (
     <div class={isMyTurn ? "bar mine" : "bar"}>
       <p role="status">
@@ -55,7 +63,38 @@ function Stalled({ pending, onWithdraw }: { pending: Pending; onWithdraw(): void
   );
 }
 
+/** As in `Stalled`, its button is away from where Confirm was. */
+function Halted({ view, action }: { view: MatchView; action: SeatAction }) {
+  const mine = view.seats[view.mySeat ?? -1];
+  const call = view.canReclaim ? "reclaimSeat" : "resumeMatch";
+  return (
+    <div class="bar">
+      {mine && (view.canReclaim || !mine.left) && (
+        <Button
+          kind="primary"
+          disabled={action.isBusy}
+          onClick={() => action.send((token) => impatientClient[call](view.matchId, token))}
+        >
+          {view.canReclaim ? "I am back" : "Resume"}
+        </Button>
+      )}
+      {view.canReclaim ? (
+        <p role="status">
+          <strong>The AI is playing your seat.</strong> You can take it back{" "}
+          {counted(mine?.reclaimsLeft ?? 0, "more time")}.
+        </p>
+      ) : (
+        <p>
+          <strong role="status">Paused.</strong> Play goes on in{" "}
+          <Countdown view={view} untilMs={view.pausedUntilMs} />, or when a player resumes.
+        </p>
+      )}
+    </div>
+  );
+}
+
 function Prompt({ match: { view, game, noWorker } }: { match: Match }) {
+  const isAway = useAway(view);
   const isAiToMove = view.movers.some((seat) => view.seats[seat]?.ai);
   if (view.legalMoves.length > 0) {
     return (
@@ -80,6 +119,7 @@ function Prompt({ match: { view, game, noWorker } }: { match: Match }) {
         view.toMove !== undefined && (
           <>
             <Name view={view} seat={view.toMove} /> {isAiToMove ? "is thinking" : "is to move"}
+            {isAway(view.toMove) && ", but is not connected"}
           </>
         )
       )}

@@ -11,9 +11,11 @@ import { COMPACT, useMedia } from "../screen";
 import { Rules } from "../teaching/Rules";
 import { spaced } from "../words";
 import type { Match } from "./match";
+import { OfferDialog } from "./Offers";
 import { Resign } from "./Resign";
 import { SeatToken } from "./SeatToken";
 import { ShareLink } from "./ShareLink";
+import { SignalDialog } from "./Signals";
 
 export function Frame(props: {
   match: Match;
@@ -28,11 +30,17 @@ export function Frame(props: {
   const close = () => open("");
   const mine = view.mySeat === undefined ? undefined : view.seats[view.mySeat];
   const mayResign = view.status === MatchStatus.PLAYING && mine && !mine.forfeited;
+  const mayOffer = mayResign && !mine.left && view.offers.length > 0;
+  const hasCompany =
+    view.status === MatchStatus.PLAYING &&
+    view.seats.some((seat, place) => place !== view.mySeat && (!seat.ai || seat.left));
   const mayReturn = !mine && view.seats.some((seat) => !seat.open && (!seat.ai || seat.left));
 
   const items = [
     "Rules",
     view.state && "Share",
+    hasCompany && "Say",
+    mayOffer && "Offer",
     mayResign && "Resign",
     mayReturn && "Lost seat?",
     "You",
@@ -71,6 +79,8 @@ export function Frame(props: {
           <SeatToken matchId={view.matchId} save={match.save} />
         </Dialog>
       )}
+      {opened === "Say" && hasCompany && <SignalDialog match={match} onClose={close} />}
+      {opened === "Offer" && mayOffer && <OfferDialog match={match} onClose={close} />}
       {opened === "Resign" && mayResign && <Resign match={match} onClose={close} />}
     </Page>
   );

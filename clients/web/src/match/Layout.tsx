@@ -49,7 +49,7 @@ export function Layout({ match, view, history, hinted = "", played, play, ...pro
     () => (
       <>
         <Players game={game} view={view} me={match.view.mySeat} />
-        {view.deadlineMs > 0 && <small>{clockRule(view)}</small>}
+        {view.clock && view.toMove !== undefined && <small>{clockRule(view)}</small>}
         <Log turns={turns} view={view} game={game} />
       </>
     ),
@@ -60,7 +60,8 @@ export function Layout({ match, view, history, hinted = "", played, play, ...pro
       {isCompact && (
         <Standings view={view} me={match.view.mySeat} onClick={() => setIsSideOpen(true)} />
       )}
-      {play && view.clock && <Clock match={match} />}
+      {/* On a phone the banks are beside the scores, and need the room. */}
+      {play && view.clock && (view.clock.turnS > 0 || !isCompact) && <Clock view={view} />}
     </>
   );
   return (

@@ -4,9 +4,10 @@ import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Event, GameInfo, MatchView } from "turnfold-client";
 import { Chooser } from "turnfold-client/v1/event_pb";
-import { Name, Names, SeatBadge } from "../board/seats";
+import { Name, SeatBadge } from "../board/seats";
 import { tableOf } from "../board/tables";
 import { signed } from "../words";
+import { announcementsOf } from "./announcements";
 import type { Turn } from "./match";
 
 const TURNS_SHOWN = 30;
@@ -39,16 +40,23 @@ function Entry({ turn, view, game }: Shown & { turn: Turn }) {
   );
 }
 
-function entryOf({ seat, events }: Turn, { view, game }: Shown) {
+function entryOf({ seat, events, view: then }: Turn, { view, game }: Shown) {
   if (seat === undefined) {
-    const said = events[0] && announcement(events[0], view);
-    return said ? <p class="announcement">{said}</p> : null;
+    return events
+      .flatMap((event) => announcementsOf(event, then))
+      .map((said, place) => (
+        <p key={place} class="announcement">
+          {said.seat !== undefined && <Name view={view} seat={said.seat} />} {said.text}.
+        </p>
+      ));
   }
   const lines = events.flatMap((event) => linesOf(event, { view, game }));
   return (
     <div class="turn">
       <SeatBadge game={view.game} seat={seat} />
-      <Name view={view} seat={seat} />
+      <span>
+        <Name view={view} seat={seat} /> {then.seats[seat]?.left && <small>played by the AI</small>}
+      </span>
       {lines.length > 0 ? lines : <p>ends the turn</p>}
     </div>
   );
@@ -82,28 +90,4 @@ function linesOf(event: Event, { view, game }: Shown): ComponentChildren[] {
       </p>
     )),
   ].filter(Boolean);
-}
-
-function announcement({ kind }: Event, view: MatchView): ComponentChildren {
-  switch (kind.case) {
-    case "started":
-      return "The match starts.";
-    case "resigned":
-      return (
-        <>
-          <Name view={view} seat={kind.value.seat} /> resigns.
-        </>
-      );
-    case "timedOut":
-      return (
-        <>
-          <Names view={view} seats={[kind.value.seat, ...kind.value.others]} />{" "}
-          {kind.value.others.length > 0 ? "run" : "runs"} out of time.
-        </>
-      );
-    case "ended":
-      return "The match is over.";
-    default:
-      return undefined;
-  }
 }

@@ -12,13 +12,17 @@ import { isShow } from "../replay/usePlayback";
 import { matchLink } from "../routes";
 import { accessTo, isAllStored, type SavedMatch, savedMatch, saveMatch } from "../saved";
 import { client } from "../service";
+import { Live } from "./live";
 import { Playing } from "./Playing";
 import { SeatToken } from "./SeatToken";
 import { hasFreeSeat } from "./seating";
 import { useMatch } from "./useMatch";
+import { useSeeking } from "./useSeeking";
 import { WaitingRoom } from "./WaitingRoom";
 
 const PRIVATE = "this match is private. Ask a player for the whole invitation link";
+
+const NO_LONGER_WAITING = "you no longer wait at this table. Press Play now to find another";
 
 interface MatchPageProps {
   games: GameInfo[];
@@ -76,8 +80,11 @@ function Table({ games, player, matchId, linkFailure }: MatchPageProps & { linkF
   const wasOfferedSeat = useRef(false);
   if (view && !saved.creatorToken && hasFreeSeat(view)) wasOfferedSeat.current = true;
 
+  // Moving to another table frees this seat, and so ends this table's watch.
+  if (useSeeking(followed, saved, game) && failure) return <Page />;
   if (failure) {
     const isLocked = isRejected(failure);
+    if (isLocked && saved.isSought && !view?.state) return <DeadEnd failure={NO_LONGER_WAITING} />;
     const hasNoKey = isLocked && !saved.seatToken && !saved.invitation;
     return (
       <DeadEnd
@@ -101,11 +108,21 @@ function Table({ games, player, matchId, linkFailure }: MatchPageProps & { linkF
   if (!isSeated && wasOfferedSeat.current)
     notice = "Somebody else took the last seat. You can watch.";
 
-  if (!view.state) return <WaitingRoom match={match} notice={isSeated ? notice : ""} />;
+  if (!view.state) {
+    return (
+      <Live.Provider value={followed}>
+        <WaitingRoom match={match} notice={isSeated ? notice : ""} />
+      </Live.Provider>
+    );
+  }
   // A show begins at its start, so the present position must not be seen while its history loads.
   if (isShow(view) && !followed.history.some((update) => update.view.state)) return <Page />;
   if (view.status === MatchStatus.FINISHED || isShow(view)) {
     return <Replay key={view.mySeat} match={match} />;
   }
-  return <Playing match={match} notice={notice} />;
+  return (
+    <Live.Provider value={followed}>
+      <Playing match={match} notice={notice} />
+    </Live.Provider>
+  );
 }

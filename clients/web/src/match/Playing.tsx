@@ -9,9 +9,12 @@ import { percent } from "../words";
 import { Bar } from "./Bar";
 import { Layout } from "./Layout";
 import type { Match } from "./match";
+import { hasSayInOffer, OfferButtons, OpenOffer } from "./Offers";
+import { Said, useSignalShown } from "./Signals";
 import { useHints } from "./useHints";
 import { useMoves } from "./useMoves";
 import { usePreview } from "./usePreview";
+import { useSeatAction } from "./useSeatAction";
 
 /** A `notice` shows in place of the news, until it is acknowledged. */
 export function Playing({ match, notice }: { match: Match; notice: string }) {
@@ -22,10 +25,16 @@ export function Playing({ match, notice }: { match: Match; notice: string }) {
   const [read, setRead] = useState("");
   const { hint } = hints;
   const unread = notice !== read && notice;
-  const problem = moves.problem || hints.problem || unread;
+  const action = useSeatAction(match);
+  const said = useSignalShown(match);
+  const problem = moves.problem || hints.problem || action.problem || unread;
 
   const note = problem ? (
     <Problem text={problem} />
+  ) : view.offer ? (
+    <OpenOffer view={view} />
+  ) : said ? (
+    <Said view={view} seat={said.seat} text={said.text} />
   ) : (
     hint && (
       <p class="hint" role="status">
@@ -39,6 +48,8 @@ export function Playing({ match, notice }: { match: Match; notice: string }) {
   // Undo comes and goes, so the button at the edge is the one that stays.
   const tools = unread ? (
     <Button onClick={() => setRead(notice)}>OK</Button>
+  ) : hasSayInOffer(view) ? (
+    <OfferButtons view={view} action={action} />
   ) : (
     <>
       {view.canUndo && <Button onClick={moves.undo}>Undo</Button>}
@@ -59,7 +70,7 @@ export function Playing({ match, notice }: { match: Match; notice: string }) {
     <Choosing.Provider value={choosing}>
       <Layout
         {...{ match, view, history, note, tools, preview }}
-        bar={<Bar match={match} moves={moves} preview={preview} />}
+        bar={<Bar match={match} moves={moves} action={action} preview={preview} />}
         hinted={hint?.move}
         isBusy={moves.isBusy}
         play={moves.play}

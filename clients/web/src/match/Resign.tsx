@@ -1,22 +1,18 @@
+import type { Token } from "turnfold-client";
 import { Button } from "../Button";
 import { Dialog, Problem } from "../Page";
-import { impatientClient, untilWithdrawn } from "../service";
-import { useAction } from "../useAction";
+import { impatientClient } from "../service";
 import type { Match } from "./match";
+import { useSeatAction } from "./useSeatAction";
 
 export function Resign({ match, onClose }: { match: Match; onClose(): void }) {
-  const { view, access, follower } = match;
-  const action = useAction();
-  async function resign(signal: AbortSignal) {
-    const call = impatientClient.resignMatch(view.matchId, untilWithdrawn(access.token, signal));
-    follower.show(await follower.makeWayFor(call));
-    if (!signal.aborted) onClose();
-  }
+  const action = useSeatAction(match);
+  const resign = (token: Token) => impatientClient.resignMatch(match.view.matchId, token);
   return (
     <Dialog title="Resign?" onClose={onClose}>
       <p>You will rank last. If the match goes on, the AI plays your seat.</p>
       <Problem text={action.problem} />
-      <Button kind="danger" disabled={action.isBusy} onClick={() => action.run(resign)}>
+      <Button kind="danger" disabled={action.isBusy} onClick={() => action.send(resign, onClose)}>
         Yes, resign
       </Button>
     </Dialog>

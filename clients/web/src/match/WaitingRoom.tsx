@@ -1,7 +1,7 @@
 /** A match that has not started, or never did. */
 
 import { useEffect, useState } from "preact/hooks";
-import { MatchStatus } from "turnfold-client";
+import { MatchStatus, type MatchView } from "turnfold-client";
 import { Button } from "../Button";
 import { SeatBadge } from "../board/seats";
 import { Cover } from "../board/tables";
@@ -13,8 +13,10 @@ import { saveMatch } from "../saved";
 import { impatientClient } from "../service";
 import { useAction } from "../useAction";
 import { counted } from "../words";
-import { clockRule } from "./Clock";
+import { because } from "./announcements";
+import { Countdown, clockRule } from "./Clock";
 import { Frame } from "./Frame";
+import { useAway } from "./live";
 import type { Match } from "./match";
 import { ShareLink } from "./ShareLink";
 import { hasFreeSeat, sit } from "./seating";
@@ -24,6 +26,7 @@ const OFFER_AI_AFTER_MS = 10_000;
 export function WaitingRoom({ match, notice }: { match: Match; notice: string }) {
   const { view, saved } = match;
   const isOpen = view.status === MatchStatus.OPEN;
+  const isAway = useAway(view);
   return (
     <Frame match={match}>
       <main class="paper sheet">
@@ -39,13 +42,26 @@ export function WaitingRoom({ match, notice }: { match: Match; notice: string })
                 <i>{openSeatLabel(match, place)}</i>
               )}
               {place === view.mySeat && <small>you</small>}
+              {isAway(place) && <small>not connected</small>}
+              {seat.forfeited && <small>forfeits</small>}
+              {view.winners.includes(place) && <b>wins</b>}
             </li>
           ))}
         </ul>
         <Problem text={notice} />
+        {view.ruling && <p>The reason{because(view.ruling)}</p>}
         {isOpen && (
           <>
             {view.clock && <p>{clockRule(view)}</p>}
+            {view.startByMs > 0 && (
+              <p>
+                Whoever has not taken their seat in{" "}
+                <b>
+                  <Countdown view={view} untilMs={view.startByMs} />
+                </b>{" "}
+                forfeits.
+              </p>
+            )}
             {view.mySeat === undefined && <Joining match={match} />}
           </>
         )}
@@ -71,6 +87,7 @@ export function WaitingRoom({ match, notice }: { match: Match; notice: string })
 
 function openSeatLabel(match: Match, place: number): string {
   const seat = match.view.seats[place];
+  if (seat?.forfeited) return seat.name || "Nobody came";
   if (isKeptFor(match, place)) return "Kept for you";
   if (seat?.left) return "Declined, and kept in case they come after all";
   if (!seat?.reserved) return "Open seat";
@@ -89,6 +106,8 @@ function isInvited(match: Match): boolean {
 function heading(match: Match): string {
   const { view, saved } = match;
   if (view.status !== MatchStatus.OPEN) {
+    if (view.ruling) return "The referee ended this match.";
+    if (view.endReason === "no-show") return "Not everybody came in time.";
     return view.rematchOf ? "The rematch was called off." : `This match was ${view.endReason}.`;
   }
   if (isInvited(match) && saved.creatorToken) return "Take your seat to go on.";
@@ -145,9 +164,12 @@ function AiOffer({ match: { view, game, access } }: { match: Match }) {
   }, []);
   const isOpen = view.status === MatchStatus.OPEN;
   async function playTheAi(signal: AbortSignal) {
-    if (isOpen) await impatientClient.cancelMatch(view.matchId, access.token);
+    const isShared = isOpen && hasOthers(view);
+    if (isOpen && !isShared) await impatientClient.cancelMatch(view.matchId, access.token);
     const seats = view.seats.map((_, seat) => (seat ? "medium" : "me"));
     await startMatch(game, { seats }, signal);
+    // Leaving comes last, since it ends this page's right to see the table.
+    if (isShared) await impatientClient.leaveMatch(view.matchId, access.token);
   }
   return (
     <div class="offer" role="status">
@@ -166,18 +188,23 @@ function AiOffer({ match: { view, game, access } }: { match: Match }) {
   );
 }
 
+function hasOthers({ seats, mySeat }: MatchView): boolean {
+  return seats.some(
+    ({ open, reserved, ai }, place) => place !== mySeat && (reserved || !(open || ai)),
+  );
+}
+
 /** For whoever has a seat, or made the match. Only its maker can call it off for others. */
 function Hosting({ match }: { match: Match }) {
   const { view, saved, access } = match;
   const [isAsking, setIsAsking] = useState(false);
   const action = useAction();
-  const isSeated = view.mySeat !== undefined;
   const hasCompany = view.seats.some(
     (seat, place) => !seat.open && !seat.ai && place !== view.mySeat,
   );
 
   async function cancel() {
-    const token = isSeated ? access.token : saved.creatorToken;
+    const token = saved.creatorToken ?? access.token;
     match.follower.show(await impatientClient.cancelMatch(view.matchId, token));
   }
   async function leave() {
@@ -186,7 +213,7 @@ function Hosting({ match }: { match: Match }) {
     location.hash = LOBBY;
   }
 
-  const isGuest = hasCompany && !saved.creatorToken && !view.rematchOf;
+  const isGuest = view.matchmade ? hasOthers(view) : !saved.creatorToken && !view.rematchOf;
   const label = hasFreeSeat(view) ? "Send this link to invite" : "Anybody with this link can watch";
   return (
     <>

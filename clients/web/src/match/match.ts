@@ -1,6 +1,7 @@
 import type { Effect, Event, GameInfo, MatchView, Update } from "turnfold-client";
 import type { Player } from "../player/session";
 import type { Access, SavedMatch } from "../saved";
+import { range } from "../words";
 import type { Followed, Follower } from "./useMatch";
 
 /** All that the parts of a match's page share. */
@@ -22,27 +23,34 @@ export interface Turn {
   /** It is one seat's move in a sealed round. The round's last has the effects of them all. */
   isSealed: boolean;
   events: Event[];
+  /** The match just after the first of them. */
+  view: MatchView;
 }
 
 /** The turns up to `seq`, without the moves that were taken back. */
 export function turnsOf(history: Update[], seq: number): Turn[] {
   const past = history.slice(0, seq);
-  const undone = new Set(
-    past.map(({ event }) => event.kind.case === "undone" && event.kind.value.moveSeq),
-  );
+  const undone = new Set(past.flatMap(({ event, view }) => seqsUndoneBy(event, view.seq)));
   const turns: Turn[] = [];
   for (const { event, view } of past) {
-    if (event.kind.case === "undone" || undone.has(view.seq)) continue;
     const seat = event.kind.case === "moved" ? event.kind.value.seat : undefined;
-    const last = turns.at(-1);
+    if (event.kind.case === "undone" || (seat !== undefined && undone.has(view.seq))) continue;
+    // An offer or a pause between two of a seat's moves does not end its turn.
+    const last = turns.findLast((turn) => turn.seat !== undefined);
     const isSealed = event.kind.case === "moved" && event.kind.value.sealed;
     if (seat !== undefined && last?.seat === seat && !isSealed && !last.isSealed) {
       last.events.push(event);
     } else {
-      turns.push({ seq: view.seq, seat, isSealed, events: [event] });
+      turns.push({ seq: view.seq, seat, isSealed, events: [event], view });
     }
   }
   return turns;
+}
+
+function seqsUndoneBy({ kind }: Event, seq: number): number[] {
+  if (kind.case === "undone") return [kind.value.moveSeq];
+  const first = kind.case === "agreed" && kind.value.moveSeq;
+  return first ? range(seq - first).map((step) => first + step) : [];
 }
 
 export function pointsOf(seat: number | undefined, effects: Effect[]): number {

@@ -3,8 +3,12 @@
 import type { GameInfo, MatchView } from "turnfold-client";
 import type { Summary } from "../board/table";
 import { tableOf } from "../board/tables";
+import { announcementsOf } from "./announcements";
 import { told } from "./Log";
 import { pointsOf, recentTurns, type Turn } from "./match";
+
+/** An open offer has a place of its own, and so has the end. */
+const NEWS = "resigned timedOut noShow reclaimed answered agreed resumed clockAdjusted".split(" ");
 
 /** One sentence of the news. */
 export interface Report {
@@ -44,9 +48,21 @@ export function bulletinOf(turns: Turn[], telling: Telling): Bulletin {
     .filter((turn) => isUnrevealed(turn) && turn.seat !== me && !isBrief)
     .map(({ seat }) => ({ seat, deeds: [{ text: "has chosen", points: 0 }] }));
   return {
-    reports: [...reports, ...choices],
+    reports: [...interruptions(turns, recent, me), ...reports, ...choices],
     windfall: me === undefined ? 0 : pointsOf(me, others.flatMap(effectsOf)),
   };
+}
+
+/** The last thing that has happened beside the moves, if that was since the viewer's own last. */
+function interruptions(turns: Turn[], recent: Turn[], me?: number): Report[] {
+  const seen = turns.findLast(
+    ({ seat, seq }) => seat !== undefined && (seat === me || seq < (recent[0]?.seq ?? 0)),
+  );
+  const last = turns.findLast(({ events: [event] }) => NEWS.includes(event?.kind.case ?? ""));
+  if (!last || last.seq < (seen?.seq ?? 0)) return [];
+  return last.events
+    .flatMap((event) => announcementsOf(event, last.view))
+    .map(({ seat, text }) => ({ seat, deeds: [{ text, points: 0 }] }));
 }
 
 function effectsOf({ events }: Turn) {

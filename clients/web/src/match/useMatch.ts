@@ -1,7 +1,7 @@
 /** Follows one match: its present view, and every event that led there. */
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { MatchStatus, type MatchView, type Update } from "turnfold-client";
+import { type Heartbeat, MatchStatus, type MatchView, type Update } from "turnfold-client";
 import { isOutage, isRejected, reasonOf } from "../advice";
 import { checkSignIn } from "../player/session";
 import { keepReceipt } from "../proof/evidence";
@@ -17,8 +17,11 @@ export interface Followed {
   /** From the first event. It may lag behind the view for a moment. */
   history: Update[];
   noWorker: boolean;
-  /** For an outage: what to add to the deadline of the view at that seq. */
-  givenBack?: { seq?: number; ms: number };
+  /** What the deadline at that seq has become. During an outage, also when that was so. */
+  deadline?: { seq: number; ms: number; stoppedAtMs?: number };
+  connected?: number[];
+  signal?: Heartbeat["signal"];
+  findAgain?: boolean;
   failure?: unknown;
 }
 
@@ -90,9 +93,9 @@ export class Follower {
       try {
         const { view, noWorker } = await client.getMatch(this.matchId, this.access);
         if (signal.aborted) return;
-        this.#change({ view, noWorker, failure: undefined });
+        this.#change({ view, noWorker, deadline: deadlineOf(view), failure: undefined });
         // A heartbeat tells the time only after some quiet seconds.
-        if (view.clock) checkServerTime();
+        if (view.clock || view.startByMs || view.pauseS) checkServerTime();
         // Over HTTP a hidden tab must not hold one of those six connections.
         if (!document.hidden || client.isOnSocket) return await this.#watch(view.seq, signal);
         if (view.status === MatchStatus.FINISHED) return;
@@ -118,12 +121,11 @@ export class Follower {
       ...this.access,
       after: this.#updates.at(-1)?.view,
       signal,
-      onHeartbeat: ({ noWorker, nowMs, givenBackMs }) => {
+      onHeartbeat: ({ nowMs, givenBackMs, outage, signal: said, ...news }) => {
         setServerTime(nowMs);
-        this.#change({
-          noWorker,
-          givenBack: { seq: this.#updates.at(-1)?.view.seq, ms: givenBackMs },
-        });
+        const last = this.#updates.at(-1)?.view;
+        const deadline = last && deadlineOf(last, givenBackMs, outage ? nowMs : undefined);
+        this.#change({ ...news, deadline, ...(said && { signal: said }) });
       },
     });
     for await (const update of updates) {
@@ -144,4 +146,9 @@ export class Follower {
     keepReceipt(this.matchId, receipt, this.#receipt);
     this.#receipt = receipt;
   }
+}
+
+function deadlineOf(view: MatchView, givenBackMs = 0, stoppedAtMs?: number): Followed["deadline"] {
+  const ms = Number(view.deadlineMs || view.startByMs);
+  return ms ? { seq: view.seq, ms: ms + givenBackMs, stoppedAtMs } : undefined;
 }

@@ -1,20 +1,22 @@
 /** Who won and why, what was hidden, and what to do next. */
 
 import { useEffect, useState } from "preact/hooks";
-import type { MatchView } from "turnfold-client";
+import type { Event, MatchView } from "turnfold-client";
 import { Button } from "../Button";
 import { Name, Names, SeatBadge, seatName } from "../board/seats";
 import { tableOf } from "../board/tables";
+import { because, isDraw } from "../match/announcements";
 import { type Match, turnsOf } from "../match/match";
 import { Proof, type useProof } from "../proof/Proof";
 import { client } from "../service";
-import { capitalised, signed, spaced } from "../words";
+import { capitalised, counted, signed, spaced } from "../words";
 import { Rematch } from "./Rematch";
 import type { RematchOffer } from "./useRematchOffer";
 
 const STOPS: Record<string, string> = {
   abandoned: "Nobody moved for too long.",
   aborted: "The server's operator stopped the match.",
+  agreed: "The players agreed to it.",
   completed: "",
   resigned: "",
   timeout: "",
@@ -46,8 +48,11 @@ export function Result({ match, offer, proof, onReview }: ResultProps) {
 
 export function Verdict({ view }: { view: MatchView }) {
   const { winners } = view;
+  if (isDraw(view.endReason)) return "It is a draw.";
   if (winners.length === 0) return "Nobody wins.";
-  if (winners.length === 1 && winners[0] === view.mySeat) return "You win!";
+  if (winners.length === 1 && winners[0] === view.mySeat) {
+    return view.seats[winners[0] ?? -1]?.left ? "The AI wins for you." : "You win!";
+  }
   return (
     <>
       <Names view={view} seats={winners} />
@@ -58,22 +63,39 @@ export function Verdict({ view }: { view: MatchView }) {
 
 function Cause({ match: { view, history } }: { match: Match }) {
   const { endReason } = view;
-  const ending = tableOf(view.game).endings?.[endReason] ?? STOPS[endReason];
+  const ruled = view.ruling && `The referee ruled so${because(view.ruling)}`;
+  const ending = ruled ?? tableOf(view.game).endings?.[endReason] ?? STOPS[endReason];
+  // A seat that came back is told of by its count of the AI's moves.
+  const departures = new Map(history.flatMap(({ event }) => departuresIn(event)));
   return (
     <p>
-      {history.map(({ event: { kind }, view: { seq } }) => {
-        if (kind.case !== "resigned" && kind.case !== "timedOut") return null;
-        const others = kind.case === "timedOut" ? kind.value.others : [];
-        return (
-          <span key={seq}>
-            <Names view={view} seats={[kind.value.seat, ...others]} />{" "}
-            {kind.case === "resigned" ? "resigned." : "ran out of time."}{" "}
-          </span>
-        );
-      })}
+      {view.seats.map(({ left, forfeited, standInMoves }, seat) => (
+        <span key={seat}>
+          {(left || forfeited) && departures.has(seat) && (
+            <>
+              <Name view={view} seat={seat} /> {departures.get(seat)}.{" "}
+            </>
+          )}
+          {standInMoves > 0 && (
+            <>
+              The AI made {counted(standInMoves, "move")} for <Name view={view} seat={seat} />.{" "}
+            </>
+          )}
+        </span>
+      ))}
       {ending ?? `${capitalised(spaced(endReason))}.`} {tieInWords(view)}
     </p>
   );
+}
+
+function departuresIn({ kind }: Event): [number, string][] {
+  const all = (seats: number[], deed: string) =>
+    seats.map((seat): [number, string] => [seat, deed]);
+  if (kind.case === "resigned") return all([kind.value.seat], "resigned");
+  if (kind.case === "timedOut")
+    return all([kind.value.seat, ...kind.value.others], "ran out of time");
+  if (kind.case === "noShow") return all(kind.value.seats, "did not come");
+  return kind.case === "ruled" ? all(kind.value.forfeits, "forfeits") : [];
 }
 
 /** Empty unless a winner's score was equalled by somebody who could have won. */
@@ -85,7 +107,7 @@ function tieInWords(view: MatchView): string {
     scores[seat] === best && !forfeited && !winners.includes(seat) ? seat : [],
   );
   const tied = [...winners, ...rivals];
-  if (!rule || tied.length < 2) return "";
+  if (!rule || tied.length < 2 || view.ruling) return "";
   const counts = count ? `: ${tied.map((seat) => count(view, seat)).join(" to ")}` : "";
   return `A tie goes to ${rule}${winners.length > 1 ? ", but that is level too" : ""}${counts}.`;
 }
