@@ -7,11 +7,25 @@ import pytest
 
 from examples.simultaneous.lifeboat import Lifeboat
 from tests.support.processes import ROOT
-from turnfold_engine.match.events import Event, Exposed, Reserved, Vacated
+from turnfold_engine.match.events import (
+    Agreed,
+    Answered,
+    ClockAdjusted,
+    Event,
+    Exposed,
+    NoShow,
+    Offered,
+    Reclaimed,
+    Reserved,
+    Resumed,
+    Ruled,
+    Vacated,
+)
 from turnfold_engine.records.record import read_record
 from turnfold_engine.rules.registry import Registry, installed_games
 
 GAMES = installed_games()
+OF_RANKED_PLAY = {Offered, Answered, Agreed, Resumed, Reclaimed, ClockAdjusted, Ruled, NoShow}
 
 
 @pytest.mark.parametrize(
@@ -34,7 +48,7 @@ def test_a_released_record_with_every_kind_of_event_folds():
 
     history = read_record(GAMES, data).history
 
-    later = {Reserved, Vacated, Exposed}
+    later = {Reserved, Vacated, Exposed, *OF_RANKED_PLAY}
     assert {type(match.event) for match in history} == set(get_args(Event)) - later
     assert (history[-1].event.reason, history[-1].forfeited) == ("aborted", {2})
 
@@ -69,3 +83,14 @@ def test_a_record_of_a_co_operative_game_that_one_of_two_resigned_folds():
     last = read_record(Registry([Lifeboat()]), data).history[-1]
 
     assert (last.created.format, last.event.reason, last.event.winners) == (3, "resigned", ())
+
+
+def test_a_record_with_banks_offers_and_rulings_folds():
+    data = (ROOT / "tests/records/ranked-play-in-format-three.jsonl").read_bytes()
+
+    history = read_record(GAMES, data).history
+
+    last = history[-1]
+    assert {type(match.event) for match in history} > OF_RANKED_PLAY
+    assert (last.event.reason, last.event.winners) == ("ruled-forfeit", (0,))
+    assert last.clocks.banks_ms == (205000, 304000, 300000)

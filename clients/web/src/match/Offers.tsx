@@ -28,7 +28,7 @@ export function OfferDialog({ match, onClose }: { match: Match; onClose(): void 
   return (
     <Dialog title="Make an offer" onClose={onClose}>
       {view.offers.map((kind) => (
-        <div key={kind} class="field">
+        <div key={kind} class="offer-kind">
           <Button
             disabled={action.isBusy || !view.canOffer.includes(kind)}
             onClick={() => action.send(offer(kind), onClose)}
