@@ -55,7 +55,7 @@ class Moves:
         )
         await self._waiting.note_call(head, viewer.seat)
         view = (step := Step(None, match)).view(viewer)
-        if match is head:
+        if not request.HasField("at_seq"):
             if head.deadline_ms and self._timekeeper.is_behind:
                 await self._timekeeper.catch_up()
             view += self._timekeeper.amendment(head, viewer.seat)

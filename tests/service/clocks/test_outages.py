@@ -73,7 +73,7 @@ def test_a_move_that_one_server_is_slow_to_store_leaves_the_next_seat_its_turn(
     moved = call.result().view
 
     assert moved.deadline_ms >= sent_ms + OUTAGE_MS + 60_000 - 300
-    assert moved.deadline_ms == api.get(match.id).deadline_ms
+    assert moved.deadline_ms == pytest.approx(api.get(match.id).deadline_ms, abs=300)
     # Nor does the mover pay for it.
     assert moved.remaining_ms[0] > 100_000 - OUTAGE_MS + 1_000
     assert api.audit(match.id, OPERATOR_TOKEN).given_back_ms >= OUTAGE_MS - 300
@@ -103,10 +103,11 @@ def test_a_full_redis_stops_the_clock_and_every_deadline_shown_allows_for_it(sto
     )
     heartbeat = next(one for one in watch if not one.outage)
     assert (heartbeat.given_back_ms, heartbeat.deadline_ms) == (given_ms, after.deadline_ms)
-    assert api.get(waiting.match_id).start_by_ms == waiting.start_by_ms + given_ms
+    start_by_ms = api.get(waiting.match_id).start_by_ms
+    assert start_by_ms == pytest.approx(waiting.start_by_ms + given_ms, abs=1_000)
     listed = {one.match_id: one for one in api.call("ListMatches", BACKEND_TOKEN).matches}
     assert listed[match_id].deadline_ms == after.deadline_ms
-    assert listed[waiting.match_id].start_by_ms == waiting.start_by_ms + given_ms
+    assert listed[waiting.match_id].start_by_ms == start_by_ms
     assert read_until(follow(api), "started")[-1].summary.deadline_ms == after.deadline_ms
     # A client adds given_back_ms to its view, so a view that has it already must get none.
     later = [

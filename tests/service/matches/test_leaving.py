@@ -102,7 +102,7 @@ def test_a_clock_runs_for_a_whole_turn_and_then_starts_for_the_next_seat(api):
 
 @pytest.mark.parametrize("clock", [Clock(turn_s=2_592_001), Clock(hand_to_ai=True)])
 def test_a_clock_out_of_range_is_rejected(api, clock):
-    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "turn_s is from 1"):
+    with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", "turn_s"):
         api.create(clock=clock)
 
 

@@ -11,12 +11,13 @@ PHRASES = ("Hello!", "Good luck!", "Well played!", "Oops!", "One moment, please.
 
 
 class Company:
-    """Turns heartbeats into lines of news about the people who are not at this keyboard."""
+    """Turns heartbeats into lines of news about the seats that are not at this keyboard."""
 
     def __init__(self, renderer: Renderer, own_seats: Collection[int]) -> None:
         self._renderer = renderer
         self._own_seats = own_seats
         self._away: set[int] = set()
+        self._lacks_worker = False
         self.is_muted = False
 
     def hear(self, heartbeat: WatchMatchResponse, view: MatchView) -> list[str]:
@@ -24,6 +25,10 @@ class Company:
             return self._renderer.label(view, seat).plain
 
         lines = []
+        if heartbeat.no_worker and not self._lacks_worker:
+            ai = " or ".join(sorted({view.seats[seat].ai for seat in view.movers} - {""}))
+            lines.append(f"No worker that plays {ai} is connected. Play goes on when one is.")
+        self._lacks_worker = heartbeat.no_worker
         # With nobody connected, not even we are, so the service does not know yet.
         if heartbeat.connected:
             people = {n for n, seat in enumerate(view.seats) if not (seat.ai or seat.open)}

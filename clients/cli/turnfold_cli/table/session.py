@@ -116,12 +116,8 @@ class Session:
             return present
         missed: deque[WatchMatchResponse] = deque(maxlen=EVENTS_RECALLED)
         watch = self._client.watch_match(match_id, token, after=seen, heartbeats=True)
-        lacks_worker = False
         with closing(watch):
             for update in watch:
-                if update.no_worker and not lacks_worker:
-                    self._warn_of_no_worker(self._seen[viewer])
-                lacks_worker = update.no_worker
                 if not update.HasField("view"):
                     self._clock.hear(update)
                     for line in self._company.hear(update, self._seen.get(viewer, present)):
@@ -139,10 +135,6 @@ class Session:
                     break
                 self._say_who_is_awaited(update)
         return self._seen[viewer]
-
-    def _warn_of_no_worker(self, view: MatchView) -> None:
-        ai = " or ".join(sorted({view.seats[seat].ai for seat in view.movers} - {""}))
-        self._terminal.warn(f"no worker that plays {ai} is connected. Play goes on when one is.")
 
     def _tell(self, update: WatchMatchResponse, viewer: int | None) -> None:
         self._terminal.show(*tell(self._renderer, update.event, update.view))
