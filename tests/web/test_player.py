@@ -117,7 +117,7 @@ def test_the_lobby_follows_the_feed_and_pages_every_list(url, client, visit):
     )
     expect(visitor.page).to_have_title(re.compile("^Your turn in 5 matches"))
     expect(entries(visitor, "Your turn").last).to_have_attribute("href", f"#/match/{oldest.id}")
-    times = re.compile(r"2 hours left · \d+ \w+, \d\d:\d\d")
+    times = re.compile(r"2 hours left · 2 hours a turn · \d+ \w+, \d\d:\d\d")
     expect(entries(visitor, "Your turn").first).to_contain_text(times)
     expect(entries(visitor, "Waiting for others")).to_have_count(1)
     entries(visitor, "Invitations and rematches").last.scroll_into_view_if_needed()

@@ -33,9 +33,6 @@ export function Arrival({ token, name }: { token: string; name: string }) {
         Go on only if this link comes from a device of your own. Whoever made it can see your cards
         and move for you.
       </p>
-      {displaces && (
-        <p>This device has matches of another player. You can switch back to them under “You”.</p>
-      )}
       <Problem text={action.problem} />
       <div class="row">
         <Button kind="primary" onClick={() => action.run(arrive)}>
@@ -53,6 +50,10 @@ export function Arrival({ token, name }: { token: string; name: string }) {
           No, go to the lobby
         </a>
       </div>
+      {/* It comes late, so it stands where it moves no button from under a finger. */}
+      {displaces && (
+        <p>This device has matches of another player. You can switch back to them under “You”.</p>
+      )}
     </Sheet>
   );
 }
