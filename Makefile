@@ -15,7 +15,7 @@ SOURCES := protos common engine ai service local clients/python clients/cli
 export TURNFOLD_BUILD_CACHE ?= $(CURDIR)/build/native
 COMPILED := $(wildcard $(shell sed -n '/^compiled = /,/^]/s/^ *"\(.*\)",/\1/p' pyproject.toml))
 
-.PHONY: run quick test heavy install dev lint protos web lock snapshot bench fuzz browsers go-example
+.PHONY: run quick test heavy install dev lint protos web lock snapshot bench fuzz browsers go-example godot-example conformance
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
@@ -69,12 +69,16 @@ lint: .venv/dev-installed $(NODE_TOOLS) ## Check style, types, imports, protos, 
 	@rm -rf build/fresh
 	@sh clients/typescript/generate.sh build/fresh/protos
 	@diff -rq build/fresh/protos $(TYPESCRIPT_PROTOS) || { echo "Run make protos." >&2; exit 1; }
+	@cp -R clients/csharp build/fresh/csharp
+	@$(BIN)/python tools/generate_csharp.py build/fresh/csharp
+	@diff -rq build/fresh/csharp clients/csharp || { echo "Run make protos." >&2; exit 1; }
 	@node clients/web/build.js build/fresh/web
 	@diff -rq build/fresh/web $(BUNDLE) || { echo "Run make web." >&2; exit 1; }
 
 protos: $(UV) $(NODE_TOOLS) ## Generate every client from the .proto files.
 	@$(INSTALL) --requirements requirements.lock
 	sh tools/generate-protos.sh $(BIN) protos
+	$(BIN)/python tools/generate_csharp.py clients/csharp
 	sh clients/typescript/generate.sh $(TYPESCRIPT_PROTOS)
 	node clients/web/build.js $(BUNDLE)
 
@@ -91,6 +95,12 @@ snapshot: dev $(NODE_TOOLS) ## Record a release's promises in tests/promises. AR
 go-example: ## Build examples/go, and play a match with it against a running service. ARGS go to it.
 	sh examples/go/build.sh build/go
 	build/go/player $(ARGS)
+
+godot-example: ## Play a match from examples/godot against a running service, in Debian's godot3-server.
+	godot3-server --path examples/godot
+
+conformance: dev $(NODE_TOOLS) ## Run the clients' scenarios on ours, or on the command in DRIVER.
+	CONFORMANCE_DRIVER="$(DRIVER)" $(BIN)/pytest tests/conformance $(ARGS)
 
 bench: dev ## Measure the figures in docs/internals/performance.md.
 	$(BIN)/python -m bench $(ARGS)

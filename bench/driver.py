@@ -16,7 +16,7 @@ NODE = Path(__file__).with_name("node")
 
 
 class Plan(NamedTuple):
-    transport: Literal["socket", "grpc", "peer"]
+    transport: Literal["socket", "json", "grpc", "peer"]
     call: Literal["PlayMatch", "SubmitMove"] = "PlayMatch"
     """SubmitMove goes with WatchMatch."""
     game: str = "connect-four"

@@ -1,13 +1,15 @@
 """Matches with both seats watching, on Turnfold and on boardgame.io, from one driver.
 
 `python -m bench load [ROUNDS [TURNFOLD]]`. Given another build's command, it compares only a
-browser's move with that build's. `load ROUNDS ranked` compares only a move with and without a bank.
+browser's move with that build's. `load ROUNDS ranked` compares only a move with and without a bank,
+and `load ROUNDS json` only the socket's two forms.
 """
 
 import statistics
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from bench.driver import NODE, Entrant, Plan, install_driver, take_turns
 from bench.servers import WITH_LIMITS, Deployment, deployed, running_store, started
@@ -26,6 +28,7 @@ PLANS = {
     "Oregon, with receipts": Plan("socket", game="oregon", matches=100, receipts=True),
 }
 BROWSERS = "socket, `SubmitMove`, with receipts"
+OREGON = "Oregon, with receipts"
 TIMED = ("socket, `PlayMatch`", "socket, `SubmitMove`", "gRPC, `PlayMatch`")
 
 
@@ -39,23 +42,25 @@ def _peer(*arguments: str) -> Iterator[Deployment]:
 def main(rounds: str = "5", other_build: str = "") -> None:
     install_driver()
     if other_build == "ranked":
-        _compare_ranked(int(rounds))
+        _compare_change(int(rounds), "with a bank and presence", [TIMED[0], BROWSERS], ranked=True)
+    elif other_build == "json":
+        _compare_change(int(rounds), "in JSON", [TIMED[0], BROWSERS, OREGON], transport="json")
     elif other_build:
         _compare_builds(int(rounds), other_build)
     else:
         _compare_with_peer(int(rounds))
 
 
-def _compare_ranked(rounds: int) -> None:
-    print("| | with no clock | with a bank and presence | cost, to that with no clock |")
+def _compare_change(rounds: int, heading: str, names: list[str], **change: Any) -> None:
+    print(f"| | plain | {heading} | its cost, to the plain one's |")
     print("|---|---|---|---|")
     with deployed(*WITH_LIMITS) as turnfold:
-        for name in (TIMED[0], BROWSERS):
+        for name in names:
             plain = Entrant(name, turnfold, PLANS[name])
-            ranked = Entrant(name, turnfold, PLANS[name]._replace(ranked=True))
-            take_turns([plain, ranked], rounds)
-            cells = [f"{one.median.all_cpu:,.0f}" for one in (plain, ranked)]
-            cells.append(plain.ratio_to(ranked, lambda rates: rates.all_cpu))
+            changed = Entrant(name, turnfold, PLANS[name]._replace(**change))
+            take_turns([plain, changed], rounds)
+            cells = [f"{one.median.all_cpu:,.0f}" for one in (plain, changed)]
+            cells.append(plain.ratio_to(changed, lambda rates: rates.all_cpu))
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

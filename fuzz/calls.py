@@ -2,11 +2,13 @@
 
 import asyncio
 import base64
+import json
 import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 
 from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
+from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -28,7 +30,8 @@ HANDSHAKE = (
     b"Connection: Upgrade\r\n"
     b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
-BINARY, CLOSE = 0x82, 0x88
+JSON_HANDSHAKE = HANDSHAKE[:-2] + b"Sec-WebSocket-Protocol: turnfold.json\r\n\r\n"
+TEXT, BINARY, CLOSE = 0x81, 0x82, 0x88
 BETWEEN_FRAMES = b"\xff\xff"
 # An idle stream and a claim rightly say nothing for longer.
 QUIET_S = 0.05
@@ -67,15 +70,7 @@ def socket() -> Iterator[Target]:
                 for part in data.split(BETWEEN_FRAMES)
                 if part
             ]
-            async with _connected(service) as (reader, writer):
-                writer.write(HANDSHAKE)
-                await reader.readuntil(b"\r\n\r\n")
-                writer.write(b"".join(frames))
-                # The calls in those frames get as far as a later one does.
-                await service.client.list_keys()
-                await _page_after(service, "", "")
-                writer.write(_frame(CLOSE, b""))
-                await reader.read()
+            await _send_frames(service, HANDSHAKE, frames)
 
         seeds = [
             bytes([BINARY]) + _call(method, token).SerializeToString()
@@ -85,6 +80,28 @@ def socket() -> Iterator[Target]:
         more = bytes([BINARY]) + ClientFrame(call_id=1, credit=1, request=b"").SerializeToString()
         seeds += [seed + BETWEEN_FRAMES + more for seed in seeds[::4]]
         seeds.append(b"\x02" + seeds[0][1:9] + BETWEEN_FRAMES + b"\x80" + seeds[0][9:])
+        yield Target(service.checking(send), seeds)
+
+
+@contextmanager
+def json_socket() -> Iterator[Target]:
+    """An input is as for the binary socket."""
+    with running_service() as service:
+
+        async def send(data: bytes) -> None:
+            for name, token in service.tokens.items():
+                data = data.replace(f'"token": "{name}"'.encode(), f'"token": "{token}"'.encode())
+            frames = [_frame(part[0], part[1:]) for part in data.split(BETWEEN_FRAMES) if part]
+            await _send_frames(service, JSON_HANDSHAKE, frames)
+
+        seeds = [
+            bytes([TEXT]) + _call_in_json(method, token)
+            for method in METHODS
+            for token in ("seat", "guest", "worker", "operator")
+        ]
+        more = bytes([TEXT]) + b'{"callId": 1, "credit": 1, "request": {"move": {"move": "pass"}}}'
+        seeds += [seed + BETWEEN_FRAMES + more for seed in seeds[::4]]
+        seeds.append(b"\x01" + seeds[0][1:9] + BETWEEN_FRAMES + b"\x80" + seeds[0][9:])
         yield Target(service.checking(send), seeds)
 
 
@@ -114,6 +131,18 @@ def grpc_web_text() -> Iterator[Target]:
             body = len(request).to_bytes(5) + request
             seeds += [bytes([2 * number + 1]) + body, bytes([2 * number]) + base64.b64encode(body)]
         yield Target(service.checking(send), seeds)
+
+
+async def _send_frames(service: Service, handshake: bytes, frames: list[bytes]) -> None:
+    async with _connected(service) as (reader, writer):
+        writer.write(handshake)
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"".join(frames))
+        # The calls in those frames get as far as a later one does.
+        await service.client.list_keys()
+        await _page_after(service, "", "")
+        writer.write(_frame(CLOSE, b""))
+        await reader.read()
 
 
 async def _page_after(service: Service, token: str, position: str, *, my_turn: bool = False) -> str:
@@ -163,6 +192,12 @@ def _call(method: MethodDescriptor, token: str) -> ClientFrame:
     return ClientFrame(
         call_id=1, method=_path(method), token=token, request=request.SerializeToString()
     )
+
+
+def _call_in_json(method: MethodDescriptor, token: str) -> bytes:
+    frame = _call(method, token)
+    request = GetMessageClass(method.input_type).FromString(frame.request)
+    return json.dumps(MessageToDict(frame) | {"request": MessageToDict(request)}).encode()
 
 
 def _fill_in(message: Message) -> None:

@@ -15,6 +15,7 @@ MODULES = {
     "redis_url": "text",
     "cursors": "calls",
     "socket": "calls",
+    "json_socket": "calls",
     "grpc_web_text": "calls",
 }
 

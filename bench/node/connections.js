@@ -46,14 +46,27 @@ export async function overGrpc({ address }) {
   };
 }
 
-export async function overSocket({ http }) {
+const BINARY = {
+  write: (frame, method) =>
+    ClientFrame.encode({ ...frame, request: encoder(method)(frame.request) }).finish(),
+  read: (data) => ServerFrame.decode(data),
+  decoder,
+};
+const IN_JSON = {
+  subprotocol: "turnfold.json",
+  write: (frame) => JSON.stringify(frame),
+  read: (data) => JSON.parse(data),
+  decoder: () => (response) => response,
+};
+
+export async function overSocket({ http }, isJson) {
+  const form = isJson ? IN_JSON : BINARY;
   const url = `${http.replace("http", "ws")}/turnfold.v1.Socket`;
-  const socket = new WebSocket(url, { headers: { [CLIENT_HEADER]: anyAddress() } });
-  const send = (frame) => socket.send(ClientFrame.encode(frame).finish());
+  const socket = new WebSocket(url, form.subprotocol, { headers: { [CLIENT_HEADER]: anyAddress() } });
   const calls = new Map();
   let lastId = 0;
   socket.on("message", (data) => {
-    const frame = ServerFrame.decode(data);
+    const frame = form.read(data);
     if (frame.end?.code) throw new Error(frame.end.message);
     const { decode, told, end } = calls.get(frame.callId);
     if (frame.response) told(decode(frame.response));
@@ -61,10 +74,11 @@ export async function overSocket({ http }) {
   });
   await once(socket, "open");
   const open = (method, request, token, told) => {
-    const [callId, encode] = [++lastId, encoder(method)];
-    const ended = new Promise((end) => calls.set(callId, { decode: decoder(method), told, end }));
-    send({ callId, method: `${SERVICE}/${method}`, token, request: encode(request) });
-    return { write: (next) => send({ callId, request: encode(next) }), ended };
+    const [callId, decode] = [++lastId, form.decoder(method)];
+    const ended = new Promise((end) => calls.set(callId, { decode, told, end }));
+    const send = (frame) => socket.send(form.write({ callId, ...frame }, method));
+    send({ method: `${SERVICE}/${method}`, token, request });
+    return { write: (next) => send({ request: next }), ended };
   };
   return {
     call: (method, request, token) => new Promise((told) => open(method, request, token, told)),

@@ -7,7 +7,8 @@ const SEATS = [0, 1];
 const STARTED_SEQ = 2;
 const BACKEND_TOKEN = process.env.TURNFOLD_BACKEND_TOKEN;
 
-const connect = (plan, server) => (plan.transport === "socket" ? overSocket : overGrpc)(server);
+const connect = (plan, server) => 
+  plan.transport === "grpc" ? overGrpc(server) : overSocket(server, plan.transport === "json");
 const anyOf = (items) => items[Math.floor(items.length * Math.random())];
 
 // Resolves once it has caught up. It calls `told(matchId, moves, isOver)` for each event.
@@ -47,7 +48,7 @@ async function turnfoldMatch(plan, seen) {
       if (!event) return;
       if (withReceipt && !receipt) throw new Error("an update has no receipt");
       const isOver = Boolean(event.ended);
-      seen(seat, seq - STARTED_SEQ - isOver, isOver, view.legalMoves);
+      seen(seat, seq - STARTED_SEQ - isOver, isOver, view.legalMoves ?? []);
       isOpen();
     });
   };

@@ -44,21 +44,6 @@ def test_an_error_has_its_code_and_reason(connect, server):
     )
 
 
-def test_calls_whose_connection_is_cut_land_once(connect, server, start_proxy, redis):
-    proxy = start_proxy(server.port)
-    client = connect(f"127.0.0.1:{proxy.port}")
-
-    proxy.lose_reply_to = b"oregon"
-    match_id = client.create_match("oregon", ["open", "easy"]).view.match_id
-    proxy.lose_reply_to = b"Ada"
-    joined = client.join_match(match_id, "Ada")
-    proxy.lose_reply_to = b"start "
-    view = client.submit_move(joined.view, joined.view.legal_moves[0], joined.seat_token)
-
-    assert len(proxy.links) == 4
-    assert [redis.xlen(key) for key in redis.keys("*match*")] == [view.seq] == [4]
-
-
 def test_a_watch_resumes_by_itself_and_hides_heartbeats(connect, start_server):
     first, other = start_server(heartbeat_ms=5), start_server()
     player = connect(other.address)

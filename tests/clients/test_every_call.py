@@ -1,6 +1,7 @@
 """Each ready client has a method for every call of the services that it is for."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -30,3 +31,12 @@ def test_the_typescript_client_has_every_call_that_http_1_can_carry():
     names = {call.name[0].lower() + call.name[1:] for call in CALLS if not call.client_streaming}
 
     assert names - methods == set()
+
+
+def test_the_csharp_client_has_every_call_of_a_players_app():
+    source = "".join(map(Path.read_text, (ROOT / "clients/csharp/Runtime").glob("*.cs")))
+    methods = set(re.findall(r"^ +public .* (\w+)Async\(", source, re.M))
+
+    names = {call.name for call in CALLS if call.containing_service.name == "MatchService"}
+
+    assert names - methods == {"PlayMatch", "EndMatch", "AdjustClock"}

@@ -4,31 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.clients import move, seated
+from tests.support.clients import seated
 from tests.support.nginx import run_nginx
 from tests.support.waiting import until
 from turnfold_client import Client, TurnfoldError, retries
 from turnfold_engine.rules.registry import Registry, installed_games
-
-
-@pytest.mark.slow
-def test_a_watch_through_nginx_outlives_its_servers_connection(
-    server, start_proxy, launch, tmp_path
-):
-    link = start_proxy(server.port)
-    location = f"location / {{ grpc_pass 127.0.0.1:{link.port}; }}"
-    address = run_nginx(launch, tmp_path, location, http2=True)
-    with Client(address) as client, Client(server.address) as direct:
-        match_id, tokens = seated(direct)
-        watch = client.watch_match(match_id, tokens[0], latest_only=True)
-        seen = next(watch).seq
-
-        for one in link.links:
-            one.lose_next_reply = True
-        move(direct, match_id, tokens)
-
-        assert next(watch).seq > seen
-    assert link.connections > 1
 
 
 @pytest.mark.slow

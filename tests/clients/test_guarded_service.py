@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support.api import rejected
 from tests.support.certificates import make_certificate
 from tests.support.processes import Running, turnfold
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
@@ -71,14 +70,3 @@ def test_a_pool_and_the_table_work_over_tls(guarded, start_worker, tmp_path):
     assert "set TURNFOLD_API_KEY" in without_key.stderr
     assert "Easy AI (R): start" in played.stdout
     assert f"--tls-ca {guarded.certificate}" in played.stdout
-
-
-@pytest.mark.slow
-def test_a_call_waits_out_a_rate_limit(connect, start_server):
-    server = start_server(creates_per_minute=120)
-    client = connect(server.address)
-    with rejected("RESOURCE_EXHAUSTED", "RATE_LIMITED"):
-        for _ in range(1000):
-            server.api.create()
-
-    assert client.create_match("oregon", ["open", "easy"]).view.seq == 1

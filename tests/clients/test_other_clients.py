@@ -90,7 +90,7 @@ def test_every_snippet_of_the_page_on_clients_runs(server, api, tmp_path):
 
 def test_the_pages_bytes_are_what_the_socket_takes_and_gives(start_server):
     example = re.search(
-        r"^```text\n(.*?)^```", (ROOT / "docs/guides/clients.md").read_text(), re.M | re.S
+        r"^```text\n(.*?)^```", (ROOT / "docs/guides/socket.md").read_text(), re.M | re.S
     )
     frames = [
         b"".join(

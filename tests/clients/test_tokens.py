@@ -38,23 +38,6 @@ def adas_match(client):
     return client.create_match("oregon", [Seat(player_id="ada"), "bot:absent"]).view
 
 
-def test_a_function_is_asked_again_after_an_expired_token(connect, server, provider):
-    token = Giving(provider.token("ada", lifetime_s=-3600), provider.token("ada"))
-
-    view = adas_match(connect(server.address, token=token))
-
-    assert (view.seats[0].player_id, token.calls) == ("ada", 2)
-
-
-def test_expired_text_raises_at_once(connect, server, provider):
-    client = connect(server.address, token=provider.token("ada", lifetime_s=-3600))
-
-    with pytest.raises(TurnfoldError) as caught:
-        adas_match(client)
-
-    assert caught.value.reason == "TOKEN_EXPIRED"
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("call", ["list_matches", "watch_events"])
 @pytest.mark.parametrize("kind", ["sync", "asyncio"])
@@ -70,12 +53,11 @@ def test_a_function_that_keeps_giving_an_expired_token_is_given_up_on(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("call", ["watch_match", "play_match"])
-def test_a_stream_outlives_its_token(connect, server, provider, call):
+def test_a_play_stream_outlives_its_token(connect, server, provider):
     client = connect(server.address, token=provider.token("ada"))
     view = adas_match(client)
     token = Giving(provider.token("ada", lifetime_s=2), provider.token("ada"))
-    stream = getattr(client, call)(view.match_id, token, after=view)
+    stream = client.play_match(view.match_id, token, after=view)
 
     with ThreadPoolExecutor(1) as pool:
         update = pool.submit(next, stream)

@@ -16,7 +16,7 @@ class Blocking:
             result = getattr(self.inside, name)(*arguments, **settings)
             if inspect.isasyncgen(result) or isinstance(result, AsyncPlayStream):
                 return Blocking(result)
-            return in_background(result)
+            return in_background(result) if inspect.iscoroutine(result) else result
 
         return call
 

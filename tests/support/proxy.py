@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from tests.support.servers import in_background
+from tests.support.servers import background_loop, in_background
 
 
 @dataclass
@@ -27,16 +27,23 @@ class Proxy:
         """Connections for which this holds stay open, and carry nothing."""
         self.lose_reply_to = None
         """The next request with these bytes gets through, and its connection is then cut."""
+        self.loses_reply = lambda: False
+        """A reply for which this holds is dropped, and its connection is cut."""
         self._server = in_background(asyncio.start_server(self._serve, "127.0.0.1", 0))
         self.port = self._server.sockets[0].getsockname()[1]
 
-    def close(self):
-        async def close():
-            self._server.close()
-            for writer in self._writers:
-                writer.close()
+    def cut(self):
+        """Close the connections that are open."""
 
-        in_background(close())
+        async def cut():
+            while self._writers:
+                self._writers.pop().close()
+
+        in_background(cut())
+
+    def close(self):
+        background_loop().call_soon_threadsafe(self._server.close)
+        self.cut()
 
     async def _serve(self, from_client, to_client):
         self.connections += 1
@@ -71,6 +78,8 @@ class Proxy:
     async def _replies(self, link, reader, writer):
         with suppress(ConnectionError):
             while (data := await reader.read(65536)) and not link.lose_next_reply:
+                if self.loses_reply():
+                    break
                 await asyncio.sleep(self.reply_delay_s)
                 if not self.silences(link):
                     writer.write(data)

@@ -20,10 +20,11 @@ CHANNEL_OPTIONS = {
     # gRPC's own backoff grows to two minutes, and would keep us away long after a restart.
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1_000,
-    # Pings find a connection that died without a word, even under a quiet watch.
-    "grpc.keepalive_time_ms": 10_000,
-    "grpc.keepalive_timeout_ms": 10_000,
-    "grpc.http2.ping_timeout_ms": 10_000,
+    # Pings find a connection that died without a word, about as soon as the socket's do. gRPC
+    # may let two intervals pass before it sends one.
+    "grpc.keepalive_time_ms": 4_000,
+    "grpc.keepalive_timeout_ms": 6_000,
+    "grpc.http2.ping_timeout_ms": 6_000,
     "grpc.http2.max_pings_without_data": 0,
 }
 INTERRUPTED_CLOSE_S = 1

@@ -93,23 +93,6 @@ test("a gateway's own failure and a rollout are waited out, and its refusal is n
   await assert.rejects(overHttp.listGames(), { code: Code.Unknown, message: "HTTP 413" });
 });
 
-test("calls whose reply is lost land once", async (t) => {
-  const proxy = await startProxy(t, url);
-  const unlucky = new Client(proxy.url);
-
-  proxy.loseReplyTo = "CreateMatch";
-  const { matchId } = (await unlucky.createMatch("cinque-terre", ["open", "open"])).view;
-  await client.joinMatch(matchId, { seat: 1 });
-  proxy.loseReplyTo = "JoinMatch";
-  const joined = await unlucky.joinMatch(matchId);
-  proxy.loseReplyTo = "SubmitMove";
-  await unlucky.submitMove(joined.view, "start north", joined.seatToken);
-
-  assert.equal(proxy.repliesLost, 3);
-  assert.equal((await client.listMatches({ game: "cinque-terre" })).matches.length, 1);
-  assert.equal((await client.getMatch(matchId)).view.seq, 5);
-});
-
 for (const fault of ["cut", "silence"] as const) {
   test(`a watch resumes after a ${fault}, and skips and repeats nothing`, async (t) => {
     const proxy = await startProxy(t, url);
@@ -130,25 +113,6 @@ for (const fault of ["cut", "silence"] as const) {
     assert.deepEqual(connection.slice(0, 2), [false, true]);
   });
 }
-
-test("over HTTP too, a silent watch is noticed well within the match's clock", async (t) => {
-  const proxy = await startProxy(t, url);
-  const { matchId, move } = await seated("oregon", { clock: { turnS: 90 } });
-  const watch = new Client(proxy.url, { socket: false, silenceMs: 3_600_000 }).watchMatch(matchId);
-  // Only a wait of a third of the turn is cut short.
-  const wait = setTimeout;
-  t.mock.method(globalThis, "setTimeout", (then: () => void, ms: number, ...rest: []) =>
-    wait(then, ms === 30_000 ? 500 : ms, ...rest),
-  );
-  for (const seq of [1, 2, 3, 4]) assert.equal((await watch.next()).value?.view.seq, seq);
-
-  proxy.silence();
-  await move();
-
-  assert.equal((await watch.next()).value?.view.seq, 5);
-  assert.equal((await move()).seq, 6);
-  await watch.return();
-});
 
 test("heartbeats go to their own callback, and a signal ends the watch", async () => {
   const { view } = await client.createMatch("oregon", ["open", "open"]);

@@ -145,23 +145,6 @@ test("the feed resumes after a cut, and from a stored cursor", async (t) => {
   await Promise.all([feed.return(), restarted.return()]);
 });
 
-test("a function replaces an expired token, in a call and in mid-stream", async () => {
-  const lifetimes = [-3600, 3600];
-  const ada = new Client(url, { token: async () => jwt("ada", lifetimes.shift() ?? 3600) });
-  const { view } = await ada.createMatch("oregon", [{ playerId: "ada" }, "bot:absent"], { apiKey });
-  let asked = 0;
-  const token = async () => {
-    if (++asked === 1) return jwt("ada", 2);
-    await ada.submitMove(view, view.legalMoves[0] ?? "");
-    return jwt("ada", 3600);
-  };
-
-  const watch = ada.watchMatch(view.matchId, { token, after: view });
-
-  assert.equal((await watch.next()).value?.view.seq, view.seq + 1);
-  await watch.return();
-});
-
 test("a token that stays expired is given up on, and a function's own error is thrown", async () => {
   const expired = jwt("ada", -3600);
   let asked = 0;

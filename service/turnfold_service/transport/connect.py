@@ -1,18 +1,15 @@
 """Puts the methods on Connect and gRPC-Web, and serves the browser table beside them."""
 
-import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from functools import partial
 from typing import Any, NamedTuple
 
 from connectrpc.code import Code
-from connectrpc.errors import ConnectError, ErrorDetail
+from connectrpc.errors import ConnectError
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
-from google.protobuf import json_format
-from protobuf.wkt import Any as Detail
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
@@ -24,6 +21,7 @@ from turnfold_service.auth.identity import Identities
 from turnfold_service.errors import NotAllowed
 from turnfold_service.transport import guest_cookie
 from turnfold_service.transport.decoding import Json
+from turnfold_service.transport.encoding import as_json, parsed
 from turnfold_service.transport.gate import Gate, by_name
 from turnfold_service.transport.grpc_web_text import GRPC_WEB, TEXT_TYPES, as_text
 from turnfold_service.transport.methods import Method
@@ -31,7 +29,8 @@ from turnfold_service.transport.static_files import StaticFiles
 from turnfold_service.transport.statuses import STATUS_BY_ERROR, error_info, message_of
 from turnfold_service.validation import MAX_REQUEST_BYTES
 
-EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin"]
+REASON_HEADER = "turnfold-reason"
+EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin", REASON_HEADER]
 PREFLIGHT_KEPT_S = 7200
 GRPC_WEB_TYPES = (GRPC_WEB, f"{GRPC_WEB}+proto", f"{GRPC_WEB}+json")
 CONTENT_TYPES = {
@@ -47,7 +46,7 @@ CONTENT_TYPES = {
 class Encoded(NamedTuple):
     """A response that is encoded already, with its message's type."""
 
-    kind: Any
+    type_name: str
     data: bytes
 
 
@@ -72,8 +71,10 @@ class JsonCodec:
         return "json"
 
     def encode(self, message: Encoded) -> bytes:
-        fields = json_format.MessageToDict(message.kind.FromString(message.data))
-        return json.dumps(fields, separators=(",", ":")).encode()
+        try:
+            return as_json(*message)
+        except RequestError as error:
+            raise _error(error) from None
 
     def decode(self, data: bytes | bytearray, message_class: Any) -> Json:
         return Json(bytes(data))
@@ -166,16 +167,18 @@ def _endpoint(method: Method, gate: Gate) -> Any:
 
     async def call(request: Any, context: RequestContext[Any, Any]) -> Encoded:
         try:
-            return Encoded(method.response_type, await method.call(request, *caller(context)))
+            return Encoded(method.response_name, await method.call(request, *caller(context)))
         except RequestError as error:
+            context.response_headers[REASON_HEADER] = error.reason
             raise _error(error) from None
 
     async def stream(request: Any, context: RequestContext[Any, Any]) -> AsyncIterator[Encoded]:
         try:
             async with aclosing(method.stream(request, *caller(context))) as responses:
                 async for response in responses:
-                    yield Encoded(method.response_type, response)
+                    yield Encoded(method.response_name, response)
         except RequestError as error:
+            context.response_trailers[REASON_HEADER] = error.reason
             raise _error(error) from None
 
     is_stream = method.gives_stream
@@ -192,6 +195,6 @@ def _endpoint(method: Method, gate: Gate) -> Any:
 
 def _error(error: RequestError) -> ConnectError:
     info = error_info(error)
-    type_url = f"type.googleapis.com/{info.DESCRIPTOR.full_name}"
-    detail = ErrorDetail(Detail(type_url=type_url, value=info.SerializeToString()))
+    # A detail that is given as a message is also sent as JSON, under "debug".
+    detail = parsed(info.DESCRIPTOR.full_name, info.SerializeToString())
     return ConnectError(Code[STATUS_BY_ERROR[type(error)].name], message_of(error), [detail])

@@ -43,7 +43,7 @@ class Method:
         self.gives_stream: bool = descriptor.server_streaming
         self.service_name = descriptor.containing_service.full_name
         self.request_type: Any = message_factory.GetMessageClass(descriptor.input_type)
-        self.response_type: Any = message_factory.GetMessageClass(descriptor.output_type)
+        self.response_name: str = descriptor.output_type.full_name
         self._handler = handler
         self._identify = identities.identify
         self._rate_limiter = rate_limiter
@@ -63,7 +63,7 @@ class Method:
             self._durations.observe(time.perf_counter() - started)
 
     async def stream(
-        self, sent: bytes | Json | AsyncIterator[bytes], token: str, client: str
+        self, sent: bytes | Json | AsyncIterator[bytes | Json], token: str, client: str
     ) -> AsyncGenerator[bytes]:
         limiter = self._rate_limiter
         try:
@@ -89,7 +89,9 @@ class Method:
         except Exception as error:
             raise self._as_request_error(error) from None
 
-    async def _paced(self, messages: AsyncIterator[bytes], client: str) -> AsyncIterator[Any]:
+    async def _paced(
+        self, messages: AsyncIterator[bytes | Json], client: str
+    ) -> AsyncIterator[Any]:
         async for data in messages:
             if client and (wait_s := self._rate_limiter.delay_s(client, 1)):
                 await asyncio.sleep(wait_s)

@@ -21,7 +21,7 @@ SERVER_OPTIONS = {
     "grpc.max_metadata_size": MAX_HEAD_BYTES,
     "grpc.absolute_max_metadata_size": MAX_HEAD_BYTES + 1,
     # Half our clients' interval. The default, five minutes, would drop them as too_many_pings.
-    "grpc.http2.min_ping_interval_without_data_ms": 5_000,
+    "grpc.http2.min_ping_interval_without_data_ms": 2_000,
     "grpc.keepalive_permit_without_calls": 1,
     # Finds a watcher that vanished without closing its connection.
     "grpc.keepalive_time_ms": 60_000,

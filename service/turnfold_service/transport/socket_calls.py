@@ -3,26 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing
-from functools import lru_cache
 
-from turnfold.v1.socket_pb2 import CallEnd, ClientFrame, ServerFrame
+from turnfold.v1.socket_pb2 import ClientFrame
 from turnfold_engine.rules.errors import RequestError
-from turnfold_engine.views.wire import nested
 from turnfold_service.errors import MalformedRequest, RateLimited, ShuttingDown, UnknownMethod
+from turnfold_service.transport.decoding import Json
+from turnfold_service.transport.framing import BrokenFraming, Framing
 from turnfold_service.transport.methods import Method
-from turnfold_service.transport.statuses import STATUS_BY_ERROR, message_of
 from turnfold_service.validation import MAX_REQUEST_BYTES
 from turnfold_service.wakeup import WakeupEvent
+from turnfold_service.watch.line import LINE, Line
 
 MAX_OPEN_CALLS = 1_000
 MAX_WAITING_REQUESTS = 64
-CACHED_IDS = 1_024
-RESPONSE_FIELD = ServerFrame.RESPONSE_FIELD_NUMBER
-SUCCESS = ServerFrame(end=CallEnd()).SerializeToString()
-
-
-class BrokenFraming(Exception):
-    """The client's frames cannot be trusted from here on."""
 
 
 class Requests:
@@ -31,13 +24,13 @@ class Requests:
     __slots__ = ("arrived", "waiting")
 
     def __init__(self) -> None:
-        self.waiting: list[bytes] = []
+        self.waiting: list[bytes | Json] = []
         self.arrived = WakeupEvent()
 
     def __aiter__(self) -> "Requests":
         return self
 
-    async def __anext__(self) -> bytes:
+    async def __anext__(self) -> bytes | Json:
         while not self.waiting:
             await self.arrived.wait()
         return self.waiting.pop(0)
@@ -58,13 +51,25 @@ class Call:
 class Calls:
     """All the open calls of one socket."""
 
-    __slots__ = ("_client_of", "_is_paused", "_loop", "_methods", "_on_idle", "_open", "_send")
+    __slots__ = (
+        "_client_of",
+        "_framing",
+        "_is_paused",
+        "_line",
+        "_loop",
+        "_methods",
+        "_on_idle",
+        "_open",
+        "_send",
+    )
 
     def __init__(
         self,
         methods: Mapping[str, Method],
         client_of: Callable[[str], str],
         send: Callable[[bytes], None],
+        framing: Framing,
+        line: Line | None,
     ) -> None:
         """`client_of` gives the client that a call with that token counts as."""
         # Before Python 3.12, asking for the running loop is a system call.
@@ -72,22 +77,25 @@ class Calls:
         self._methods = methods
         self._client_of = client_of
         self._send = send
+        self._framing = framing
+        self._line = line
         self._open: dict[int, Call] = {}
         self._is_paused = False
         self._on_idle: Callable[[], None] | None = None
 
-    def receive(self, frame: ClientFrame) -> None:
+    def receive(self, message: bytes) -> None:
+        frame, request = self._framing.read(message)
         call_id = frame.call_id
         try:
             if frame.method:
-                self._start(frame)
+                self._start(frame, request)
             elif call := self._open.get(call_id):
-                self._continue(call, frame)
+                self._continue(call, frame, request)
             elif not call_id:
-                self._send(b"")
+                self._send(self._framing.pong)
         except RequestError as error:
             self._cancel(call_id)
-            self._send(_id_field(call_id) + _end_of(error))
+            self._send(self._framing.end(call_id, error))
 
     def set_paused(self, is_paused: bool) -> None:
         """Pause or resume the streams, which wait while the connection's buffer is full."""
@@ -105,7 +113,7 @@ class Calls:
         for call_id in list(self._open):
             self._cancel(call_id)
 
-    def _start(self, frame: ClientFrame) -> None:
+    def _start(self, frame: ClientFrame, sent: bytes | Json | None) -> None:
         call_id, token = frame.call_id, frame.token.strip()
         if not call_id or call_id in self._open:
             raise BrokenFraming("a new call needs a call_id that is not 0, and not in use")
@@ -116,9 +124,9 @@ class Calls:
             raise UnknownMethod(f"there is no method {frame.method[:80]!r}; one is {example}")
         if len(self._open) >= MAX_OPEN_CALLS:
             raise RateLimited(f"one socket may have {MAX_OPEN_CALLS:,} calls open")
-        request = _request_in(frame)
+        request = self._framing.no_request if sent is None else _within_limit(sent)
         call = Call(frame.credit, Requests() if method.takes_stream else None)
-        if call.requests and frame.HasField("request"):
+        if call.requests and sent is not None:
             call.requests.waiting.append(request)
         client = self._client_of(token)
         if method.gives_stream:
@@ -128,28 +136,35 @@ class Calls:
         call.task = self._loop.create_task(running)
         self._open[call_id] = call
 
-    def _continue(self, call: Call, frame: ClientFrame) -> None:
+    def _continue(self, call: Call, frame: ClientFrame, sent: bytes | Json | None) -> None:
         if frame.cancel:
             self._cancel(frame.call_id)
             return
         if frame.credit:
             call.credit += frame.credit
             call.may_send.set()
-        if frame.HasField("request"):
+        if sent is not None:
             if (requests := call.requests) is None:
                 raise MalformedRequest("this method takes only one request")
             if len(requests.waiting) >= MAX_WAITING_REQUESTS:
                 raise RateLimited(f"a call may have {MAX_WAITING_REQUESTS} requests waiting")
-            requests.waiting.append(_request_in(frame))
+            requests.waiting.append(_within_limit(sent))
             requests.arrived.set()
 
     async def _unary(
-        self, call_id: int, call: Call, method: Method, request: bytes, token: str, client: str
+        self,
+        call_id: int,
+        call: Call,
+        method: Method,
+        request: bytes | Json,
+        token: str,
+        client: str,
     ) -> None:
         try:
-            last = nested(RESPONSE_FIELD, await method.call(request, token, client)) + SUCCESS
+            response = await method.call(request, token, client)
+            last = self._framing.only_response(call_id, method, response)
         except RequestError as error:
-            last = _end_of(error)
+            last = self._framing.end(call_id, error)
         self._finish(call_id, call, last)
 
     async def _stream(
@@ -157,28 +172,30 @@ class Calls:
         call_id: int,
         call: Call,
         method: Method,
-        sent: bytes | AsyncIterator[bytes],
+        sent: bytes | Json | AsyncIterator[bytes | Json],
         token: str,
         client: str,
     ) -> None:
-        end = SUCCESS
+        if self._line:
+            LINE.set(self._line)
         try:
             async with aclosing(method.stream(sent, token, client)) as responses:
                 async for response in responses:
                     while self._is_paused or not call.credit:
                         await call.may_send.wait()
                     call.credit -= 1
-                    self._send(_id_field(call_id) + nested(RESPONSE_FIELD, response))
+                    self._send(self._framing.next_response(call_id, method, response))
                     # An idle watcher must not keep its last update in memory.
                     del response
         except RequestError as error:
-            end = _end_of(error)
-        self._finish(call_id, call, end)
+            self._finish(call_id, call, self._framing.end(call_id, error))
+        else:
+            self._finish(call_id, call, self._framing.end(call_id, None))
 
-    def _finish(self, call_id: int, call: Call, last_fields: bytes) -> None:
+    def _finish(self, call_id: int, call: Call, last_frame: bytes) -> None:
         # A handler may outlive its cancellation, and the ID be another call's by then.
         if self._open.get(call_id) is call:
-            self._send(_id_field(call_id) + last_fields)
+            self._send(last_frame)
             self._forget(call_id)
 
     def _cancel(self, call_id: int) -> None:
@@ -194,19 +211,7 @@ class Calls:
             self._on_idle()
 
 
-def _request_in(frame: ClientFrame) -> bytes:
-    if len(request := frame.request) > MAX_REQUEST_BYTES:
+def _within_limit(request: bytes | Json) -> bytes | Json:
+    if len(request.data if isinstance(request, Json) else request) > MAX_REQUEST_BYTES:
         raise MalformedRequest(f"a request is at most {MAX_REQUEST_BYTES:,} bytes")
     return request
-
-
-@lru_cache(CACHED_IDS)
-def _id_field(call_id: int) -> bytes:
-    """Return the start of a ServerFrame, to which its other encoded fields are added."""
-    return ServerFrame(call_id=call_id).SerializeToString()
-
-
-def _end_of(error: RequestError) -> bytes:
-    code = STATUS_BY_ERROR[type(error)].value[0]
-    end = CallEnd(code=code, reason=error.reason, message=message_of(error))
-    return ServerFrame(end=end).SerializeToString()

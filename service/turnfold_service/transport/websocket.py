@@ -7,7 +7,6 @@ from functools import partial
 from http import HTTPStatus
 from typing import Any
 
-from google.protobuf.message import DecodeError
 from picows import (
     WSAutoPingStrategy,
     WSCloseCode,
@@ -21,14 +20,21 @@ from picows import (
 )
 from picows.picows import WSProtocol  # type: ignore[attr-defined]
 
-from turnfold.v1.socket_pb2 import ClientFrame
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.auth.identity import MAX_TOKEN_LENGTH
 from turnfold_service.errors import NotAllowed
+from turnfold_service.transport.framing import (
+    BINARY,
+    JSON,
+    JSON_SUBPROTOCOL,
+    BrokenFraming,
+    Framing,
+)
 from turnfold_service.transport.gate import Gate, by_name
 from turnfold_service.transport.methods import Method
-from turnfold_service.transport.socket_calls import BrokenFraming, Calls
+from turnfold_service.transport.socket_calls import Calls
 from turnfold_service.validation import MAX_REQUEST_BYTES
+from turnfold_service.watch.line import Line
 
 PATH = b"/turnfold.v1.Socket"
 MAX_MESSAGE_BYTES = MAX_REQUEST_BYTES + MAX_TOKEN_LENGTH + 1024
@@ -36,13 +42,15 @@ MAX_MESSAGE_BYTES = MAX_REQUEST_BYTES + MAX_TOKEN_LENGTH + 1024
 READ_BUFFER_BYTES = 2048
 PING_AFTER_S = 5
 DROP_AFTER_S = 10
+# A game engine answers pings only from its main loop, which stands still while a scene loads.
+DROP_JSON_AFTER_S = 120
+MAX_CLOSE_REASON_BYTES = 123
 # A server's pings are spread over these, so that no move waits behind them all.
 SWEEPS_PER_S = 20
 # A stream learns that its connection is full only by a write.
 MAX_OUTGOING = 64
 # A move's reply must not wait for the updates of a whole crowd.
 MAX_OUTGOING_SOCKETS = 256
-BINARY = WSMsgType.BINARY
 
 # An adapter, because picows makes a logger for each connection out of a plain one.
 picows_logger = logging.LoggerAdapter(logging.getLogger("picows"))
@@ -60,41 +68,46 @@ class Outgoing:
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._waiting: dict[WSTransport, list[bytes]] = {}
+        self._waiting: dict[WSTransport, tuple[WSMsgType, list[bytes]]] = {}
 
-    def add(self, transport: WSTransport, message: bytes) -> None:
+    def add(self, transport: WSTransport, kind: WSMsgType, message: bytes) -> None:
         if not self._waiting:
             self._loop.call_soon(self._loop.call_soon, self.flush)
-        messages = self._waiting.setdefault(transport, [])
+        _, messages = self._waiting.setdefault(transport, (kind, []))
         messages.append(message)
         if len(messages) == MAX_OUTGOING or len(self._waiting) == MAX_OUTGOING_SOCKETS:
             self.flush()
 
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, {}
-        for transport, messages in waiting.items():
+        for transport, (kind, messages) in waiting.items():
             if len(messages) == 1:
-                transport.send(BINARY, messages[0])
+                transport.send(kind, messages[0])
             elif not (transport.is_close_frame_sent or transport.is_disconnected):
-                transport.underlying_transport.write(b"".join(map(framed, messages)))
+                transport.underlying_transport.write(
+                    b"".join([framed(kind, one) for one in messages])
+                )
 
 
-def framed(message: bytes) -> bytes:
-    """Return a server's binary frame (RFC 6455, 5.2). picows makes one only to send it alone."""
+def framed(kind: WSMsgType, message: bytes) -> bytes:
+    """Return a server's whole frame (RFC 6455, 5.2). picows makes one only to send it alone."""
+    first = b"\x81" if kind == WSMsgType.TEXT else b"\x82"
     if (length := len(message)) < 126:
-        return b"\x82" + length.to_bytes(1) + message
+        return first + length.to_bytes(1) + message
     if length < 2**16:
-        return b"\x82\x7e" + length.to_bytes(2) + message
-    return b"\x82\x7f" + length.to_bytes(8) + message
+        return first + b"\x7e" + length.to_bytes(2) + message
+    return first + b"\x7f" + length.to_bytes(8) + message
 
 
 class Socket(WSListener):
     """One WebSocket connection, which carries any number of calls."""
 
-    __slots__ = ("_calls", "_client", "_fragments", "_hub", "_ws", "silent_s")
+    __slots__ = ("_calls", "_client", "_fragments", "_framing", "_hub", "_line", "_ws", "silent_s")
 
-    def __init__(self, hub: "Sockets", client: str) -> None:
+    def __init__(self, hub: "Sockets", client: str, framing: Framing) -> None:
         self._hub = hub
+        self._framing = framing
+        self._line = Line() if framing is JSON else None
         self._client = client
         self._fragments: bytearray | None = None
         self.silent_s = 0
@@ -102,9 +115,8 @@ class Socket(WSListener):
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._ws = transport
         client_of = partial(self._hub.rate_limiter.unless_exempt, self._client)
-        self._calls = Calls(
-            self._hub.methods, client_of, partial(self._hub.outgoing.add, transport)
-        )
+        send = partial(self._hub.outgoing.add, transport, self._framing.message_type)
+        self._calls = Calls(self._hub.methods, client_of, send, self._framing, self._line)
         self._hub.add(self, self._client)
         # They are a quarter of an idle watcher's memory.
         transport.request.headers.clear()
@@ -120,9 +132,7 @@ class Socket(WSListener):
             return
         try:
             if (message := self._whole_message(frame)) is not None:
-                self._calls.receive(ClientFrame.FromString(message))
-        except DecodeError:
-            self._close(WSCloseCode.PROTOCOL_ERROR, "each message must be one ClientFrame")
+                self._calls.receive(message)
         except BrokenFraming as error:
             self._close(WSCloseCode.PROTOCOL_ERROR, str(error))
 
@@ -138,9 +148,11 @@ class Socket(WSListener):
 
     def count_silent_second(self) -> None:
         self.silent_s += 1
+        if self._line:
+            self._line.is_silent = self.silent_s >= DROP_AFTER_S
         if self.silent_s == PING_AFTER_S:
             self._ws.send_ping()
-        elif self.silent_s >= DROP_AFTER_S:
+        elif self.silent_s >= (DROP_JSON_AFTER_S if self._line else DROP_AFTER_S):
             self.drop()
 
     def close_when_idle(self) -> None:
@@ -151,7 +163,7 @@ class Socket(WSListener):
 
     def _whole_message(self, frame: WSFrame) -> bytes | None:
         kind, fragments = frame.msg_type, self._fragments
-        if kind == BINARY and fragments is None:
+        if kind == self._framing.message_type and fragments is None:
             if frame.fin:
                 return frame.get_payload_as_bytes()
             self._fragments = bytearray(frame.get_payload_as_memoryview())
@@ -162,8 +174,8 @@ class Socket(WSListener):
             elif frame.fin:
                 self._fragments = None
                 return bytes(fragments)
-        elif kind == WSMsgType.TEXT:
-            self._close(WSCloseCode.UNSUPPORTED_DATA, "send binary messages, each one ClientFrame")
+        elif kind in (WSMsgType.TEXT, WSMsgType.BINARY) and kind != self._framing.message_type:
+            self._close(WSCloseCode.UNSUPPORTED_DATA, self._framing.other_type_advice)
         elif kind == WSMsgType.CLOSE:
             self._close(WSCloseCode.OK, "")
         elif kind != WSMsgType.PONG:
@@ -173,7 +185,8 @@ class Socket(WSListener):
     def _close(self, code: WSCloseCode, reason: str) -> None:
         if not (self._ws.is_close_frame_sent or self._ws.is_disconnected):
             self._hub.outgoing.flush()
-            self._ws.send_close(code, reason.encode())
+            words = " ".join(reason.split()).encode("ascii", errors="replace")
+            self._ws.send_close(code, words[:MAX_CLOSE_REASON_BYTES])
             self._ws.disconnect()
 
 
@@ -260,7 +273,11 @@ class Sockets:
             return _refusal(HTTPStatus.FORBIDDEN, str(error))
         except RequestError as error:
             return _refusal(HTTPStatus.TOO_MANY_REQUESTS, str(error))
-        return Socket(self, client)
+        offered = ",".join(headers.getall("sec-websocket-protocol", ())).split(",")
+        if JSON_SUBPROTOCOL not in [name.strip() for name in offered]:
+            return Socket(self, client, BINARY)
+        agreed = WSUpgradeResponse.create_101_response({"Sec-WebSocket-Protocol": JSON_SUBPROTOCOL})
+        return WSUpgradeResponseWithListener(agreed, Socket(self, client, JSON))
 
     def _allows(self, origin: str, hosts: Sequence[str]) -> bool:
         """Return whether the page's origin may open a socket. CORS does not cover WebSockets."""

@@ -62,7 +62,7 @@ class Presence:
         """Tell the match's watchers who is connected, and return the seats that are here."""
         subscriptions, own, shown = self._fanout.subscriptions_to(match_id), 0, 0
         for one in subscriptions:
-            own |= 0 if one.seat is None else 1 << one.seat
+            own |= 0 if one.seat is None or one.is_away else 1 << one.seat
             shown |= one.connected
         connected = own
         for server, seats in self._elsewhere.get(match_id, {}).items():

@@ -26,6 +26,7 @@ class Subscription:
         "_must_read",
         "_queue",
         "connected",
+        "is_away",
         "match_id",
         "seat",
         "seen",
@@ -47,7 +48,8 @@ class Subscription:
         self.wakeup = WakeupEvent()
         """It is set whenever `next_step` may have more to give."""
         self.seat: int | None = None
-        """This seat counts as connected while the subscription lasts."""
+        """This seat counts as connected while the subscription lasts, unless it is away."""
+        self.is_away = False
         self.connected = 0
         """It has a bit for each seat that is connected, on any server."""
         self.signals: tuple[Signal, ...] = ()

@@ -35,6 +35,7 @@ class WaitingRooms:
                     if (seen := watcher.subscription.seen)
                     and seen.state is None
                     and seen.created.matchmade
+                    and not watcher.subscription.is_away
                     and (seat := watcher.subscription.seat) is not None
                 ]
             )

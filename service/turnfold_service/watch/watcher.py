@@ -19,6 +19,7 @@ from turnfold_service.errors import (
 from turnfold_service.log.people import PeopleStore
 from turnfold_service.log.steps import VIEW_FIELD, Viewer
 from turnfold_service.redis.clock import now_ms
+from turnfold_service.watch.line import LINE
 from turnfold_service.watch.presence import Presence
 from turnfold_service.watch.subscription import Subscription
 
@@ -61,6 +62,7 @@ class Watcher:
         "has_ended",
         "is_closing",
         "is_heartbeat_due",
+        "line",
         "no_worker",
         "quiet_s",
         "subscription",
@@ -90,6 +92,7 @@ class Watcher:
         subscription.seat = self._viewer.seat
         self.has_ended = seen is not None and seen.is_over
         self.wakeup = subscription.wakeup
+        self.line = LINE.get()
         self.quiet_s = 0.0
         self.no_worker = self.find_again = self.is_heartbeat_due = self.is_closing = False
 

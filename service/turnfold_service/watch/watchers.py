@@ -88,7 +88,11 @@ class Watches:
                     watcher.send_heartbeat()
                 elif watcher.caller.is_in_doubt:
                     watcher.wakeup.set()
-                seen = watcher.subscription.seen
+                subscription, line = watcher.subscription, watcher.line
+                if line and line.is_silent != subscription.is_away:
+                    subscription.is_away = line.is_silent
+                    self._presence.note_change(subscription.match_id)
+                seen = subscription.seen
                 if seen and watcher.follows_clock and (seen.created.clock or seen.start_by_ms):
                     watcher.follow_clock(seen)
                 if seen and seen.event.time_ms < since_ms and seen.awaited_ai:

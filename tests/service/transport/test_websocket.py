@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import grpc
 import pytest
+from picows import WSMsgType
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
@@ -112,15 +113,18 @@ def test_a_closed_sockets_calls_are_freed_without_the_garbage_collector(server, 
 
 
 @pytest.mark.parametrize("length", [0, 125, 126, 2**16 - 1, 2**16])
-def test_a_message_of_any_length_is_framed_as_another_library_does_it(length):
-    message = bytes(length)
+@pytest.mark.parametrize("kind", ["BINARY", "TEXT"])
+def test_a_message_of_any_length_is_framed_as_another_library_does_it(length, kind):
+    framed = websocket.framed(WSMsgType[kind], message := bytes(length))
 
-    assert websocket.framed(message) == Frame(Opcode.BINARY, message).serialize(mask=False)
+    assert framed == Frame(Opcode[kind], message).serialize(mask=False)
 
 
 def test_a_moves_reply_and_its_update_share_a_write(server, api, socket, monkeypatch):
     together, framed = [], websocket.framed
-    monkeypatch.setattr(websocket, "framed", lambda one: together.append(one) or framed(one))
+    monkeypatch.setattr(
+        websocket, "framed", lambda kind, one: together.append(one) or framed(kind, one)
+    )
     view, token = api.turn(api.create())
     watch = socket.open(pb.WatchMatchRequest(match_id=view.match_id, after_seq=view.seq), token)
     until(lambda: server.live_watchers == 1)

@@ -15,15 +15,19 @@ export const file_turnfold_v1_socket: GenFile = /*@__PURE__*/
 /**
  * What a client sends over the socket.
  *
- * The socket is a WebSocket on the HTTP port, at the path /turnfold.v1.Socket, with no subprotocol.
- * It carries every RPC, and many at once. Each WebSocket message is binary, and holds one ClientFrame
+ * The socket is a WebSocket on the HTTP port, at the path /turnfold.v1.Socket.
+ * It carries every RPC, and many at once. Each WebSocket message holds one ClientFrame
  * or one ServerFrame. A client opens a call with a frame that has a method. The server sends the
  * call's responses in order, and then its end. Frames for a call that has ended are ignored.
  *
+ * With no subprotocol, each message is binary. With the subprotocol "turnfold.json", each is text in
+ * protobuf's JSON, in which `request` and `response` are the messages themselves, as objects.
+ *
  * The server pings a client that has been silent for 5 seconds, and drops one that stays so for 10.
+ * In JSON it waits for 120, though after 10 the client's seats no longer count as connected.
  * A browser cannot see those pings, so the server also answers an empty frame with an empty frame.
  *
- * The server closes the socket with 1003 for a text message, 1009 for a message that is too large,
+ * The server closes the socket with 1003 for a message of the other kind, 1009 for one that is too large,
  * 1002 for one that breaks these rules, and 1001 when it stops. The outcome of a call that had not
  * ended is then unknown, as with UNAVAILABLE.
  *
