@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+import psutil
 from redis.exceptions import RedisError
 
 from rig.network import HOST, Host
@@ -96,7 +97,7 @@ class Process:
         wait_for(f"{self.name} to say {text!r}", lambda: self.check_alive() and text in self.output)
 
     def kill(self) -> None:
-        self._child.kill()
+        self._signal_family(signal.SIGKILL)
         self._child.wait()
 
     def ask_to_stop(self) -> None:
@@ -108,9 +109,17 @@ class Process:
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
-        self._child.send_signal(signal.SIGSTOP)
+        self._signal_family(signal.SIGSTOP)
         try:
             os.waitpid(self._child.pid, os.WUNTRACED)
             yield
         finally:
-            self._child.send_signal(signal.SIGCONT)
+            self._signal_family(signal.SIGCONT)
+
+    def _signal_family(self, number: int) -> None:
+        """A machine that dies or freezes takes a pool's workers with it."""
+        if self._child.poll() is None:
+            for child in psutil.Process(self._child.pid).children():
+                with suppress(psutil.NoSuchProcess):
+                    child.send_signal(number)
+            self._child.send_signal(number)

@@ -113,8 +113,8 @@ def launch(tmp_path):
 @pytest.fixture
 def start_worker(launch):
     def start(address, **variables):
-        return launch(
-            "worker", "--server", address, TURNFOLD_WORKER_TOKEN=WORKER_TOKEN, **variables
-        )
+        # A pool's child is a cold interpreter, which most tests need not wait for.
+        usual = {"TURNFOLD_WORKER_TOKEN": WORKER_TOKEN, "TURNFOLD_PROCESSES": "0"}
+        return launch("worker", "--server", address, **usual | variables)
 
     return start

@@ -37,6 +37,9 @@ AGENTS_SHARE = 0.5
 AGENTS_KEPT = 1_000
 # A budget of 0 would be read as no budget.
 LEAST_THINK_MS = 0.001
+# A job that a person has already waited this long for gets half of the usual thought.
+HALF_THOUGHT_AFTER_MS = 250
+LEAST_SHARE_OF_THOUGHT = 0.1
 
 
 class Choice(NamedTuple):
@@ -104,8 +107,10 @@ class JobRunner:
         else:
             level, searcher = LEVELS[job.ai], self._searcher(game)
             agent, pace_ms = level_agent(level, searcher), level.pace_ms(state, searcher)
-            think_ms = min(level.think_ms(state, searcher), most_ms)
+            # The ladder's think_ms is infinite, so no shortage of workers makes it weaker.
+            think_ms = min(level.think_ms(state, searcher) * _share_of_thought(job), most_ms)
             may_end_early, usual_ms = level.may_end_early(searcher), min(think_ms, pace_ms)
+            pace_ms = max(pace_ms - job.waited_ms, 0)
         slot_ms = min(self._slots.slot_ms(kind, usual_ms), most_ms) if may_end_early else think_ms
         action, *others = state.legal_actions()
         if others:
@@ -117,7 +122,8 @@ class JobRunner:
         return Choice(game.action_text(state, action), max(pace_ms, busy_ms), busy_ms)
 
     def analyse(self, job: pb.Job, most_ms: float) -> Analysis:
-        decision, budget = self._decision(job), Budget(min(ANALYSIS_MS, most_ms))
+        decision = self._decision(job)
+        budget = Budget(min(ANALYSIS_MS * _share_of_thought(job), most_ms))
         game, state = decision.game, decision.state
         found = self._searcher(game).think(state, budget, decision.rng, decision.past)
         moves = [
@@ -145,6 +151,10 @@ class JobRunner:
         if key not in self._agents:
             self._agents[key] = load_player(name, game)
         return self._agents[key]
+
+
+def _share_of_thought(job: pb.Job) -> float:
+    return max(1 / (1 + job.waited_ms / HALF_THOUGHT_AFTER_MS), LEAST_SHARE_OF_THOUGHT)
 
 
 def _with_models(games: Registry, paths: Sequence[Path]) -> list[Searcher]:

@@ -19,6 +19,7 @@ from turnfold.v1 import worker_service_pb2 as pb
 from turnfold.v1.event_pb2 import Event
 from turnfold_ai.agents.history import standing_events
 from turnfold_ai.job_runner import JobRunner
+from turnfold_ai.supervision import Supervision
 from turnfold_client import TurnfoldError
 from turnfold_client.blocking import run
 from turnfold_client.connection import Connection
@@ -26,6 +27,7 @@ from turnfold_client.grpc_transport import BlockingGrpcTransport
 from turnfold_client.retries import RetryBudget
 from turnfold_client.tokens import checked_token
 from turnfold_client.transport import ResponseT
+from turnfold_common.worker_line import Loaded, Ready
 
 CLAIM_WAIT_MS = 20_000
 LAST_CALL_S = 0.5
@@ -48,6 +50,7 @@ class Worker:
         address: str,
         token: str,
         runner: JobRunner,
+        supervision: Supervision,
         pace_ms: int,
         credentials: grpc.ChannelCredentials | None = None,
     ) -> None:
@@ -58,6 +61,7 @@ class Worker:
         self._connection = Connection(BlockingGrpcTransport(address, credentials), budget)
         self._token = checked_token(token)
         self._runner = runner
+        self._supervision = supervision
         self._pace_ms = pace_ms
         self._stopping = threading.Event()
         self._held: list[threading.Thread] = []
@@ -96,15 +100,22 @@ class Worker:
 
     def _work(self, on_ready: Callable[[], None]) -> None:
         name = f"{socket.gethostname()}/{os.getpid()}"
-        request = pb.ClaimJobRequest(
-            abilities=self._runner.abilities, worker_name=name[-MAX_NAME_LENGTH:]
-        )
+        assigned, wait_ms = partial(self._supervision.assigned, self._runner.abilities), 0
+        self._supervision.tell(Loaded())
         while not self._stopping.is_set():
+            request = pb.ClaimJobRequest(
+                abilities=assigned(), wait_ms=wait_ms, worker_name=name[-MAX_NAME_LENGTH:]
+            )
             job = self._take(self._call(request, pb.ClaimJobResponse))
-            if not request.wait_ms:
+            if not wait_ms:
+                self._supervision.tell(Ready())
                 on_ready()
-                request.wait_ms = CLAIM_WAIT_MS
+                wait_ms = CLAIM_WAIT_MS
             while job and not self._stopping.is_set():
+                # The pool may have taken its game away while the call was waiting.
+                if not any(ability.game == job.view.game for ability in assigned()):
+                    self._give_back(job, failed=False)
+                    break
                 with self._giving_back_on_failure(job):
                     current, job = job, None
                     if current.ai:
@@ -125,7 +136,8 @@ class Worker:
         """Answer a move's job, and return the seat's next one if the service hands it over."""
         started = time.monotonic()
         most_ms = job.time_left_ms * SHARE_OF_TIME_LEFT
-        choice = self._runner.choose(job, most_ms, partial(self._history, job))
+        with self._supervision.timing(job):
+            choice = self._runner.choose(job, most_ms, partial(self._history, job))
         answer = pb.AnswerJobRequest(
             match_id=job.view.match_id,
             seat=job.view.my_seat,
@@ -146,7 +158,11 @@ class Worker:
     def _history(self, job: pb.Job) -> list[Event]:
         view = job.view
         request = pb.GetHistoryRequest(match_id=view.match_id, seat=view.my_seat, seq=view.seq)
-        return standing_events(self._call(request, pb.GetHistoryResponse).events)
+        # A wait for the service is no fault of the game's.
+        self._supervision.end()
+        history = self._call(request, pb.GetHistoryResponse)
+        self._supervision.begin(job)
+        return standing_events(history.events)
 
     def _hold(self, job: pb.Job, answer: pb.AnswerJobRequest, until: float) -> None:
         """Answer later, from a thread, so that the worker can serve other matches meanwhile."""
@@ -167,7 +183,8 @@ class Worker:
 
     def _analyse(self, job: pb.Job) -> None:
         started = time.monotonic()
-        moves, busy_ms = self._runner.analyse(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
+        with self._supervision.timing(job):
+            moves, busy_ms = self._runner.analyse(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
         answer = pb.AnswerAnalysisRequest(
             match_id=job.view.match_id, seq=job.view.seq, seat=job.view.my_seat, moves=moves
         )
@@ -176,7 +193,8 @@ class Worker:
             self._stay_busy(started, busy_ms)
 
     def _review(self, job: pb.Job) -> None:
-        played, best = self._runner.review(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
+        with self._supervision.timing(job):
+            played, best = self._runner.review(job, job.time_left_ms * SHARE_OF_TIME_LEFT)
         answer = pb.AnswerReviewRequest(match_id=job.view.match_id, seq=job.view.seq, best=best)
         answer.played_chance_to_win = played.chance_to_win
         self._call(answer, pb.AnswerReviewResponse)

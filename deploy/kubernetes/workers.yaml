@@ -1,4 +1,3 @@
-# A worker listens on no port, so it has no probe. If one hangs, its job goes to another.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -27,9 +26,17 @@ spec:
           env:
             - {name: TURNFOLD_SERVER, value: "turnfold:50051"}
             - {name: TURNFOLD_LOG_JSON, value: "yes"}
+            - {name: TURNFOLD_PROBES, value: "0.0.0.0:9090"}
             - name: TURNFOLD_WORKER_TOKEN
               valueFrom:
                 secretKeyRef: {name: turnfold, key: worker-token}
+          ports:
+            - {name: metrics, containerPort: 9090}
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+          livenessProbe:
+            httpGet: {path: /livez, port: metrics}
+            initialDelaySeconds: 10
           # A search runs against the clock, so with less than a core it plays worse.
           resources:
             requests: {cpu: "1", memory: 512Mi}
@@ -56,12 +63,9 @@ spec:
           # Matches of AIs alone would keep any number of workers busy.
           selector:
             matchLabels: {audience: people}
-            # These workers play no bot's seat, and anybody may ask for one that does not exist.
+            # Anybody may ask for a bot that does not exist. The adapter's rule leaves out the rest.
             matchExpressions:
-              - key: ai
-                operator: In
-                values: [easy, medium, hard, analysis, level-1, level-2, level-3, level-4, level-5,
-                         level-6, level-7, level-8, level-9, level-10]
+              - {key: ai, operator: NotIn, values: [bot]}
         # More workers once there is more than one job waiting for every two of them.
         target: {type: AverageValue, averageValue: 500m}
   behavior:

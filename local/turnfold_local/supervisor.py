@@ -8,14 +8,14 @@ from contextlib import ExitStack, suppress
 import uvloop
 
 from turnfold_local.data_folder import DataFolder
+from turnfold_local.pool.pool import WorkerPool
 from turnfold_local.prefork import Prefork
 from turnfold_local.redis_process import RedisProcess, running_redis
 from turnfold_local.server_process import serving_in_this_process
-from turnfold_local.worker_pool import WorkerPool
 from turnfold_service.server import Server
 from turnfold_service.settings import Settings
 
-CHECK_CHILDREN_S = 1.0
+CHECK_CHILDREN_S = 0.5
 
 logger = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """What Prometheus is told. docs/guides/operations.md lists each metric."""
 
+import logging
 from collections.abc import Awaitable, Callable, Iterator
 from functools import cache
 from itertools import chain
@@ -27,6 +28,8 @@ LEAST = ("_created", "turnfold_store_up", "process_start_time_seconds")
 
 Families: TypeAlias = list[Metric]
 
+logger = logging.getLogger(__name__)
+
 
 class Metrics:
     """One server's Prometheus metrics."""
@@ -51,6 +54,12 @@ class Metrics:
             "Moves played for a job that kept failing.",
             registry=registry,
         )
+        self._stalls = Counter(
+            "turnfold_slow_rules_seconds",
+            "Time for which slow moves stalled the server.",
+            ["game"],
+            registry=registry,
+        )
         self.watchers = Gauge("turnfold_watchers", "Open streams.", registry=registry)
         self.store_up = Gauge("turnfold_store_up", "1 if Redis answers.", registry=registry)
         self.of_other_processes: Callable[[], Awaitable[Families]] | None = None
@@ -66,6 +75,11 @@ class Metrics:
         self._events(type(event)).inc()
         if isinstance(event, Moved) and event.by == "fallback":
             self._fallbacks.inc()
+
+    def count_stall(self, game: str, match_id: str, seconds: float) -> None:
+        self._stalls.labels(game).inc(seconds)
+        message = "%s match %s: the rules took %.0f ms for a move, while every other call waited"
+        logger.warning(message, game, match_id, 1000 * seconds, extra={"match_id": match_id})
 
     def count_error(self, method: str, error: RequestError) -> None:
         log_game_fault(error)

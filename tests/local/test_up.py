@@ -68,8 +68,8 @@ def test_after_sigkill_the_match_goes_on_and_its_record_replays_with_no_server(u
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_redis_and_the_workers_end_with_their_parent(up, ending):
     running = up("--workers", 2)
+    until(lambda: len(running.children()) == 3)
     children = running.children()
-    assert len(children) == 3
 
     running.process.send_signal(ending)
 

@@ -55,6 +55,7 @@ class Api:
     def __init__(self, address="", worker_token="", channel=None):
         own_connection = [("grpc.use_local_subchannel_pool", 1)]
         self.channel = channel or grpc.insecure_channel(address, own_connection)
+        self.address = address
         self.stub = MatchServiceStub(self.channel)
         self.worker_stub = WorkerServiceStub(self.channel)
         self.as_worker = bearing(worker_token)

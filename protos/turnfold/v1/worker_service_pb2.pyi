@@ -33,6 +33,7 @@ class Job(_message.Message):
     LEASE_FIELD_NUMBER: _builtins.int
     PLAYED_MOVE_FIELD_NUMBER: _builtins.int
     EARLIER_VIEWS_FIELD_NUMBER: _builtins.int
+    WAITED_MS_FIELD_NUMBER: _builtins.int
     ai: _builtins.str
     """The level or "bot:NAME" that the seat asks for. Empty for an analysis or a review."""
     time_left_ms: _builtins.int
@@ -41,6 +42,10 @@ class Job(_message.Message):
     """Names this lease. Send it back unchanged."""
     played_move: _builtins.str
     """For a review: the move that the seat went on to play from this view."""
+    waited_ms: _builtins.int
+    """How long a person has waited for a worker to take this job. If it is long, workers are short,
+    and should think less. 0 for a review, and in a match of AIs alone.
+    """
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """The view of a seat that is to move. Its state holds all that the seat may know."""
@@ -60,10 +65,11 @@ class Job(_message.Message):
         lease: _builtins.str = ...,
         played_move: _builtins.str = ...,
         earlier_views: _abc.Iterable[Global___EarlierView] | None = ...,
+        waited_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "earlier_views", b"earlier_views", "lease", b"lease", "played_move", b"played_move", "time_left_ms", b"time_left_ms", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "earlier_views", b"earlier_views", "lease", b"lease", "played_move", b"played_move", "time_left_ms", b"time_left_ms", "view", b"view", "waited_ms", b"waited_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

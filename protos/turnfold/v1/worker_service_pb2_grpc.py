@@ -86,8 +86,9 @@ class WorkerServiceServicer:
     """
 
     def ClaimJob(self, request, context):
-        """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-        go first, then those of other matches, and last reviews. Within each, the oldest goes first.
+        """Waits for a job that the worker can do, and leases it. Moves in matches with a person in them
+        go first, then hints and reviews, and last the moves of other matches. Within each of those,
+        each game and AI has its turn, and its oldest job goes first.
 
         A job that is neither answered nor returned goes to another worker when its lease ends. After
         three failed leases the service sets the job aside, for the operator to see, and plays a legal

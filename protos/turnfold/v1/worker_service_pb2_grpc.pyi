@@ -42,8 +42,9 @@ class WorkerServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> WorkerServiceAsyncStub: ...
     ClaimJob: _grpc.UnaryUnaryMultiCallable[_worker_service_pb2.ClaimJobRequest, _worker_service_pb2.ClaimJobResponse]
-    """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-    go first, then those of other matches, and last reviews. Within each, the oldest goes first.
+    """Waits for a job that the worker can do, and leases it. Moves in matches with a person in them
+    go first, then hints and reviews, and last the moves of other matches. Within each of those,
+    each game and AI has its turn, and its oldest job goes first.
 
     A job that is neither answered nor returned goes to another worker when its lease ends. After
     three failed leases the service sets the job aside, for the operator to see, and plays a legal
@@ -84,8 +85,9 @@ class WorkerServiceAsyncStub(WorkerServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ClaimJob: _aio.UnaryUnaryMultiCallable[_worker_service_pb2.ClaimJobRequest, _worker_service_pb2.ClaimJobResponse]  # type: ignore[assignment]
-    """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-    go first, then those of other matches, and last reviews. Within each, the oldest goes first.
+    """Waits for a job that the worker can do, and leases it. Moves in matches with a person in them
+    go first, then hints and reviews, and last the moves of other matches. Within each of those,
+    each game and AI has its turn, and its oldest job goes first.
 
     A job that is neither answered nor returned goes to another worker when its lease ends. After
     three failed leases the service sets the job aside, for the operator to see, and plays a legal
@@ -129,8 +131,9 @@ class WorkerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _worker_service_pb2.ClaimJobRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_worker_service_pb2.ClaimJobResponse, _abc.Awaitable[_worker_service_pb2.ClaimJobResponse]]:
-        """Waits for a job that the worker can do, and leases it. Jobs of matches with a person in them
-        go first, then those of other matches, and last reviews. Within each, the oldest goes first.
+        """Waits for a job that the worker can do, and leases it. Moves in matches with a person in them
+        go first, then hints and reviews, and last the moves of other matches. Within each of those,
+        each game and AI has its turn, and its oldest job goes first.
 
         A job that is neither answered nor returned goes to another worker when its lease ends. After
         three failed leases the service sets the job aside, for the operator to see, and plays a legal

@@ -130,6 +130,11 @@ class Principal(msgspec.Struct, frozen=True):
         return "Principal(...)"
 
     @property
+    def identity(self) -> str:
+        """It is the same for all of one player's tokens."""
+        return self.owner.digest if self.owner else self.token_hash
+
+    @property
     def match_token_hash(self) -> str:
         """The hash of a token that the service does not know, and that only a match may."""
         return "" if self.player or self.roles else self.token_hash

@@ -1,15 +1,20 @@
 """Hints and reviews. Each is a job until a worker answers it, and the answer is then kept."""
 
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
 
 from turnfold_engine.match.events import Moved
 from turnfold_engine.match.match import Match
+from turnfold_service.errors import StoreError
 from turnfold_service.jobs.names import Job, hint_job, review_job
 from turnfold_service.jobs.queues import Queues
 from turnfold_service.log.notices import Notices
 from turnfold_service.redis.connection import command_request
 from turnfold_service.schema.database import Database
 
+WITHDRAW_WITHIN_S = 1.0
 # The time runs from a match's last answer or renewal. With no limit, reviews would
 # fill a Redis whose matches are all archived.
 KEPT_S = {"hint": 600, "review": 30 * 24 * 3600}
@@ -47,6 +52,18 @@ class Analyses:
 
     async def withdraw(self, analysis: Analysis) -> None:
         await self._queues.discard(analysis.job)
+
+    @asynccontextmanager
+    async def withdrawing(self, unanswered: Collection[Analysis]) -> AsyncIterator[None]:
+        """If the caller leaves or fails, take back the jobs that are then in the collection."""
+        try:
+            yield
+        except BaseException:
+            with suppress(StoreError, TimeoutError):
+                async with asyncio.timeout(WITHDRAW_WITHIN_S):
+                    for analysis in unanswered:
+                        await self.withdraw(analysis)
+            raise
 
     async def is_requested(self, analysis: Analysis) -> bool:
         return await self._queues.holds(analysis.job)

@@ -1,7 +1,7 @@
 """Hints. A seat asks, a worker answers, and Redis carries the answer between their servers."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from turnfold.v1.match_service_pb2 import AnalyzeRequest, AnalyzeResponse
 from turnfold.v1.worker_service_pb2 import AnswerAnalysisRequest, AnswerAnalysisResponse
@@ -16,10 +16,11 @@ from turnfold_service.errors import (
     MalformedRequest,
     NoWorker,
 )
-from turnfold_service.jobs.analyses import Analyses, hint_for
+from turnfold_service.jobs.analyses import Analyses, Analysis, hint_for
 from turnfold_service.log.reader import Log
 from turnfold_service.log.reading import read_match
 from turnfold_service.settings import Settings
+from turnfold_service.turnstile import Turnstile
 
 LOOK_AGAIN_S = 1.0
 
@@ -31,6 +32,7 @@ class Hints:
     _log: Log
     _analyses: Analyses
     _settings: Settings
+    _callers: Turnstile = field(default_factory=Turnstile)
 
     async def analyze(self, request: AnalyzeRequest, caller: Principal) -> AnalyzeResponse:
         read = await read_match(self._log, request.match_id, caller)
@@ -38,21 +40,30 @@ class Hints:
         if not match.created.hints:
             raise HintsNotAllowed("this match was created without hints")
         decide.check_turn(match, seat, match.seq, is_person=True)
-        hint, clock = hint_for(match, seat), asyncio.get_running_loop().time
-        notices, deadline = self._log.notices, clock() + self._settings.analysis_wait_ms / 1000
-        with notices.waiting_for(notices.channel_of(match.id)) as wakeup:
-            # The answer is kept, so however often a seat asks, a position costs one search.
-            while not (stored := await self._analyses.answer_to(hint)):
-                if clock() >= deadline:
-                    await self._analyses.withdraw(hint)
-                    raise NoWorker("no worker is free to give a hint; try again")
-                await self._analyses.request(hint)
-                await wakeup.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
-                head = await self._log.load(match.id)
-                if seat not in head.movers or hint_for(head, seat) != hint:
-                    raise StaleSeq("the match has moved on since you asked")
+        hint = hint_for(match, seat)
+        # The answer is kept, so however often a seat asks, a position costs one search.
+        if not (stored := await self._analyses.answer_to(hint)):
+            try:
+                async with asyncio.timeout(self._settings.analysis_wait_ms / 1000):
+                    # With one job each, callers take turns.
+                    async with self._callers[read.caller.identity]:
+                        stored = await self._ask(hint, seat)
+            except TimeoutError:
+                raise NoWorker("no worker is free to give a hint; try again") from None
         await read.caller.confirm()
         return AnalyzeResponse.FromString(stored)
+
+    async def _ask(self, hint: Analysis, seat: int) -> bytes:
+        notices, match_id = self._log.notices, hint.job.match_id
+        with notices.waiting_for(notices.channel_of(match_id)) as wakeup:
+            async with self._analyses.withdrawing([hint]):
+                while not (stored := await self._analyses.answer_to(hint)):
+                    head = await self._log.load(match_id)
+                    if seat not in head.movers or hint_for(head, seat) != hint:
+                        raise StaleSeq("the match has moved on since you asked")
+                    await self._analyses.request(hint)
+                    await wakeup.wait_at_most(LOOK_AGAIN_S)
+        return stored
 
     async def answer_analysis(
         self, request: AnswerAnalysisRequest, caller: Principal

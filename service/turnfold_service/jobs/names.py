@@ -39,6 +39,11 @@ class Queue(NamedTuple):
         return "hint" if self.ai == HINT else "review" if self.ai == REVIEW else "move"
 
     @property
+    def rank(self) -> int:
+        """People's moves go first, then the analyses that they wait for, and then the rest."""
+        return 1 if self.kind != "move" else 0 if self.has_people else 2
+
+    @property
     def name(self) -> str:
         return f"{'people' if self.has_people else 'unattended'}:{self.ability}"
 

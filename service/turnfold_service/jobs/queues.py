@@ -45,6 +45,7 @@ class Claim:
     job: Job
     lease: str
     tries: int
+    waited_ms: int
 
 
 @dataclass(frozen=True)
@@ -97,16 +98,16 @@ class Queues:
     async def claim(
         self,
         with_people: Sequence[Queue],
-        unattended: Sequence[Queue],
+        others: Sequence[Queue],
         lease_ms: int,
         waited_ms: int = 0,
     ) -> Claim | None:
         """Lease the most urgent job that is due in these queues, for a call of that age."""
-        if not (with_people or unattended):
+        if not (with_people or others):
             return None
         failures: dict[tuple[Queue, Partition], StoreError] = {}
         try:
-            async with aclosing(self._ready.take(with_people, unattended)) as places:
+            async with aclosing(self._ready.take(with_people, others)) as places:
                 async for place in places:
                     try:
                         if place not in failures and (
@@ -136,7 +137,7 @@ class Queues:
             await self._ready.offer(queue, partition, found[0])
         if len(found) <= 1:
             return None
-        return Claim(Job(queue, found[1].decode()), lease, found[2])
+        return Claim(Job(queue, found[1].decode()), lease, found[2], found[3])
 
     async def postpone(self, claim: Claim) -> None:
         """Put a job back for later. At the front of its queue, it would hold up the others."""

@@ -12,6 +12,8 @@ from bisect import bisect_left
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 
+from lru import LRU
+
 from turnfold_service.errors import StoreError
 from turnfold_service.jobs.names import Queue
 from turnfold_service.redis.connection import Connection, Request, command_request, script_request
@@ -30,6 +32,7 @@ KEPT_MS = 3_600_000
 OFFER_WAIT_S = 0.1
 # A partition that names this many queues may have any number, so its names are not all read.
 NAMES_READ = 200
+QUEUES_REMEMBERED = 10_000
 
 
 @dataclass
@@ -51,6 +54,7 @@ class ReadySets:
         self._connection = connection
         self._keys = keys
         self._sweeps: dict[tuple[Queue, ...], Sweep] = {}
+        self._served_at: LRU[Queue, float] = LRU(QUEUES_REMEMBERED)
         self._offers: set[asyncio.Task[object]] = set()
 
     async def offer(self, queue: Queue, partition: Partition, wait_ms: int = 0) -> None:
@@ -63,13 +67,13 @@ class ReadySets:
         await asyncio.wait([sending], timeout=OFFER_WAIT_S)
 
     async def take(
-        self, with_people: Sequence[Queue], unattended: Sequence[Queue]
+        self, with_people: Sequence[Queue], others: Sequence[Queue]
     ) -> AsyncGenerator[tuple[Queue, Partition]]:
-        """Give the places that may have a job due, most urgent first.
+        """Give the places that may have a job due, and offer again any that has more.
 
-        Offer again any that has more.
+        Queues of one rank take turns, so that a flood in one game or level holds up no other.
         """
-        queues, urgent = (*with_people, *unattended), len(with_people)
+        queues, urgent = (*with_people, *others), len(with_people)
         sweep = self._sweep_of(queues)
         found = None
         if time.monotonic() >= sweep.due_at:
@@ -77,15 +81,19 @@ class ReadySets:
         try:
             await self._connection.send_all([_offer(*place) for place in found or ()])
             while places := await self._offered(sweep):
-                ready = [*(ready_key(queues[place].name) for place in places), READY_KEYS]
-                arguments = bisect_left(places, urgent), "remove"
-                if not (taken := await self._connection.run(PEEK, ready, arguments)):
+                in_turn = sorted((queues[place] for place in places), key=self._place_in_line)
+                ready = [*(ready_key(queue.name) for queue in in_turn), READY_KEYS]
+                if not (taken := await self._connection.run(PEEK, ready, (0, "remove"))):
                     break
-                yield queues[places[taken[2]]], self._keys.partitions[int(taken[3])]
+                self._served_at[in_turn[taken[2]]] = time.monotonic()
+                yield in_turn[taken[2]], self._keys.partitions[int(taken[3])]
         except StoreError:
             # The sets' Redis must not hold up the jobs on the others.
             for queue, partition, _ in found or await self._look_round(sweep, queues, urgent):
                 yield queue, partition
+
+    def _place_in_line(self, queue: Queue) -> tuple[int, float]:
+        return queue.rank, self._served_at.get(queue, 0.0)
 
     async def _offered(self, sweep: Sweep) -> list[int]:
         """Return the places of the queues whose ready sets may hold something."""

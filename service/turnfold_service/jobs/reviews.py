@@ -1,8 +1,9 @@
 """Reviews. A player asks, each of their decisions becomes a job, and the answers are kept."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
 
 from turnfold.v1 import worker_service_pb2 as worker_pb
 from turnfold.v1.match_service_pb2 import ReviewMatchRequest, ReviewMatchResponse
@@ -22,9 +23,10 @@ from turnfold_service.jobs.registry import WorkerRegistry
 from turnfold_service.log.reader import Log
 from turnfold_service.log.reading import read_match
 from turnfold_service.settings import Settings
+from turnfold_service.turnstile import Turnstile
 from turnfold_service.wakeup import WakeupEvent
 
-# With so few, reviews take turns with each other, and one that nobody waits for soon stops.
+# With so few, reviews take turns with each other.
 JOBS_AT_ONCE = 8
 LOOK_AGAIN_S = 1.0
 
@@ -38,6 +40,7 @@ class Reviews:
     _registry: WorkerRegistry
     _settings: Settings
     _is_closing: bool = False
+    _callers: Turnstile = field(default_factory=Turnstile)
 
     def close(self) -> None:
         self._is_closing = True
@@ -50,20 +53,38 @@ class Reviews:
         if not match.is_over:
             raise MatchNotOver("a review is of a match that is over")
         events = [one.event async for one in self._log.read(match.id)]
-        decisions, asked = decisions_of(seat, match.created, events), 0
+        decisions = decisions_of(seat, match.created, events)
+        # With one review each, callers take turns.
+        turn = self._callers[caller.identity]
+        while not await _is_acquired_within(turn, self._settings.heartbeat_ms / 1000):
+            yield ReviewMatchResponse(decisions=len(decisions))
+        try:
+            async with aclosing(self._review(match, decisions, caller)) as responses:
+                async for response in responses:
+                    response.decisions = len(decisions)
+                    yield response
+        finally:
+            turn.release()
+
+    async def _review(
+        self, match: Match, decisions: Sequence[Moved], caller: Principal
+    ) -> AsyncGenerator[ReviewMatchResponse]:
+        notices, asked = self._log.notices, 0
+        unanswered: set[Analysis] = set()
         if decisions:
             await self._analyses.renew(review_of(match, decisions[0]))
-        with self._log.notices.waiting_for(self._log.notices.channel_of(match.id)) as wakeup:
-            for done, decision in enumerate(decisions):
-                for coming in decisions[asked : done + JOBS_AT_ONCE]:
-                    if await self._analyses.answer_to(review := review_of(match, coming)) is None:
-                        await self._analyses.request(review)
-                asked = done + JOBS_AT_ONCE
-                while (stored := await self._answer_to(match, decision, caller, wakeup)) is None:
-                    yield ReviewMatchResponse(decisions=len(decisions))
-                response = ReviewMatchResponse.FromString(stored)
-                response.decisions = len(decisions)
-                yield response
+        with notices.waiting_for(notices.channel_of(match.id)) as wakeup:
+            async with self._analyses.withdrawing(unanswered):
+                for done, decision in enumerate(decisions):
+                    for coming in decisions[asked : done + JOBS_AT_ONCE]:
+                        if not await self._analyses.answer_to(review := review_of(match, coming)):
+                            unanswered.add(review)
+                            await self._analyses.request(review)
+                    asked = done + JOBS_AT_ONCE
+                    while not (stored := await self._answer_to(match, decision, caller, wakeup)):
+                        yield ReviewMatchResponse()
+                    unanswered.discard(review_of(match, decision))
+                    yield ReviewMatchResponse.FromString(stored)
 
     async def job_for(self, claim: Claim, head: Match) -> worker_pb.Job | None:
         """Return the job for a worker, or None if it has been answered or has run out of tries."""
@@ -106,7 +127,7 @@ class Reviews:
         self, match: Match, decision: Moved, caller: Principal, wakeup: WakeupEvent
     ) -> bytes | None:
         """Wait for the decision's review, and return None if a heartbeat is due first."""
-        review = review_of(match, decision)
+        review, asked_again = review_of(match, decision), False
         clock = asyncio.get_running_loop().time
         heartbeat_at = clock() + self._settings.heartbeat_ms / 1000
         patient_until = clock() + self._settings.analysis_wait_ms / 1000
@@ -119,7 +140,11 @@ class Reviews:
             if stored := await self._analyses.answer_to(review):
                 return stored
             if not is_queued:
-                raise NoWorker(f"the workers failed to review event {decision.seq}; ask again")
+                # The player's other device may have taken the job back as it left.
+                if asked_again:
+                    raise NoWorker(f"the workers failed to review event {decision.seq}; ask again")
+                await self._analyses.request(review)
+                asked_again = True
             if clock() >= min(patient_until, heartbeat_at):
                 if await self._registry.is_unserved([review.job]):
                     raise NoWorker(f"no worker that reviews {match.game.name} is connected")
@@ -134,6 +159,13 @@ class Reviews:
             if isinstance(event, Moved):
                 return await self._log.earlier(head, seq), event
         raise _not_awaited()
+
+
+async def _is_acquired_within(lock: asyncio.Lock, timeout_s: float) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(timeout_s):
+            return await lock.acquire()
+    return False
 
 
 def _not_awaited() -> StaleSeq:

@@ -44,6 +44,7 @@ from turnfold_service.settings import Settings
 LOOK_AGAIN_S = 1.0
 # A worker announces the same at each claim, and a pool has few kinds of worker.
 KINDS_OF_WORKER_KEPT = 32
+MAX_WAIT_TOLD_MS = 3_600_000
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +53,7 @@ class ServedQueues(NamedTuple):
     """One worker's queues, in the groups and the forms that a claim needs."""
 
     with_people: list[Queue]
-    unattended: list[Queue]
-    reviews: list[Queue]
+    others: list[Queue]
     names: list[str]
     plays: list[str]
     ais: set[str]
@@ -99,9 +99,8 @@ class Workers:
             served = offered
             if stopped := self._log.games.stopped:
                 served = _served_by(abilities, frozenset(stopped))
-            lease, waited_ms = self._queues.claim, round(1000 * (clock() - began))
-            found = await lease(served.with_people, served.unattended, lease_ms, waited_ms)
-            return found or await lease((), served.reviews, lease_ms, waited_ms)
+            waited_ms = round(1000 * (clock() - began))
+            return await self._queues.claim(served.with_people, served.others, lease_ms, waited_ms)
 
         with self._log.notices.waiting_for_job(offered.names) as wakeup:
             while not self._is_closing:
@@ -192,7 +191,9 @@ class Workers:
             elif claim.tries > MAX_TRIES:
                 await self._play_fallback(match, seat)
             else:
-                return await self._job(match, seat, claim.lease, self._settings.ai_turn_ms)
+                found = await self._job(match, seat, claim.lease, self._settings.ai_turn_ms)
+                found.waited_ms = min(claim.waited_ms, MAX_WAIT_TOLD_MS) * job.queue.has_people
+                return found
         except StoreError:
             # An outage must not use up the job's tries, and so bring a fallback move.
             await self._queues.postpone(claim)
@@ -246,11 +247,9 @@ def _unnamed(plays: list[str]) -> str:
 def _served_by(encoded: tuple[bytes, ...], stopped: frozenset[str] = frozenset()) -> ServedQueues:
     """Return the queues that a worker with these abilities serves, apart from stopped games'."""
     queues = [queue for queue in _queues_for(encoded) if queue.version_name not in stopped]
-    live = [queue for queue in queues if queue.kind != "review"]
     return ServedQueues(
-        with_people=[queue for queue in live if queue.has_people],
-        unattended=[queue for queue in live if not queue.has_people],
-        reviews=[queue for queue in queues if queue.kind == "review"],
+        with_people=[queue for queue in queues if queue.has_people],
+        others=[queue for queue in queues if not queue.has_people],
         names=[queue.name for queue in queues],
         plays=sorted({queue.ability for queue in queues}),
         ais={queue.ai for queue in queues},

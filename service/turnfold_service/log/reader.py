@@ -1,5 +1,6 @@
 """Reads matches, from their streams or else from the archive."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, Protocol, TypeAlias
@@ -27,6 +28,7 @@ from turnfold_service.log.notices import Notices
 from turnfold_service.log.people import PeopleStore
 from turnfold_service.redis.connection import command_request
 from turnfold_service.schema.database import Database
+from turnfold_service.turnstile import Turnstile
 
 ENTRIES_PER_READ = 256
 
@@ -64,6 +66,7 @@ class Log:
         self.people = people
         self.notices = Notices(database.connection, database.keys)
         self.cache = HeadCache(cache_size)
+        self._cold_matches = Turnstile()
         database.on_change.append(self.cache.clear)
 
     async def exists(self, match_id: str) -> bool:
@@ -79,13 +82,20 @@ class Log:
         return (await self.load_head(match_id, caller)).match
 
     async def load_head(self, match_id: str, caller: Principal | None = None) -> Head:
+        if self.cache.get(match_id):
+            return await self._read_to_head(match_id, caller)
+        # Those who come during a cold match's fold then find it in the cache.
+        async with self._cold_matches[match_id]:
+            return await self._read_to_head(match_id, caller)
+
+    async def _read_to_head(self, match_id: str, caller: Principal | None) -> Head:
         head = self.cache.get(match_id)
         try:
             async for match in self.read(match_id, head.match if head else None, caller):
                 head = next_head(head, match)
         except HistoryLost:
             self.cache.forget(match_id)
-            return await self.load_head(match_id, caller)
+            return await self._read_to_head(match_id, caller)
         assert head is not None
         self.cache.put(head)
         return head
@@ -111,6 +121,9 @@ class Log:
             for entry in entries[1:] if match else entries:
                 match = self._fold(match_id, match, entry)
                 yield match
+                # An archived log comes as one page, and must not hold up every other call.
+                if match.seq % ENTRIES_PER_READ == 0:
+                    await asyncio.sleep(0)
 
     async def earlier(self, head: Match, seq: int) -> Match:
         """Return the match as it was after event `seq`."""

@@ -1,5 +1,6 @@
 """The one way that a match changes: load, decide, fold, append, publish."""
 
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
@@ -23,6 +24,9 @@ from turnfold_service.metrics import Metrics
 from turnfold_service.redis.clock import now_ms
 
 SeatT = TypeVar("SeatT", bound=int | None)
+
+# The rules run on the event loop, so every other call waits this long.
+SLOW_RULES_S = 0.05
 
 
 class Timekeeper(Protocol):
@@ -162,6 +166,7 @@ class Writer:
                 if caller:
                     # A stream's caller was let in long ago, and the load may have taken a while.
                     await caller.confirmed_in(match, before)
+                began = time.perf_counter()
                 change = decide(head, before)
             except RequestError as error:
                 if is_fresh or isinstance(error, StoreError):
@@ -175,6 +180,8 @@ class Writer:
                         continue
                     events = self._timekeeper.stamped(match, events)
                 matches, people = fold_new(match, events), change.people or before
+                if (took_s := time.perf_counter() - began) > SLOW_RULES_S:
+                    self._metrics.count_stall(match.game.name, match.id, took_s)
                 viewer = _viewer(caller, matches[-1], people, change.seat)
                 if step := await self._append(match, matches, before, people, viewer, part):
                     return self._outcome(step, viewer, match.seq + 1)

@@ -64,16 +64,17 @@ def test_each_decision_is_reviewed_from_the_seats_view_then_and_only_once(api, s
     assert redis.keys("*:review:*") == []
 
 
-def test_a_review_waits_behind_every_live_match(api, redis):
+def test_a_review_comes_between_peoples_moves_and_those_of_ais_alone(api, redis):
     waiting = review(api, finished(api))
     until(lambda: redis.keys("*:jobs:*review"))
     unattended, attended = api.create("easy", "easy"), api.create("easy", "person")
 
-    claimed = [claim(api) for _ in range(3)]
-
-    assert [job.view.match_id for job in claimed[:2]] == [attended.id, unattended.id]
-    assert claimed[2].played_move
+    assert claim(api).view.match_id == attended.id
+    assert claim(api).played_move
     waiting.cancel()
+
+    until(lambda: not redis.keys("*:jobs:*review"))
+    assert claim(api).view.match_id == unattended.id
 
 
 def test_a_move_that_was_taken_back_is_not_reviewed(api):
@@ -123,13 +124,13 @@ def test_a_decision_that_keeps_failing_ends_the_review_after_heartbeats(start_se
     stream = review(api, finished(api, moves=2))
     assert next(stream).seq == 0
 
-    tries = [claim(api, wait_ms=0).HasField("view")]
-    while sum(tries) < 3:
-        tries.append(claim(api, wait_ms=0).HasField("view"))
-
+    tries = 0
     with rejected("RESOURCE_EXHAUSTED", "NO_WORKER", "failed to review"):
         for _ in stream:
-            assert not claim(api, wait_ms=0).HasField("view")
+            tries += claim(api, wait_ms=0).HasField("view")
+
+    # A job that has gone is asked for once more.
+    assert tries == 2 * 3
 
 
 @pytest.mark.slow

@@ -1,6 +1,9 @@
+import asyncio
+
 from msgspec.structs import replace
 
 from tests.support.matches import played_match
+from tests.support.servers import in_background
 from turnfold_service.log.cache import HeadCache, next_head
 
 HISTORY = played_match(moves=6)
@@ -38,3 +41,18 @@ def test_the_cache_takes_only_what_follows_its_head():
 
     cache.advance(HISTORY[2], HISTORY[3:])
     assert cache.get(match_id).match is HISTORY[-1]
+
+
+def test_callers_who_meet_a_cold_match_share_one_fold(api, start_server, monkeypatch):
+    match = api.create()
+    seq = api.play(match, moves=40).seq
+    cold, folded = start_server(), []
+    log = cold.app.storage.log
+    fold = log._fold
+    monkeypatch.setattr(log, "_fold", lambda *given: folded.append(1) or fold(*given))
+
+    async def load_at_once():
+        return await asyncio.gather(*[log.load(match.id) for _ in range(20)])
+
+    assert {one.seq for one in in_background(load_at_once())} == {seq}
+    assert len(folded) == seq

@@ -23,7 +23,14 @@ from turnfold_service.settings import Settings
 @command("worker")
 @flag("--server", "HOST:PORT", "the service", parsers.address, f"{Settings.host}:{Settings.port}")
 @tls_flags
-@flag("--processes", "N", "workers, each of which can fill a core", number(1, 256), 1)
+@flag(
+    "--processes",
+    "N",
+    "workers, each of which can fill a core; 0 runs one unsupervised, as for a debugger",
+    number(0, 256),
+    1,
+)
+@flag("--probes", "HOST:PORT", "where to serve /metrics, /readyz and /livez", parsers.address)
 @flag_group(
     "plays",
     Abilities,
@@ -44,12 +51,21 @@ def worker(
     tls: bool,
     tls_ca: Path | None,
     processes: int,
+    probes: str | None,
     plays: Abilities,
     pace_ms: int,
     log_json: bool,
 ) -> None:
     """Run AI workers; they read TURNFOLD_WORKER_TOKEN."""
     from turnfold_cli.hosting.workers import run_workers
+    from turnfold_cli.output.logs import start_logging
 
     service = Service(server, None, tls, tls_ca)
-    run_workers(service, processes, plays, pace_ms=pace_ms, log_json=log_json)
+    start_logging(log_json)
+    if processes:
+        flags = [*service.flags(), "--pace-ms", str(pace_ms), *["--log-json"] * log_json]
+        run_workers(processes, flags + plays.flags(), probes)
+    else:
+        from turnfold_cli.hosting.worker import run_worker
+
+        run_worker(service, plays, pace_ms=pace_ms, log_json=log_json)
