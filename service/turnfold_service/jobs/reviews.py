@@ -70,7 +70,7 @@ class Reviews:
         self, match: Match, decisions: Sequence[Moved], caller: Principal
     ) -> AsyncGenerator[ReviewMatchResponse]:
         notices, asked = self._log.notices, 0
-        unanswered: set[Analysis] = set()
+        unanswered, asked_again = set[Analysis](), set[Analysis]()
         if decisions:
             await self._analyses.renew(review_of(match, decisions[0]))
         with notices.waiting_for(notices.channel_of(match.id)) as wakeup:
@@ -81,7 +81,11 @@ class Reviews:
                             unanswered.add(review)
                             await self._analyses.request(review)
                     asked = done + JOBS_AT_ONCE
-                    while not (stored := await self._answer_to(match, decision, caller, wakeup)):
+                    while not (
+                        stored := await self._answer_to(
+                            match, decision, caller, wakeup, asked_again
+                        )
+                    ):
                         yield ReviewMatchResponse()
                     unanswered.discard(review_of(match, decision))
                     yield ReviewMatchResponse.FromString(stored)
@@ -124,10 +128,15 @@ class Reviews:
         return worker_pb.AnswerReviewResponse()
 
     async def _answer_to(
-        self, match: Match, decision: Moved, caller: Principal, wakeup: WakeupEvent
+        self,
+        match: Match,
+        decision: Moved,
+        caller: Principal,
+        wakeup: WakeupEvent,
+        asked_again: set[Analysis],
     ) -> bytes | None:
         """Wait for the decision's review, and return None if a heartbeat is due first."""
-        review, asked_again = review_of(match, decision), False
+        review = review_of(match, decision)
         clock = asyncio.get_running_loop().time
         heartbeat_at = clock() + self._settings.heartbeat_ms / 1000
         patient_until = clock() + self._settings.analysis_wait_ms / 1000
@@ -141,10 +150,10 @@ class Reviews:
                 return stored
             if not is_queued:
                 # The player's other device may have taken the job back as it left.
-                if asked_again:
+                if review in asked_again:
                     raise NoWorker(f"the workers failed to review event {decision.seq}; ask again")
                 await self._analyses.request(review)
-                asked_again = True
+                asked_again.add(review)
             if clock() >= min(patient_until, heartbeat_at):
                 if await self._registry.is_unserved([review.job]):
                     raise NoWorker(f"no worker that reviews {match.game.name} is connected")
