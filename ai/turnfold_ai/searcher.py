@@ -211,7 +211,7 @@ def searcher_with(game: AnyGame, path: Path) -> Searcher:
     if file.description.features is None:
         make_draws(state := game.start(game.min_players, resolve_options(game, {})), Rng(0))
         needed, given = len(file.layers[0]) - 1, len(list(evaluator.features(state, 0) or ()))
-        if needed != given:
+        if needed not in (given, *evaluator.earlier_feature_counts()):
             raise SetupError(f"{path} needs {needed} features, but the evaluator gives {given}")
     return Searcher(game, evaluator, file)
 

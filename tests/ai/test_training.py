@@ -264,6 +264,16 @@ def test_a_hopeless_rival_is_not_taken_for_a_sign_of_strength(share, against, is
     assert ("It loses: 0.0% (0.0% to 10.0%) against rule" in report) == bool(against)
 
 
+def test_a_model_of_oregon_from_before_its_patterns_still_plays():
+    oregon = installed_games().newest("oregon")
+    released = ROOT / "tests/promises/release-2/oregon.npz"
+    assert len(read_model(released).layers[0]) < len(read_model(MODEL).layers[0])
+
+    played = turnfold("arena", oregon.name, f"{released}@20", "random", "--games", 8, "--json")
+
+    assert json.loads(played.stdout)["players"][0]["wins"] == 8
+
+
 def rezipped(**members):
     with np.load(MODEL) as arrays:
         np.savez(data := io.BytesIO(), **dict(arrays) | members)

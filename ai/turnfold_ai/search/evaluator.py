@@ -39,6 +39,10 @@ class Evaluator:
         """
         return None
 
+    def earlier_feature_counts(self) -> Iterable[int]:
+        """How many features there once were, if those still come first. Their models still play."""
+        return ()
+
     def exploration(self) -> float:
         """How far the priors can outweigh the results: PUCT's constant."""
         return 1.0

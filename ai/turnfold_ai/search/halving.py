@@ -16,8 +16,10 @@ from turnfold_engine.rules.rng import Rng, continue_as, skip_elsewhere
 # With priors, at most this many moves start, and each needs this share of the best prior.
 MOST_STARTERS: Final = 16
 LEAST_SHARE_OF_BEST: Final = 0.01
-# The priors break near ties, and fade as the visits grow.
+# The priors break near ties, and fade as the visits grow. A policy has learnt from far more draws
+# than a short search meets, so its priors count for more.
 VALUE_PER_LOG_PRIOR: Final = 0.02
+VALUE_PER_LOG_POLICY: Final = 0.6
 
 
 @final
@@ -25,10 +27,11 @@ class SequentialHalving:
     """Chooses each simulation's root move, and drops the worse half of the moves in stages."""
 
     def __init__(
-        self, priors: vec[float], visits: vec[float], values: vec[float], rng: Rng
+        self, priors: vec[float], visits: vec[float], values: vec[float], rng: Rng, has_policy: bool
     ) -> None:
         """The search keeps `visits` and `values` up to date, with a sum for each move."""
         self._priors = priors
+        self._value_per_log_prior = VALUE_PER_LOG_POLICY if has_policy else VALUE_PER_LOG_PRIOR
         self._visits = visits
         self._values = values
         self._rng = rng
@@ -69,4 +72,4 @@ class SequentialHalving:
         prior = math.log(self._priors[index]) if len(self._priors) > 0 else 0.0
         if visits == 0.0:
             return prior - 1e6
-        return self._values[index] / visits + VALUE_PER_LOG_PRIOR * prior / (visits + 2.0)
+        return self._values[index] / visits + self._value_per_log_prior * prior / (visits + 2.0)

@@ -88,12 +88,13 @@ class Model:
         if encoder is not None:
             return self._observed(encoder, state, viewer, memory)
         features = vec[float](self._evaluator.features(state, viewer) or ())
-        if len(features) != self._network.inputs:
+        # An older model reads only the features that there were when it was trained.
+        if len(features) < self._network.inputs:
             raise ValueError(
                 f"the model needs {self._network.inputs} features, not {len(features)}"
             )
         inputs = Inputs(len(features))
-        for index in range(len(features)):
+        for index in range(self._network.inputs):
             if features[index] != 0.0:
                 inputs.add(index, features[index])
         return inputs

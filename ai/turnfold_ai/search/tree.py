@@ -70,7 +70,10 @@ class Search:
         # A rival's tree would learn the halving's fixed order, and so answer a hidden move.
         may_halve = not is_plain and config.game_with_hidden_moves is None
         if may_halve and (has_hidden_information(state) or meets_a_draw(state, rng)):
-            self.halving = SequentialHalving(self.priors, self._visits, self._values, rng)
+            has_policy = config.model is not None and config.model.observes
+            self.halving = SequentialHalving(
+                self.priors, self._visits, self._values, rng, has_policy
+            )
 
     def lead(self) -> float:
         """Return how many simulations could pass without changing the answer."""

@@ -30,7 +30,7 @@ from turnfold_engine import Rng, State
 
 WIDTHS_FOR_OBSERVATIONS = (128, 64)
 WIDTHS_FOR_TACTICS = (256, 64)
-WIDTHS_FOR_FEATURES = (48, 16)
+WIDTHS_FOR_FEATURES = (64, 32)
 MOST_OUTPUTS = 4_000
 MOST_INPUTS_FOR_HISTORY = 2_048
 # Where moves are ranked by what they lead to, a point or two must show through the noise of wins.

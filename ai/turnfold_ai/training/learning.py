@@ -16,7 +16,7 @@ import numpy as np
 
 from turnfold_ai.arena.pools import Pool
 from turnfold_ai.models.file import ModelFile
-from turnfold_ai.search.score_signal import LOG_ODDS_PER_DEVIATION
+from turnfold_ai.search.score_signal import LOG_ODDS_PER_DEVIATION, SCORE_WEIGHT
 from turnfold_ai.training.architecture import grown
 from turnfold_ai.training.batch import Batch
 from turnfold_ai.training.jobs import SelfPlayJob, Table, looks_ahead, play
@@ -38,6 +38,7 @@ LEAD = 4
 SHORT_GAME = 3
 # Random play would seldom see what scores, so a model of features first watches the greedy player.
 SHARE_IMITATED = 0.02
+SHARE_WITH_SCORES, LEAST_SCORE_SHARE = 0.4, 0.02
 BATCHES_REPLAYED = 400
 GAMES_FOR_THE_SPREAD = 500
 # A search's gain of one standard deviation of the advantages shifts a move by this many logits.
@@ -132,6 +133,11 @@ class Learning:
         deviation = max(float(np.sqrt(np.sum(gains**2) / max(len(gains), 1))), 1e-4)
         if self._model.description.told is not None:
             self._model = self._model.with_usage(tilt=LOGITS_PER_DEVIATION / deviation)
+        elif self._model.usage.score_weight:
+            # Points teach quickly, but to play for them is not to play for the win. With nothing
+            # hidden, the chance to win is soon learnt well enough to take their place.
+            share = max(1 - share_done / SHARE_WITH_SCORES, LEAST_SCORE_SHARE)
+            self._model = self._model.with_usage(score_weight=SCORE_WEIGHT * share)
         # The more decisions a seat has, the less each matters beside the noise of the result.
         shortness = min(SHORT_GAME * games * float(batch.seats.mean()) / max(len(gains), 1), 1)
         entropy = FIRST_ENTROPY * (LAST_ENTROPY / FIRST_ENTROPY) ** share_done * shortness

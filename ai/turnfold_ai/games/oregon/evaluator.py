@@ -32,6 +32,7 @@ EXTRA_TURN_SHARE: Final = 0.15
 DRAW_SHARE: Final = 0.04
 USEFUL_TURN_MS: Final = 150.0
 LADDER_SIMULATIONS: Final = 3_000
+FEATURES_WITHOUT_PATTERNS: Final = 91
 
 
 @final
@@ -65,6 +66,9 @@ class OregonEvaluator(Evaluator):
 
     def features(self, state: State, seat: int) -> vec[float]:
         return features(cast(OregonState, state), seat)
+
+    def earlier_feature_counts(self) -> list[int]:
+        return [FEATURES_WITHOUT_PATTERNS]
 
     def playout_action(self, state: State, rng: Rng) -> int | None:
         position = cast(OregonState, state)

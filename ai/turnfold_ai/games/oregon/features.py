@@ -2,9 +2,10 @@
 
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
+from turnfold_ai.games.oregon.patterns import patterns
 from turnfold_ai.games.oregon.survey import (
     all_farmers,
     farmer_pay,
@@ -172,7 +173,8 @@ def features(position: OregonState, seat: i64) -> vec[float]:
     numbers = append(numbers, PER_POINT * (float(mine) - share * float(total)))
     # The lead in points goes past the network, which must add what the mine tiles will bring.
     numbers = append(numbers, PER_POINT * (float(mine - player.points) - share * float(in_mines)))
-    return append(numbers, PER_POINT * (float(best) - share * float(total)))
+    numbers = append(numbers, PER_POINT * (float(best) - share * float(total)))
+    return extend(numbers, patterns(position, around, seat))
 
 
 def _points(player: OregonSeat, is_own: bool) -> i64:
