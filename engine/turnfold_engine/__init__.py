@@ -1,7 +1,8 @@
 """What a game is written against. The rest of this package is internal."""
 
-from turnfold_engine.rules.card_game import CardGame
-from turnfold_engine.rules.card_state import CardState
+from turnfold_engine.rules.cards.game import CardGame, Face
+from turnfold_engine.rules.cards.state import CardState
+from turnfold_engine.rules.cards.zones import Zone
 from turnfold_engine.rules.errors import BadComponents
 from turnfold_engine.rules.game import (
     Effect,
@@ -26,6 +27,7 @@ __all__ = [
     "CardGame",
     "CardState",
     "Effect",
+    "Face",
     "Game",
     "IllegalMove",
     "Option",
@@ -38,4 +40,5 @@ __all__ = [
     "WithMoveList",
     "WithReturns",
     "WithSimultaneousMoves",
+    "Zone",
 ]

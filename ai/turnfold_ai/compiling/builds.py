@@ -21,9 +21,10 @@ MANIFEST = "manifest.json"
 OURS = {
     "turnfold_engine": (
         "__init__.py",
+        "rules/cards/*.py",
         *(
             f"rules/{name}.py"
-            for name in ("*game", "*state", "component_file", "errors", "rng", "rounds", "text")
+            for name in ("game", "state", "component_file", "errors", "rng", "rounds", "text")
         ),
     ),
     "turnfold_ai": ("search/*.py",),

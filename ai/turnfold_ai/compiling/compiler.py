@@ -39,7 +39,8 @@ AI_EXPORTS = "from turnfold_ai.search.evaluator import Evaluator as Evaluator\n"
 INTERPRETED = (
     "search/driver.py",
     "rules/game.py",
-    "rules/card_game.py",
+    "rules/cards/game.py",
+    "rules/cards/zones.py",
     "rules/component_file.py",
     "rules/errors.py",
     "rules/rounds.py",

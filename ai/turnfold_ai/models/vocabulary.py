@@ -10,6 +10,7 @@ from turnfold_ai.search.encoder import Feature, as_member, as_plain
 from turnfold_ai.search.memory import Teller
 from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_engine import CHANCE, OVER, Rng, State, WithMoveList
+from turnfold_engine.rules.cards.observation import COUNTS, TABLE
 from turnfold_engine.rules.game import AnyGame
 
 POSITIONS = 6_000
@@ -170,8 +171,12 @@ def _features(path: tuple[str | int, ...], values: Sequence[Any]) -> Iterator[Fe
         for key in value if isinstance(value, dict) else ():
             by_key[key].append(value[key])
     if not path and len(by_key) > 1:
-        # It is the terminal's picture of the other fields.
+        # These are for drawing the other fields, and tell a model nothing more.
         by_key.pop("text", None)
+        by_key.pop(TABLE, None)
+        if COUNTS in by_key:
+            # The counts say the same of a card game, with fewer inputs.
+            by_key.pop("unseen", None)
     for key in sorted(by_key):
         yield from _features((*path, key), by_key[key])
     if lists := [value for value in values if isinstance(value, list)]:

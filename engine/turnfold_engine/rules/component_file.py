@@ -3,7 +3,17 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NotRequired,
+    Required,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
 import msgspec
 
@@ -97,6 +107,8 @@ def _plain(value: object, key: tuple[str, ...]) -> object:
 
 def _check_type(value: Any, kind: Any, key: tuple[str, ...]) -> None:
     """The parts first, since msgspec does not say under which key of a dict it failed."""
+    if get_origin(kind) in (Required, NotRequired):
+        (kind,) = get_args(kind)
     bare, *notes = get_args(kind) if get_origin(kind) is Annotated else (kind,)
     if is_typeddict(bare) and isinstance(value, dict):
         fields = get_type_hints(bare, include_extras=True)

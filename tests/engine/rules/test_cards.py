@@ -103,3 +103,12 @@ def test_a_move_that_is_not_listed_is_named():
 
     with pytest.raises(ValueError, match="every_move leaves out 'queen'"):
         state.legal_actions()
+
+
+def test_an_observation_that_is_written_by_hand_gives_its_position():
+    seen = GAME.observe(GAME.start(2, {}), None)
+    del seen["_table"]
+
+    state = GAME.from_observation(seen | {"hands": [["maid", "spy"], ["?"]], "unseen": ["king"]})
+
+    assert (state.hands, state.cards_left(), state.to_move()) == ([["maid", "spy"], ["king"]], 0, 0)
