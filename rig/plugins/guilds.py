@@ -1,9 +1,8 @@
 """Guilds, a deck-builder for two. `rule_of_thumb` is an agent."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from turnfold_engine import CHANCE, OVER, Effect, Game, Rng, State
+from turnfold_engine import OVER, CardGame, CardState
 
 if TYPE_CHECKING:
     from turnfold_ai import Decision
@@ -33,104 +32,80 @@ CARDS = {
     "brewer": Card("action", cost=5, pile=10, actions=2, buys=1, coins=2),
     "trader": Card("action", cost=5, pile=10, cards=1, actions=1, buys=1, coins=1),
 }
-NAMES = list(CARDS)
-NUMBERS = {name: number for number, name in enumerate(NAMES)}
 FIRST_DECK = ["hut"] * 3 + ["penny"] * 7
 HAND_SIZE = 5
 MOST_TURNS = 120
-# A draw is a card's number. To play or to buy a card is PLAY or BUY plus its number.
-PLAY, BUY, PLAY_MONEY, END_TURN = 20, 40, 60, 61
+ENDINGS = ("play money", "end turn")
 
 
-class Town(State):
-    def __init__(self) -> None:
-        self.supply = {name: card.pile for name, card in CARDS.items()}
-        self.hands: list[list[str]] = [[], []]
-        self.decks = [FIRST_DECK[:], FIRST_DECK[:]]
-        self.discards: list[list[str]] = [[], []]
-        self.in_play: list[str] = []
-        self.points = [sum(CARDS[name].points for name in FIRST_DECK)] * 2
-        self.to_draw = [HAND_SIZE, HAND_SIZE]
-        self.turn = 0
-        self.phase = "action"
+class Town(CardState):
+    every_move = (*(f"{verb} {name}" for verb in ("play", "buy") for name in CARDS), *ENDINGS)
+    public = ("points", "turns", "phase", "actions", "buys", "coins")
+
+    def __init__(self, players: int) -> None:
+        super().__init__(players)
+        self.supply = self.add_market("supply", {name: card.pile for name, card in CARDS.items()})
+        self.decks = self.add_seat_zones("decks", "nobody", FIRST_DECK)
+        self.spent = self.add_seat_zones("spent", "all")
+        self.in_play = self.add_zone("in_play", "all", ordered=True)
+        self.points = [sum(CARDS[name].points for name in FIRST_DECK)] * players
+        self.turns, self.phase = 0, "action"
         self.actions, self.buys, self.coins = 1, 1, 0
+        for seat in range(players):
+            self.draw(seat, HAND_SIZE)
 
-    def drawer(self) -> int:
-        return 0 if self.to_draw[0] else 1
+    def draw(self, seat: int, count: int = 1) -> None:
+        self.decks[seat].deal(self.hands[seat], count, refill=self.spent[seat])
 
-    def to_move(self) -> int:
-        if self.phase == "over":
-            return OVER
-        return CHANCE if any(self.to_draw) else self.turn % 2
-
-    def legal_actions(self) -> list[int]:
-        if (seat := self.to_move()) < 0:
-            return [] if seat == OVER else [NUMBERS[name] for name in self.decks[self.drawer()]]
+    def moves(self) -> list[str]:
         if self.phase == "action":
-            names = {name for name in self.hands[seat] if CARDS[name].kind == "action"}
-            plays = sorted(PLAY + NUMBERS[name] for name in names) if self.actions else []
-            return [*plays, PLAY_MONEY]
-        on_sale = [name for name in NAMES if self.supply[name] and CARDS[name].cost <= self.coins]
-        return [*(BUY + NUMBERS[name] for name in on_sale), END_TURN]
+            names = self.held("action") if self.actions else []
+            return [*(f"play {name}" for name in names), "play money"]
+        on_sale = [name for name, card in CARDS.items() if card.cost <= self.coins]
+        return [*(f"buy {name}" for name in on_sale if self.supply[name]), "end turn"]
 
-    def money(self) -> list[str]:
-        return sorted(name for name in self.hands[self.turn % 2] if CARDS[name].kind == "money")
+    def held(self, kind: str) -> list[str]:
+        return [name for name in self.hands[self.turn] if CARDS[name].kind == kind]
 
-    def ends_the_turn(self, action: int) -> bool:
-        return action == END_TURN or (BUY <= action < PLAY_MONEY and self.buys == 1)
-
-    def apply(self, action: int) -> None:
-        is_last = self.ends_the_turn(action)
-        if action < PLAY:
-            seat = self.drawer()
-            self.decks[seat].remove(NAMES[action])
-            self.hands[seat].append(NAMES[action])
-            self.draw(seat, self.to_draw[seat] - 1)
-        elif action < BUY:
-            self.actions -= 1
-            self.play(NAMES[action - PLAY])
-        elif action < PLAY_MONEY:
-            self.buy(NAMES[action - BUY])
-        elif action == PLAY_MONEY:
-            self.phase = "buy"
-            for name in self.money():
-                self.play(name)
-        if is_last:
+    def play(self, move: str) -> None:
+        verb, name = move.split()
+        if verb == "buy":
+            self.buy(name)
+        elif name == "money":
+            self.phase, money = "buy", self.held("money")
+            self.hands[self.turn].give(money, self.in_play, "plays")
+            self.coins += sum([CARDS[name].coins for name in money])
+        elif verb == "play":
+            self.act(name, CARDS[name])
+        if verb == "end" or not self.buys:
             self.clean_up()
 
-    def draw(self, seat: int, count: int) -> None:
-        if count and not self.decks[seat]:
-            self.decks[seat], self.discards[seat] = sorted(self.discards[seat]), []
-        self.to_draw[seat] = count if self.decks[seat] else 0
-
-    def play(self, name: str) -> None:
-        seat, card = self.turn % 2, CARDS[name]
-        self.hands[seat].remove(name)
-        self.in_play.append(name)
-        self.actions += card.actions
+    def act(self, name: str, card: Card) -> None:
+        self.hands[self.turn].give(name, self.in_play)
+        self.actions += card.actions - 1
         self.buys += card.buys
         self.coins += card.coins
-        self.draw(seat, card.cards)
+        self.draw(self.turn, card.cards)
 
     def buy(self, name: str) -> None:
-        seat, card = self.turn % 2, CARDS[name]
-        self.supply[name] -= 1
-        self.discards[seat].append(name)
-        self.points[seat] += card.points
+        self.spent[self.turn].gain(name, self.supply)
         self.buys -= 1
-        self.coins -= card.cost
+        self.coins -= CARDS[name].cost
+        if points := CARDS[name].points:
+            self.points[self.turn] += points
+            self.tell_points(self.turn, "gains land", points)
 
     def clean_up(self) -> None:
-        seat = self.turn % 2
-        self.discards[seat] += self.in_play + self.hands[seat]
-        self.hands[seat], self.in_play = [], []
+        seat = self.turn
+        self.in_play.give(self.in_play, self.spent[seat])
+        self.hands[seat].give(self.hands[seat], self.spent[seat], "discards")
         self.actions, self.buys, self.coins = 1, 1, 0
-        self.turn += 1
-        if self.supply["manor"] and self.turn < MOST_TURNS:
-            self.phase = "action"
+        self.turns += 1
+        if self.supply["manor"] and self.turns < MOST_TURNS:
+            self.turn, self.phase = 1 - seat, "action"
             self.draw(seat, HAND_SIZE)
         else:
-            self.phase = "over"
+            self.turn = OVER
 
     def scores(self) -> list[int]:
         return self.points[:]
@@ -138,25 +113,8 @@ class Town(State):
     def end_reason(self) -> str:
         return "turn-limit" if self.supply["manor"] else "completed"
 
-    def clone(self) -> "Town":
-        twin = Town()
-        twin.supply, twin.in_play = dict(self.supply), self.in_play[:]
-        twin.hands = [hand[:] for hand in self.hands]
-        twin.decks = [deck[:] for deck in self.decks]
-        twin.discards = [pile[:] for pile in self.discards]
-        twin.points, twin.to_draw = self.points[:], self.to_draw[:]
-        twin.turn, twin.phase = self.turn, self.phase
-        twin.actions, twin.buys, twin.coins = self.actions, self.buys, self.coins
-        return twin
 
-    def redeal(self, seat: int, rng: Rng) -> None:
-        for other, hand in enumerate(self.hands):
-            if other != seat:
-                deck = self.decks[other] = sorted(self.decks[other] + hand)
-                hand[:] = [deck.pop(rng.below(len(deck))) for _ in hand]
-
-
-class Guilds(Game[Town, dict[str, Any]]):
+class Guilds(CardGame):
     name = "guilds"
     title = "Guilds"
     min_players = 2
@@ -166,63 +124,7 @@ class Guilds(Game[Town, dict[str, Any]]):
         "five, shuffling your discards when your deck runs out. The most points win, once the "
         "manors are gone or each seat has had 60 turns."
     )
-
-    def start(self, players: int, options: Mapping[str, str]) -> Town:
-        return Town()
-
-    def action_text(self, state: Town, action: int) -> str:
-        if action >= PLAY_MONEY:
-            return "play money" if action == PLAY_MONEY else "end turn"
-        verb, number = divmod(action, PLAY)
-        return f"{('draw', 'play', 'buy')[verb]} {NAMES[number]}"
-
-    def effects(self, state: Town, action: int, viewer: int | None) -> list[Effect]:
-        seat, told = state.turn % 2, []
-        if action < PLAY and viewer == state.drawer():
-            told.append(Effect(f"draws a {NAMES[action]}", viewer))
-        if action == PLAY_MONEY:
-            told.append(Effect(f"plays {', '.join(state.money()) or 'no money'}", seat))
-        if BUY <= action < PLAY_MONEY and (points := CARDS[NAMES[action - BUY]].points):
-            told.append(Effect("gains land", seat, points))
-        if state.ends_the_turn(action) and state.hands[seat]:
-            told.append(Effect(f"discards {', '.join(sorted(state.hands[seat]))}", seat))
-        return told
-
-    def observe(self, state: Town, viewer: int | None) -> dict[str, Any]:
-        return {
-            "viewer": viewer,
-            "hand": [] if viewer is None else sorted(state.hands[viewer]),
-            "hand_sizes": [len(hand) for hand in state.hands],
-            # A rival's hand is listed with its deck, since the viewer cannot tell them apart.
-            "decks": [
-                sorted(deck if seat == viewer else deck + state.hands[seat])
-                for seat, deck in enumerate(state.decks)
-            ],
-            "discards": [sorted(pile) for pile in state.discards],
-            "in_play": state.in_play[:],
-            "supply": dict(state.supply),
-            "points": state.points[:],
-            "turn": state.turn,
-            "phase": state.phase,
-            "actions": state.actions,
-            "buys": state.buys,
-            "coins": state.coins,
-        }
-
-    def from_observation(self, seen: dict[str, Any], /) -> Town:
-        state = Town()
-        state.supply, state.in_play = dict(seen["supply"]), seen["in_play"][:]
-        state.decks = [deck[:] for deck in seen["decks"]]
-        state.discards = [pile[:] for pile in seen["discards"]]
-        state.points, state.to_draw = seen["points"][:], [0, 0]
-        state.turn, state.phase = seen["turn"], seen["phase"]
-        state.actions, state.buys, state.coins = seen["actions"], seen["buys"], seen["coins"]
-        for seat, size in enumerate(seen["hand_sizes"]):
-            if seat == seen["viewer"]:
-                state.hands[seat] = seen["hand"][:]
-            else:
-                state.hands[seat] = [state.decks[seat].pop() for _ in range(size)]
-        return state
+    state_type = Town
 
 
 def rule_of_thumb(decision: "Decision") -> str:
@@ -234,5 +136,5 @@ def rule_of_thumb(decision: "Decision") -> str:
         wanted = ["manor", "crown", "farm", "shilling"]
     else:
         wanted = ["manor", "farm", "hut", "shilling"]
-    moves = [*(f"buy {name}" for name in wanted), "play money", "end turn"]
+    moves = [*(f"buy {name}" for name in wanted), *ENDINGS]
     return next(move for move in moves if move in decision.legal_moves)

@@ -29,7 +29,8 @@ def test_the_decisions_of_a_turn_share_its_time():
     game, searcher, waits = Guilds(), Searcher(Guilds()), {}
     for state in random_positions(game, [2], {}, 1):
         if state.to_move() != OVER:
-            waits[state.turn] = waits.get(state.turn, 0) + LEVELS["hard"].pace_ms(state, searcher)
+            pace_ms = LEVELS["hard"].pace_ms(state, searcher)
+            waits[state.turns] = waits.get(state.turns, 0) + pace_ms
 
     assert sum(waits.values()) / len(waits) == pytest.approx(2000, rel=0.2)
 

@@ -8,6 +8,7 @@ import pyspiel
 import pytest
 
 import turnfold_ai
+from bench import card_kit
 from bench.yardsticks import pig, poker, sealed, solved_positions
 from bench.yardsticks.policy import Hard
 from examples.openspiel import openspiel_games
@@ -152,21 +153,40 @@ def test_a_double_in_backgammon_is_half_as_likely_as_another_roll():
     assert chances == pytest.approx(dict(state.spiel.chance_outcomes()))
 
 
-def test_a_redeal_of_spades_gives_no_seat_a_suit_that_it_failed_to_follow():
-    state, rng = spades.Spades().start(4, {}), Rng(0)
-    while len(state.played) < 36:
-        state.apply(state.random_action(rng))
+@pytest.mark.parametrize(("game", "peer"), card_kit.PEERS, ids=lambda game: game.name)
+def test_a_game_on_the_card_kit_has_the_rules_of_its_hand_written_peer(game, peer):
+    for seed in range(5):
+        rng, players = Rng(seed), game.min_players
+        state, other = game.start(players, {}), peer.start(players, {})
+        while (seat := state.to_move()) != OVER:
+            own = {game.action_text(state, one): one for one in state.legal_actions()}
+            theirs = {peer.action_text(other, one): one for one in other.legal_actions()}
+            if seat == CHANCE:
+                theirs = {text.partition(" ")[2]: one for text, one in theirs.items()}
+                if game.name == "spades":
+                    # The peer deals round the table, and the kit one hand after another.
+                    other.seat = (52 - len(other.deck)) // 13
+            assert (seat, set(own), state.scores()) == (
+                other.to_move(),
+                set(theirs),
+                other.scores(),
+            )
+            assert len(state.legal_actions()) == len(other.legal_actions())
+            text = game.action_text(state, state.random_action(rng))
+            state.apply(own[text])
+            other.apply(theirs[text])
+        assert (other.to_move(), other.scores()) == (OVER, state.scores())
 
-    assert any(state.voids[1:])
-    for _ in range(20):
-        state.redeal(0, rng)
-        for hand, voids in zip(state.hands, state.voids, strict=True):
-            assert not set(map(spades.suit_of, hand)) & set(voids)
+
+def test_no_redeal_of_spades_gives_a_seat_a_suit_that_it_failed_to_follow():
+    contradictions, deals = card_kit.deals_against_voids(games=3)
+
+    assert (contradictions, deals > 50) == (0, True)
 
 
 def test_the_rule_of_spades_wins_cheaply_and_spares_its_partner():
     # Dealt in order, the clubs are 2, 6, 10 and ace; 3, 7 and jack; and 4, 8 and queen.
-    start = [*(f"deal {name}" for name in spades.NAMES), *["bid 3"] * 4]
+    start = [*(name for seat in range(4) for name in spades.NAMES[seat::4]), *["bid 3"] * 4]
 
     def reply(*ranks):
         actions = start + [f"play {rank} of clubs" for rank in ranks]
@@ -178,6 +198,6 @@ def test_the_rule_of_spades_wins_cheaply_and_spares_its_partner():
 
 
 def test_the_rule_of_guilds_buys_a_shilling_with_five_pennies():
-    decision = turnfold_ai.decision_at(guilds.Guilds(), [*["draw penny"] * 10, "play money"])
+    decision = turnfold_ai.decision_at(guilds.Guilds(), [*["penny"] * 10, "play money"])
 
     assert (decision.observation["coins"], guilds.rule_of_thumb(decision)) == (5, "buy shilling")
