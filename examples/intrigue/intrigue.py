@@ -1,21 +1,23 @@
 """Intrigue: 16 cards, hidden hands and deduction, after Seiji Kanai's Love Letter."""
 
-from turnfold_engine import OVER, CardGame, CardState
+from turnfold_engine import OVER, CardGame, CardState, Face, Verb
 
 RULES = """\
 Hold one card. In your turn, draw another and play either. The last player left wins, or else the
-highest card once the deck is down to one. Name a seat to aim a card at it, as in "spy 1".
-
-1 guard (5)     Name a card other than guard, as in "guard 1 king". If they hold it, they are out.
-2 spy (2)       Look at their hand.
-3 knight (2)    Compare hands in secret. The lower card is out.
-4 maid (2)      Nobody can aim at you until your next turn.
-5 prince (2)    They, or you, discard the hand and draw a new one.
-6 king (1)      Swap hands.
-7 countess (1)  You must play her if you also hold a prince or the king.
-8 queen (1)     If you discard her, you are out.
+highest card once the deck is down to one. There are five guards, one each of the king, the
+countess and the queen, and two of every other card.
 """
-RANKS = ["guard", "spy", "knight", "maid", "prince", "king", "countess", "queen"]
+CARDS = {
+    "guard": ("⚔", "#8a3b2a", "Guess a rival's card. If you are right, they are out."),
+    "spy": ("◉", "#1f6fb2", "Look at a rival's hand."),
+    "knight": ("♞", "#2f7d32", "Compare hands in secret. The lower card is out."),
+    "maid": ("✿", "#14707a", "Nobody can aim at you until your next turn."),
+    "prince": ("♝", "#b25900", "Any player discards their hand, and draws anew."),
+    "king": ("♚", "#8a6a1c", "Swap hands with a rival."),
+    "countess": ("❖", "#5b45b0", "You must play her if you hold a prince or the king."),
+    "queen": ("♛", "#a3274f", "If you discard her, you are out."),
+}
+RANKS = list(CARDS)
 COPIES = [5, 2, 2, 2, 2, 1, 1, 1]
 AIMED = ["guard", "spy", "knight", "prince", "king"]
 
@@ -50,9 +52,14 @@ class Court(CardState):
             for move in ways_to_play(card, [*rivals, self.turn] if card == "prince" else rivals)
         ]
 
+    def turn_prompt(self) -> str:
+        return "Play one of your two cards."
+
     def play(self, move: str) -> None:
         card, *words = move.split()
         self.discard(self.turn, card)
+        if card in ("prince", "king"):
+            self.hands[self.turn].lacks(["countess"])
         if words:
             self.aim(card, int(words[0]), words[-1])
         elif card == "maid":
@@ -65,6 +72,8 @@ class Court(CardState):
         (own,), (theirs,) = self.hands[self.turn], self.hands[target]
         if (card, guess) == ("guard", theirs) or (card, theirs) == ("prince", "queen"):
             self.put_out(target)
+        elif card == "guard":
+            self.hands[target].lacks([guess])
         elif card == "spy":
             self.show(target, to=self.turn)
         elif card == "knight":
@@ -81,6 +90,7 @@ class Court(CardState):
 
     def put_out(self, seat: int) -> None:
         self.playing.remove(seat)
+        self.knock_out(seat)
         self.tell(seat, f"is out, with {self.hands[seat][0]}")
         self.discard(seat, self.hands[seat][0])
 
@@ -105,3 +115,14 @@ class Intrigue(CardGame):
     max_players = 4
     rules = RULES
     state_type = Court
+    grammar = tuple(
+        Verb(card, ["seat", "guess"] if card == "guard" else ["seat"], CARDS[card][2])
+        for card in AIMED
+    )
+    undrawn = ("playing",)
+
+    def card_faces(self) -> dict[str, Face]:
+        return {
+            card: Face(corner=rank, picture=picture, colour=colour, text=text)
+            for rank, (card, (picture, colour, text)) in enumerate(CARDS.items(), 1)
+        }
