@@ -147,4 +147,6 @@ def test_replay_tells_of_a_seat_that_left_and_of_an_abort(server, tmp_path):
     assert "(R) resigns. The AI plays the seat on, and it ranks last." in told
     assert re.search(r"\(R\): start .* \(chosen by the AI\)", told)
     assert "The operator calls the match off." in told
-    assert re.search(r"\(R\) \d+ \(forfeited\) \(the AI made 1 of the moves\), .* Nobody wins\.", told)
+    assert re.search(
+        r"\(R\) \d+ \(forfeited\) \(the AI made 1 of the moves\), .* Nobody wins\.", told
+    )

@@ -95,7 +95,10 @@ def renderer_for(game: GameInfo) -> Renderer:
     for entry in entry_points(group="turnfold.renderers", name=game.name):
         renderer: Renderer = entry.load()(game)
         return renderer
-    return Renderer(game)
+    # It is imported here, since it builds on this module.
+    from turnfold_cli.table.zones import ZoneRenderer, has_zones
+
+    return ZoneRenderer(game) if has_zones(game) else Renderer(game)
 
 
 def _describe(view: MatchView) -> str:
@@ -111,18 +114,20 @@ def _describe(view: MatchView) -> str:
 
 def _lines(fields: dict[str, Any]) -> Iterator[str]:
     for name, value in sorted(fields.items()):
+        if name.startswith("_"):
+            continue
         if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
             yield f"{name}:"
-            yield from (f"  {_inline(item)}" for item in value)
+            yield from (f"  {inline(item)}" for item in value)
         else:
-            yield f"{name}: {_inline(value)}"
+            yield f"{name}: {inline(value)}"
 
 
-def _inline(value: Any) -> str:
+def inline(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{name} {_inline(item)}" for name, item in sorted(value.items()))
+        return ", ".join(f"{name} {inline(item)}" for name, item in sorted(value.items()))
     if isinstance(value, list):
-        return " ".join(map(_inline, value))
+        return " ".join(map(inline, value))
     if isinstance(value, float):
         return f"{value:.15g}"
     return "-" if value is None else str(value)
