@@ -28,13 +28,13 @@
   if (document.documentElement.scrollHeight > innerHeight) faults.push("the table scrolls");
   for (const part of document.querySelectorAll(".bar, .bar > p, .note > p, .tray, .scene")) {
     const hidden = Math.max(part.scrollHeight - part.clientHeight, part.scrollWidth - part.clientWidth);
-    const mayScroll = part.matches(".plain-moves, pre, .shown > *, .scene:has(.secret + .secret)");
+    const mayScroll = part.matches(".plain-moves, .plain-state, .zones, .shown > *, .scene:has(.secret + .secret)");
     if (hidden > 2 && !mayScroll) faults.push(`${hidden} px cut off: ${name(part)}`);
   }
   for (const target of document.querySelectorAll(".board:not(.shown) .target, .bar button")) {
     const { x, y, width, height } = target.getBoundingClientRect();
     const isOnTop = target.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-    if (!isOnTop && !target.closest(".zoomed, .plain-moves")) faults.push(`covered: ${name(target)}`);
+    if (!isOnTop && !target.closest(".zoomed, .plain-moves, .zones")) faults.push(`covered: ${name(target)}`);
   }
   return faults;
 };

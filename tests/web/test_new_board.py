@@ -34,7 +34,8 @@ def test_a_new_folder_is_all_that_a_board_needs(start_server, visit, tmp_path):
     visitor = visit(start_server(games=Registry([HighCard()]), http_port=0).inside.http_url)
     visitor.sees("A plug-in game")
     visitor.page.route(
-        "**/table.js", lambda route: route.fulfill(path=tmp_path / "bundle/table.js")
+        "**/*.js",
+        lambda route: route.fulfill(path=tmp_path / "bundle" / route.request.url.split("/")[-1]),
     )
     visitor.page.reload()
     visitor.start_match("High card", "me", "easy")

@@ -205,9 +205,9 @@ def test_a_plug_in_game_gets_a_plain_table_and_a_replay_as_any_seat(start_server
     red_card, blue_card = red.score_sheet()["Total"]
     state = red.page.locator(".plain-state")
     red.page.get_by_label("Replay").press("Home")
-    expect(state).to_contain_text(f"cards: [{red_card},null]")
+    expect(state).to_contain_text(f"CardsRed{red_card}Blue\N{EN DASH}")
     red.page.get_by_label("Seen by").select_option(label="As Blue")
-    expect(state).to_contain_text(f"cards: [null,{blue_card}]")
+    expect(state).to_contain_text(f"CardsRed\N{EN DASH}Blue{blue_card}")
 
 
 def test_sealed_bids_are_made_in_any_order_on_the_plain_table(start_server, visit):

@@ -82,12 +82,14 @@ class Visitor:
 
     def press(self, *starts):
         for start in starts:
-            button = self.button(start)
-            if self.is_phone:
-                button.evaluate(IS_A_FRESH_TAP)
-                button.tap()
-            else:
-                button.click()
+            self.tap(self.button(start))
+
+    def tap(self, button):
+        if self.is_phone:
+            button.evaluate(IS_A_FRESH_TAP)
+            button.tap()
+        else:
+            button.click()
 
     def play(self, *starts):
         """Presses what makes a move. A finger then confirms it."""

@@ -53,8 +53,9 @@ class StaticFiles:
         self._pages = _files_in(files("turnfold_service") / "web", "/")
         for game, folder in installed_boards().items():
             path = f"/{board_path(game)}"
-            # The page asks every board for its styles, and a board need have none.
+            # The page asks every board for its styles and its module, and it may have neither.
             self._pages[f"{path}board.css"] = StaticFile(b"", MEDIA_TYPES[".css"])
+            self._pages[f"{path}board.js"] = StaticFile(b"", MEDIA_TYPES[".js"])
             self._pages |= _files_in(folder, path)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

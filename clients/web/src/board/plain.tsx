@@ -1,4 +1,4 @@
-/** The table of any game: its state as text, and its legal moves as buttons. */
+/** The table of any game: its state's fields, and its legal moves as buttons. */
 
 import { type JsonObject, toJson } from "@bufbuild/protobuf";
 import { type Any, anyIs, StructSchema } from "@bufbuild/protobuf/wkt";
@@ -6,18 +6,9 @@ import { useRef } from "preact/hooks";
 import { unpack } from "turnfold-client";
 import { capitalised } from "../words";
 import { MoveButton } from "./controls";
+import { Value } from "./Fields";
 import { useSlots } from "./slots";
 import type { BoardProps, Table } from "./table";
-
-function stateText(state?: Any): string {
-  const fields = fieldsOf(state);
-  if (!fields) return "This page cannot draw this game. Follow it by its moves.";
-  if (typeof fields.text === "string") return fields.text;
-  return Object.entries(fields)
-    .sort(([a], [b]) => a.localeCompare(b))
-    .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
-    .join("\n");
-}
 
 /** A state or an effect's detail that the game gave as a dict. */
 export function fieldsOf(packed?: Any): JsonObject | undefined {
@@ -33,12 +24,20 @@ function Board(board: BoardProps) {
   if (view.legalMoves.length > 0) offered.current = view.legalMoves;
   const { slots } = useSlots(offered.current);
   const after = preview?.outcome?.state;
+  const fields = fieldsOf(after ?? view.state);
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it may scroll. */}
-      <pre class={`scene paper plain-state ${after ? "previewed" : ""}`} tabIndex={0}>
-        {stateText(after ?? view.state)}
-      </pre>
+      <div class={`scene paper plain-state ${after ? "previewed" : ""}`} tabIndex={0}>
+        {typeof fields?.text === "string" ? (
+          <pre>{fields.text}</pre>
+        ) : (
+          <Value
+            value={fields ?? "This page cannot draw this game. Follow its moves."}
+            view={view}
+          />
+        )}
+      </div>
       <div class="tray plain-moves">
         {slots.map((move, slot) =>
           view.legalMoves.includes(move) ? (
@@ -71,11 +70,11 @@ function Cover() {
 }
 
 export const plainTable: Table = {
-  blurb: "A plug-in game, on a plain table.",
+  blurb: "A plug-in game.",
   Cover,
   Board,
   task: () => "Choose a move.",
-  tell: (move) => `plays ${move}`,
+  tell: (move) => (move.startsWith("play ") ? `plays${move.slice(4)}` : `plays ${move}`),
   isNews: () => true,
   scoreItems: (_, events) =>
     events

@@ -35,5 +35,6 @@ async function load({ name, boardPath }: GameInfo): Promise<void> {
     ...{ Group, Icon, MoveButton, Piece, Scene, Spot, playing, useChoice, useSlots },
     ...{ SeatShape, seatColour, fieldsOf },
   };
-  plugInTables.set(name, { ...plainTable, blurb: "A plug-in game.", ...board.default(kit) });
+  // A package that has only pictures gives no table.
+  if (board.default) plugInTables.set(name, { ...plainTable, ...board.default(kit) });
 }

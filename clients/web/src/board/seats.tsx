@@ -1,7 +1,10 @@
 /** Each seat has a colour and a shape, so that colour alone never tells two apart. */
 
 import type { MatchView } from "turnfold-client";
+import { seatName } from "./seatName";
 import { tableOf } from "./tables";
+
+export { seatName };
 
 const COLOURS = ["#cf3f2c", "#2a69c4", "#d18a00", "#7b45b5", "#17805c"];
 const SHAPES = [
@@ -29,14 +32,6 @@ export function SeatBadge({ game, seat }: { game: string; seat: number }) {
       <SeatShape seat={seat} transform="scale(.95)" />
     </svg>
   );
-}
-
-/** Seats that have the same name are numbered. */
-export function seatName({ seats }: Pick<MatchView, "seats">, seat: number): string {
-  const name = seats[seat]?.name;
-  if (!name) return `Seat ${seat + 1}`;
-  const namesakes = seats.flatMap((other, place) => (other.name === name ? [place] : []));
-  return namesakes.length > 1 ? `${name} ${namesakes.indexOf(seat) + 1}` : name;
 }
 
 /** Isolated, so that a name written from right to left cannot reorder the words round it. */

@@ -17,7 +17,9 @@ export interface Table {
   /** What the viewer, who is to move, must decide. */
   task(view: MatchView): string;
   /** A move in the log, after its player's name. Empty to leave it out. */
-  tell(move: string): string;
+  tell(move: string, view: MatchView): string;
+  /** A move's effects for the log, with any that belong together made one. */
+  condense?(effects: Effect[]): Effect[];
   /** Whether the log shows an effect. */
   isNews(effect: Effect): boolean;
   /** The items of the final score. Those of one seat with one label are added up. */
@@ -77,7 +79,10 @@ export interface BoardProps {
   preview?: Preview;
   /** The view is another player's, in a replay. */
   isBorrowed?: boolean;
-  /** For a finger it only chooses the move, which the player then confirms. */
+  /**
+   * For a finger it only chooses the move, which the player then confirms. Several moves, one on
+   * each line, are made as one choice.
+   */
   play(move: string): void;
 }
 

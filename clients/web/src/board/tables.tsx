@@ -9,8 +9,15 @@ import type { Table } from "./table";
 /** Those that plug-ins ship. */
 export const plugInTables = new Map<string, Table>();
 
+/** Those that are drawn from a game's zones, once a match has needed them. */
+export const drawnTables = new Map<string, Table>();
+
+export function hasOwnTable(game: string): boolean {
+  return plugInTables.has(game) || tables.has(game);
+}
+
 export function tableOf(game: string): Table {
-  return plugInTables.get(game) ?? tables.get(game) ?? plainTable;
+  return plugInTables.get(game) ?? tables.get(game) ?? drawnTables.get(game) ?? plainTable;
 }
 
 export function describe(move: string, view: MatchView, game: GameInfo): string {

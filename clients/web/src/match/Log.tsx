@@ -66,7 +66,7 @@ function entryOf({ seat, events, view: then }: Turn, { view, game }: Shown) {
 export function told({ kind }: Event, view: MatchView): string {
   if (kind.case !== "moved") return "";
   const { move, seat, sealed } = kind.value;
-  return sealed && seat !== view.mySeat ? "has chosen" : tableOf(view.game).tell(move);
+  return sealed && seat !== view.mySeat ? "has chosen" : tableOf(view.game).tell(move, view);
 }
 
 function linesOf(event: Event, { view, game }: Shown): ComponentChildren[] {
@@ -75,7 +75,7 @@ function linesOf(event: Event, { view, game }: Shown): ComponentChildren[] {
   const table = tableOf(view.game);
   const { seat: mover, by } = kind.value;
   const deed = told(event, view);
-  const news = effects.filter(table.isNews);
+  const news = (table.condense?.(effects) ?? effects).filter(table.isNews);
   const touchesOthers = news.some(({ seat = mover }) => seat !== mover);
   return [
     deed && <p>{deed}</p>,

@@ -5,6 +5,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type GameInfo, MatchStatus } from "turnfold-client";
 import { isRejected } from "../advice";
 import { Button } from "../Button";
+import { useDrawnTable } from "../board/drawn";
 import { DeadEnd, Page } from "../Page";
 import type { Player } from "../player/session";
 import { Replay } from "../replay/Replay";
@@ -77,6 +78,8 @@ function Table({ games, player, matchId, linkFailure }: MatchPageProps & { linkF
     return { ...listed, components: view.components, rules: view.rules };
   }, [games, view?.matchId]);
 
+  const isTableReady = useDrawnTable(game);
+
   const wasOfferedSeat = useRef(false);
   if (view && !saved.creatorToken && hasFreeSeat(view)) wasOfferedSeat.current = true;
 
@@ -97,7 +100,7 @@ function Table({ games, player, matchId, linkFailure }: MatchPageProps & { linkF
       </DeadEnd>
     );
   }
-  if (!view) return <Page />;
+  if (!view || !isTableReady) return <Page />;
   if (!game) return <DeadEnd failure={`this server no longer lists ${view.game}`} />;
 
   const match = { ...followed, view, game, player, access, saved, save, follower };

@@ -83,7 +83,11 @@ export function useMoves({ view, game, access, follower }: Match) {
   function send(move: string) {
     const work = underWay.current;
     if (!work) {
-      call(describe(move, view, game), (token) => client.submitMove(view, move, token));
+      call(describe(move, view, game), async (token) => {
+        let after = view;
+        for (const one of move.split("\n")) after = await client.submitMove(after, one, token);
+        return after;
+      });
       return;
     }
     // A click on something else is meant, and follows. The same again is only impatience.

@@ -9,7 +9,8 @@ export function usePreview(match: Match, view: MatchView, move?: string): Previe
   const known = useMemo(() => new Map<string, Preview["outcome"]>(), [view.hash]);
   const [, redraw] = useState(0);
   useEffect(() => {
-    if (!move || known.has(move)) return;
+    // The service previews one move, and not a choice of several.
+    if (!move || known.has(move) || move.includes("\n")) return;
     match.follower
       .makeWayFor(client.previewMove(view, move, match.access.token))
       .then((outcome) => {
