@@ -115,8 +115,11 @@ class SharesState(Hands):
 
 
 class NeverEnds(Hands):
+    def legal_actions(self):
+        return super().legal_actions() if self.to_move() == CHANCE else [KEEP]
+
     def apply(self, action):
-        super().apply(KEEP if action == SWAP else action)
+        super().apply(action)
         self.turn %= 2
 
 
@@ -168,7 +171,7 @@ class ForgetsAMove(HighCard, WithMoveList):
     ("game", "check", "saying", "length"),
     [
         (LeaksACard(), "leaks", "the observation's field next (", 3),
-        (LeaksInAnEvent(), "leaks", "can tell 'card", 1),
+        (LeaksInAnEvent(), "leaks", "can tell 'card", 0),
         (LeaksInAnError(), "leaks", "the error for", 2),
         (with_state(SkipsAQuestion), "leaks", "who acts next", 3),
         (PeeksAndMayUndo(), "leaks", "reveals() denies it", 3),

@@ -100,6 +100,12 @@ def check_telling(game: AnyGame, state: State, players: int, seat: int, deal: in
     one, other = state.clone(), state.clone()
     one.apply(actions[0])
     other.apply(actions[1])
+    # In a deal of several cards, the two go on with draws that both can have.
+    while state.to_move() == one.to_move() == other.to_move() == CHANCE:
+        if not (shared := sorted(set(one.legal_actions()) & set(other.legal_actions()))):
+            return
+        one.apply(draw := shared[rng.below(len(shared))])
+        other.apply(draw)
     if CHANCE in (one.to_move(), other.to_move()):
         return
     if seen_by(game, one, seat) == seen_by(game, other, seat):

@@ -1,12 +1,16 @@
 """Runs the checks over many games, and words the result."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from turnfold_ai.conformance.coverage import Coverage
 from turnfold_ai.conformance.shrinker import shrink
 from turnfold_ai.conformance.stored_match import fold_trial
-from turnfold_ai.conformance.trial import END, Trial
+from turnfold_ai.conformance.trial import END, OutOfTime, Trial
 from turnfold_ai.search.driver import Budget, think
 from turnfold_ai.searcher import searcher_for
 from turnfold_engine import CHANCE, Rng, State
@@ -30,6 +34,9 @@ class Report:
     actions: int = 0
     endings: Counter[str] = field(default_factory=Counter)
     failure: Trial | None = None
+    coverage: Coverage = field(default_factory=Coverage)
+    cut_short: list[int] = field(default_factory=list)
+    """At these numbers of players, the time ran out before the last game."""
 
 
 def check_game(game: AnyGame | str, *, games: int = DEFAULT_GAMES, seed: int = 0) -> None:
@@ -45,15 +52,22 @@ def check_game(game: AnyGame | str, *, games: int = DEFAULT_GAMES, seed: int = 0
 
 
 def run_checks(
-    game: AnyGame, games: int, seed: int, on_game: Callable[[], None] = lambda: None
+    game: AnyGame,
+    games: int,
+    seed: int,
+    on_game: Callable[[], None] = lambda: None,
+    seconds: float = math.inf,
 ) -> Report:
+    """Each number of players gets an equal share of the seconds that are left."""
     Registry([game])
     _check_option_names(game)
     _check_component_sets(game)
-    report = Report()
-    for trial in _trials(game, games, seed):
+    report, deadline = Report(), time.monotonic() + seconds
+    for trial in _trials(game, games, seed, deadline, report):
         if trial.violation:
-            report.failure = shrink(trial)
+            report.failure, trial.deadline = trial, deadline
+            with suppress(OutOfTime):
+                report.failure = shrink(trial)
             break
         report.games += 1
         report.actions += len(trial.actions)
@@ -83,7 +97,9 @@ def _check_component_sets(game: AnyGame) -> None:
             raise BadComponents(f"{game.name}'s set {name!r}: {error}") from None
 
 
-def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:
+def _trials(
+    game: AnyGame, games: int, seed: int, deadline: float, report: Report
+) -> Iterator[Trial]:
     rng = Rng(seed)
 
     def at_random(state: State) -> int:
@@ -99,6 +115,8 @@ def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:
         return step == END or rng.below(step + 1) < STEPS_ALL_EXAMINED
 
     for players in range(game.min_players, game.max_players + 1):
+        now = time.monotonic()
+        share_ends = now + (deadline - now) / (game.max_players + 1 - players)
         for number in range(games):
             options = {
                 option.name: option.choices[rng.below(len(option.choices))]
@@ -107,7 +125,12 @@ def _trials(game: AnyGame, games: int, seed: int) -> Iterator[Trial]:
                 for option in game.options
             }
             choose = with_purpose if number % 2 else at_random
-            yield Trial(game, players, options).run(choose, is_examined)
+            try:
+                trial = Trial(game, players, options, share_ends, report.coverage)
+                yield trial.run(choose, is_examined)
+            except OutOfTime:
+                report.cut_short.append(players)
+                break
         defaults = {option.name: option.default for option in game.options}
         yield fold_trial(game, players, defaults, rng.below(2**30))
 

@@ -1,14 +1,19 @@
 """Plays one game under the checks, and remembers how it went."""
 
+import math
+import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from turnfold_ai.conformance import hidden_information, positions
+from turnfold_ai.conformance.coverage import Coverage
 from turnfold_ai.conformance.hooks import check_hooks
 from turnfold_ai.conformance.purity import forbidding_impure_calls
+from turnfold_ai.conformance.recall import Shadow
 from turnfold_ai.conformance.sealed_rounds import check_sealed_move, seats_of_round
 from turnfold_ai.conformance.snapshots import SPECTATOR, Violation, require, require_same, whole
+from turnfold_ai.search.config import has_hidden_information
 from turnfold_ai.search.playout import MAX_ACTIONS
 from turnfold_ai.searcher import evaluator_for
 from turnfold_engine import CHANCE, OVER, Rng, State
@@ -25,11 +30,18 @@ MOVES_TRIED_AGAIN = 4
 END = MAX_ACTIONS + 1
 
 
+class OutOfTime(BaseException):
+    """The deadline has passed. It is no Exception, since those count as the game's faults."""
+
+
 @dataclass
 class Trial:
     game: AnyGame
     players: int
     options: Mapping[str, str]
+    deadline: float = math.inf
+    """This is by `time.monotonic`."""
+    coverage: Coverage = field(default_factory=Coverage)
     actions: list[int] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     actors: list[int] = field(default_factory=list)
@@ -37,7 +49,7 @@ class Trial:
     end_reason: str = ""
 
     def again(self) -> "Trial":
-        return Trial(self.game, self.players, self.options)
+        return Trial(self.game, self.players, self.options, self.deadline)
 
     def run(
         self, choose: Choose, is_examined: Callable[[int], bool] = lambda step: True
@@ -56,7 +68,10 @@ class Trial:
         game, state = self.game, self.game.start(self.players, self.options)
         pieces = dict(game.pieces(state))
         due: Sequence[int] = ()
+        shadows: list[Shadow] = []
         while True:
+            if time.monotonic() > self.deadline:
+                raise OutOfTime
             legal, step = positions.check_turn(state, self.players), len(self.actions)
             examined = is_examined(step if legal else END)
             if examined or not legal:
@@ -79,7 +94,15 @@ class Trial:
                 check_sealed_move(game, state, action, due, self.players, Rng(step))
             if examined:
                 self._examine_action(state, action, step)
+            if state.to_move() != CHANCE:
+                self.coverage.moves.add(self.texts[-1])
+                if examined:
+                    self.coverage.weigh_deals(game, state, action, Rng(step))
+                    shadows += self._shadows_of(state, step)
+            shadows = [shadow for shadow in shadows if shadow.follow(state, action)]
             state.apply(action)
+            for shadow in shadows:
+                shadow.compare(state)
         self._play_again(state, watched=bool(legal) or is_examined(0))
 
     def _seats_and_deals(self, step: int) -> list[tuple[int, int]]:
@@ -88,7 +111,15 @@ class Trial:
             return [(seat, deal) for seat in seats for deal in range(THOROUGH_DEALS)]
         return [(seats[Rng(step).below(len(seats))], step)]
 
+    def _shadows_of(self, state: State, step: int) -> list[Shadow]:
+        """The mover's twin always fits its move, and so finds what that move shows it."""
+        if not has_hidden_information(state):
+            return []
+        seats = state.to_move(), Rng(step).below(self.players + 1) + SPECTATOR
+        return [Shadow(self.game, state, seat, step) for seat in dict.fromkeys(seats)]
+
     def _examine_position(self, state: State, step: int) -> None:
+        self.coverage.positions += 1
         game, rng = self.game, Rng(step)
         positions.check_clone(game, state, self.players, rng)
         if state.to_move() != OVER:
