@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.manual import blocks
-from tests.support.processes import TURNFOLD, turnfold
+from tests.support.processes import ROOT, TURNFOLD, turnfold
+from tests.support.waiting import until
 from turnfold_client import Client
 from turnfold_local.redis_binary import find_redis
 
@@ -50,9 +51,9 @@ def make_environment(folder):
 
 def test_the_game_goes_from_new_to_friends_who_play_its_edited_rules(launch, tmp_path):
     make_environment(tmp_path)
-    make, accept, check, serve = blocks(GAME, "sh")
+    make, dev, check, serve = blocks(GAME, "sh")
     small = {"DATA": str(tmp_path / "data"), "GAMES": "2", "SIMULATIONS": "2", "PROCESSES": "1"}
-    small |= {"PORT": "0", "HTTP_PORT": "0", "WORKERS": "0"}
+    small |= {"PORT": "0", "HTTP_PORT": "0", "WORKERS": "0", "DEV_PORT": "0", "NO_BROWSER": "1"}
     variables = {f"TURNFOLD_{name}": value for name, value in small.items()}
     enter = f"cd {tmp_path}; source .venv/bin/activate\n"
 
@@ -63,11 +64,17 @@ def test_the_game_goes_from_new_to_friends_who_play_its_edited_rules(launch, tmp
 
     run(make)
     source = tmp_path / "my-game/my_game.py"
+    page = launch("-c", f"{enter}exec {dev}", command="bash", **variables)
+    until(lambda: "Play at http://127.0.0.1:" in page.output)
     for diff in blocks(GAME, "diff"):
         old, new = (line[1:] for line in diff.splitlines())
         assert old in source.read_text()
         source.write_text(source.read_text().replace(old, new))
-    assert "rules" in run(accept)
+    until(lambda: "Reloaded" in page.output)
+    (grid_game,) = blocks(GAME, "python")
+    example = (ROOT / "examples/tabletop/hedgerow.py").read_text()
+    assert grid_game.partition("class MyGame")[0] in example
+    source.write_text(grid_game)
     run(check)
     up = launch("-c", enter + serve.replace("0.0.0.0", "127.0.0.1"), command="bash", **variables)
 
@@ -76,15 +83,13 @@ def test_the_game_goes_from_new_to_friends_who_play_its_edited_rules(launch, tmp
         friends = [client.create_guest().token for _ in range(2)]
         for friend in friends:
             view = client.join_match(view.match_id, token=friend).view
-        cards, scores = [], []
+        places = set()
         while view.HasField("to_move"):
             friend = friends[view.to_move]
             view = client.get_match(view.match_id, friend)
-            cards.append(int(view.legal_moves[0].removeprefix("play ")))
+            places.add(view.legal_moves[0].split()[-1])
             view = client.submit_move(view, view.legal_moves[0], friend)
-            scores.append(view.scores)
-    assert scores[1][cards.index(min(cards[:2]))] == sum(cards[:2])
-    assert len(cards) == 24
+    assert len(places) == 20
     assert (tmp_path / "my-game-playtest.html").exists()
 
 

@@ -19,6 +19,7 @@ from turnfold_cli.commands.check import check
 from turnfold_cli.commands.compile import compile_game
 from turnfold_cli.commands.components import components
 from turnfold_cli.commands.delete import delete
+from turnfold_cli.commands.dev import dev
 from turnfold_cli.commands.erase import erase
 from turnfold_cli.commands.events import events
 from turnfold_cli.commands.export import export
@@ -53,7 +54,16 @@ TURNFOLD = Program(
         "Referee a match": [rule, add_time, abort],
         "Check a match": [export, replay, audit, keys],
         "Look after the store": [archive, restore, rebuild, accept_store, revoke_key],
-        "Try out games and AIs": [new, components, check, arena, playtest, train, compile_game],
+        "Try out games and AIs": [
+            new,
+            dev,
+            components,
+            check,
+            arena,
+            playtest,
+            train,
+            compile_game,
+        ],
     },
 )
 

@@ -46,7 +46,9 @@ def test_a_watch_tells_who_comes_and_goes_on_any_server(start_server):
 
 @pytest.mark.slow
 def test_the_seats_of_a_server_that_is_killed_go_within_seconds(api, redis_process, launch):
-    doomed = launch("serve", "--redis", redis_process.url, "--port", 0, "--http-port", "off").ready()
+    doomed = launch(
+        "serve", "--redis", redis_process.url, "--port", 0, "--http-port", "off"
+    ).ready()
     match = api.create()
     theirs = Api(doomed.address).watch(match.id, match.tokens[1])
     ours = api.watch(match.id, presence=True)

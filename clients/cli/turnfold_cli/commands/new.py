@@ -15,5 +15,6 @@ def new(name: str) -> None:
 
     folder, uv = write_package(name), Path(sys.executable).with_name("uv")
     pip = f"{os.path.relpath(uv)} pip" if uv.exists() else "pip"
-    print(f"Wrote {folder}/. Install it beside Turnfold, and play:")
+    print(f"Wrote {folder}/. Try it while you edit it:\n  turnfold dev {folder}")
+    print("To play it for real, install it beside Turnfold:")
     print(f"  {pip} install --editable ./{folder}\n  turnfold play {folder}")

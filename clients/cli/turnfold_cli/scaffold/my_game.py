@@ -1,18 +1,19 @@
 """My game, as a plug-in for Turnfold."""
 
-from turnfold_engine import OVER, CardGame, CardState
+from turnfold_engine import OVER, CardGame, CardState, Face
 
 HAND_SIZE = 3
+COLOURS = {"1": "slategray", "2": "teal", "3": "green", "4": "olive", "5": "peru", "6": "crimson"}
 
 
 class Table(CardState):
-    cards = tuple(str(number) for number in range(1, 7) for _ in range(4))
-    every_move = tuple(f"play {number}" for number in range(1, 7))
-    public = ("trick", "points")
+    cards = tuple(COLOURS) * 4
+    every_move = tuple(f"play {card}" for card in COLOURS)
+    public = ("points",)
 
     def __init__(self, players: int) -> None:
         super().__init__(players)
-        self.trick: list[int] = []
+        self.trick = self.add_zone("trick", "all", ordered=True)
         self.points = [0] * players
         for seat in range(players):
             self.draw(seat, HAND_SIZE)
@@ -21,19 +22,18 @@ class Table(CardState):
         return [f"play {card}" for card in self.hands[self.turn]]
 
     def play(self, move: str) -> None:
-        card = move.removeprefix("play ")
-        self.discard(self.turn, card)
+        self.hands[self.turn].give(move.removeprefix("play "), self.trick)
         self.draw(self.turn)
-        self.trick.append(int(card))
         self.turn = (self.turn + 1) % len(self.hands)
         if len(self.trick) == len(self.hands):
             self.end_the_trick()
 
     def end_the_trick(self) -> None:
-        winner = (self.turn + self.trick.index(max(self.trick))) % len(self.hands)
-        self.points[winner] += sum(self.trick)
-        self.tell(winner, f"takes {sum(self.trick)} points")
-        self.trick = []
+        values = [int(card) for card in self.trick]
+        winner = (self.turn + values.index(max(values))) % len(self.hands)
+        self.points[winner] += sum(values)
+        self.tell_points(winner, "takes the trick", sum(values))
+        self.trick.give(self.trick, self.discards)
         self.turn = winner if self.hands[winner] else OVER
 
     def scores(self) -> list[int]:
@@ -47,3 +47,6 @@ class MyGame(CardGame):
     max_players = 4
     rules = "Each plays a card and draws one. The first highest card scores them all, and leads."
     state_type = Table
+
+    def card_faces(self) -> dict[str, Face]:
+        return {card: Face(corner=card, picture="★", colour=COLOURS[card]) for card in COLOURS}

@@ -46,7 +46,7 @@ def test_the_first_highest_card_takes_the_trick():
     assert (state.scores(), state.to_move()) == ([10, 0], 0)
 """
 # The template has these classes too.
-TAKEN_CLASSES = ("Table", "CardGame", "CardState")
+TAKEN_CLASSES = ("Table", "CardGame", "CardState", "Face")
 
 
 def write_package(given: str) -> Path:
