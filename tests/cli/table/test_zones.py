@@ -58,3 +58,11 @@ def test_draws_in_a_row_are_told_once():
     shortened = renderer_for(game_info(Hedgerow())).shortened(effects)
 
     assert shortened == ["draws 13 cards", "takes the trick", "draws oak, fox"]
+
+
+def test_a_game_with_an_observation_of_its_own_gets_its_fields_listed():
+    class Terse(Hedgerow):
+        def observe(self, state, viewer):
+            return {"left": state.cards_left()}
+
+    assert screen(Terse(), 2, *["oak"] * 6)[0] == "left: 24"

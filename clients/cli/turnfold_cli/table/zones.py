@@ -26,11 +26,19 @@ def has_zones(game: GameInfo) -> bool:
     return fields_of(game.components).keys() >= {"zones", "counters", "faces"}
 
 
+def _drawable(view: MatchView) -> dict[str, Any]:
+    """Return nothing for a game that has replaced the kit's observation, or draws its own text."""
+    seen = fields_of(view.state)
+    return seen if seen.keys() >= {TABLE, "hands"} and "text" not in seen else {}
+
+
 class ZoneRenderer(Renderer):
     """Draws from the same description as the browser's table."""
 
     def board(self, view: MatchView, last_moves: Sequence[str]) -> Text:
-        seen, kit = fields_of(view.state), self._kit(view)
+        if not (seen := _drawable(view)):
+            return super().board(view, last_moves)
+        kit = self._kit(view)
         seen["draw_pile"] = seen[TABLE]["draw_pile"]
         zones = [zone for zone in kit["zones"] if zone["name"] in seen]
         lines = [self._seat(view, seen, kit, seat) for seat in range(len(view.seats))]
@@ -42,12 +50,12 @@ class ZoneRenderer(Renderer):
             elif not zone["by_seat"] and seen[zone["name"]] != []:
                 lines.append(_pile(kit, zone, seen[zone["name"]]))
         shared = [one["name"] for one in kit["counters"] if not one["by_seat"]]
-        if counters := [text for name in shared if (text := _counter(name, seen[name]))]:
+        if counters := [text for name in shared if (text := _counter(name, seen.get(name)))]:
             lines.append(Text("   ").join(counters))
         return Text("\n").join(lines)
 
     def hand(self, view: MatchView) -> Text | None:
-        if not view.HasField("my_seat") or not (seen := fields_of(view.state)):
+        if not view.HasField("my_seat") or not (seen := _drawable(view)):
             return None
         kit, cards = self._kit(view), seen["hands"][view.my_seat]
         lines = [Text("Your hand: ") + _cards(kit, _sorted(kit, cards))]
@@ -57,7 +65,7 @@ class ZoneRenderer(Renderer):
         return Text("\n").join(lines)
 
     def task(self, view: MatchView) -> str:
-        prompt = printable(fields_of(view.state)[TABLE].get("prompt", ""))
+        prompt = printable(fields_of(view.state).get(TABLE, {}).get("prompt", ""))
         verbs = {move.partition(" ")[0] for move in view.legal_moves}
         key = ""
         if any("seat" in verb.words for verb in self.game.grammar if verb.name in verbs):
@@ -85,7 +93,7 @@ class ZoneRenderer(Renderer):
         parts += [Text(f"team {n}") for n, team in enumerate(teams, 1) if seat in team]
         parts += [Text("OUT", "bold")] * (seat in seen[TABLE].get("out", []))
         for name in (one["name"] for one in kit["counters"] if one["by_seat"]):
-            parts += [_counter(name, value) for value in seen[name][seat : seat + 1]]
+            parts += [_counter(name, value) for value in (seen.get(name) or [])[seat : seat + 1]]
         is_own = view.HasField("my_seat") and view.my_seat == seat
         for zone in kit["zones"]:
             if zone.get("by_seat") and not (is_own and zone["name"] == "hands"):

@@ -152,7 +152,7 @@ function Seat(props: { drawing: Drawing; view: MatchView; seat: number; laid?: Z
       )}
       <div class="holding">
         {kit.counters.map(({ name, by_seat }) => {
-          const value = by_seat ? (position[name] as unknown[])[seat] : undefined;
+          const value = by_seat ? (position[name] as unknown[] | null)?.[seat] : undefined;
           return value !== undefined && <Counter key={name} {...{ name, value }} />;
         })}
         {zones.map((zone) => (
@@ -169,7 +169,7 @@ function Seat(props: { drawing: Drawing; view: MatchView; seat: number; laid?: Z
 
 /** A flag shows only while it is set, and a list only while it has something. */
 function Counter({ name, value }: { name: string; value: unknown }) {
-  if (value === false || value === null || String(value) === "") return null;
+  if (value === false || value === null || value === undefined || String(value) === "") return null;
   return (
     <div class={value === true ? "counter flag" : "counter"}>
       {titleOf({ name })} {value !== true && <Value value={value} />}

@@ -1,7 +1,7 @@
 /** The table of any game that is written on the card kit. It is loaded only for such a game. */
 
 import type { Effect, GameInfo } from "turnfold-client";
-import { plainTable } from "../board/plain";
+import { fieldsOf, plainTable } from "../board/plain";
 import type { Table } from "../board/table";
 import { Board } from "./Board";
 import { kitOf, positionOf } from "./model";
@@ -14,7 +14,12 @@ export function tableFor(game: GameInfo): Table {
   if (!kit) return plainTable;
   return {
     ...plainTable,
-    Board: (board) => <Board kit={kit} {...board} />,
+    Board(board) {
+      // A game may have replaced the kit's observation, or draw its own text.
+      const { _table, hands, text } = fieldsOf(board.view.state) ?? {};
+      const isDrawable = _table && hands && text === undefined;
+      return isDrawable ? <Board kit={kit} {...board} /> : <plainTable.Board {...board} />;
+    },
     task: (view) => positionOf(view.state)._table.prompt ?? "Choose something that is lit.",
     tell: (move, view) => told(kit, move, view),
     describe: (move, view) => ordered(kit, move, view),
