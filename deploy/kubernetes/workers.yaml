@@ -26,12 +26,12 @@ spec:
           env:
             - {name: TURNFOLD_SERVER, value: "turnfold:50051"}
             - {name: TURNFOLD_LOG_JSON, value: "yes"}
-            - {name: TURNFOLD_PROBES, value: "0.0.0.0:9090"}
+            - {name: TURNFOLD_PROBES, value: "0.0.0.0:9091"}
             - name: TURNFOLD_WORKER_TOKEN
               valueFrom:
                 secretKeyRef: {name: turnfold, key: worker-token}
           ports:
-            - {name: metrics, containerPort: 9090}
+            - {name: metrics, containerPort: 9091}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
           livenessProbe:

@@ -271,7 +271,7 @@ def test_a_model_of_oregon_from_before_its_patterns_still_plays():
 
     played = turnfold("arena", oregon.name, f"{released}@20", "random", "--games", 8, "--json")
 
-    assert json.loads(played.stdout)["players"][0]["wins"] == 8
+    assert json.loads(played.stdout)["players"][0]["win_rate"] == 1
 
 
 def rezipped(**members):

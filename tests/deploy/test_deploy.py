@@ -94,8 +94,9 @@ def test_the_kubernetes_manifests(launch, tmp_path):
 
     def jobs_waiting():
         ((label, value),) = metric["selector"]["matchLabels"].items()
-        (ais,) = (one["values"] for one in metric["selector"]["matchExpressions"])
-        pattern = rf'^{metric["name"]}{{ai="(?:{"|".join(ais)})".*{label}="{value}".*}} (.*)'
+        (but,) = metric["selector"]["matchExpressions"]
+        assert (but["key"], but["operator"]) == ("ai", "NotIn")
+        pattern = rf'^{metric["name"]}{{ai="(?!(?:{"|".join(but["values"])})").*{label}="{value}".*}} (.*)'
         return sum(
             map(float, re.findall(pattern, machine.get(9090, "/metrics").read().decode(), re.M))
         )
@@ -116,7 +117,8 @@ def test_the_kubernetes_manifests(launch, tmp_path):
     until(lambda: machine.passes(pod, "ready"))
     assert_redis_is_locked_and_loses_nothing(machine)
 
-    worker = machine.start(containers["worker"])
+    worker = start_when_ready(machine, containers["worker"])
+    assert machine.passes(containers["worker"], "live")
     assert_plays_a_signed_match(machine)
 
     service.process.terminate()

@@ -118,7 +118,8 @@ def test_without_a_compiler_it_says_so_and_gives_the_same_results(source, tmp_pa
     record = json.loads(run(programs / "python", "-c", script, cwd=source))
     signature = run(programs / "python", "-m", "bench.signature", cwd=source)
 
-    assert "INTERPRETED" in turnfold("worker", command=programs / "turnfold").stderr
+    worker = {"command": programs / "turnfold", "TURNFOLD_WORKER_TOKEN": "any"}
+    assert "INTERPRETED" in turnfold("worker", "--games", "absent", **worker).stderr
     assert record.encode() == b"".join(record_lines(played_match(players=4)))
     assert signature == (ROOT / "bench/signature.txt").read_text()
 

@@ -60,7 +60,11 @@ def test_the_manual_runs(release, start_server, redis_process, launch, tmp_path,
             if command not in TODAYS_COMMANDS or command.startswith(PREPARES):
                 reader.run(command)
 
-    assert changed_blocks(release, "(?!python|sh)\\w+") == [], "this test must learn to run these"
+    # Of Turnfold, a rule for Prometheus uses only the metrics, which have a test of their own.
+    for block in changed_blocks(release, "yaml"):
+        assert re.findall(r"turnfold\w*", block) == ["turnfold_jobs_waiting"]
+
+    assert changed_blocks(release, "(?!python|sh|yaml)\\w+") == [], "this test must learn to run these"
 
 
 @every_release

@@ -20,7 +20,7 @@ from tests.support.processes import ROOT, environment
 from turnfold_local.redis_binary import find_redis
 
 DEPLOY = ROOT / "deploy"
-PORTS = (6379, 50051, 8080, 9090)
+PORTS = (6379, 50051, 8080, 9090, 9091)
 
 
 @dataclass

@@ -71,6 +71,18 @@ def test_a_match_follows_each_save_and_is_kept_as_a_test(address, folder, visit)
     expect(page.get_by_role("log")).to_contain_text("sweeps the board")
 
 
+def test_rules_that_loop_for_ever_are_stopped_and_can_be_mended(launch, folder):
+    running, rules = launch("dev", folder, "--dev-port", 0, "--no-browser"), folder / "my_game.py"
+    until(lambda: "Play at" in running.output)
+    sound = rules.read_text()
+
+    rules.write_text(f"{sound}\nwhile True:\n    pass\n")
+    until(lambda: re.search(r"loop for ever.*my_game.py", running.output, re.S))
+    rules.write_text(sound)
+
+    until(lambda: "Reloaded" in running.output)
+
+
 def test_another_site_cannot_call_it_and_a_bad_call_is_named(address):
     def status(body, **headers):
         request = urllib.request.Request(f"{address}/dev", body, headers)

@@ -65,7 +65,9 @@ def test_a_killed_table_offers_to_resume_at_the_last_accepted_move(open_screen):
     screen = open_screen("play", "oregon", "Ada", "easy")
     for _ in range(2):
         before = play_any_move(screen)
+    service = psutil.Process(screen.process.pid).children(recursive=True)
     screen.process.kill()
+    until(lambda: all(map(is_gone, service)))
 
     again = open_screen("play", "oregon")
 

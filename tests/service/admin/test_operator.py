@@ -61,12 +61,12 @@ def test_a_deleted_match_leaves_no_name_in_redis(api, start_server, redis, damag
     elif damage:
         redis.xadd(stream, {"hash": "", "event": "junk"}, id="3-0")
     redis.config_set("rdbcompression", "no")
-    assert any(b"Zelda" in redis.dump(key) for key in redis.scan_iter())
+    assert any(b"Zelda" in (redis.dump(key) or b"") for key in redis.scan_iter())
 
     api.call("DeleteMatch", OPERATOR_TOKEN, match_id=match.id)
 
     for key in redis.scan_iter():
-        assert b"Zelda" not in redis.dump(key)
+        assert b"Zelda" not in (redis.dump(key) or b"")
         # The feed tells of the deletion by its ID, and a tombstone keeps the ID from a second use.
         if not key.endswith((b":outbox", b":feed", b":archived")):
             assert match.id.encode() not in key + redis.dump(key)

@@ -1,6 +1,7 @@
 """Serves the designer's page on loopback, and reloads the rules when a file is saved."""
 
 import asyncio
+import signal
 import socket
 import webbrowser
 from collections.abc import Callable
@@ -27,6 +28,8 @@ from turnfold_service.transport.static_files import StaticFiles
 
 LOOPBACK = "127.0.0.1"
 LONGEST_WAIT_S = 20
+# This is in the time of the CPU, so that a busy machine is not taken for a loop.
+LONGEST_WORK_S = 4
 WATCHED = (".py", ".toml", ".json", ".csv", ".txt")
 
 
@@ -88,7 +91,12 @@ class DevServer:
                 print(printable(bench.fault or bench.notice), flush=True)
 
     def _change(self, work: Callable[[], None]) -> None:
-        self._bench.attempt(work)
+        signal.signal(signal.SIGVTALRM, _break_the_loop)
+        signal.setitimer(signal.ITIMER_VIRTUAL, LONGEST_WORK_S)
+        try:
+            self._bench.attempt(work)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         self._version += 1
         self._changed.set()
         self._changed = asyncio.Event()
@@ -120,6 +128,10 @@ class DevServer:
         elif call.do != "wait" and (is_current or call.do not in ("play", "ai")):
             self._change(work[call.do])
         return JSONResponse(snapshot(bench, self._version, call.seat, call.shows_all))
+
+
+def _break_the_loop(number: int, frame: object) -> None:
+    raise TimeoutError(f"this ran for {LONGEST_WORK_S} seconds, and may loop for ever")
 
 
 def serve(source: Source, port: int, seed: int, *, opens_browser: bool) -> None:
