@@ -176,3 +176,14 @@ def test_two_who_press_play_now_and_wait_apart_meet(server, url, visit):
     first.sees("Your turn")
     third.sees("is to move")
     assert third.match_id == oldest.match_id
+
+
+def test_five_banks_fit_on_a_phone(url, client, visit):
+    visitor = visit(url, phone=True)
+    seats = [Seat(player_id=player_id_of(visitor.token)), *[Seat()] * 4]
+    view = client.create_match("cinque-terre", seats, bank_s=7200, token=visitor.token).view
+
+    visitor.open_match(view.match_id)
+
+    expect(visitor.page.locator(".bank")).to_have_count(5)
+    visitor.inspect()
