@@ -35,7 +35,8 @@ LAST_REPLY_S = 0.1
 MAX_NAME_LENGTH = 100
 # This share keeps the answer inside the lease when little of the turn's time is left.
 SHARE_OF_TIME_LEFT = 0.75
-OVERTAKEN = ("STALE_SEQ", "MATCH_OVER", "MATCH_NOT_FOUND")
+# The last is for a seat that its person has reclaimed.
+OVERTAKEN = ("STALE_SEQ", "MATCH_OVER", "MATCH_NOT_FOUND", "MATCH_PAUSED", "NOT_YOUR_TURN")
 # The same request will succeed later.
 RETRYABLE_REASONS = ("STORE_FULL", "RATE_LIMITED")
 

@@ -149,3 +149,26 @@ def test_a_worker_outlasts_a_full_redis_and_warns_once(start_server, redis, star
 
     until(lambda: server.api.get(match.id).seq > 2)
     assert worker.output.count("trying again") == 1
+
+
+def test_an_answer_that_a_pause_has_overtaken_is_no_failure(server, api, start_worker, tmp_path):
+    (tmp_path / "late.py").write_text(
+        "import pathlib, time\n"
+        "def choose(decision):\n"
+        "    print('thinking', flush=True)\n"
+        f"    while not pathlib.Path({str(tmp_path / 'go')!r}).exists(): time.sleep(0.01)\n"
+        "    return decision.legal_moves[0]\n"
+    )
+    match = api.create("bot:late", "person", "person", offers=[OFFER_KIND_PAUSE])
+    worker = start_worker(server.address, TURNFOLD_BOT="late=late:choose", PYTHONPATH=str(tmp_path))
+    until(lambda: "thinking" in worker.output)
+    api.call("MakeOffer", match.tokens[1], match_id=match.id, kind=OFFER_KIND_PAUSE)
+    api.call("AnswerOffer", match.tokens[2], match_id=match.id, accept=True)
+
+    (tmp_path / "go").touch()
+    labels = {"method": "AnswerJob", "reason": "MATCH_PAUSED"}
+    until(lambda: server.app.metrics.registry.get_sample_value("turnfold_refusals_total", labels))
+    api.call("ResumeMatch", match.tokens[1], match_id=match.id)
+
+    until(lambda: api.get(match.id).to_move == 1)
+    assert "Traceback" not in worker.output

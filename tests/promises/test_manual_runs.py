@@ -64,7 +64,9 @@ def test_the_manual_runs(release, start_server, redis_process, launch, tmp_path,
     for block in changed_blocks(release, "yaml"):
         assert re.findall(r"turnfold\w*", block) == ["turnfold_jobs_waiting"]
 
-    assert changed_blocks(release, "(?!python|sh|yaml)\\w+") == [], "this test must learn to run these"
+    assert changed_blocks(release, "(?!python|sh|yaml)\\w+") == [], (
+        "this test must learn to run these"
+    )
 
 
 @every_release
