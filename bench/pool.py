@@ -31,7 +31,7 @@ def main(moves: str = "12") -> None:
     rows |= {f"a plug-in that {harm}": _harmful(harm) for harm in ("hangs", "crashes", "leaks")}
     print("| beside | median wait | longest wait | fallback moves |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ |= example_games(EXAMPLES, Path(scratch), HARMFUL)
+        os.environ["PYTHONPATH"] = example_games(EXAMPLES, Path(scratch), HARMFUL)["PYTHONPATH"]
         for name, nuisance in rows.items():
             is_over = threading.Event()
             with ThreadPoolExecutor() as pool, client_and_worker() as (client, _):

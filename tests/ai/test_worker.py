@@ -13,6 +13,7 @@ from rig.plugins.breakthrough import Breakthrough
 from tests.support.http import fetch
 from tests.support.processes import turnfold
 from tests.support.waiting import until
+from turnfold.v1.match_pb2 import OFFER_KIND_PAUSE
 from turnfold_ai.games.oregon.evaluator import PLACING_SHARE, USEFUL_TURN_MS
 from turnfold_client import Client
 from turnfold_engine.rules.registry import Registry

@@ -96,7 +96,8 @@ def test_the_kubernetes_manifests(launch, tmp_path):
         ((label, value),) = metric["selector"]["matchLabels"].items()
         (but,) = metric["selector"]["matchExpressions"]
         assert (but["key"], but["operator"]) == ("ai", "NotIn")
-        pattern = rf'^{metric["name"]}{{ai="(?!(?:{"|".join(but["values"])})").*{label}="{value}".*}} (.*)'
+        others = "|".join(but["values"])
+        pattern = rf'^{metric["name"]}{{ai="(?!(?:{others})").*{label}="{value}".*}} (.*)'
         return sum(
             map(float, re.findall(pattern, machine.get(9090, "/metrics").read().decode(), re.M))
         )

@@ -23,6 +23,7 @@ from turnfold_common.worker_line import (
 from turnfold_local.die_with_parent import dying_with_parent
 
 LAST_REPORTS_S = 0.5
+MAX_GROWTH_BYTES = 256 * 2**20
 
 
 class Work(NamedTuple):
@@ -68,6 +69,10 @@ class Child:
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 
+    @property
+    def has_leaked(self) -> bool:
+        return self.growth.total() > MAX_GROWTH_BYTES
+
     def assign(self, suspects: list[str]) -> None:
         self._line.tell(Assignment(suspects, self.is_quarantined))
 
@@ -93,7 +98,10 @@ class Child:
                 case Ended(peak_bytes) if work := self.work:
                     game, grown = work.job.game, peak_bytes - self._peak_bytes
                     # A game's first job may rightly load a model, however large.
-                    self.growth = self.growth.copy()
-                    self.growth[game] += grown if game in self.growth else 0
-                    self._peak_bytes, self.work = peak_bytes, None
+                    growth = self.growth.copy()
+                    growth[game] += grown if game in growth else 0
+                    self.growth, self._peak_bytes, self.work = growth, peak_bytes, None
+                    # By the pool's next look, quick jobs could have leaked a gigabyte more.
+                    if self.has_leaked:
+                        self.process.terminate()
                     self._on_job(game, time.monotonic() - work.since)

@@ -23,7 +23,6 @@ FATAL_STATUS = 1
 # A worker is replaced this long after its job's time, and killed later if it has not come back.
 # It may only have been slow to start, and nobody but the suspects waits for it meanwhile.
 OVERDUE_S, KILL_AFTER_S = 0.5, 20.0
-MAX_GROWTH_BYTES = 256 * 2**20
 SUSPECT_FOR_S = 300.0
 # These come from an operator or the kernel, and say nothing of the job.
 FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM)
@@ -91,6 +90,10 @@ class WorkerPool:
 
     def _check(self, child: Child) -> None:
         status, work = child.exit_status(), child.work
+        if child.has_leaked and child.stopping_since is None:
+            ((game, grown),) = child.growth.most_common(1)
+            self._blame(game, "leak", f"jobs have made a worker grow by {grown / 1e6:.0f} MB")
+            child.ask_to_stop()
         if status is not None:
             self._children.remove(child)
             if child.stopping_since is None:
@@ -105,10 +108,6 @@ class WorkerPool:
                 child.ask_to_stop()
             child.is_quarantined = True
             child.assign(list(self._suspect_until))
-        elif (grown := child.growth.total()) > MAX_GROWTH_BYTES:
-            ((game, _),) = child.growth.most_common(1)
-            self._blame(game, "leak", f"jobs have made a worker grow by {grown / 1e6:.0f} MB")
-            child.ask_to_stop()
 
     def _note_exit(self, child: Child, status: int) -> None:
         if (work := child.work) and status not in FROM_OUTSIDE:
