@@ -143,7 +143,7 @@ class NightMarket(CardGame, WithComponents):
     max_players = 4
     rules = RULES
     state_type = Stalls
-    component_file = files("night_market").joinpath("cards.toml").read_text(encoding="utf-8")
+    component_file = files(__name__).joinpath("cards.toml").read_text(encoding="utf-8")
     component_type = Box
     safe_verbs = ("cash", "play", "buy", "discard", "burn")
     undrawn = ("fame", "ashes")
