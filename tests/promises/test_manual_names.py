@@ -17,8 +17,8 @@ from turnfold_client import AsyncClient, Client
 
 # What a manual showed and is gone. CHANGELOG.md gives the upgrade step for each.
 GONE = {"fit-oregon", "fit-cinque-terre"}
-# The manual shows these flags of other programs, and a variable that only its own snippet reads.
-NOT_OURS = {"--strict", "--nthreads", "--nworkers", "TURNFOLD_URL"}
+# These flags belong to a bench or to other programs, and only a snippet reads the variable.
+NOT_OURS = {"--faults", "--strict", "--nthreads", "--nworkers", "TURNFOLD_URL"}
 FOR_AUTHORS = ("adding-a-game", "ai", "components", "simultaneous-moves")
 
 every_manual = pytest.mark.parametrize(
