@@ -1,6 +1,6 @@
 """What Prometheus is told of one pool. docs/guides/operations.md lists each metric."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
@@ -10,7 +10,7 @@ JOB_BUCKETS_S = (0.001, 0.01, 0.1, 0.25, 0.5, 1, 2, 4)
 class PoolMetrics:
     """The jobs and the faults of a pool's workers."""
 
-    def __init__(self, suspects: Callable[[], Sized]) -> None:
+    def __init__(self, count_suspects: Callable[[], int]) -> None:
         self.registry = registry = CollectorRegistry()
         self._job_seconds = Histogram(
             "turnfold_worker_job_seconds",
@@ -27,7 +27,7 @@ class PoolMetrics:
         )
         Gauge(
             "turnfold_worker_suspect_games", "Games that are kept apart.", registry=registry
-        ).set_function(lambda: len(suspects()))
+        ).set_function(count_suspects)
 
     def count_job(self, game: str, seconds: float) -> None:
         self._job_seconds.labels(game).observe(seconds)

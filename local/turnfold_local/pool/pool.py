@@ -47,7 +47,7 @@ class WorkerPool:
         self._can_load = False
         self.has_given_up = False
         self.checked_at = time.monotonic()
-        self.metrics = PoolMetrics(lambda: list(self._suspect_until))
+        self.metrics = PoolMetrics(lambda: len(self._suspect_until))
         self.keep_running()
 
     @property
@@ -122,7 +122,7 @@ class WorkerPool:
     def _blame(self, game: str, cause: Literal["hang", "crash", "leak"], what: str) -> None:
         logger.error("%s %s; replacing it, and keeping that game apart from others", game, what)
         self.metrics.replacements.labels(game, cause).inc()
-        self._suspect_until = self._suspect_until | {game: time.monotonic() + SUSPECT_FOR_S}
+        self._suspect_until[game] = time.monotonic() + SUSPECT_FOR_S
 
     def _serving(self, *, is_quarantined: bool) -> list[Child]:
         return [

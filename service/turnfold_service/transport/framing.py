@@ -14,7 +14,7 @@ from turnfold_engine.views.wire import nested
 from turnfold_service.transport.decoding import Json
 from turnfold_service.transport.encoding import as_json
 from turnfold_service.transport.methods import Method
-from turnfold_service.transport.statuses import STATUS_BY_ERROR, message_of
+from turnfold_service.transport.statuses import code_of, message_of
 
 JSON_SUBPROTOCOL = "turnfold.json"
 CACHED_IDS = 1_024
@@ -122,5 +122,4 @@ def _id_field(call_id: int) -> bytes:
 def _end_of(error: RequestError | None) -> CallEnd:
     if error is None:
         return CallEnd()
-    code = STATUS_BY_ERROR[type(error)].value[0]
-    return CallEnd(code=code, reason=error.reason, message=message_of(error))
+    return CallEnd(code=code_of(error), reason=error.reason, message=message_of(error))

@@ -19,7 +19,7 @@ from turnfold_service.errors import ServiceFault
 from turnfold_service.metrics import Metrics
 from turnfold_service.transport.decoding import Json, decoded
 from turnfold_service.transport.rate_limiter import WEIGHT_OF_AN_UPDATE, RateLimiter
-from turnfold_service.transport.statuses import STATUS_BY_ERROR, message_of
+from turnfold_service.transport.statuses import code_of, message_of
 
 # Takes a request and its caller. It gives messages, or their bytes if it has them already.
 Handler: TypeAlias = Callable[[Any, Principal], Any]
@@ -124,8 +124,7 @@ def methods_of(
 def rejected_move(metrics: Metrics, error: RequestError) -> MoveOutcome:
     """Turn a move's error into the message in which PlayMatch carries it."""
     metrics.count_error("PlayMatch", error)
-    code = STATUS_BY_ERROR[type(error)].value[0]
-    return MoveOutcome(code=code, reason=error.reason, message=message_of(error))
+    return MoveOutcome(code=code_of(error), reason=error.reason, message=message_of(error))
 
 
 def _encoded(response: Any) -> bytes:

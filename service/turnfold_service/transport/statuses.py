@@ -118,6 +118,11 @@ STATUS_BY_ERROR: dict[type[RequestError], StatusCode] = {
 MAX_MESSAGE_LENGTH = 400
 
 
+def code_of(error: RequestError) -> int:
+    """Return the status as the number that a message carries."""
+    return STATUS_BY_ERROR[type(error)].value[0]
+
+
 def message_of(error: RequestError) -> str:
     # A message may quote a request, whose JSON can hold a lone surrogate that UTF-8 cannot.
     return str(error)[:MAX_MESSAGE_LENGTH].encode(errors="backslashreplace").decode()
