@@ -21,6 +21,11 @@ CATCH_UP_S = 0.5
 AMENDMENTS_KEPT = 20_000
 
 
+def has_time_limit(match: Match) -> bool:
+    """Return whether somebody must move, join or come by a time, which an outage puts off."""
+    return bool(match.deadline_ms or match.next_lapse_ms or match.start_by_ms)
+
+
 class Timekeeper:
     """Says how much time each match is owed."""
 
@@ -69,8 +74,7 @@ class Timekeeper:
 
     def latest_ms(self, match: Match) -> int:
         """Return the time by which the match's last event must be stored, or 0 for any time."""
-        begins_a_wait = match.deadline_ms or match.next_lapse_ms or match.start_by_ms
-        return match.event.time_ms + SHORTEST_OUTAGE_MS if begins_a_wait else 0
+        return match.event.time_ms + SHORTEST_OUTAGE_MS if has_time_limit(match) else 0
 
     def owed_ms(self, match: Match, seat: int | None = None) -> int:
         """Return how much the outages since its last event put off a seat's deadline."""

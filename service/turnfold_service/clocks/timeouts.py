@@ -15,7 +15,7 @@ from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.clocks.outages import Outages
-from turnfold_service.clocks.timekeeper import Timekeeper
+from turnfold_service.clocks.timekeeper import Timekeeper, has_time_limit
 from turnfold_service.clocks.timers import SWEEP_EVERY_S, Timers, is_saved_game
 from turnfold_service.errors import MatchNotFound, StoreError, log_game_fault
 from turnfold_service.log.append import Appender
@@ -116,7 +116,7 @@ class Timeouts:
             await self._timers.save(match.id, began_ms + given_ms)
         elif not given_ms:
             await self._appender.restore_derived(match)
-        elif match.deadline_ms or match.next_lapse_ms or match.start_by_ms:
+        elif has_time_limit(match):
             await self._timers.postpone(match.id, known_ms, due_ms + given_ms)
         else:
             await self._timers.keep_longer(match.id, began_ms + given_ms)
