@@ -128,11 +128,18 @@ class App:
         play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
 
         # admin and agreement
-        self.status = Status(database.guard, log.games, registry, storage.queues, storage.timers)
+        self._agreement = Agreement(database, log, listings, archive, public_keys, settings)
+        self.status = Status(
+            database.guard,
+            log.games,
+            registry,
+            storage.queues,
+            storage.timers,
+            self._agreement.report_any_loss,
+        )
         deleter = Deleter(database, log, listings, archive, storage.queues)
         erasures = Erasures(log, writer, accounts, player_lists, self.projector, archive)
         operator = Operator(database.connection, writer, self.status, deleter, erasures, settings)
-        self._agreement = Agreement(database, log, listings, archive, public_keys, settings)
 
         writer.on_append += fanout.publish, schedule.after_append, pools.after_append
         # A server does not act on its own notices, so it must read such a match again.

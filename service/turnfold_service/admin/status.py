@@ -1,5 +1,6 @@
 """How the service stands, for `turnfold status` and the metrics."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from turnfold.v1 import operator_service_pb2 as pb
@@ -24,6 +25,7 @@ class Status:
     _registry: WorkerRegistry
     _queues: Queues
     _timers: Timers
+    _report_any_loss: Callable[[], Awaitable[None]]
 
     async def whole(self) -> pb.GetStatusResponse:
         """Return the whole status, even while play is stopped."""
@@ -73,5 +75,7 @@ class Status:
         except StoreFull:
             return "play is stopped: Redis has reached its memory limit"
         except StoreError as error:
+            # The message may advise `accept-store`, which a script then runs at once.
+            await self._report_any_loss()
             return f"play is stopped: {guard.trouble or error.__cause__ or error}"
         return "; ".join(guard.risks) or NOTHING_CAN_BE_LOST

@@ -63,6 +63,14 @@ class Agreement:
             with suppress(StoreError):
                 await self._follow()
 
+    async def report_any_loss(self) -> None:
+        """Leave what the guard has just found for `accept-store`, ahead of the next look."""
+        database = self._database
+        if loss := database.guard.loss:
+            with suppress(StoreError):
+                await self._report(self._loss(loss))
+                self._is_loss_reported = True
+
     async def _follow(self) -> None:
         database = self._database
         try:
@@ -99,13 +107,15 @@ class Agreement:
         objection = "" if is_ours else f"Redis {what}. {RESTORE_OR_ACCEPT}"
         database.guard.set_objection(OTHER_STORE, objection)
         if loss := database.guard.loss or objection:
-            await self._report(
-                Difference("store", own.id, loss, self._archive_location, own.partitions)
-            )
+            await self._report(self._loss(loss))
         elif self._is_loss_reported:
             await database.memory.withdraw(own.id)
         self._is_loss_reported = bool(loss)
         return bool(loss)
+
+    def _loss(self, message: str) -> Difference:
+        own = self._database.meta
+        return Difference("store", own.id, message, self._archive_location, own.partitions)
 
     async def _compare(self) -> None:
         """Object to the store if it and the settings differ, and stop each game whose rules do."""

@@ -1,6 +1,7 @@
 """The AI seats' jobs: sorted sets, scored by when each job is next available."""
 
 import secrets
+import time
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -100,9 +101,9 @@ class Queues:
         with_people: Sequence[Queue],
         others: Sequence[Queue],
         lease_ms: int,
-        waited_ms: int = 0,
+        began: float,
     ) -> Claim | None:
-        """Lease the most urgent job that is due in these queues, for a call of that age."""
+        """Lease the most urgent job that is due, for a call that began at that monotonic time."""
         if not (with_people or others):
             return None
         failures: dict[tuple[Queue, Partition], StoreError] = {}
@@ -111,7 +112,7 @@ class Queues:
                 async for place in places:
                     try:
                         if place not in failures and (
-                            claim := await self._lease(*place, lease_ms, waited_ms)
+                            claim := await self._lease(*place, lease_ms, began)
                         ):
                             return claim
                     except StoreError as error:
@@ -129,8 +130,9 @@ class Queues:
         return None
 
     async def _lease(
-        self, queue: Queue, partition: Partition, lease_ms: int, waited_ms: int
+        self, queue: Queue, partition: Partition, lease_ms: int, began: float
     ) -> Claim | None:
+        waited_ms = round(1000 * (time.monotonic() - began))
         lease, keys = secrets.token_hex(8), [partition.jobs(queue.name), partition.leases]
         found = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES, waited_ms))
         if found:

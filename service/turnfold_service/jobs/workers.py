@@ -1,9 +1,9 @@
 """WorkerService: leasing a job, playing its move, and dead-lettering one that keeps failing."""
 
-import asyncio
 import hashlib
 import logging
 import secrets
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -89,8 +89,7 @@ class Workers:
         policy.authorise_ais(caller, *offered.ais)
         if caller.bot:
             name = f"{caller.bot} {name}"
-        clock = asyncio.get_running_loop().time
-        began = clock()
+        began = time.monotonic()
         deadline = began + min(request.wait_ms, validation.MAX_CLAIM_WAIT_MS) / 1000
         lease_ms = self._settings.ai_turn_ms + self._settings.lease_grace_ms
 
@@ -99,8 +98,7 @@ class Workers:
             served = offered
             if stopped := self._log.games.stopped:
                 served = _served_by(abilities, frozenset(stopped))
-            waited_ms = round(1000 * (clock() - began))
-            return await self._queues.claim(served.with_people, served.others, lease_ms, waited_ms)
+            return await self._queues.claim(served.with_people, served.others, lease_ms, began)
 
         with self._log.notices.waiting_for_job(offered.names) as wakeup:
             while not self._is_closing:
@@ -108,9 +106,9 @@ class Workers:
                 while claim := await most_urgent():
                     if job := await self._job_for(claim):
                         return pb.ClaimJobResponse(job=job)
-                if clock() >= deadline:
+                if (left_s := deadline - time.monotonic()) <= 0:
                     return pb.ClaimJobResponse()
-                await wakeup.wait_at_most(min(deadline - clock(), LOOK_AGAIN_S))
+                await wakeup.wait_at_most(min(left_s, LOOK_AGAIN_S))
         raise ShuttingDown("this server is stopping; call again")
 
     async def answer_job(

@@ -88,7 +88,11 @@ def test_putting_the_data_back_needs_no_acceptance(server, redis):
     until(lambda: not redis.exists(DIFFERENCES))
 
 
-def test_a_backup_restored_under_a_server_stops_it(server, redis, redis_process):
+def test_a_backup_restored_under_a_server_stops_it_and_can_be_accepted_as_soon_as_status_says_so(
+    start_server, redis, redis_process, monkeypatch
+):
+    monkeypatch.setattr(agreement, "LOOK_EVERY_S", 2)
+    server = start_server()
     view, token = server.api.turn(server.api.create())
     backup = backup_of(redis)
     server.api.move(view, token)
@@ -98,7 +102,7 @@ def test_a_backup_restored_under_a_server_stops_it(server, redis, redis_process)
 
     until(lambda: "older state" in durability(server))
     assert attempt(server.api.move, view, token, view.legal_moves[1]) is None
-    until(lambda: accept_store(redis_process.url))
+    assert accept_store(redis_process.url) == ["store"]
     assert retried(server.api.get, view.match_id).seq == 2
 
 

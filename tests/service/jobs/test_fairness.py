@@ -81,6 +81,8 @@ def test_a_job_that_kills_idle_workers_gets_only_so_many_of_them(start_server):
     api, idle = server.api, server.app.storage.log.notices.idle_workers
     waiting = [api.claim_later(wait_ms=30_000) for _ in range(8)]
     until(lambda: len(idle) == 8)
+    # The calls are then plainly older than the job, even on a busy machine.
+    api.play(api.create(), moves=20)
 
     match = api.create("easy", "person")
 

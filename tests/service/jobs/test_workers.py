@@ -122,6 +122,8 @@ def test_leases_that_go_to_the_calls_of_a_worker_that_is_cut_off_bring_no_fallba
     api, idle = server.api, server.app.storage.log.notices.idle_workers
     unheard = [api.claim_later(wait_ms=30_000) for _ in range(4)]
     until(lambda: len(idle) == 4)
+    # The calls are then plainly older than the job, even on a busy machine.
+    api.play(api.create(), moves=20)
     match = api.create("easy", "person")
     assert all(call.result().HasField("job") for call in unheard)
 
