@@ -3,7 +3,7 @@
 -- Returns {the wait until the queue's next job, the job, its tries, its own wait}, as far as there are such.
 local queue, leases = KEYS[1], KEYS[2]
 local lease, lease_ms, max_tries = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
-local waited_ms = tonumber(ARGV[4])
+local waited_ms, head_start_ms = tonumber(ARGV[4]), tonumber(ARGV[5])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local job, due = unpack(redis.call('ZRANGE', queue, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES'))
@@ -20,4 +20,4 @@ if job then
   redis.call('HSET', leases, job, tries .. ' ' .. lease)
 end
 local next_due = redis.call('ZRANGE', queue, 0, 0, 'WITHSCORES')[2]
-return {next_due and next_due - now, job, tries, job and now - due}
+return {next_due and next_due - now, job, tries, job and math.max(now - due - (due % 1 > 0 and head_start_ms or 0), 0)}

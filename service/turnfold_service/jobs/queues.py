@@ -11,6 +11,7 @@ from turnfold.v1.operator_service_pb2 import FailedJob
 from turnfold_engine.match.events import Moved
 from turnfold_engine.match.match import Match
 from turnfold_service.errors import StoreError, StoreFull
+from turnfold_service.jobs.head_starts import HEAD_START_MS, HeadStarts
 from turnfold_service.jobs.names import Job, Queue, move_jobs
 from turnfold_service.jobs.ready import ReadySets
 from turnfold_service.log.append import Plan
@@ -75,6 +76,7 @@ class Queues:
         self._connection = database.connection
         self._keys = database.keys
         self._ready = ReadySets(database.connection, database.keys)
+        self._head_starts = HeadStarts()
 
     def plan_jobs(self, plan: Plan) -> None:
         """Remove the jobs that an append answers, and add those that it brings."""
@@ -88,8 +90,11 @@ class Queues:
         for queue, name in has.keys() - had.keys():
             plan.write("SADD", partition.queue_names, queue.name)
             if not is_leased:
-                plan.schedule(partition.jobs(queue.name), name)
-                plan.afterwards.append(partial(self._ready.offer, queue, partition))
+                delay_ms = 0.0
+                if queue.has_people:
+                    delay_ms = self._head_starts.delay_ms(plan.after.id, plan.people)
+                plan.schedule(partition.jobs(queue.name), name, delay_ms)
+                plan.afterwards.append(partial(self._ready.offer, queue, partition, int(delay_ms)))
 
     async def every_job(self) -> AsyncIterator[Job]:
         async for key in self._connection.scan(in_any_partition("jobs:*")):
@@ -134,7 +139,8 @@ class Queues:
     ) -> Claim | None:
         waited_ms = round(1000 * (time.monotonic() - began))
         lease, keys = secrets.token_hex(8), [partition.jobs(queue.name), partition.leases]
-        found = await self._connection.run(CLAIM, keys, (lease, lease_ms, MAX_TRIES, waited_ms))
+        arguments = lease, lease_ms, MAX_TRIES, waited_ms, HEAD_START_MS
+        found = await self._connection.run(CLAIM, keys, arguments)
         if found:
             await self._ready.offer(queue, partition, found[0])
         if len(found) <= 1:
@@ -191,7 +197,7 @@ class Queues:
             queues += [(partition, name) for name in names]
         measures = await self._connection.send_all(
             [
-                script_request(MEASURE, [one.jobs(name), one.queue_names], (name,))
+                script_request(MEASURE, [one.jobs(name), one.queue_names], (name, HEAD_START_MS))
                 for one, name in queues
             ]
         )

@@ -45,13 +45,21 @@ class Plan:
         "is_repair",
         "keys",
         "partition",
+        "people",
         "summary",
     )
 
     def __init__(
-        self, partition: Partition, before: Match | None, after: Match, *, is_repair: bool = False
+        self,
+        partition: Partition,
+        before: Match | None,
+        after: Match,
+        people: People,
+        *,
+        is_repair: bool = False,
     ) -> None:
         self.partition = partition
+        self.people = people
         self.is_repair = is_repair
         self.before = before
         """It is None if the match is new, or if all that derives from it is to be made anew."""
@@ -67,9 +75,9 @@ class Plan:
         self.keys.append(key)
         self.arguments += command, len(arguments), *arguments
 
-    def schedule(self, key: str, member: str, delay_ms: int = 0) -> None:
+    def schedule(self, key: str, member: str, delay_ms: float = 0) -> None:
         """Add a member that a sorted set lacks, scored by Redis's own time and the delay."""
-        self.write("ZSCHEDULE", key, delay_ms, member)
+        self.write("ZSCHEDULE", key, str(delay_ms), member)
 
 
 Part: TypeAlias = Callable[[Plan], None]
@@ -99,21 +107,21 @@ class Appender:
 
         With `latest_ms`, an append that reaches Redis after that time is not made either.
         """
-        plan = Plan(self._keys.of(matches[-1].id), head, matches[-1])
+        plan = Plan(self._keys.of(matches[-1].id), head, matches[-1], people)
         if first_part:
             first_part(plan)
         if people is not people_before:
             _plan_people(plan, people_before, people)
-        self._plan_outbox(plan, people, outbox.kinds_of(head, matches))
+        self._plan_outbox(plan, outbox.kinds_of(head, matches))
         if appended := await self._run(plan, head, matches, latest_ms):
             self._log.cache.advance(head, matches)
         return appended
 
     async def restore_derived(self, head: Match, *, announce: bool = False) -> None:
         """Put its job, timer, listing and players' lists right, unless the match has moved on."""
-        plan = Plan(self._keys.of(head.id), None, head, is_repair=True)
-        kinds = outbox.kind_of_head(head) if announce else b""
-        self._plan_outbox(plan, await self._log.people.of(head), kinds)
+        people = await self._log.people.of(head)
+        plan = Plan(self._keys.of(head.id), None, head, people, is_repair=True)
+        self._plan_outbox(plan, outbox.kind_of_head(head) if announce else b"")
         await self._run(plan, head, ())
 
     async def _run(
@@ -142,7 +150,7 @@ class Appender:
             await follow_up()
         return appended
 
-    def _plan_outbox(self, plan: Plan, people: People, kinds: bytes) -> None:
+    def _plan_outbox(self, plan: Plan, kinds: bytes) -> None:
         before, last, summary, players = plan.before, plan.after, plan.summary, b""
         if any(seat.name for seat in last.seats):
             # The outbox's readers get the names from the listing, which `delete` removes.
@@ -150,7 +158,8 @@ class Appender:
         if last.pseudonyms:
             departures = last.departures[len(before.departures) if before else 0 :]
             former = [departure.seat.pseudonym for departure in departures] if departures else ()
-            players = outbox.players_of(last.seats, former, people, self._log.people.digest_of)
+            digest_of = self._log.people.digest_of
+            players = outbox.players_of(last.seats, former, plan.people, digest_of)
         fields = outbox.entry_fields(kinds, summary, players, plan.is_repair, last.hash)
         plan.write("XADD", plan.partition.outbox, "*", *fields)
 

@@ -9,6 +9,7 @@ from turnfold.v1.event_pb2 import CHOOSER_FALLBACK
 from turnfold.v1.match_pb2 import Seat
 from turnfold_ai.job_runner import JobRunner
 from turnfold_engine.rules.registry import Registry, installed_games
+from turnfold_service.jobs.head_starts import HEAD_START_MS
 
 
 def claim(api):
@@ -36,6 +37,22 @@ def test_games_and_levels_take_turns_however_long_ones_queue_is(api):
     late = [api.create("easy", "person"), api.create("hard", "person", game="cinque-terre")]
 
     assert {claim(api).view.match_id for _ in late} == {match.id for match in late}
+
+
+def test_a_players_only_match_goes_ahead_of_the_further_matches_of_another(api):
+    def against_easy(player):
+        seats = [Seat(ai="easy"), Seat(player_id=player.id)]
+        return api.call("CreateMatch", player.token, game="oregon", seats=seats).view.match_id
+
+    flooder = guest(api)
+    flood = [against_easy(flooder) for _ in range(12)]
+    others = [against_easy(guest(api)) for _ in range(2)]
+
+    claimed = [claim(api) for _ in range(14)]
+
+    assert {job.view.match_id for job in claimed[:3]} == {flood[0], *others}
+    assert {job.view.match_id for job in claimed[3:]} == set(flood[1:])
+    assert claimed[1].waited_ms < claimed[3].waited_ms < HEAD_START_MS + claimed[1].waited_ms
 
 
 def test_a_caller_has_one_hint_queued_behind_moves_and_leaves_none_behind(api, redis):
