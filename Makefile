@@ -14,8 +14,9 @@ SOURCES := protos common engine ai service local clients/python clients/cli
 # setup.py keeps each native build here, by the hash of its sources.
 export TURNFOLD_BUILD_CACHE ?= $(CURDIR)/build/native
 COMPILED := $(wildcard $(shell sed -n '/^compiled = /,/^]/s/^ *"\(.*\)",/\1/p' pyproject.toml))
+OWN_BASES := --build-arg BUILD_IMAGE=localhost/python-with-compiler --build-arg BASE_IMAGE=localhost/python
 
-.PHONY: run quick test heavy install dev lint protos web lock snapshot bench fuzz browsers go-example godot-example conformance
+.PHONY: run quick test heavy install dev lint protos web lock snapshot bench fuzz browsers image go-example godot-example conformance
 
 run: install ## Start Redis, the service and a worker. ARGS go to `turnfold up`.
 	@exec $(BIN)/turnfold up $(ARGS)
@@ -91,6 +92,11 @@ lock: $(UV) ## Pin the dependencies in pyproject.toml. ARGS=--upgrade moves to t
 
 snapshot: dev $(NODE_TOOLS) ## Record a release's promises in tests/promises. ARGS=release-N names it.
 	$(BIN)/python -m tests.promises.snapshot $(ARGS)
+
+image: dev ## Build the image with buildah, and play in it. BASE=own makes its base images here.
+	$(if $(filter own,$(BASE)),sh tools/make-base-images.sh)
+	buildah build --file deploy/Dockerfile --tag turnfold:0.1.0 $(if $(filter own,$(BASE)),$(OWN_BASES)) .
+	$(BIN)/pytest tests/deploy/in_the_image.py $(ARGS)
 
 go-example: ## Build examples/go, and play a match with it against a running service. ARGS go to it.
 	sh examples/go/build.sh build/go

@@ -53,10 +53,19 @@ services:
       TURNFOLD_METRICS_PORT: "9090"
       TURNFOLD_REDIS: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379
       TURNFOLD_SIGNING_KEY: /var/lib/turnfold/signing-key.pem
+      TURNFOLD_ARCHIVE: /srv/archive/records
+      # The ports are on loopback, so whatever comes from outside has passed your proxy.
+      TURNFOLD_CLIENT_HEADER: ${TURNFOLD_CLIENT_HEADER:-x-forwarded-for}
       TURNFOLD_WORKER_TOKEN: ${TURNFOLD_WORKER_TOKEN:?set it in .env}
       TURNFOLD_OPERATOR_TOKEN: ${TURNFOLD_OPERATOR_TOKEN:?set it in .env}
+      TURNFOLD_SUPPORT_TOKEN: ${TURNFOLD_SUPPORT_TOKEN:-}
       TURNFOLD_BACKEND_TOKEN: ${TURNFOLD_BACKEND_TOKEN:-}
       TURNFOLD_API_KEY: ${TURNFOLD_API_KEY:-}
+      TURNFOLD_WORKER_TOKEN_PREVIOUS: ${TURNFOLD_WORKER_TOKEN_PREVIOUS:-}
+      TURNFOLD_OPERATOR_TOKEN_PREVIOUS: ${TURNFOLD_OPERATOR_TOKEN_PREVIOUS:-}
+      TURNFOLD_SUPPORT_TOKEN_PREVIOUS: ${TURNFOLD_SUPPORT_TOKEN_PREVIOUS:-}
+      TURNFOLD_BACKEND_TOKEN_PREVIOUS: ${TURNFOLD_BACKEND_TOKEN_PREVIOUS:-}
+      TURNFOLD_API_KEY_PREVIOUS: ${TURNFOLD_API_KEY_PREVIOUS:-}
       TURNFOLD_LOG_JSON: "yes"
     # On loopback, as there is no TLS here.
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080", "127.0.0.1:9090:9090"]
@@ -68,7 +77,7 @@ services:
         - import urllib.request as web; web.urlopen('http://127.0.0.1:9090/readyz')
       interval: 5s
       start_period: 30s
-    volumes: ["keys:/var/lib/turnfold:ro"]
+    volumes: ["keys:/var/lib/turnfold:ro", "archive:/srv/archive"]
     networks: [store, default]
     depends_on:
       redis: {condition: service_healthy}
@@ -81,9 +90,11 @@ services:
     command: [worker]
     environment:
       TURNFOLD_SERVER: service:50051
+      TURNFOLD_PROBES: 0.0.0.0:9091
       TURNFOLD_PROCESSES: ${WORKER_PROCESSES:-2}
       TURNFOLD_WORKER_TOKEN: ${TURNFOLD_WORKER_TOKEN:?set it in .env}
       TURNFOLD_LOG_JSON: "yes"
+    ports: ["127.0.0.1:9091:9091"]
     depends_on:
       service: {condition: service_healthy}
     restart: unless-stopped
@@ -94,3 +105,4 @@ networks:
 volumes:
   redis:
   keys:
+  archive:

@@ -27,6 +27,7 @@ from turnfold_client.grpc_transport import BlockingGrpcTransport
 from turnfold_client.retries import RetryBudget
 from turnfold_client.tokens import checked_token
 from turnfold_client.transport import ResponseT
+from turnfold_common import tracing
 from turnfold_common.worker_line import Loaded, Ready
 
 CLAIM_WAIT_MS = 20_000
@@ -137,14 +138,18 @@ class Worker:
         """Answer a move's job, and return the seat's next one if the service hands it over."""
         started = time.monotonic()
         most_ms = job.time_left_ms * SHARE_OF_TIME_LEFT
-        with self._supervision.timing(job):
-            choice = self._runner.choose(job, most_ms, partial(self._history, job))
+        about = {"turnfold.match_id": job.view.match_id, "turnfold.ai": job.ai}
+        with tracing.span("choose a move", about, parent=job.traceparent, kind="CONSUMER"):
+            with self._supervision.timing(job):
+                choice = self._runner.choose(job, most_ms, partial(self._history, job))
+            traceparent = tracing.traceparent() or job.traceparent
         answer = pb.AnswerJobRequest(
             match_id=job.view.match_id,
             seat=job.view.my_seat,
             expected_seq=job.view.seq,
             move=choice.move,
             request_id=secrets.token_hex(8),
+            traceparent=traceparent,
         )
         if self._pace_ms and not all(seat.ai for seat in job.view.seats):
             # An easy choice waits as long as a hard one, or the time would tell of the hand.

@@ -1,5 +1,6 @@
 // Usage: node clients/web/build.js OUTPUT_FOLDER
 
+import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -27,6 +28,16 @@ const withTables = (/** @type {string[]} */ games) => ({
     });
   },
 });
+/** @type {import("esbuild").Plugin} The first page makes none of the operator's calls. */
+const withoutOperatorCalls = {
+  name: "no operator",
+  setup(builder) {
+    builder.onLoad({ filter: /operator_service_pb\.ts$/ }, () => ({
+      contents:
+        "export const OperatorService = { methods: [] }, file_turnfold_v1_operator_service = {};",
+    }));
+  },
+};
 const ourGames = readdirSync(join(source, "games"), { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map((entry) => entry.name)
@@ -58,7 +69,7 @@ await build({
   // Whatever is imported by import() is a file of its own, and loaded only when it is needed.
   splitting: true,
   chunkNames: "[name]",
-  plugins: [withTables(ourGames)],
+  plugins: [withTables(ourGames), withoutOperatorCalls],
 });
 // The page of `turnfold dev` is built apart, so that the first page shares no file with it.
 await build({
@@ -66,7 +77,16 @@ await build({
   entryPoints: { zones: join(source, "zones/zones.css"), dev: join(source, "dev/main.tsx") },
   plugins: [withTables([])],
 });
+// So is the console. It is one file, and its page runs no script but the one with this hash.
+await build({
+  ...shared,
+  entryPoints: { console: join(source, "console/main.tsx") },
+  plugins: [withTables(ourGames)],
+});
+const consoleHash = createHash("sha256").update(readFileSync(join(output, "console.js")));
+const integrity = `sha256-${consoleHash.digest("base64")}`;
 
-for (const name of ["index.html", "dev.html", "icon.svg"]) {
-  writeFileSync(join(output, name), `<!-- ${NOTICE} -->\n${readFileSync(join(source, name))}`);
+for (const name of ["index.html", "dev.html", "console.html", "icon.svg"]) {
+  const text = readFileSync(join(source, name), "utf8").replaceAll("SCRIPT_HASH", integrity);
+  writeFileSync(join(output, name), `<!-- ${NOTICE} -->\n${text}`);
 }

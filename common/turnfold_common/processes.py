@@ -23,6 +23,11 @@ def process_pool(processes: int) -> Iterator[ProcessPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
+def outlive_hang_ups() -> None:
+    """Ignore SIGHUP, which tools send to ask for a reload. Every child then ignores it too."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+
 def _follow_the_parent() -> None:
     def exit_with_it() -> None:
         if parent := multiprocessing.parent_process():

@@ -30,6 +30,8 @@ spec:
         runAsUser: 10001
         runAsGroup: 10001
         fsGroup: 10001
+        # Or each start would go through the archive, and open every record to the group.
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: service
@@ -41,6 +43,9 @@ spec:
             - {name: TURNFOLD_HTTP_PORT, value: "8080"}
             - {name: TURNFOLD_METRICS_PORT, value: "9090"}
             - {name: TURNFOLD_SIGNING_KEY, value: /etc/turnfold/signing-key.pem}
+            - {name: TURNFOLD_ARCHIVE, value: /srv/archive/records}
+            # Your ingress must add the client's address to it.
+            - {name: TURNFOLD_CLIENT_HEADER, value: x-forwarded-for}
             - {name: TURNFOLD_LOG_JSON, value: "yes"}
             # Long enough for every node to stop sending it new connections.
             - {name: TURNFOLD_DRAIN_S, value: "5"}
@@ -55,12 +60,30 @@ spec:
             - name: TURNFOLD_OPERATOR_TOKEN
               valueFrom:
                 secretKeyRef: {name: turnfold, key: operator-token}
+            - name: TURNFOLD_SUPPORT_TOKEN
+              valueFrom:
+                secretKeyRef: {name: turnfold, key: support-token, optional: true}
             - name: TURNFOLD_BACKEND_TOKEN
               valueFrom:
                 secretKeyRef: {name: turnfold, key: backend-token, optional: true}
             - name: TURNFOLD_API_KEY
               valueFrom:
                 secretKeyRef: {name: turnfold, key: api-key, optional: true}
+            - name: TURNFOLD_WORKER_TOKEN_PREVIOUS
+              valueFrom:
+                secretKeyRef: {name: turnfold, key: worker-token-previous, optional: true}
+            - name: TURNFOLD_OPERATOR_TOKEN_PREVIOUS
+              valueFrom:
+                secretKeyRef: {name: turnfold, key: operator-token-previous, optional: true}
+            - name: TURNFOLD_SUPPORT_TOKEN_PREVIOUS
+              valueFrom:
+                secretKeyRef: {name: turnfold, key: support-token-previous, optional: true}
+            - name: TURNFOLD_BACKEND_TOKEN_PREVIOUS
+              valueFrom:
+                secretKeyRef: {name: turnfold, key: backend-token-previous, optional: true}
+            - name: TURNFOLD_API_KEY_PREVIOUS
+              valueFrom:
+                secretKeyRef: {name: turnfold, key: api-key-previous, optional: true}
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: http, containerPort: 8080}
@@ -82,6 +105,7 @@ spec:
             limits: {memory: 1Gi}
           volumeMounts:
             - {name: signing-key, mountPath: /etc/turnfold, readOnly: true}
+            - {name: archive, mountPath: /srv/archive}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -92,6 +116,18 @@ spec:
             secretName: turnfold
             items:
               - {key: signing-key.pem, path: signing-key.pem}
+        - name: archive
+          persistentVolumeClaim: {claimName: turnfold-archive}
+---
+# Every server writes to it. If your cluster has no such storage, README.md says how to use a bucket.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: turnfold-archive
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests: {storage: 20Gi}
 ---
 apiVersion: v1
 kind: Service

@@ -8,6 +8,9 @@ spec:
   template:
     metadata:
       labels: {app: turnfold-workers}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9091"
     spec:
       # Or the Service "turnfold" would add variables that begin as ours do.
       enableServiceLinks: false

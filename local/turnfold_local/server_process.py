@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from turnfold_common.errors import SetupError
+from turnfold_common.tracing import start_tracing
 from turnfold_engine.rules.registry import installed_games
 from turnfold_service.server import Server, serving
 from turnfold_service.settings import Settings
@@ -25,6 +26,7 @@ async def serving_in_this_process(
 ) -> AsyncIterator[tuple[Server, asyncio.Event]]:
     """Run a server, and give it with an event that SIGINT and SIGTERM always set."""
     _allow_open_files(settings.max_watchers + SPARE_FILES)
+    start_tracing("turnfold-server")
     stopping, loop = asyncio.Event(), asyncio.get_running_loop()
     # A start may wait for ever, as for an identity provider's keys, so a signal ends that too.
     starting: asyncio.Timeout | None = None

@@ -7,9 +7,12 @@ from functools import partial
 
 from turnfold.v1 import match_service_pb2, operator_service_pb2, worker_service_pb2
 from turnfold_engine.rules.registry import Registry
+from turnfold_service.admin.acts import Acts
 from turnfold_service.admin.deletion import Deleter
 from turnfold_service.admin.erasure import Erasures
 from turnfold_service.admin.operator import Operator
+from turnfold_service.admin.player_export import PlayerExports
+from turnfold_service.admin.rules_versions import RulesVersions
 from turnfold_service.admin.status import Status
 from turnfold_service.agreement.agreement import Agreement
 from turnfold_service.archive.adoption import Adopter
@@ -45,6 +48,7 @@ from turnfold_service.matches.referee import Rulings
 from turnfold_service.matches.rematches import Rematches
 from turnfold_service.matches.waiting import WaitingPlayers
 from turnfold_service.metrics import Metrics
+from turnfold_service.observing import SlowCalls
 from turnfold_service.schema.guard import Tolerance
 from turnfold_service.settings import Settings
 from turnfold_service.storage import Storage, open_storage
@@ -70,6 +74,7 @@ class App:
         self.storage = storage
         database, log, appender = storage.database, storage.log, storage.appender
         self.rate_limiter, self.metrics = RateLimiter(settings), Metrics()
+        slow_calls = SlowCalls(self.metrics, settings.slow_ms)
         self.outages = Outages(database, log.games, log.notices.origin)
         timekeeper = Timekeeper(self.outages)
         writer = Writer(log, appender, timekeeper, self.metrics)
@@ -107,7 +112,7 @@ class App:
         # archive
         archive = storage.archive
         adopter = Adopter(database, log, archive, storage.signers)
-        archiver = Archiver(database.keys, log, archive, adopter, settings)
+        archiver = Archiver(database.keys, log, archive, adopter, self.metrics, settings)
 
         # matches
         sets, pools = ComponentSets(log.games, settings.component_sets), Pools(database)
@@ -125,21 +130,28 @@ class App:
         presence, signals = Presence(fanout, log.notices, self.outages), Signals(log, fanout)
         self.watches = Watches(log, fanout, presence, timekeeper, registry, settings)
         waiting_rooms = WaitingRooms(self.watches.watchers, waiting, pools)
-        play_streams = PlayStreams(moves, self.watches, partial(rejected_move, self.metrics))
+        play_streams = PlayStreams(
+            moves, self.watches, partial(rejected_move, self.metrics), slow_calls
+        )
 
         # admin and agreement
         self._agreement = Agreement(database, log, listings, archive, public_keys, settings)
+        rules = RulesVersions(database.memory, log.games, self.outages, registry)
         self.status = Status(
-            database.guard,
+            database,
             log.games,
             registry,
             storage.queues,
             storage.timers,
+            self.projector,
+            archiver,
+            rules,
             self._agreement.report_any_loss,
         )
         deleter = Deleter(database, log, listings, archive, storage.queues)
         erasures = Erasures(log, writer, accounts, player_lists, self.projector, archive)
         operator = Operator(database.connection, writer, self.status, deleter, erasures, settings)
+        acts, player_exports = Acts(database), PlayerExports(log, player_lists, self.projector)
 
         writer.on_append += fanout.publish, schedule.after_append, pools.after_append
         # A server does not act on its own notices, so it must read such a match again.
@@ -167,7 +179,7 @@ class App:
         if settings.archive:
             self.background_tasks.append(archiver.keep_archiving)
 
-        serve = partial(methods_of, identities, self.rate_limiter, self.metrics)
+        serve = partial(methods_of, identities, self.rate_limiter, self.metrics, slow_calls)
         self.services = [
             serve(
                 match_service_pb2.DESCRIPTOR.services_by_name["MatchService"],
@@ -191,8 +203,8 @@ class App:
                 ResumeMatch=offers.resume_match,
                 ReclaimSeat=offers.reclaim_seat,
                 SendSignal=signals.send_signal,
-                EndMatch=rulings.end_match,
-                AdjustClock=rulings.adjust_clock,
+                EndMatch=acts.logged(rulings.end_match),
+                AdjustClock=acts.logged(rulings.adjust_clock),
                 WatchMatch=self.watches.watch_match,
                 PlayMatch=play_streams.play_match,
                 Analyze=hints.analyze,
@@ -214,10 +226,13 @@ class App:
             serve(
                 operator_service_pb2.DESCRIPTOR.services_by_name["OperatorService"],
                 GetStatus=operator.get_status,
-                AbortMatch=operator.abort_match,
-                ReissueToken=operator.reissue_token,
-                DeleteMatch=operator.delete_match,
-                ErasePlayer=operator.erase_player,
+                AbortMatch=acts.logged(operator.abort_match),
+                ReissueToken=acts.logged(operator.reissue_token),
+                DeleteMatch=acts.logged(operator.delete_match),
+                ErasePlayer=acts.logged(operator.erase_player),
+                ExportPlayer=player_exports.export_player,
+                SetDefaultRules=acts.logged(rules.set_default_rules),
+                ListActs=acts.list_acts,
             ),
         ]
         self.health = health = Health(
@@ -226,6 +241,8 @@ class App:
         self.background_tasks.append(health.follow_store)
         self.metrics.watchers.set_function(lambda: self.rate_limiter.streams.total)
         self.metrics.store_up.set_function(lambda: health.is_store_up)
+        self.metrics.reader_lag.set_function(self._feeds.reader_lag_s)
+        self.metrics.stopped_games.set_function(lambda: len(log.games.stopped))
 
     async def start(self) -> None:
         await self._agreement.reach()

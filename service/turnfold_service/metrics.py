@@ -1,4 +1,4 @@
-"""What Prometheus is told. docs/guides/operations.md lists each metric."""
+"""What Prometheus is told. docs/guides/monitoring.md lists each metric."""
 
 import logging
 from collections.abc import Awaitable, Callable, Iterator
@@ -18,13 +18,18 @@ from prometheus_client import (
 from prometheus_client.core import GaugeMetricFamily, Metric, Sample
 
 from turnfold.v1.operator_service_pb2 import GetStatusResponse, QueueStatus
-from turnfold_engine.match.events import Event, Moved
+from turnfold_engine.match.events import Ended, Moved
+from turnfold_engine.match.match import Match
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.errors import log_game_fault
 
 CALL_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
-# Over several processes these take the least value, and all others the sum.
-LEAST = ("_created", "turnfold_store_up", "process_start_time_seconds")
+# Over several processes these take the least value, these the greatest, and all others the sum.
+LEAST = ("_created", "turnfold_store_up", "process_start_time_seconds", "_timestamp_seconds")
+GREATEST = ("turnfold_feed_reader_lag_seconds", "turnfold_stopped_games")
+FAULTS = ("SERVICE_FAULT", "GAME_FAULT", "DAMAGED_LOG")
+# A plug-in words its own endings, and each wording costs Prometheus a series.
+MAX_ENDINGS = 500
 
 Families: TypeAlias = list[Metric]
 
@@ -60,6 +65,25 @@ class Metrics:
             ["game"],
             registry=registry,
         )
+        self._endings = Counter(
+            "turnfold_endings", "Matches that ended.", ["game", "reason"], registry=registry
+        )
+        self._known_endings: set[tuple[str, str]] = set()
+        self._faults = Counter(
+            "turnfold_faults", "Calls that met a fault or a damaged log.", registry=registry
+        )
+        self.archived = Counter("turnfold_archived", "Matches archived.", registry=registry)
+        self.slow_calls = Counter(
+            "turnfold_slow_calls", "Calls that took over --slow-ms.", registry=registry
+        )
+        self.reader_lag = Gauge(
+            "turnfold_feed_reader_lag_seconds",
+            "How far the slowest reader of the feed is behind.",
+            registry=registry,
+        )
+        self.stopped_games = Gauge(
+            "turnfold_stopped_games", "Games whose rules the store disowns.", registry=registry
+        )
         self.watchers = Gauge("turnfold_watchers", "Open streams.", registry=registry)
         self.store_up = Gauge("turnfold_store_up", "1 if Redis answers.", registry=registry)
         self.of_other_processes: Callable[[], Awaitable[Families]] | None = None
@@ -71,10 +95,20 @@ class Metrics:
         families = added(list(self.registry.collect()), others)
         return generate_latest(_Collected([*families, *(_pool_metrics(pool) if pool else ())]))
 
-    def count_event(self, event: Event) -> None:
-        self._events(type(event)).inc()
+    def follow_certificate(self, expiry_s: Callable[[], float]) -> None:
+        name = "turnfold_certificate_expiry_timestamp_seconds"
+        Gauge(name, "When the certificate expires.", registry=self.registry).set_function(expiry_s)
+
+    def count_event(self, match: Match) -> None:
+        self._events(type(event := match.event)).inc()
         if isinstance(event, Moved) and event.by == "fallback":
             self._fallbacks.inc()
+        elif isinstance(event, Ended):
+            game, known = match.game.name, self._known_endings
+            if len(known) < MAX_ENDINGS:
+                known.add((game, event.reason))
+            reason = event.reason if (game, event.reason) in known else "other"
+            self._endings.labels(game, reason).inc()
 
     def count_stall(self, game: str, match_id: str, seconds: float) -> None:
         self._stalls.labels(game).inc(seconds)
@@ -84,6 +118,7 @@ class Metrics:
     def count_error(self, method: str, error: RequestError) -> None:
         log_game_fault(error)
         self._errors.labels(method, error.reason).inc()
+        self._faults.inc(error.reason in FAULTS)
 
 
 class _Collected(NamedTuple):
@@ -104,7 +139,8 @@ def added(*of_each_process: Families) -> Families:
         for sample in family.samples:
             key, value = (sample.name, *sorted(sample.labels.items())), sample.value
             if earlier := samples.get(key):
-                value = (min if sample.name.endswith(LEAST) else add)(earlier.value, value)
+                combine = min if sample.name.endswith(LEAST) else add
+                value = (max if sample.name in GREATEST else combine)(earlier.value, value)
             samples[key] = sample._replace(value=value)
     for family, samples in sums.values():
         family.samples = list(samples.values())
@@ -116,6 +152,14 @@ def _pool_metrics(pool: GetStatusResponse) -> Iterator[Metric]:
     yield GaugeMetricFamily(
         "turnfold_unfinished_matches", "Matches open or playing.", pool.unfinished_matches
     )
+    lag_s = pool.feed_lag_ms / 1000
+    yield GaugeMetricFamily("turnfold_feed_lag_seconds", "The oldest event not yet fed.", lag_s)
+    if pool.HasField("archive_backlog"):
+        due = pool.archive_backlog
+        yield GaugeMetricFamily("turnfold_archive_backlog", "Matches due for the archive.", due)
+    if pool.HasField("redis_memory_share"):
+        share = pool.redis_memory_share
+        yield GaugeMetricFamily("turnfold_redis_memory_ratio", "The fullest primary's.", share)
     groups: dict[tuple[str, ...], list[QueueStatus]] = {}
     # A queue that a worker plays is reported even when empty, so that a scaler sees 0.
     for game, _, ai in {tuple(p.split(":", 2)) for one in pool.workers for p in one.plays}:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import grpc
 from grpc_health.v1 import health as standard_health
@@ -19,12 +20,14 @@ from turnfold_service.transport.health import Health
 from turnfold_service.transport.ports import (
     SERVER_OPTIONS,
     bind_grpc,
-    check_tls,
     free_port,
     joined,
     listen,
 )
 from turnfold_service.transport.reflection import reflection_handlers
+
+if TYPE_CHECKING:
+    from turnfold_service.transport.certificate import Certificate
 
 # Calls in flight get this long to end, and so does a watcher that has stopped reading.
 SHUTDOWN_GRACE_S = 2
@@ -39,6 +42,7 @@ class Server:
 
     app: App
     health: Health
+    certificate: "Certificate | None"
     port: int = 0
     http_port: int | None = None
     address: str = ""
@@ -52,13 +56,19 @@ class Server:
 async def serving(settings: Settings, games: Registry) -> AsyncIterator[Server]:
     for failure in games.failures.values():
         logger.error("%s", failure)
+    certificate = None
     if settings.tls:
-        check_tls(settings.tls)
+        # It is imported here, so that a server without TLS starts sooner.
+        from turnfold_service.transport.certificate import Certificate
+
+        certificate = Certificate(settings.tls)
     async with AsyncExitStack() as stack:
         app = await stack.enter_async_context(started_app(settings, games))
         for task in app.background_tasks:
             stack.push_async_callback(_cancel, asyncio.create_task(_keep_running(task)))
-        server = Server(app, health := app.health)
+        server = Server(app, health := app.health, certificate)
+        if certificate:
+            app.metrics.follow_certificate(lambda: certificate.current().expires.timestamp())
         await _start_http(stack, server, health, settings)
         await _start_grpc(stack, server, health, settings)
         yield server
@@ -83,7 +93,8 @@ async def _start_grpc(
     await health.publish()
     health_pb2_grpc.add_HealthServicer_to_server(health.servicer, grpc_server)
     port = _port_to_bind(settings, settings.port, "--port")
-    server.port = bind_grpc(grpc_server, settings.host, port, settings.tls)
+    credentials = server.certificate.grpc_credentials() if server.certificate else None
+    server.port = bind_grpc(grpc_server, settings.host, port, credentials)
     server.address = joined(settings.host, server.port)
     if not settings.tls:
         server.local_address = _reachable(server.address)
@@ -106,7 +117,8 @@ async def _start_http(
     from turnfold_service.transport.probes import probe_app
     from turnfold_service.transport.websocket import Sockets
 
-    app, host, tls = server.app, settings.host, settings.tls
+    app, host = server.app, settings.host
+    tls = server.certificate.http_context() if server.certificate else None
     if settings.metrics_port is not None:
         listener = stack.enter_context(listen(host, settings.metrics_port, "--metrics-port"))
         server.metrics_url = f"http://{_reachable(joined(host, listener.getsockname()[1]))}"

@@ -3,10 +3,10 @@
 `turnfold --help` imports this file, so it must import nothing slow.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from turnfold_common import parsers
 from turnfold_common.hosts import is_loopback
@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 COUNT = number(0, 10**9)
 MAX_FEED_KEEP_S = 90 * 24 * 3600
+
+Role = Literal["backend", "operator", "support", "worker", "bot", "key"]
+SECRET_VARIABLES: Mapping[Role, str] = {
+    "worker": "TURNFOLD_WORKER_TOKEN",
+    "operator": "TURNFOLD_OPERATOR_TOKEN",
+    "support": "TURNFOLD_SUPPORT_TOKEN",
+    "backend": "TURNFOLD_BACKEND_TOKEN",
+    "key": "TURNFOLD_API_KEY",
+}
 
 
 class Flag(NamedTuple):
@@ -142,6 +151,7 @@ class Settings:
     drain_s: float = flag(
         0, "N", "on SIGTERM, fail the probes and go on serving for this long", number(0, 3600)
     )
+    slow_ms: int = flag(500, "N", "log a call that takes longer than this", number(1, 10**9))
     fixed_seed: str = flag(
         "", "TEXT", "deal every match alike, for tests; the audit fails them", str.strip
     )
@@ -151,7 +161,10 @@ class Settings:
     worker_token: str = field(default="", repr=False)
     """If empty, no worker is let in."""
     operator_token: str = field(default="", repr=False)
+    support_token: str = field(default="", repr=False)
     backend_token: str = field(default="", repr=False)
+    previous_secrets: Mapping[Role, str] = field(default_factory=dict, repr=False)
+    """Each is still accepted, while those who send it are given the new one."""
     signing_key: "Ed25519PrivateKey | None" = field(default=None, repr=False)
     retired_keys: Sequence[str] = ()
 
@@ -181,6 +194,22 @@ class Settings:
     """How long FindMatch keeps a seat for a player who has not joined."""
     waiting_ms: int = 30_000
     """How long after their last call it takes a player with no watch to be still waiting."""
+
+    @property
+    def secrets(self) -> dict[Role, list[str]]:
+        """Each role that has a secret, with that secret and then any previous one."""
+        current: dict[Role, str] = {
+            "worker": self.worker_token,
+            "operator": self.operator_token,
+            "support": self.support_token,
+            "backend": self.backend_token,
+            "key": self.api_key,
+        }
+        return {
+            role: list(filter(None, (secret, self.previous_secrets.get(role))))
+            for role, secret in current.items()
+            if secret
+        }
 
     @property
     def allows_guests(self) -> bool:

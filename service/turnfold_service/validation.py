@@ -87,6 +87,10 @@ def labels(given: Mapping[str, str]) -> dict[str, str]:
     return dict(given)
 
 
+def label(text: str) -> str:
+    return _at_most(MAX_LABEL_KEY_LENGTH + 1 + MAX_LABEL_VALUE_LENGTH, trimmed(text), "label")
+
+
 def cursor(text: str) -> str:
     return normalise(_at_most(MAX_CURSOR_LENGTH, text.strip(), "cursor"))
 

@@ -13,8 +13,9 @@ from tests.support.containers import (
     kubernetes_containers,
     manifests,
 )
+from tests.support.http import post_json
 from tests.support.processes import ROOT
-from tests.support.servers import BACKEND_TOKEN
+from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold_client import Client
 from turnfold_engine.records.audit import audit
@@ -22,6 +23,7 @@ from turnfold_engine.rules.registry import installed_games
 from turnfold_service.auth.key_files import make_signing_key
 
 PASSWORD, API_KEY = "redis-password-for-tests", "api-key-for-tests"
+EAGER = {"TURNFOLD_ARCHIVE_AFTER_S": "0"}
 
 
 def start_when_ready(machine, container):
@@ -44,13 +46,19 @@ def assert_plays_a_signed_match(machine):
     assert (found.verdict, found.signature) == ("sound", "trusted")
 
 
+def assert_archives_and_takes_calls_through_a_proxy(machine, container):
+    url = f"http://127.0.0.1:{machine.ports[8080]}/turnfold.v1.MatchService/ListGames"
+    assert post_json(url, {}, x_forwarded_for="203.0.113.7")[0] == 200
+    until(lambda: list(machine.volume(container.mounts[-1]).glob("*/*.jsonl")))
+
+
 def assert_redis_is_locked_and_loses_nothing(machine):
     address = {"host": "127.0.0.1", "port": machine.ports[6379], "decode_responses": True}
     with redis.Redis(**address, password=PASSWORD) as client:
         config = client.config_get("requirepass", "appendonly", "appendfsync", "maxmemory-policy")
     assert sorted(config.values()) == sorted([PASSWORD, "yes", "always", "noeviction"])
     with Client(f"127.0.0.1:{machine.ports[50051]}") as client:
-        assert client.get_status("operator").durability == "no acknowledged move can be lost"
+        assert client.get_status(OPERATOR_TOKEN).durability == "no acknowledged move can be lost"
 
 
 def assert_ends_cleanly(running):
@@ -61,11 +69,12 @@ def assert_ends_cleanly(running):
 
 @pytest.mark.slow
 def test_the_compose_file(launch, tmp_path):
-    tokens = {f"TURNFOLD_{role}_TOKEN": role.lower() for role in ("WORKER", "OPERATOR")}
+    tokens = {"TURNFOLD_WORKER_TOKEN": WORKER_TOKEN, "TURNFOLD_OPERATOR_TOKEN": OPERATOR_TOKEN}
     containers = compose_containers(
         tokens | {"REDIS_PASSWORD": PASSWORD, "TURNFOLD_API_KEY": API_KEY}
     )
     machine = Machine(launch, tmp_path, host_names=list(containers))
+    containers["service"].variables |= EAGER
 
     start_when_ready(machine, containers["redis"])
     for _ in "first", "again":
@@ -74,6 +83,7 @@ def test_the_compose_file(launch, tmp_path):
     workers = machine.start(containers["workers"])
 
     assert_plays_a_signed_match(machine)
+    assert_archives_and_takes_calls_through_a_proxy(machine, containers["service"])
     assert_redis_is_locked_and_loses_nothing(machine)
     for running in (workers, service):
         running.process.terminate()
@@ -82,7 +92,7 @@ def test_the_compose_file(launch, tmp_path):
 
 @pytest.mark.slow
 def test_the_kubernetes_manifests(launch, tmp_path):
-    tokens = {f"{role}-token": role for role in ("worker", "operator")}
+    tokens = {"worker-token": WORKER_TOKEN, "operator-token": OPERATOR_TOKEN}
     containers = kubernetes_containers(
         tokens | {"redis-password": PASSWORD, "api-key": API_KEY, "backend-token": BACKEND_TOKEN}
     )
@@ -90,6 +100,7 @@ def test_the_kubernetes_manifests(launch, tmp_path):
     (scaler,) = (m for m in manifests() if m["kind"] == "HorizontalPodAutoscaler")
     metric = scaler["spec"]["metrics"][0]["external"]["metric"]
     machine, pod = Machine(launch, tmp_path, host_names=names), containers["service"]
+    pod.variables |= EAGER
     make_signing_key(machine.volume(pod.mounts[0]) / "signing-key.pem")
 
     def jobs_waiting():
@@ -121,6 +132,7 @@ def test_the_kubernetes_manifests(launch, tmp_path):
     worker = start_when_ready(machine, containers["worker"])
     assert machine.passes(containers["worker"], "live")
     assert_plays_a_signed_match(machine)
+    assert_archives_and_takes_calls_through_a_proxy(machine, pod)
 
     service.process.terminate()
     until(lambda: not machine.passes(pod, "ready"))

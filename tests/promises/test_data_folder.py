@@ -264,6 +264,28 @@ def test_an_idle_match_is_still_abandoned_in_time(release, tmp_path):
         assert until(lambda: opened.api.get(opened.matches["open"].id).end_reason) == "abandoned"
 
 
+@pytest.mark.slow
+def test_a_backup_from_before_the_upgrade_restores_with_every_match_and_list(release, tmp_path):
+    data, answers = unpack_archive(release / ARCHIVE, tmp_path)
+    games, backup = example_games(release / "examples", tmp_path), tmp_path / "backup"
+    archive = ["--archive", tmp_path / "archive"] * (tmp_path / "archive").exists()
+
+    for words in (
+        ("backup", backup, "--data", data, *archive),
+        ("restore", backup, "--data", tmp_path / "new"),
+    ):
+        done = turnfold(*words, **games)
+        assert done.returncode == 0, done.stderr
+
+    with running_server(tmp_path / "new", **games) as server:
+        assert set(listing(server)) == set(answers["listing"])
+        for name, guest in answers.get("guests", {}).items():
+            assert lists_of(server.api, guest["id"], guest["token"]) == answers["lists"][name]
+        for token in answers.get("void_guest_tokens", {}).values():
+            with rejected("UNAUTHENTICATED", "WRONG_TOKEN"):
+                server.api.call("ListMatches", token, my_turn=True)
+
+
 @since_release_2
 def test_each_guest_has_the_same_lists(unchanged):
     for name, guest in unchanged.answers["guests"].items():

@@ -12,8 +12,10 @@ import turnfold_engine
 from tests.promises.releases import RELEASES
 from tests.support.manual import commands_in, pages_in
 from tests.support.processes import ROOT
+from turnfold_cli.environment import PREVIOUS, WEBHOOK_SECRET
 from turnfold_cli.main import TURNFOLD
 from turnfold_client import AsyncClient, Client
+from turnfold_service.settings import SECRET_VARIABLES
 
 # What a manual showed and is gone. CHANGELOG.md gives the upgrade step for each.
 GONE = {"fit-oregon", "fit-cinque-terre"}
@@ -53,6 +55,8 @@ def test_the_commands_flags_and_variables_exist(manual):
     known = {name for flag in flags for name in (*flag.opts, flag.envvar)} | {"--help", *commands}
     known |= set(re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.M))
     known |= {name for name in words_in("clients/cli/**/*.py") if name.startswith("TURNFOLD_")}
+    secrets = *SECRET_VARIABLES.values(), WEBHOOK_SECRET
+    known |= {*secrets, *(name + PREVIOUS for name in secrets)}
     inline = " ".join(re.findall(r"(?<!`)`([^`\n]+)`", text))
     shown = re.findall(r"(?:^|`)(?:turnfold|make|.* -m bench) ([a-z][\w-]*)", text, re.M)
     shown += re.findall(r"--[a-z][\w-]*", inline) + re.findall(r"TURNFOLD_\w+", text)

@@ -13,7 +13,7 @@ from tests.promises.killed_migration import STEPS
 from tests.promises.releases import every_release
 from tests.support.acceptance import backup_of, restore
 from tests.support.api import Api, rejected
-from tests.support.players import follow, read_until
+from tests.support.players import backlog, follow, guest, read_until
 from tests.support.processes import ROOT
 from tests.support.servers import WORKER_TOKEN
 from tests.support.waiting import until
@@ -43,6 +43,8 @@ def essence_of(redis):
         elif kind == b"zset" and b":ready:" not in key:
             has_times = key.endswith((b":deadlines", b":activity"))
             found[key] = sorted(redis.zrange(key, 0, -1, withscores=has_times))
+        elif kind == b"list":
+            found[key] = redis.lrange(key, 0, -1)
         elif kind in (b"set", b"string"):
             found[key] = redis.smembers(key) if kind == b"set" else redis.get(key)
     return found
@@ -115,3 +117,21 @@ def test_an_old_server_holds_the_upgrade_up_and_one_that_was_cut_off_cannot_appe
             call()
     assert new.move(view, token).seq == view.seq + 1
     assert read_until(follow(new), "ended")[-1].summary.match_id == ended.id
+
+
+@pytest.mark.parametrize("old_server", [2], indirect=True)
+def test_a_players_cursor_keeps_its_place_in_their_feed(old_server, start_server, redis):
+    old = Api(old_server.address)
+    seats = [{"player_id": (player := guest(old)).id}, {}]
+    for _ in range(2):
+        old.call("CreateMatch", player.token, game="oregon", seats=seats)
+    first, *rest = backlog(old, player.token)[0]
+    old_server.kill_all()
+    until(lambda: not redis.pubsub_numsub(OLD_SERVERS_CHANNEL)[0][1])
+
+    resumed, _ = backlog(start_server().api, player.token, first.cursor)
+
+    assert [(one.kind, one.summary.match_id) for one in resumed] == [
+        (one.kind, one.summary.match_id) for one in rest
+    ]
+    assert (len(rest), redis.keys("*:player:*:feed")) == (3, [])

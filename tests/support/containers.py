@@ -48,7 +48,7 @@ def compose_containers(dot_env):
         entry_point = service.get("entrypoint", image_entry_point() if is_ours else [])
         containers[name] = Container(
             entry_point + service.get("command", []),
-            {name: str(value) for name, value in service.get("environment", {}).items()},
+            {name: str(value or "") for name, value in service.get("environment", {}).items()},
             [volume.split(":")[1] for volume in service.get("volumes", [])],
         )
         if "healthcheck" in service:
@@ -73,12 +73,10 @@ def _from_kubernetes(spec, secret):
 
     variables = {}
     for entry in spec["env"]:
-        is_secret = "valueFrom" in entry
-        variables[entry["name"]] = (
-            secret[entry["valueFrom"]["secretKeyRef"]["key"]]
-            if is_secret
-            else expand(entry["value"])
-        )
+        if not (source := entry.get("valueFrom", {}).get("secretKeyRef")):
+            variables[entry["name"]] = expand(entry["value"])
+        elif source["key"] in secret or not source.get("optional"):
+            variables[entry["name"]] = secret[source["key"]]
     command = [
         expand(word) for word in spec.get("command", image_entry_point()) + spec.get("args", [])
     ]

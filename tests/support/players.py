@@ -45,8 +45,8 @@ def listed(api, token, **fields):
     return [one.match_id for one in api.call("ListMatches", token, **fields).matches]
 
 
-def follow(api, token=BACKEND_TOKEN, cursor=""):
-    return api.stub.WatchEvents(pb.WatchEventsRequest(cursor=cursor), **bearing(token))
+def follow(api, token=BACKEND_TOKEN, cursor="", **wish):
+    return api.stub.WatchEvents(pb.WatchEventsRequest(cursor=cursor, **wish), **bearing(token))
 
 
 def kind_of(message):
@@ -64,9 +64,9 @@ def read_until(stream, kind, count=1):
     raise AssertionError("the feed ended")
 
 
-def backlog(api, token=BACKEND_TOKEN, cursor=""):
+def backlog(api, token=BACKEND_TOKEN, cursor="", **wish):
     """All that the feed has now, and the cursor after it."""
-    events, stream = [], follow(api, token, cursor)
+    events, stream = [], follow(api, token, cursor, **wish)
     while (message := next(stream)).HasField("summary"):
         events.append(message)
     stream.cancel()

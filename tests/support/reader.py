@@ -67,6 +67,12 @@ class Reader:
             variables["TURNFOLD_DATA"] = mkdtemp(dir=Path.cwd())
             if "PYTHONPATH" in variables:
                 del variables["TURNFOLD_SERVER"]
+        if words[0] == "backup":
+            # The server's Redis stands in for the data folder's.
+            variables["TURNFOLD_REDIS"] = self._blanks["URL"]
+        if words[0] == "restore":
+            # It takes only an empty store.
+            words[-1] += "?db=1"
         if "--generate" in words:
             Path(words[-1]).unlink()
         if program == "uv":
@@ -80,8 +86,8 @@ class Reader:
 
     def _start_and_stop(self, words, variables):
         running = self._launch(*words, **variables)
-        is_up, feed = re.compile("ready|Waiting").search, Path("feed.cursor")
-        until(lambda: is_up(running.output) or feed.exists() or running.process.poll())
+        is_up = re.compile("ready|Waiting|following").search
+        until(lambda: is_up(running.output) or running.process.poll())
         assert not running.process.poll(), running.output
         running.kill_all()
 

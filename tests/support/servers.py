@@ -13,6 +13,7 @@ from turnfold_service.settings import Settings
 
 WORKER_TOKEN = "worker-token-for-tests"
 OPERATOR_TOKEN = "operator-token-for-tests"
+SUPPORT_TOKEN = "support-token-for-tests"
 BACKEND_TOKEN = "backend-token-for-tests"
 
 
@@ -32,6 +33,7 @@ class Server:
         tokens = {
             "worker_token": WORKER_TOKEN,
             "operator_token": OPERATOR_TOKEN,
+            "support_token": SUPPORT_TOKEN,
             "backend_token": BACKEND_TOKEN,
         }
         self._serving = serving(

@@ -5,21 +5,20 @@ import os
 from turnfold_cli.output.errors import CommandError
 from turnfold_common.text import trimmed
 
+PREVIOUS = "_PREVIOUS"
+WEBHOOK_SECRET = "TURNFOLD_WEBHOOK_SECRET"
+
 
 def secret(role: str) -> str:
-    """The worker's, the operator's or the backend's token."""
-    return _secret_in(f"TURNFOLD_{role.upper()}_TOKEN")
+    """Return the worker's, the operator's, support's or the backend's token."""
+    return secret_in(f"TURNFOLD_{role.upper()}_TOKEN")
 
 
 def api_key() -> str:
-    return _secret_in("TURNFOLD_API_KEY")
+    return secret_in("TURNFOLD_API_KEY")
 
 
-def webhook_secret() -> str:
-    return _secret_in("TURNFOLD_WEBHOOK_SECRET")
-
-
-def _secret_in(variable: str) -> str:
+def secret_in(variable: str) -> str:
     token = trimmed(os.environ.get(variable, ""))
     if not (token.isascii() and token.isprintable()):
         raise CommandError(f"{variable} may hold only printable ASCII characters")

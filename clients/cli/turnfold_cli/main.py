@@ -11,9 +11,11 @@ import click
 
 from turnfold_cli.commands.abort import abort
 from turnfold_cli.commands.accept_store import accept_store
+from turnfold_cli.commands.acts import acts
 from turnfold_cli.commands.archive import archive
 from turnfold_cli.commands.arena import arena
 from turnfold_cli.commands.audit import audit
+from turnfold_cli.commands.backup import backup, restore
 from turnfold_cli.commands.bot_token import bot_token
 from turnfold_cli.commands.check import check
 from turnfold_cli.commands.compile import compile_game
@@ -23,6 +25,9 @@ from turnfold_cli.commands.dev import dev
 from turnfold_cli.commands.erase import erase
 from turnfold_cli.commands.events import events
 from turnfold_cli.commands.export import export
+from turnfold_cli.commands.export_all import export_all
+from turnfold_cli.commands.export_player import export_player
+from turnfold_cli.commands.import_records import import_records
 from turnfold_cli.commands.keys import keys
 from turnfold_cli.commands.matches import matches
 from turnfold_cli.commands.new import new
@@ -30,10 +35,11 @@ from turnfold_cli.commands.play import play
 from turnfold_cli.commands.playtest import playtest
 from turnfold_cli.commands.rebuild import rebuild
 from turnfold_cli.commands.referee import add_time, rule
+from turnfold_cli.commands.rehearse import rehearse
 from turnfold_cli.commands.reissue import reissue
 from turnfold_cli.commands.replay import replay
-from turnfold_cli.commands.restore import restore
 from turnfold_cli.commands.revoke_key import revoke_key
+from turnfold_cli.commands.rules import rules
 from turnfold_cli.commands.serve import serve, up
 from turnfold_cli.commands.status import status
 from turnfold_cli.commands.train import train
@@ -50,10 +56,12 @@ TURNFOLD = Program(
     {
         "Play": [play],
         "Run the service": [up, serve, worker, bot_token],
-        "Look after a running service": [status, matches, reissue, delete, erase, events],
+        "Look after a running service": [status, matches, reissue, delete, events, rules, acts],
+        "Answer a player's request": [export_player, erase],
         "Referee a match": [rule, add_time, abort],
         "Check a match": [export, replay, audit, keys],
-        "Look after the store": [archive, restore, rebuild, accept_store, revoke_key],
+        "Look after the store": [backup, restore, rehearse, rebuild, accept_store, revoke_key],
+        "Move matches in and out": [export_all, archive, import_records],
         "Try out games and AIs": [
             new,
             dev,

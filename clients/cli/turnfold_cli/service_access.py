@@ -43,9 +43,9 @@ def saved_seats(service: Service) -> SavedSeats:
 
 def operator_token(service: Service, client: Client) -> str:
     """The one at hand, or "". Some calls would take a wrong one for none, so it is tried first."""
-    if token := secret("operator"):
+    if (token := _operator_token(service)) and token in (secret("operator"), secret("support")):
         client.get_status(token)
-    return _operator_token(service)
+    return token
 
 
 @contextmanager
@@ -65,9 +65,9 @@ def backend_token(service: Service) -> str:
 
 
 def _operator_token(service: Service) -> str:
-    """Whoever can read the data folder is its operator."""
+    """Whoever can read the data folder is its operator. The support token does for reading."""
     if (token := secret("operator")) or not _is_the_folders_own(service):
-        return token
+        return token or secret("support")
     return data_folder(service.data).token("operator")
 
 

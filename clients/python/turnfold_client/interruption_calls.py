@@ -66,9 +66,12 @@ class InterruptionCalls:
         reason: str,
         forfeits: Sequence[int] = (),
         draw: bool = False,
+        by: str = "",
     ) -> MatchView:
         """Rule forfeits, a draw, or with neither no result, as the backend or the operator."""
-        request = pb.EndMatchRequest(match_id=match_id, forfeits=forfeits, reason=reason, draw=draw)
+        request = pb.EndMatchRequest(
+            match_id=match_id, forfeits=forfeits, reason=reason, draw=draw, note=requests.note(by)
+        )
         return (await self._connection.call(request, pb.EndMatchResponse, token)).view
 
     async def adjust_clock(
@@ -79,6 +82,7 @@ class InterruptionCalls:
         token: Token = "",
         *,
         reason: str = "",
+        by: str = "",
         request_id: str = "",
     ) -> MatchView:
         """Add time to a seat's clock. It is for the backend or the operator."""
@@ -87,6 +91,7 @@ class InterruptionCalls:
             seat=seat,
             add_s=add_s,
             reason=reason,
+            note=requests.note(by),
             request_id=requests.plain_id(request_id),
         )
         return (await self._connection.call(request, pb.AdjustClockResponse, token)).view

@@ -69,6 +69,7 @@ class MatchCalls:
         labels: Mapping[str, str] | None = None,
         component_set: str = "",
         component_file: str = "",
+        rules_version: int = 0,
         request_id: str = "",
     ) -> pb.CreateMatchResponse:
         """Each seat is "open", an AI (a level or "bot:NAME"), or a Seat that names a player."""
@@ -86,6 +87,7 @@ class MatchCalls:
             labels=labels,
             component_set=component_set,
             component_file=component_file,
+            rules_version=rules_version,
             api_key=api_key.strip(),
             request_id=request_id or requests.secret_id(),
         )
@@ -101,6 +103,7 @@ class MatchCalls:
         my_turn: bool = False,
         since_ms: int = 0,
         until_ms: int = 0,
+        label: str = "",
     ) -> AsyncGenerator[MatchSummary, None]:
         """The public matches or one player's, newest first, a page at a time."""
         request = pb.ListMatchesRequest(
@@ -111,6 +114,7 @@ class MatchCalls:
             my_turn=my_turn,
             since_ms=since_ms,
             until_ms=until_ms,
+            label=label,
         )
         while True:
             page = await self._connection.call(request, pb.ListMatchesResponse, token)
@@ -280,10 +284,19 @@ class MatchCalls:
         return AsyncPlayStream(self._connection, watch, token, self._submit)
 
     async def watch_events(
-        self, token: Token = "", *, cursor: str = "", heartbeats: bool = False
+        self,
+        token: Token = "",
+        *,
+        cursor: str = "",
+        heartbeats: bool = False,
+        kinds: Sequence[requests.AskedEvent] = (),
+        part: int = 0,
+        parts: int = 0,
     ) -> AsyncGenerator[pb.WatchEventsResponse, None]:
         """The feed after `cursor`, or from its oldest event, without end."""
-        request = pb.WatchEventsRequest(cursor=cursor)
+        request = pb.WatchEventsRequest(
+            cursor=cursor, kinds=requests.event_kinds(kinds), part=part, parts=parts
+        )
         stream = ResumedStream(
             self._connection, request, pb.WatchEventsResponse, token, is_endless=True
         )

@@ -11,6 +11,7 @@ from turnfold.v1.match_pb2 import (
     OFFER_KIND_DRAW,
     OFFER_KIND_PAUSE,
     OFFER_KIND_TAKE_BACK,
+    ActNote,
     Clock,
     MatchView,
     OfferKind,
@@ -20,8 +21,12 @@ from turnfold_client.errors import TurnfoldError
 
 PAGE_SIZE = 100
 OFFER_KINDS = {"draw": OFFER_KIND_DRAW, "takeback": OFFER_KIND_TAKE_BACK, "pause": OFFER_KIND_PAUSE}
+EVENT_KINDS = {
+    name.removeprefix("EVENT_KIND_").lower(): kind for name, kind in pb.EventKind.items() if kind
+}
 
 AskedOffer: TypeAlias = "str | OfferKind.ValueType"
+AskedEvent: TypeAlias = "str | pb.EventKind.ValueType"
 
 
 def secret_id() -> str:
@@ -63,6 +68,23 @@ def offer_kinds(asked: Sequence[AskedOffer]) -> list[OfferKind.ValueType]:
     if isinstance(asked, str):
         raise TypeError('offers is a list, such as ["draw", "pause"]')
     return list(map(offer_kind, asked))
+
+
+def event_kinds(asked: Sequence[AskedEvent]) -> list[pb.EventKind.ValueType]:
+    """Take words such as "ended" and "turn_changed", or the enum's own values."""
+    if isinstance(asked, str):
+        raise TypeError('kinds is a list, such as ["started", "ended"]')
+    return [_event_kind(one) if isinstance(one, str) else one for one in asked]
+
+
+def _event_kind(asked: str) -> pb.EventKind.ValueType:
+    if (word := asked.strip().lower().replace("-", "_")) not in EVENT_KINDS:
+        raise ValueError(f"an event's kind is one of {', '.join(EVENT_KINDS)}, not {asked!r}")
+    return EVENT_KINDS[word]
+
+
+def note(by: str, reason: str = "") -> ActNote | None:
+    return ActNote(name=by, reason=reason) if by or reason else None
 
 
 def plain_id(given: str) -> str:

@@ -1,6 +1,6 @@
 """The blocking client: the asyncio client's code, over a transport that blocks."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from os import PathLike
 from typing import Self
 
@@ -10,6 +10,7 @@ from turnfold.v1.match_service_pb2 import (
     WatchEventsResponse,
     WatchMatchResponse,
 )
+from turnfold.v1.operator_service_pb2 import Act
 from turnfold_client.addresses import transport_for
 from turnfold_client.blocking import Facade, blocking, iterate, run, wrapped_in
 from turnfold_client.connection import Connection
@@ -17,6 +18,7 @@ from turnfold_client.interruption_calls import InterruptionCalls
 from turnfold_client.match_calls import MatchCalls
 from turnfold_client.operator_calls import OperatorCalls
 from turnfold_client.play_stream import AsyncPlayStream
+from turnfold_client.requests import AskedEvent
 from turnfold_client.retries import CONNECT_S, RETRY_S, RetryBudget
 from turnfold_client.tokens import Token, TokenHeader
 from turnfold_client.transport import DEFAULT_ADDRESS
@@ -116,6 +118,8 @@ class Client(Facade):
     reissue_token = blocking(OperatorCalls.reissue_token)
     delete_match = blocking(OperatorCalls.delete_match)
     erase_player = blocking(OperatorCalls.erase_player)
+    export_player = blocking(OperatorCalls.export_player)
+    set_default_rules = blocking(OperatorCalls.set_default_rules)
 
     # The generators are written out: one that took *args would accept a wrong argument at the call,
     # and raise only at the first next().
@@ -130,6 +134,7 @@ class Client(Facade):
         my_turn: bool = False,
         since_ms: int = 0,
         until_ms: int = 0,
+        label: str = "",
     ) -> Generator[MatchSummary, None, None]:
         """The public matches or one player's, newest first, a page at a time."""
         yield from iterate(
@@ -141,6 +146,7 @@ class Client(Facade):
                 my_turn=my_turn,
                 since_ms=since_ms,
                 until_ms=until_ms,
+                label=label,
             )
         )
 
@@ -169,16 +175,31 @@ class Client(Facade):
         )
 
     def watch_events(
-        self, token: Token = "", *, cursor: str = "", heartbeats: bool = False
+        self,
+        token: Token = "",
+        *,
+        cursor: str = "",
+        heartbeats: bool = False,
+        kinds: Sequence[AskedEvent] = (),
+        part: int = 0,
+        parts: int = 0,
     ) -> Generator[WatchEventsResponse, None, None]:
         """The feed after `cursor`, or from its oldest event, without end."""
-        yield from iterate(self._inner.watch_events(token, cursor=cursor, heartbeats=heartbeats))
+        yield from iterate(
+            self._inner.watch_events(
+                token, cursor=cursor, heartbeats=heartbeats, kinds=kinds, part=part, parts=parts
+            )
+        )
 
     def review_match(
         self, match_id: str, token: Token = ""
     ) -> Generator[ReviewMatchResponse, None, None]:
         """Each of the seat's decisions in a finished match, in order, as the workers rate it."""
         yield from iterate(self._inner.review_match(match_id, token))
+
+    def list_acts(self, token: Token = "") -> Generator[Act, None, None]:
+        """What has been done with the operator's token, newest first, a page at a time."""
+        yield from iterate(self._inner.list_acts(token))
 
     def latest_receipt(self, match_id: str) -> str | None:
         """The newest that a join, a move or a watch has brought, as `audit --receipt` reads it."""

@@ -100,6 +100,12 @@ interface Repeatable {
   requestId?: string;
 }
 
+/** For the log of acts: who holds the operator's token, and why they use it. */
+interface Note {
+  name?: string;
+  reason?: string;
+}
+
 interface Seating {
   name?: string;
   seat?: number;
@@ -167,6 +173,7 @@ export class Client {
       pageToken?: string;
       playerId?: string;
       myTurn?: boolean;
+      label?: string;
       sinceMs?: number | bigint;
       untilMs?: number | bigint;
       token?: Token;
@@ -198,6 +205,7 @@ export class Client {
       labels?: Record<string, string>;
       componentSet?: string;
       componentFile?: string;
+      rulesVersion?: number;
       apiKey?: string;
       token?: Token;
       requestId?: string;
@@ -317,11 +325,20 @@ export class Client {
 
   /** The feed after `cursor`, or from its oldest event, until `signal`. */
   async *watchEvents(
-    options: { token?: Token; cursor?: string; heartbeats?: boolean; signal?: AbortSignal } = {},
+    options: {
+      token?: Token;
+      cursor?: string;
+      heartbeats?: boolean;
+      kinds?: pb.EventKind[];
+      part?: number;
+      parts?: number;
+      signal?: AbortSignal;
+    } = {},
   ): AsyncGenerator<pb.WatchEventsResponse, void> {
-    const { token, heartbeats, signal } = options;
+    const { token, heartbeats, kinds, part, parts, signal } = options;
     let { cursor } = options;
-    const open = (call: CallOptions) => endless(this.#stub.watchEvents({ cursor }, call));
+    const open = (call: CallOptions) =>
+      endless(this.#stub.watchEvents({ cursor, kinds, part, parts }, call));
     for await (const message of this.#connection.follow(open, { token, signal })) {
       cursor = message.cursor;
       if (heartbeats || message.summary) yield message;
@@ -388,7 +405,10 @@ export class Client {
   /** For the backend or the operator: rules forfeits, a draw, or with neither no result. */
   async endMatch(
     matchId: string,
-    { token, ...ruling }: { reason: string; forfeits?: number[]; draw?: boolean; token?: Token },
+    {
+      token,
+      ...ruling
+    }: { reason: string; forfeits?: number[]; draw?: boolean; note?: Note; token?: Token },
   ): Promise<MatchView> {
     const request = { ...ruling, matchId };
     return withView(await this.#connection.call(this.#stub.endMatch, request, token)).view;
@@ -399,9 +419,9 @@ export class Client {
     matchId: string,
     seat: number,
     addS: number,
-    { token, reason, requestId }: Repeatable & { reason?: string; token?: Token } = {},
+    { token, requestId, ...why }: Repeatable & { reason?: string; note?: Note; token?: Token } = {},
   ): Promise<MatchView> {
-    const request = { matchId, seat, addS, reason, requestId: requestId || newRequestId() };
+    const request = { ...why, matchId, seat, addS, requestId: requestId || newRequestId() };
     return withView(await this.#connection.call(this.#stub.adjustClock, request, token)).view;
   }
 
@@ -422,9 +442,9 @@ export class Client {
   /** Each of the seat's decisions in a finished match, in order, as the workers rate it. */
   async *reviewMatch(
     matchId: string,
-    { token, signal }: { token?: Token; signal?: AbortSignal } = {},
+    { token, asSeat, signal }: { token?: Token; asSeat?: number; signal?: AbortSignal } = {},
   ): AsyncGenerator<pb.ReviewMatchResponse, void> {
-    const open = (call: CallOptions) => this.#stub.reviewMatch({ matchId }, call);
+    const open = (call: CallOptions) => this.#stub.reviewMatch({ matchId, asSeat }, call);
     let lastSeq = 0;
     for await (const decision of this.#connection.follow(open, { token, signal })) {
       // A stream that is opened again begins from the first.
@@ -467,25 +487,59 @@ export class Client {
   }
 
   /** For the operator: ends a match with no winner. */
-  async abortMatch(matchId: string, token?: Token): Promise<MatchView> {
-    return withView(await this.#connection.call(this.#operator.abortMatch, { matchId }, token))
-      .view;
+  async abortMatch(matchId: string, token?: Token, note?: Note): Promise<MatchView> {
+    return withView(
+      await this.#connection.call(this.#operator.abortMatch, { matchId, note }, token),
+    ).view;
   }
 
   /** For the operator: a new token for a person's seat. The old one is void. */
-  async reissueToken(matchId: string, seat: number, token?: Token): Promise<string> {
-    const request = { matchId, seat };
+  async reissueToken(matchId: string, seat: number, token?: Token, note?: Note): Promise<string> {
+    const request = { matchId, seat, note };
     return (await this.#connection.call(this.#operator.reissueToken, request, token)).seatToken;
   }
 
   /** For the operator. */
-  async deleteMatch(matchId: string, token?: Token): Promise<void> {
-    await this.#connection.call(this.#operator.deleteMatch, { matchId }, token);
+  async deleteMatch(matchId: string, token?: Token, note?: Note): Promise<void> {
+    await this.#connection.call(this.#operator.deleteMatch, { matchId, note }, token);
   }
 
   /** For the operator: removes a player's ID and names, and rejects their tokens for good. */
-  erasePlayer(playerId: string, token?: Token): Promise<operatorPb.ErasePlayerResponse> {
-    return this.#connection.call(this.#operator.erasePlayer, { playerId }, token);
+  erasePlayer(
+    playerId: string,
+    token?: Token,
+    note?: Note,
+  ): Promise<operatorPb.ErasePlayerResponse> {
+    return this.#connection.call(this.#operator.erasePlayer, { playerId, note }, token);
+  }
+
+  /** For the operator: a player's own part in each of their matches. */
+  async exportPlayer(playerId: string, token?: Token): Promise<operatorPb.ExportPlayerResponse[]> {
+    const open = (call: CallOptions) => this.#operator.exportPlayer({ playerId }, call);
+    const parts = new Map<string, operatorPb.ExportPlayerResponse>();
+    // A stream that is opened again begins from the first.
+    for await (const part of this.#connection.follow(open, { token }))
+      parts.set(part.matchId, part);
+    return [...parts.values()];
+  }
+
+  /** For the operator: chooses the rules of a game's new matches. */
+  async setDefaultRules(
+    game: string,
+    rulesVersion: number,
+    token?: Token,
+    note?: Note,
+  ): Promise<void> {
+    await this.#connection.call(
+      this.#operator.setDefaultRules,
+      { game, rulesVersion, note },
+      token,
+    );
+  }
+
+  /** For the operator and support: one page of the log of acts, newest first. */
+  listActs(token?: Token, pageToken?: string): Promise<operatorPb.ListActsResponse> {
+    return this.#connection.call(this.#operator.listActs, { pageToken }, token);
   }
 
   async #find(game: string, wish: Wish, name?: string, token?: Token): Promise<Found> {

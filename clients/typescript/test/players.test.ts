@@ -119,6 +119,10 @@ test("the operator's calls", async () => {
   assert.ok((await operator.getStatus()).unfinishedMatches > 0);
   const token = await operator.reissueToken(matchId, 1);
   assert.equal((await operator.getMatch(matchId, { token })).view.mySeat, 1);
+  const [own] = await operator.exportPlayer(ada.playerId);
+  assert.equal(own?.matchId, matchId);
+  await operator.setDefaultRules("oregon", 1, undefined, { name: "On call", reason: "a trial" });
+  assert.equal((await operator.listActs()).acts[0]?.note?.reason, "a trial");
   assert.equal((await operator.erasePlayer(ada.playerId)).matches, 1);
   await assert.rejects(ada.getMatch(matchId), { code: Code.Unauthenticated });
   await operator.deleteMatch(matchId);

@@ -13,7 +13,7 @@ export interface Action {
   problem: string;
 }
 
-export function useAction(): Action {
+export function useAction(explain = advice): Action {
   const isRunning = useRef(false);
   const [state, setState] = useState({ isBusy: false, problem: "" });
   const { begin } = useWithdrawal();
@@ -21,7 +21,7 @@ export function useAction(): Action {
     if (isRunning.current) return;
     isRunning.current = true;
     setState({ isBusy: true, problem: "" });
-    const problem = await work(begin()).then(() => "", advice);
+    const problem = await work(begin()).then(() => "", explain);
     isRunning.current = false;
     setState({ isBusy: false, problem });
   }

@@ -86,9 +86,11 @@ def create(
     pause_s: int = 0,
     start_by_s: int = 0,
     host: str = "",
+    rules_version: int = 0,
 ) -> list[Event]:
-    """`components` is a set's JSON, and `component_set` its name."""
-    game = with_set(games.newest(game_name), components)
+    """`components` is a set's JSON, and `component_set` its name. Version 0 is the newest."""
+    rules = games.exactly(game_name, rules_version) if rules_version else games.newest(game_name)
+    game = with_set(rules, components)
     resolved_options = resolve_options(game, options)
     check_player_count(game, len(seats))
     created = Created(

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnfold/v1/game.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\"\x9b\x02\n\x08GameInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bmin_players\x18\x02 \x01(\r\x12\x13\n\x0bmax_players\x18\x03 \x01(\r\x12\r\n\x05title\x18\x04 \x01(\t\x12\x15\n\rrules_version\x18\x05 \x01(\r\x12\r\n\x05rules\x18\x06 \x01(\t\x12(\n\x07options\x18\x07 \x03(\x0b\x32\x17.turnfold.v1.GameOption\x12(\n\ncomponents\x18\x08 \x01(\x0b\x32\x14.google.protobuf.Any\x12\"\n\x07grammar\x18\t \x03(\x0b\x32\x11.turnfold.v1.Verb\x12\x16\n\x0e\x63omponent_sets\x18\n \x03(\t\x12\x12\n\nboard_path\x18\x0b \x01(\t\"X\n\nGameOption\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0f\n\x07\x63hoices\x18\x03 \x03(\t\x12\x16\n\x0e\x64\x65\x66\x61ult_choice\x18\x04 \x01(\t\"8\n\x04Verb\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\tB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnfold/v1/game.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\"\xb3\x02\n\x08GameInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bmin_players\x18\x02 \x01(\r\x12\x13\n\x0bmax_players\x18\x03 \x01(\r\x12\r\n\x05title\x18\x04 \x01(\t\x12\x15\n\rrules_version\x18\x05 \x01(\r\x12\r\n\x05rules\x18\x06 \x01(\t\x12(\n\x07options\x18\x07 \x03(\x0b\x32\x17.turnfold.v1.GameOption\x12(\n\ncomponents\x18\x08 \x01(\x0b\x32\x14.google.protobuf.Any\x12\"\n\x07grammar\x18\t \x03(\x0b\x32\x11.turnfold.v1.Verb\x12\x16\n\x0e\x63omponent_sets\x18\n \x03(\t\x12\x12\n\nboard_path\x18\x0b \x01(\t\x12\x16\n\x0erules_versions\x18\x0c \x03(\r\"X\n\nGameOption\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0f\n\x07\x63hoices\x18\x03 \x03(\t\x12\x16\n\x0e\x64\x65\x66\x61ult_choice\x18\x04 \x01(\t\"8\n\x04Verb\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\tB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,9 +34,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013turnfold.v1P\001Z\026turnfold/v1;turnfoldv1\252\002\013Turnfold.V1'
   _globals['_GAMEINFO']._serialized_start=67
-  _globals['_GAMEINFO']._serialized_end=350
-  _globals['_GAMEOPTION']._serialized_start=352
-  _globals['_GAMEOPTION']._serialized_end=440
-  _globals['_VERB']._serialized_start=442
-  _globals['_VERB']._serialized_end=498
+  _globals['_GAMEINFO']._serialized_end=374
+  _globals['_GAMEOPTION']._serialized_start=376
+  _globals['_GAMEOPTION']._serialized_end=464
+  _globals['_VERB']._serialized_start=466
+  _globals['_VERB']._serialized_end=522
 # @@protoc_insertion_point(module_scope)

@@ -36,6 +36,7 @@ class GameInfo(_message.Message):
     GRAMMAR_FIELD_NUMBER: _builtins.int
     COMPONENT_SETS_FIELD_NUMBER: _builtins.int
     BOARD_PATH_FIELD_NUMBER: _builtins.int
+    RULES_VERSIONS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to pass to CreateMatch, such as "oregon"."""
     min_players: _builtins.int
@@ -45,7 +46,9 @@ class GameInfo(_message.Message):
     title: _builtins.str
     """The name to show to people, such as "Oregon"."""
     rules_version: _builtins.int
-    """The version under which new matches are played. A match keeps its own for ever."""
+    """The default version, under which new matches are played and which the other fields describe. A
+    match keeps its own for ever.
+    """
     rules: _builtins.str
     """The rules in brief, as plain text with blank lines between paragraphs."""
     board_path: _builtins.str
@@ -72,6 +75,10 @@ class GameInfo(_message.Message):
         is one. Empty if the game does not take its components from a file.
         """
 
+    @_builtins.property
+    def rules_versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Every version of the rules that this server has, from the lowest."""
+
     def __init__(
         self,
         *,
@@ -86,10 +93,11 @@ class GameInfo(_message.Message):
         grammar: _abc.Iterable[Global___Verb] | None = ...,
         component_sets: _abc.Iterable[_builtins.str] | None = ...,
         board_path: _builtins.str = ...,
+        rules_versions: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["components", b"components"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_path", b"board_path", "component_sets", b"component_sets", "components", b"components", "grammar", b"grammar", "max_players", b"max_players", "min_players", b"min_players", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_path", b"board_path", "component_sets", b"component_sets", "components", b"components", "grammar", b"grammar", "max_players", b"max_players", "min_players", b"min_players", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "rules_versions", b"rules_versions", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

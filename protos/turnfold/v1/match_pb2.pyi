@@ -457,6 +457,34 @@ class Ruling(_message.Message):
 Global___Ruling: _TypeAlias = Ruling  # noqa: Y015
 
 @_typing.final
+class ActNote(_message.Message):
+    """Who is behind an act of the operator's, and why. The log of acts keeps it, outside any match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The person's own name, of up to 40 characters. Nothing checks that it is theirs."""
+    reason: _builtins.str
+    """Up to 200 characters, with no control characters. Erasure does not reach it, so put no player's
+    data in it.
+    """
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ActNote: _TypeAlias = ActNote  # noqa: Y015
+
+@_typing.final
 class MatchSummary(_message.Message):
     """A match in a list."""
 
@@ -516,7 +544,7 @@ class MatchSummary(_message.Message):
     created_ms: _builtins.int
     """When it was created, in milliseconds since 1970."""
     private: _builtins.bool
-    """Only its players, the backend and the operator are shown a private match."""
+    """Only its players, the backend, the operator and support are shown a private match."""
     end_reason: _builtins.str
     """As MatchView.end_reason."""
     seq: _builtins.int
@@ -557,7 +585,7 @@ class MatchSummary(_message.Message):
 
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """As the backend set them. Only it and the operator are shown them."""
+        """As the backend set them. Only it, the operator and support are shown them."""
 
     @_builtins.property
     def movers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -719,7 +747,7 @@ class Seat(_message.Message):
     """It ranks last and cannot win, whatever its score. CreateMatch ignores this."""
     player_id: _builtins.str
     """The player whose seat it is, or for whom it is reserved: the "sub" of their JWT, or a guest's ID.
-    At most 255 characters. Only that match's players, the backend and the operator are shown it.
+    At most 255 characters. Only that match's players, the backend, the operator and support are shown it.
 
     In CreateMatch, with open it reserves the seat. Without, the seat is that player's at once,
     which only the backend or that player may ask.

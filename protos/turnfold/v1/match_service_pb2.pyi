@@ -264,6 +264,7 @@ class CreateMatchRequest(_message.Message):
     OFFERS_FIELD_NUMBER: _builtins.int
     PAUSE_S_FIELD_NUMBER: _builtins.int
     START_BY_S_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames."""
     private: _builtins.bool
@@ -293,6 +294,8 @@ class CreateMatchRequest(_message.Message):
     them if a person has come and two seats have not forfeited, and otherwise the match ends as
     "no-show". Only the backend may set it where a seat is reserved for another player.
     """
+    rules_version: _builtins.int
+    """One of the game's rules_versions. 0 gives the default, and only the backend may ask for another."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Seat]:
         """In playing order."""
@@ -336,10 +339,11 @@ class CreateMatchRequest(_message.Message):
         offers: _abc.Iterable[_match_pb2.OfferKind.ValueType] | None = ...,
         pause_s: _builtins.int = ...,
         start_by_s: _builtins.int = ...,
+        rules_version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_file", b"component_file", "component_set", b"component_set", "game", b"game", "hints", b"hints", "labels", b"labels", "offers", b"offers", "options", b"options", "pause_s", b"pause_s", "private", b"private", "public", b"public", "request_id", b"request_id", "seats", b"seats", "start_by_s", b"start_by_s"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "clock", b"clock", "component_file", b"component_file", "component_set", b"component_set", "game", b"game", "hints", b"hints", "labels", b"labels", "offers", b"offers", "options", b"options", "pause_s", b"pause_s", "private", b"private", "public", b"public", "request_id", b"request_id", "rules_version", b"rules_version", "seats", b"seats", "start_by_s", b"start_by_s"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -397,6 +401,7 @@ class ListMatchesRequest(_message.Message):
     MY_TURN_FIELD_NUMBER: _builtins.int
     SINCE_MS_FIELD_NUMBER: _builtins.int
     UNTIL_MS_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A name from ListGames. Empty for every game."""
     status: _match_pb2.MatchStatus.ValueType
@@ -407,7 +412,7 @@ class ListMatchesRequest(_message.Message):
     """Empty for the first page, and then the last reply's next_page_token."""
     player_id: _builtins.str
     """Only the matches in which this player has a seat, or has one reserved. A player may name only
-    themselves; the backend and the operator may name anybody.
+    themselves; the backend, the operator and support may name anybody.
     """
     my_turn: _builtins.bool
     """Only those in which it is that player's turn. A player's own token needs no player_id beside it."""
@@ -415,6 +420,10 @@ class ListMatchesRequest(_message.Message):
     """Only those created at or after this time, in milliseconds since 1970."""
     until_ms: _builtins.int
     """Only those created before this time. 0 is no limit."""
+    label: _builtins.str
+    """Only those with this label: KEY=VALUE, or a key or a value alone, in any letter case. It is for the
+    backend, the operator and support. A page looks at 2,000 matches, and so may be short or empty.
+    """
     def __init__(
         self,
         *,
@@ -426,10 +435,11 @@ class ListMatchesRequest(_message.Message):
         my_turn: _builtins.bool = ...,
         since_ms: _builtins.int = ...,
         until_ms: _builtins.int = ...,
+        label: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "my_turn", b"my_turn", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "since_ms", b"since_ms", "status", b"status", "until_ms", b"until_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "label", b"label", "my_turn", b"my_turn", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "since_ms", b"since_ms", "status", b"status", "until_ms", b"until_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -762,10 +772,31 @@ class GetMatchResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     VIEW_FIELD_NUMBER: _builtins.int
     RECEIPT_FIELD_NUMBER: _builtins.int
     NO_WORKER_FIELD_NUMBER: _builtins.int
     REMATCH_ID_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     no_worker: _builtins.bool
     """An AI is to move now, and no worker that plays it is connected."""
     rematch_id: _builtins.str
@@ -778,6 +809,10 @@ class GetMatchResponse(_message.Message):
     def receipt(self) -> _match_pb2.Receipt:
         """For the view's event, if it was asked for and the service has a signing key."""
 
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As MatchSummary.labels."""
+
     def __init__(
         self,
         *,
@@ -785,10 +820,11 @@ class GetMatchResponse(_message.Message):
         receipt: _match_pb2.Receipt | None = ...,
         no_worker: _builtins.bool = ...,
         rematch_id: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["no_worker", b"no_worker", "receipt", b"receipt", "rematch_id", b"rematch_id", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "no_worker", b"no_worker", "receipt", b"receipt", "rematch_id", b"rematch_id", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1175,6 +1211,7 @@ class MoveOutcome(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    TRACE_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """As it was sent."""
     seq: _builtins.int
@@ -1185,6 +1222,8 @@ class MoveOutcome(_message.Message):
     """The error's reason, such as "STALE_SEQ"."""
     message: _builtins.str
     """The error in words."""
+    trace_id: _builtins.str
+    """Set if the service has logged the move as slow, or has traced it."""
     def __init__(
         self,
         *,
@@ -1193,10 +1232,11 @@ class MoveOutcome(_message.Message):
         code: _builtins.int = ...,
         reason: _builtins.str = ...,
         message: _builtins.str = ...,
+        trace_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "reason", b"reason", "request_id", b"request_id", "seq", b"seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "reason", b"reason", "request_id", b"request_id", "seq", b"seq", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1569,6 +1609,7 @@ class EndMatchRequest(_message.Message):
     FORFEITS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     DRAW_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID."""
     reason: _builtins.str
@@ -1581,6 +1622,10 @@ class EndMatchRequest(_message.Message):
     def forfeits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that forfeit. The others win, unless they are on the side of one that does."""
 
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """With the operator's token: who rules. Its reason defaults to the one above."""
+
     def __init__(
         self,
         *,
@@ -1588,10 +1633,11 @@ class EndMatchRequest(_message.Message):
         forfeits: _abc.Iterable[_builtins.int] | None = ...,
         reason: _builtins.str = ...,
         draw: _builtins.bool = ...,
+        note: _match_pb2.ActNote | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw", b"draw", "forfeits", b"forfeits", "match_id", b"match_id", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw", b"draw", "forfeits", b"forfeits", "match_id", b"match_id", "note", b"note", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1632,6 +1678,7 @@ class AdjustClockRequest(_message.Message):
     ADD_S_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID."""
     seat: _builtins.int
@@ -1642,6 +1689,10 @@ class AdjustClockRequest(_message.Message):
     """As EndMatchRequest.reason, but it may be empty."""
     request_id: _builtins.str
     """As SubmitMoveRequest.request_id."""
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """As EndMatchRequest.note."""
+
     def __init__(
         self,
         *,
@@ -1650,10 +1701,11 @@ class AdjustClockRequest(_message.Message):
         add_s: _builtins.int = ...,
         reason: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        note: _match_pb2.ActNote | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_s", b"add_s", "match_id", b"match_id", "reason", b"reason", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_s", b"add_s", "match_id", b"match_id", "note", b"note", "reason", b"reason", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1838,18 +1890,24 @@ class ReviewMatchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    AS_SEAT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
+    as_seat: _builtins.int
+    """For the operator and support: the seat to review."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        as_seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "as_seat", b"as_seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat", "as_seat", b"as_seat", "match_id", b"match_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__as_seat: _TypeAlias = _typing.Literal["as_seat"]  # noqa: Y015
+    _WhichOneofArgType__as_seat: _TypeAlias = _typing.Literal["_as_seat", b"_as_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__as_seat) -> _WhichOneofReturnType__as_seat | None: ...
 
 Global___ReviewMatchRequest: _TypeAlias = ReviewMatchRequest  # noqa: Y015
 
@@ -2014,16 +2072,33 @@ class WatchEventsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CURSOR_FIELD_NUMBER: _builtins.int
+    KINDS_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """From an earlier message of the same feed. Empty starts from the oldest event that is kept."""
+    part: _builtins.int
+    """Which of the parts to follow, from 0."""
+    parts: _builtins.int
+    """Shares the feed of all matches among this many readers, up to 64. Each match is in one part. The
+    parts are even if they are 2 or a multiple of 4. A part's cursor fits only the same part and parts,
+    but one of the whole feed can start any part. 0 is the whole feed.
+    """
+    @_builtins.property
+    def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___EventKind.ValueType]:
+        """Only events of these kinds. Empty for all. A cursor passes over the others for good."""
+
     def __init__(
         self,
         *,
         cursor: _builtins.str = ...,
+        kinds: _abc.Iterable[Global___EventKind.ValueType] | None = ...,
+        part: _builtins.int = ...,
+        parts: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "kinds", b"kinds", "part", b"part", "parts", b"parts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2032,7 +2107,7 @@ Global___WatchEventsRequest: _TypeAlias = WatchEventsRequest  # noqa: Y015
 @_typing.final
 class WatchEventsResponse(_message.Message):
     """One event, or a heartbeat. A heartbeat has only a cursor. One comes as soon as the stream has caught
-    up, and then every 15 seconds.
+    up, and then every 15 seconds. With kinds or parts, one also comes after 15 seconds of passing events over.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

@@ -54,6 +54,9 @@ class MatchServiceStub:
     DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
+
+    A call may carry a W3C "traceparent" header. If the service has logged the call as slow or faulty, or
+    has traced it, the trailer "turnfold-trace-id" names it. Over HTTP that is a header.
     """
 
     def __init__(self, channel):
@@ -243,6 +246,9 @@ class MatchServiceServicer:
     DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
+
+    A call may carry a W3C "traceparent" header. If the service has logged the call as slow or faulty, or
+    has traced it, the trailer "turnfold-trace-id" names it. Over HTTP that is a header.
     """
 
     def ListGames(self, request, context):
@@ -282,11 +288,12 @@ class MatchServiceServicer:
         UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key, or sign-in
         UNAUTHENTICATED     WRONG_TOKEN
         INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+        FAILED_PRECONDITION GAME_UNAVAILABLE  this server lacks that rules_version
         INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
         INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
         INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-        PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
-        giving one a time to come are for the backend
+        PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, other rules than the default, seating
+        another player and giving one a time to come are for the backend
         FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
         ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
         RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -296,8 +303,8 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListMatches(self, request, context):
-        """Lists the public matches, newest first, or one player's. The backend and the operator are shown
-        the private ones too.
+        """Lists the public matches, newest first, or one player's. The backend, the operator and support
+        are shown the private ones too.
 
         A player's list shows their own creating, joining and leaving by the time that call returns.
         Anything else may take a moment to show.
@@ -305,7 +312,7 @@ class MatchServiceServicer:
         INVALID_ARGUMENT   UNKNOWN_GAME
         UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set, or the service has sign-in
         UNAUTHENTICATED    WRONG_TOKEN
-        PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+        PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's, or label is set
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -644,7 +651,7 @@ class MatchServiceServicer:
         """Has the workers go through the caller's decisions in a finished match, each from what the seat
         knew then. It sends them in order as they are done, and ends with OK after the last.
 
-        Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+        People's moves go first. A decision is searched once and kept, so asking again gives the
         same answers at once. Moves that were taken back, or made by the AI, are left out.
 
         NOT_FOUND            MATCH_NOT_FOUND
@@ -892,6 +899,9 @@ class MatchService:
     DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
+
+    A call may carry a W3C "traceparent" header. If the service has logged the call as slow or faulty, or
+    has traced it, the trailer "turnfold-trace-id" names it. Over HTTP that is a header.
     """
 
     @staticmethod

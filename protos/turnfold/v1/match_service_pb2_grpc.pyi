@@ -55,6 +55,9 @@ class MatchServiceStub:
       DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
+
+    A call may carry a W3C "traceparent" header. If the service has logged the call as slow or faulty, or
+    has traced it, the trailer "turnfold-trace-id" names it. Over HTTP that is a header.
     """
 
     @_typing.overload
@@ -85,18 +88,19 @@ class MatchServiceStub:
       UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key, or sign-in
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+      FAILED_PRECONDITION GAME_UNAVAILABLE  this server lacks that rules_version
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
       INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
-                                            giving one a time to come are for the backend
+      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, other rules than the default, seating
+                                            another player and giving one a time to come are for the backend
       FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
     """
     ListMatches: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]
-    """Lists the public matches, newest first, or one player's. The backend and the operator are shown
-    the private ones too.
+    """Lists the public matches, newest first, or one player's. The backend, the operator and support
+    are shown the private ones too.
 
     A player's list shows their own creating, joining and leaving by the time that call returns.
     Anything else may take a moment to show.
@@ -104,7 +108,7 @@ class MatchServiceStub:
       INVALID_ARGUMENT   UNKNOWN_GAME
       UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set, or the service has sign-in
       UNAUTHENTICATED    WRONG_TOKEN
-      PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+      PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's, or label is set
     """
     FindMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.FindMatchRequest, _match_service_pb2.FindMatchResponse]
     """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
@@ -359,7 +363,7 @@ class MatchServiceStub:
     """Has the workers go through the caller's decisions in a finished match, each from what the seat
     knew then. It sends them in order as they are done, and ends with OK after the last.
 
-    Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+    People's moves go first. A decision is searched once and kept, so asking again gives the
     same answers at once. Moves that were taken back, or made by the AI, are left out.
 
       NOT_FOUND            MATCH_NOT_FOUND
@@ -427,6 +431,9 @@ class MatchServiceAsyncStub(MatchServiceStub):
       DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
+
+    A call may carry a W3C "traceparent" header. If the service has logged the call as slow or faulty, or
+    has traced it, the trailer "turnfold-trace-id" names it. Over HTTP that is a header.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -454,18 +461,19 @@ class MatchServiceAsyncStub(MatchServiceStub):
       UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key, or sign-in
       UNAUTHENTICATED     WRONG_TOKEN
       INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+      FAILED_PRECONDITION GAME_UNAVAILABLE  this server lacks that rules_version
       INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
       INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
       INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
-                                            giving one a time to come are for the backend
+      PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, other rules than the default, seating
+                                            another player and giving one a time to come are for the backend
       FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
       ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
       RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
     """
     ListMatches: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]  # type: ignore[assignment]
-    """Lists the public matches, newest first, or one player's. The backend and the operator are shown
-    the private ones too.
+    """Lists the public matches, newest first, or one player's. The backend, the operator and support
+    are shown the private ones too.
 
     A player's list shows their own creating, joining and leaving by the time that call returns.
     Anything else may take a moment to show.
@@ -473,7 +481,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
       INVALID_ARGUMENT   UNKNOWN_GAME
       UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set, or the service has sign-in
       UNAUTHENTICATED    WRONG_TOKEN
-      PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+      PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's, or label is set
     """
     FindMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.FindMatchRequest, _match_service_pb2.FindMatchResponse]  # type: ignore[assignment]
     """Reserves a seat for the calling player, in the oldest waiting match that FindMatch opened with the
@@ -728,7 +736,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Has the workers go through the caller's decisions in a finished match, each from what the seat
     knew then. It sends them in order as they are done, and ends with OK after the last.
 
-    Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+    People's moves go first. A decision is searched once and kept, so asking again gives the
     same answers at once. Moves that were taken back, or made by the AI, are left out.
 
       NOT_FOUND            MATCH_NOT_FOUND
@@ -795,6 +803,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
       DATA_LOSS            DAMAGED_LOG        what Redis holds of the match does not verify
 
     UNAVAILABLE without an ErrorInfo comes from the network, and is retried in the same way.
+
+    A call may carry a W3C "traceparent" header. If the service has logged the call as slow or faulty, or
+    has traced it, the trailer "turnfold-trace-id" names it. Over HTTP that is a header.
     """
 
     @_abc_1.abstractmethod
@@ -844,11 +855,12 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           UNAUTHENTICATED     TOKEN_REQUIRED    the service has an API key, or sign-in
           UNAUTHENTICATED     WRONG_TOKEN
           INVALID_ARGUMENT    UNKNOWN_GAME      the message lists the games
+          FAILED_PRECONDITION GAME_UNAVAILABLE  this server lacks that rules_version
           INVALID_ARGUMENT    BAD_OPTION        unknown option or value; the message lists the choices
           INVALID_ARGUMENT    BAD_COMPONENTS    no such set, or the file breaks a rule
           INVALID_ARGUMENT    BAD_SEATS         too few or too many seats, or an unknown ai
-          PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, seating another player and
-                                                giving one a time to come are for the backend
+          PERMISSION_DENIED   NOT_ALLOWED       labels, a component_file, other rules than the default, seating
+                                                another player and giving one a time to come are for the backend
           FAILED_PRECONDITION PLAYER_ERASED     a seat names a player who has been erased
           ALREADY_EXISTS      REQUEST_EXPIRED   this request_id was used more than ten minutes ago
           RESOURCE_EXHAUSTED  TOO_MANY_MATCHES  the service, or a player, has too many unfinished matches
@@ -860,8 +872,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.ListMatchesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.ListMatchesResponse, _abc.Awaitable[_match_service_pb2.ListMatchesResponse]]:
-        """Lists the public matches, newest first, or one player's. The backend and the operator are shown
-        the private ones too.
+        """Lists the public matches, newest first, or one player's. The backend, the operator and support
+        are shown the private ones too.
 
         A player's list shows their own creating, joining and leaving by the time that call returns.
         Anything else may take a moment to show.
@@ -869,7 +881,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
           INVALID_ARGUMENT   UNKNOWN_GAME
           UNAUTHENTICATED    TOKEN_REQUIRED  player_id or my_turn is set, or the service has sign-in
           UNAUTHENTICATED    WRONG_TOKEN
-          PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's
+          PERMISSION_DENIED  NOT_ALLOWED     player_id is another player's, or label is set
         """
 
     @_abc_1.abstractmethod
@@ -1250,7 +1262,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Has the workers go through the caller's decisions in a finished match, each from what the seat
         knew then. It sends them in order as they are done, and ends with OK after the last.
 
-        Every live match's jobs go first. A decision is searched once and kept, so asking again gives the
+        People's moves go first. A decision is searched once and kept, so asking again gives the
         same answers at once. Moves that were taken back, or made by the AI, are left out.
 
           NOT_FOUND            MATCH_NOT_FOUND

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from turnfold.v1 import match_pb2 as turnfold_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"turnfold/v1/operator_service.proto\x12\x0bturnfold.v1\x1a\x17turnfold/v1/match.proto\"\x12\n\x10GetStatusRequest\"\xdd\x01\n\x11GetStatusResponse\x12*\n\x07workers\x18\x01 \x03(\x0b\x32\x19.turnfold.v1.WorkerStatus\x12(\n\x06queues\x18\x02 \x03(\x0b\x32\x18.turnfold.v1.QueueStatus\x12+\n\x0b\x66\x61iled_jobs\x18\x03 \x03(\x0b\x32\x16.turnfold.v1.FailedJob\x12\x1a\n\x12unfinished_matches\x18\x04 \x01(\r\x12\x12\n\ndurability\x18\x05 \x01(\t\x12\x15\n\rstopped_games\x18\x06 \x03(\t\">\n\x0cWorkerStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05plays\x18\x02 \x03(\t\x12\x11\n\tsilent_ms\x18\x03 \x01(\r\"\x97\x01\n\x0bQueueStatus\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\n\n\x02\x61i\x18\x03 \x01(\t\x12\x12\n\nhas_people\x18\x04 \x01(\x08\x12\x0f\n\x07waiting\x18\x05 \x01(\r\x12\x0e\n\x06leased\x18\x06 \x01(\r\x12\x11\n\toldest_ms\x18\x07 \x01(\x03\x12\x0f\n\x07workers\x18\x08 \x01(\r\"U\n\tFailedJob\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\n\n\x02\x61i\x18\x04 \x01(\t\x12\x0f\n\x07time_ms\x18\x05 \x01(\x03\"%\n\x11\x41\x62ortMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\":\n\x12\x41\x62ortMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\"5\n\x13ReissueTokenRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\"*\n\x14ReissueTokenResponse\x12\x12\n\nseat_token\x18\x01 \x01(\t\"&\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteMatchResponse\"\'\n\x12\x45rasePlayerRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\"&\n\x13\x45rasePlayerResponse\x12\x0f\n\x07matches\x18\x01 \x01(\r2\xa5\x03\n\x0fOperatorService\x12J\n\tGetStatus\x12\x1d.turnfold.v1.GetStatusRequest\x1a\x1e.turnfold.v1.GetStatusResponse\x12M\n\nAbortMatch\x12\x1e.turnfold.v1.AbortMatchRequest\x1a\x1f.turnfold.v1.AbortMatchResponse\x12S\n\x0cReissueToken\x12 .turnfold.v1.ReissueTokenRequest\x1a!.turnfold.v1.ReissueTokenResponse\x12P\n\x0b\x44\x65leteMatch\x12\x1f.turnfold.v1.DeleteMatchRequest\x1a .turnfold.v1.DeleteMatchResponse\x12P\n\x0b\x45rasePlayer\x12\x1f.turnfold.v1.ErasePlayerRequest\x1a .turnfold.v1.ErasePlayerResponseB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"turnfold/v1/operator_service.proto\x12\x0bturnfold.v1\x1a\x17turnfold/v1/match.proto\"\x12\n\x10GetStatusRequest\"\xa4\x03\n\x11GetStatusResponse\x12*\n\x07workers\x18\x01 \x03(\x0b\x32\x19.turnfold.v1.WorkerStatus\x12(\n\x06queues\x18\x02 \x03(\x0b\x32\x18.turnfold.v1.QueueStatus\x12+\n\x0b\x66\x61iled_jobs\x18\x03 \x03(\x0b\x32\x16.turnfold.v1.FailedJob\x12\x1a\n\x12unfinished_matches\x18\x04 \x01(\r\x12\x12\n\ndurability\x18\x05 \x01(\t\x12\x15\n\rstopped_games\x18\x06 \x03(\t\x12\x0c\n\x04role\x18\x07 \x01(\t\x12\x0f\n\x07servers\x18\x08 \x01(\r\x12\x13\n\x0b\x66\x65\x65\x64_lag_ms\x18\t \x01(\x03\x12\x1c\n\x0f\x61rchive_backlog\x18\n \x01(\rH\x00\x88\x01\x01\x12\x1f\n\x12redis_memory_share\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12\'\n\x05rules\x18\x0c \x03(\x0b\x32\x18.turnfold.v1.RulesStatusB\x12\n\x10_archive_backlogB\x15\n\x13_redis_memory_share\"h\n\x0bRulesStatus\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\x12\n\nis_default\x18\x03 \x01(\x08\x12\x0f\n\x07servers\x18\x04 \x01(\r\x12\x0f\n\x07workers\x18\x05 \x01(\r\">\n\x0cWorkerStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05plays\x18\x02 \x03(\t\x12\x11\n\tsilent_ms\x18\x03 \x01(\r\"\x97\x01\n\x0bQueueStatus\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\n\n\x02\x61i\x18\x03 \x01(\t\x12\x12\n\nhas_people\x18\x04 \x01(\x08\x12\x0f\n\x07waiting\x18\x05 \x01(\r\x12\x0e\n\x06leased\x18\x06 \x01(\r\x12\x11\n\toldest_ms\x18\x07 \x01(\x03\x12\x0f\n\x07workers\x18\x08 \x01(\r\"U\n\tFailedJob\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\n\n\x02\x61i\x18\x04 \x01(\t\x12\x0f\n\x07time_ms\x18\x05 \x01(\x03\"I\n\x11\x41\x62ortMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\"\n\x04note\x18\x02 \x01(\x0b\x32\x14.turnfold.v1.ActNote\":\n\x12\x41\x62ortMatchResponse\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\"Y\n\x13ReissueTokenRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\"\n\x04note\x18\x03 \x01(\x0b\x32\x14.turnfold.v1.ActNote\"*\n\x14ReissueTokenResponse\x12\x12\n\nseat_token\x18\x01 \x01(\t\"J\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\"\n\x04note\x18\x02 \x01(\x0b\x32\x14.turnfold.v1.ActNote\"\x15\n\x13\x44\x65leteMatchResponse\"K\n\x12\x45rasePlayerRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\"\n\x04note\x18\x02 \x01(\x0b\x32\x14.turnfold.v1.ActNote\"&\n\x13\x45rasePlayerResponse\x12\x0f\n\x07matches\x18\x01 \x01(\r\"(\n\x13\x45xportPlayerRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\"\xf2\x02\n\x14\x45xportPlayerResponse\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x12\n\ncreated_ms\x18\x03 \x01(\x03\x12\x10\n\x08\x65nded_ms\x18\x04 \x01(\x03\x12\r\n\x05names\x18\x05 \x03(\t\x12=\n\x06labels\x18\x06 \x03(\x0b\x32-.turnfold.v1.ExportPlayerResponse.LabelsEntry\x12\x11\n\x04seat\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06result\x18\x08 \x01(\t\x12\x12\n\nend_reason\x18\t \x01(\t\x12\x12\n\x05score\x18\n \x01(\x11H\x01\x88\x01\x01\x12(\n\x06\x65vents\x18\x0b \x03(\x0b\x32\x18.turnfold.v1.PlayerEvent\x12\x0f\n\x07problem\x18\x0c \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_seatB\x08\n\x06_score\"G\n\x0bPlayerEvent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0f\n\x07time_ms\x18\x02 \x01(\x03\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x0c\n\x04move\x18\x04 \x01(\t\"a\n\x16SetDefaultRulesRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\"\n\x04note\x18\x03 \x01(\x0b\x32\x14.turnfold.v1.ActNote\"\x19\n\x17SetDefaultRulesResponse\"8\n\x0fListActsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"K\n\x10ListActsResponse\x12\x1e\n\x04\x61\x63ts\x18\x01 \x03(\x0b\x32\x10.turnfold.v1.Act\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"x\n\x03\x41\x63t\x12\x0f\n\x07time_ms\x18\x01 \x01(\x03\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\"\n\x04note\x18\x03 \x01(\x0b\x32\x14.turnfold.v1.ActNote\x12\x0c\n\x04\x63\x61ll\x18\x04 \x01(\t\x12\x10\n\x08match_id\x18\x05 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t2\xa3\x05\n\x0fOperatorService\x12J\n\tGetStatus\x12\x1d.turnfold.v1.GetStatusRequest\x1a\x1e.turnfold.v1.GetStatusResponse\x12M\n\nAbortMatch\x12\x1e.turnfold.v1.AbortMatchRequest\x1a\x1f.turnfold.v1.AbortMatchResponse\x12S\n\x0cReissueToken\x12 .turnfold.v1.ReissueTokenRequest\x1a!.turnfold.v1.ReissueTokenResponse\x12P\n\x0b\x44\x65leteMatch\x12\x1f.turnfold.v1.DeleteMatchRequest\x1a .turnfold.v1.DeleteMatchResponse\x12P\n\x0b\x45rasePlayer\x12\x1f.turnfold.v1.ErasePlayerRequest\x1a .turnfold.v1.ErasePlayerResponse\x12U\n\x0c\x45xportPlayer\x12 .turnfold.v1.ExportPlayerRequest\x1a!.turnfold.v1.ExportPlayerResponse0\x01\x12\\\n\x0fSetDefaultRules\x12#.turnfold.v1.SetDefaultRulesRequest\x1a$.turnfold.v1.SetDefaultRulesResponse\x12G\n\x08ListActs\x12\x1c.turnfold.v1.ListActsRequest\x1a\x1d.turnfold.v1.ListActsResponseB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,32 +33,54 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnfold.v1.operator_servic
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013turnfold.v1P\001Z\026turnfold/v1;turnfoldv1\252\002\013Turnfold.V1'
+  _globals['_EXPORTPLAYERRESPONSE_LABELSENTRY']._loaded_options = None
+  _globals['_EXPORTPLAYERRESPONSE_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_GETSTATUSREQUEST']._serialized_start=76
   _globals['_GETSTATUSREQUEST']._serialized_end=94
   _globals['_GETSTATUSRESPONSE']._serialized_start=97
-  _globals['_GETSTATUSRESPONSE']._serialized_end=318
-  _globals['_WORKERSTATUS']._serialized_start=320
-  _globals['_WORKERSTATUS']._serialized_end=382
-  _globals['_QUEUESTATUS']._serialized_start=385
-  _globals['_QUEUESTATUS']._serialized_end=536
-  _globals['_FAILEDJOB']._serialized_start=538
-  _globals['_FAILEDJOB']._serialized_end=623
-  _globals['_ABORTMATCHREQUEST']._serialized_start=625
-  _globals['_ABORTMATCHREQUEST']._serialized_end=662
-  _globals['_ABORTMATCHRESPONSE']._serialized_start=664
-  _globals['_ABORTMATCHRESPONSE']._serialized_end=722
-  _globals['_REISSUETOKENREQUEST']._serialized_start=724
-  _globals['_REISSUETOKENREQUEST']._serialized_end=777
-  _globals['_REISSUETOKENRESPONSE']._serialized_start=779
-  _globals['_REISSUETOKENRESPONSE']._serialized_end=821
-  _globals['_DELETEMATCHREQUEST']._serialized_start=823
-  _globals['_DELETEMATCHREQUEST']._serialized_end=861
-  _globals['_DELETEMATCHRESPONSE']._serialized_start=863
-  _globals['_DELETEMATCHRESPONSE']._serialized_end=884
-  _globals['_ERASEPLAYERREQUEST']._serialized_start=886
-  _globals['_ERASEPLAYERREQUEST']._serialized_end=925
-  _globals['_ERASEPLAYERRESPONSE']._serialized_start=927
-  _globals['_ERASEPLAYERRESPONSE']._serialized_end=965
-  _globals['_OPERATORSERVICE']._serialized_start=968
-  _globals['_OPERATORSERVICE']._serialized_end=1389
+  _globals['_GETSTATUSRESPONSE']._serialized_end=517
+  _globals['_RULESSTATUS']._serialized_start=519
+  _globals['_RULESSTATUS']._serialized_end=623
+  _globals['_WORKERSTATUS']._serialized_start=625
+  _globals['_WORKERSTATUS']._serialized_end=687
+  _globals['_QUEUESTATUS']._serialized_start=690
+  _globals['_QUEUESTATUS']._serialized_end=841
+  _globals['_FAILEDJOB']._serialized_start=843
+  _globals['_FAILEDJOB']._serialized_end=928
+  _globals['_ABORTMATCHREQUEST']._serialized_start=930
+  _globals['_ABORTMATCHREQUEST']._serialized_end=1003
+  _globals['_ABORTMATCHRESPONSE']._serialized_start=1005
+  _globals['_ABORTMATCHRESPONSE']._serialized_end=1063
+  _globals['_REISSUETOKENREQUEST']._serialized_start=1065
+  _globals['_REISSUETOKENREQUEST']._serialized_end=1154
+  _globals['_REISSUETOKENRESPONSE']._serialized_start=1156
+  _globals['_REISSUETOKENRESPONSE']._serialized_end=1198
+  _globals['_DELETEMATCHREQUEST']._serialized_start=1200
+  _globals['_DELETEMATCHREQUEST']._serialized_end=1274
+  _globals['_DELETEMATCHRESPONSE']._serialized_start=1276
+  _globals['_DELETEMATCHRESPONSE']._serialized_end=1297
+  _globals['_ERASEPLAYERREQUEST']._serialized_start=1299
+  _globals['_ERASEPLAYERREQUEST']._serialized_end=1374
+  _globals['_ERASEPLAYERRESPONSE']._serialized_start=1376
+  _globals['_ERASEPLAYERRESPONSE']._serialized_end=1414
+  _globals['_EXPORTPLAYERREQUEST']._serialized_start=1416
+  _globals['_EXPORTPLAYERREQUEST']._serialized_end=1456
+  _globals['_EXPORTPLAYERRESPONSE']._serialized_start=1459
+  _globals['_EXPORTPLAYERRESPONSE']._serialized_end=1829
+  _globals['_EXPORTPLAYERRESPONSE_LABELSENTRY']._serialized_start=1765
+  _globals['_EXPORTPLAYERRESPONSE_LABELSENTRY']._serialized_end=1810
+  _globals['_PLAYEREVENT']._serialized_start=1831
+  _globals['_PLAYEREVENT']._serialized_end=1902
+  _globals['_SETDEFAULTRULESREQUEST']._serialized_start=1904
+  _globals['_SETDEFAULTRULESREQUEST']._serialized_end=2001
+  _globals['_SETDEFAULTRULESRESPONSE']._serialized_start=2003
+  _globals['_SETDEFAULTRULESRESPONSE']._serialized_end=2028
+  _globals['_LISTACTSREQUEST']._serialized_start=2030
+  _globals['_LISTACTSREQUEST']._serialized_end=2086
+  _globals['_LISTACTSRESPONSE']._serialized_start=2088
+  _globals['_LISTACTSRESPONSE']._serialized_end=2163
+  _globals['_ACT']._serialized_start=2165
+  _globals['_ACT']._serialized_end=2285
+  _globals['_OPERATORSERVICE']._serialized_start=2288
+  _globals['_OPERATORSERVICE']._serialized_end=2963
 # @@protoc_insertion_point(module_scope)

@@ -38,7 +38,7 @@ Global___GetStatusRequest: _TypeAlias = GetStatusRequest  # noqa: Y015
 
 @_typing.final
 class GetStatusResponse(_message.Message):
-    """The pool as it stands."""
+    """The service as it stands."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -48,12 +48,28 @@ class GetStatusResponse(_message.Message):
     UNFINISHED_MATCHES_FIELD_NUMBER: _builtins.int
     DURABILITY_FIELD_NUMBER: _builtins.int
     STOPPED_GAMES_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    SERVERS_FIELD_NUMBER: _builtins.int
+    FEED_LAG_MS_FIELD_NUMBER: _builtins.int
+    ARCHIVE_BACKLOG_FIELD_NUMBER: _builtins.int
+    REDIS_MEMORY_SHARE_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
     unfinished_matches: _builtins.int
     """Matches that are open or playing."""
     durability: _builtins.str
     """In a sentence, what this server's set-up of Redis can lose, or why it has stopped play. While
-    the store is refused, the fields above are empty.
+    the store is refused, only this, stopped_games and role are set.
     """
+    role: _builtins.str
+    """The caller's: "operator" or "support"."""
+    servers: _builtins.int
+    """The server processes that could take a move in the last four seconds."""
+    feed_lag_ms: _builtins.int
+    """The age of the oldest event that has yet to reach the feed and the players' lists."""
+    archive_backlog: _builtins.int
+    """Matches that are due for the archive, and still in Redis. Unset if this server archives nothing."""
+    redis_memory_share: _builtins.float
+    """How full the fullest Redis primary is, from 0 to 1. Unset if none has a maxmemory."""
     @_builtins.property
     def workers(self) -> _containers.RepeatedCompositeFieldContainer[Global___WorkerStatus]:
         """Those heard from in the last ten seconds, in order of name."""
@@ -70,6 +86,10 @@ class GetStatusResponse(_message.Message):
     def stopped_games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Why this server does not serve a game, for each such game, with the way on."""
 
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___RulesStatus]:
+        """Each version of each game that any server has, in order."""
+
     def __init__(
         self,
         *,
@@ -79,14 +99,65 @@ class GetStatusResponse(_message.Message):
         unfinished_matches: _builtins.int = ...,
         durability: _builtins.str = ...,
         stopped_games: _abc.Iterable[_builtins.str] | None = ...,
+        role: _builtins.str = ...,
+        servers: _builtins.int = ...,
+        feed_lag_ms: _builtins.int = ...,
+        archive_backlog: _builtins.int | None = ...,
+        redis_memory_share: _builtins.float | None = ...,
+        rules: _abc.Iterable[Global___RulesStatus] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_archive_backlog", b"_archive_backlog", "_redis_memory_share", b"_redis_memory_share", "archive_backlog", b"archive_backlog", "redis_memory_share", b"redis_memory_share"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archive_backlog", b"_archive_backlog", "_redis_memory_share", b"_redis_memory_share", "archive_backlog", b"archive_backlog", "durability", b"durability", "failed_jobs", b"failed_jobs", "feed_lag_ms", b"feed_lag_ms", "queues", b"queues", "redis_memory_share", b"redis_memory_share", "role", b"role", "rules", b"rules", "servers", b"servers", "stopped_games", b"stopped_games", "unfinished_matches", b"unfinished_matches", "workers", b"workers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__archive_backlog: _TypeAlias = _typing.Literal["archive_backlog"]  # noqa: Y015
+    _WhichOneofArgType__archive_backlog: _TypeAlias = _typing.Literal["_archive_backlog", b"_archive_backlog"]  # noqa: Y015
+    _WhichOneofReturnType__redis_memory_share: _TypeAlias = _typing.Literal["redis_memory_share"]  # noqa: Y015
+    _WhichOneofArgType__redis_memory_share: _TypeAlias = _typing.Literal["_redis_memory_share", b"_redis_memory_share"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__archive_backlog) -> _WhichOneofReturnType__archive_backlog | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__redis_memory_share) -> _WhichOneofReturnType__redis_memory_share | None: ...
+
+Global___GetStatusResponse: _TypeAlias = GetStatusResponse  # noqa: Y015
+
+@_typing.final
+class RulesStatus(_message.Message):
+    """One version of one game's rules."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
+    IS_DEFAULT_FIELD_NUMBER: _builtins.int
+    SERVERS_FIELD_NUMBER: _builtins.int
+    WORKERS_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """The game's name."""
+    rules_version: _builtins.int
+    """The version."""
+    is_default: _builtins.bool
+    """New matches get it."""
+    servers: _builtins.int
+    """How many servers have it."""
+    workers: _builtins.int
+    """How many workers play it."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        rules_version: _builtins.int = ...,
+        is_default: _builtins.bool = ...,
+        servers: _builtins.int = ...,
+        workers: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["durability", b"durability", "failed_jobs", b"failed_jobs", "queues", b"queues", "stopped_games", b"stopped_games", "unfinished_matches", b"unfinished_matches", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "is_default", b"is_default", "rules_version", b"rules_version", "servers", b"servers", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetStatusResponse: _TypeAlias = GetStatusResponse  # noqa: Y015
+Global___RulesStatus: _TypeAlias = RulesStatus  # noqa: Y015
 
 @_typing.final
 class WorkerStatus(_message.Message):
@@ -215,16 +286,22 @@ class AbortMatchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """For the log of acts."""
+
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        note: _match_pb2.ActNote | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "note", b"note"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -262,19 +339,25 @@ class ReissueTokenRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's ID."""
     seat: _builtins.int
     """The seat's number."""
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """For the log of acts."""
+
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        note: _match_pb2.ActNote | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "note", b"note", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -309,16 +392,22 @@ class DeleteMatchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its ID."""
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """For the log of acts."""
+
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        note: _match_pb2.ActNote | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "note", b"note"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -348,18 +437,24 @@ class ErasePlayerRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """As Seat.player_id. It need not have played. MATCH_ID/SEAT removes only the names that were given for
     that seat without a player's token.
     """
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """For the log of acts."""
+
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
+        note: _match_pb2.ActNote | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -386,3 +481,309 @@ class ErasePlayerResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ErasePlayerResponse: _TypeAlias = ErasePlayerResponse  # noqa: Y015
+
+@_typing.final
+class ExportPlayerRequest(_message.Message):
+    """A player who has asked for their data."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """As Seat.player_id."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportPlayerRequest: _TypeAlias = ExportPlayerRequest  # noqa: Y015
+
+@_typing.final
+class ExportPlayerResponse(_message.Message):
+    """One player's part in one match. Of a match that the service cannot read, only match_id, names,
+    labels and problem are set.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    CREATED_MS_FIELD_NUMBER: _builtins.int
+    ENDED_MS_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    END_REASON_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match's ID."""
+    game: _builtins.str
+    """The game's name."""
+    created_ms: _builtins.int
+    """When it was created, in milliseconds since 1970."""
+    ended_ms: _builtins.int
+    """When it ended. 0 until then."""
+    seat: _builtins.int
+    """Their seat. Unset if they have given it up."""
+    result: _builtins.str
+    """"won", "lost", "drew" or "none", which is for a match that ended with no result. Empty until the end."""
+    end_reason: _builtins.str
+    """As MatchView.end_reason."""
+    score: _builtins.int
+    """Their score. Unset until the end."""
+    problem: _builtins.str
+    """Why the match's log could not be read."""
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each name that they had in it."""
+
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The labels that hold their ID, without the words round it, and with any other player left out."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerEvent]:
+        """What they did, and what befell their seat, in order."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        game: _builtins.str = ...,
+        created_ms: _builtins.int = ...,
+        ended_ms: _builtins.int = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        seat: _builtins.int | None = ...,
+        result: _builtins.str = ...,
+        end_reason: _builtins.str = ...,
+        score: _builtins.int | None = ...,
+        events: _abc.Iterable[Global___PlayerEvent] | None = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_seat", b"_seat", "score", b"score", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_seat", b"_seat", "created_ms", b"created_ms", "end_reason", b"end_reason", "ended_ms", b"ended_ms", "events", b"events", "game", b"game", "labels", b"labels", "match_id", b"match_id", "names", b"names", "problem", b"problem", "result", b"result", "score", b"score", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___ExportPlayerResponse: _TypeAlias = ExportPlayerResponse  # noqa: Y015
+
+@_typing.final
+class PlayerEvent(_message.Message):
+    """One event of one seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQ_FIELD_NUMBER: _builtins.int
+    TIME_MS_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    seq: _builtins.int
+    """The event's number."""
+    time_ms: _builtins.int
+    """Its time, in milliseconds since 1970."""
+    type: _builtins.str
+    """Its type in the log, such as "moved" or "resigned"."""
+    move: _builtins.str
+    """A move's text."""
+    def __init__(
+        self,
+        *,
+        seq: _builtins.int = ...,
+        time_ms: _builtins.int = ...,
+        type: _builtins.str = ...,
+        move: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["move", b"move", "seq", b"seq", "time_ms", b"time_ms", "type", b"type"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerEvent: _TypeAlias = PlayerEvent  # noqa: Y015
+
+@_typing.final
+class SetDefaultRulesRequest(_message.Message):
+    """The rules for a game's new matches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """A name from ListGames."""
+    rules_version: _builtins.int
+    """One of its rules_versions."""
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """For the log of acts."""
+
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        rules_version: _builtins.int = ...,
+        note: _match_pb2.ActNote | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "note", b"note", "rules_version", b"rules_version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetDefaultRulesRequest: _TypeAlias = SetDefaultRulesRequest  # noqa: Y015
+
+@_typing.final
+class SetDefaultRulesResponse(_message.Message):
+    """Holds nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetDefaultRulesResponse: _TypeAlias = SetDefaultRulesResponse  # noqa: Y015
+
+@_typing.final
+class ListActsRequest(_message.Message):
+    """Which acts to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """Up to 100. 0 gives 20."""
+    page_token: _builtins.str
+    """Empty for the first page, and then the last reply's next_page_token."""
+    def __init__(
+        self,
+        *,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListActsRequest: _TypeAlias = ListActsRequest  # noqa: Y015
+
+@_typing.final
+class ListActsResponse(_message.Message):
+    """One page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def acts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Act]:
+        """Newest first."""
+
+    def __init__(
+        self,
+        *,
+        acts: _abc.Iterable[Global___Act] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acts", b"acts", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListActsResponse: _TypeAlias = ListActsResponse  # noqa: Y015
+
+@_typing.final
+class Act(_message.Message):
+    """One thing that was done with the operator's token. If the store failed during it, it may not have
+    taken effect.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_MS_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    CALL_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    time_ms: _builtins.int
+    """When it began, in milliseconds since 1970."""
+    role: _builtins.str
+    """Whose token it was: "operator"."""
+    call: _builtins.str
+    """The call's name, such as "EndMatch"."""
+    match_id: _builtins.str
+    """The match, if it was about one."""
+    detail: _builtins.str
+    """What was asked, in a few words. An erasure's never has the player's ID."""
+    @_builtins.property
+    def note(self) -> _match_pb2.ActNote:
+        """As the caller gave it. It may be empty."""
+
+    def __init__(
+        self,
+        *,
+        time_ms: _builtins.int = ...,
+        role: _builtins.str = ...,
+        note: _match_pb2.ActNote | None = ...,
+        call: _builtins.str = ...,
+        match_id: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "detail", b"detail", "match_id", b"match_id", "note", b"note", "role", b"role", "time_ms", b"time_ms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Act: _TypeAlias = Act  # noqa: Y015

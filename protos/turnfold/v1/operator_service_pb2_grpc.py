@@ -30,6 +30,9 @@ class OperatorServiceStub:
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. Another role's token, or a player's, gives NOT_ALLOWED.
+    The support token can make only GetStatus and ListActs. Each call that changes something goes into the
+    log of acts first, and is taken out again if it is rejected.
+
     The errors that MatchService lists for any call apply here too.
     """
 
@@ -64,6 +67,21 @@ class OperatorServiceStub:
                 request_serializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerRequest.SerializeToString,
                 response_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerResponse.FromString,
                 _registered_method=True)
+        self.ExportPlayer = channel.unary_stream(
+                '/turnfold.v1.OperatorService/ExportPlayer',
+                request_serializer=turnfold_dot_v1_dot_operator__service__pb2.ExportPlayerRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ExportPlayerResponse.FromString,
+                _registered_method=True)
+        self.SetDefaultRules = channel.unary_unary(
+                '/turnfold.v1.OperatorService/SetDefaultRules',
+                request_serializer=turnfold_dot_v1_dot_operator__service__pb2.SetDefaultRulesRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_operator__service__pb2.SetDefaultRulesResponse.FromString,
+                _registered_method=True)
+        self.ListActs = channel.unary_unary(
+                '/turnfold.v1.OperatorService/ListActs',
+                request_serializer=turnfold_dot_v1_dot_operator__service__pb2.ListActsRequest.SerializeToString,
+                response_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ListActsResponse.FromString,
+                _registered_method=True)
 
 
 class OperatorServiceServicer:
@@ -71,11 +89,14 @@ class OperatorServiceServicer:
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. Another role's token, or a player's, gives NOT_ALLOWED.
+    The support token can make only GetStatus and ListActs. Each call that changes something goes into the
+    log of acts first, and is taken out again if it is rejected.
+
     The errors that MatchService lists for any call apply here too.
     """
 
     def GetStatus(self, request, context):
-        """Reports on the workers and their jobs, over all servers.
+        """Reports on the store, the rules, the workers and their jobs, over all servers.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -124,6 +145,32 @@ class OperatorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportPlayer(self, request, context):
+        """Gives all that the service keeps about one player, and nothing about anybody else. There is one
+        message for each match that they are or were in.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetDefaultRules(self, request, context):
+        """Chooses the rules version of a game's new matches. Every server follows within 2 seconds.
+
+        INVALID_ARGUMENT     UNKNOWN_GAME
+        FAILED_PRECONDITION  GAME_UNAVAILABLE  a server lacks that version, or no worker has it though one
+        plays the game
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListActs(self, request, context):
+        """Lists what has been done with the operator's token, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_OperatorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -152,6 +199,21 @@ def add_OperatorServiceServicer_to_server(servicer, server):
                     request_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerRequest.FromString,
                     response_serializer=turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerResponse.SerializeToString,
             ),
+            'ExportPlayer': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportPlayer,
+                    request_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ExportPlayerRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_operator__service__pb2.ExportPlayerResponse.SerializeToString,
+            ),
+            'SetDefaultRules': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetDefaultRules,
+                    request_deserializer=turnfold_dot_v1_dot_operator__service__pb2.SetDefaultRulesRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_operator__service__pb2.SetDefaultRulesResponse.SerializeToString,
+            ),
+            'ListActs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListActs,
+                    request_deserializer=turnfold_dot_v1_dot_operator__service__pb2.ListActsRequest.FromString,
+                    response_serializer=turnfold_dot_v1_dot_operator__service__pb2.ListActsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'turnfold.v1.OperatorService', rpc_method_handlers)
@@ -165,6 +227,9 @@ class OperatorService:
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. Another role's token, or a player's, gives NOT_ALLOWED.
+    The support token can make only GetStatus and ListActs. Each call that changes something goes into the
+    log of acts first, and is taken out again if it is rejected.
+
     The errors that MatchService lists for any call apply here too.
     """
 
@@ -293,6 +358,87 @@ class OperatorService:
             '/turnfold.v1.OperatorService/ErasePlayer',
             turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerRequest.SerializeToString,
             turnfold_dot_v1_dot_operator__service__pb2.ErasePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/turnfold.v1.OperatorService/ExportPlayer',
+            turnfold_dot_v1_dot_operator__service__pb2.ExportPlayerRequest.SerializeToString,
+            turnfold_dot_v1_dot_operator__service__pb2.ExportPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetDefaultRules(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.OperatorService/SetDefaultRules',
+            turnfold_dot_v1_dot_operator__service__pb2.SetDefaultRulesRequest.SerializeToString,
+            turnfold_dot_v1_dot_operator__service__pb2.SetDefaultRulesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListActs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnfold.v1.OperatorService/ListActs',
+            turnfold_dot_v1_dot_operator__service__pb2.ListActsRequest.SerializeToString,
+            turnfold_dot_v1_dot_operator__service__pb2.ListActsResponse.FromString,
             options,
             channel_credentials,
             insecure,

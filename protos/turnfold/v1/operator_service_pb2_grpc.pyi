@@ -31,6 +31,9 @@ class OperatorServiceStub:
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. Another role's token, or a player's, gives NOT_ALLOWED.
+    The support token can make only GetStatus and ListActs. Each call that changes something goes into the
+    log of acts first, and is taken out again if it is rejected.
+
     The errors that MatchService lists for any call apply here too.
     """
 
@@ -39,7 +42,7 @@ class OperatorServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> OperatorServiceAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.GetStatusRequest, _operator_service_pb2.GetStatusResponse]
-    """Reports on the workers and their jobs, over all servers."""
+    """Reports on the store, the rules, the workers and their jobs, over all servers."""
     AbortMatch: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.AbortMatchRequest, _operator_service_pb2.AbortMatchResponse]
     """Ends a match with no winner. Aborting again succeeds, and changes nothing.
 
@@ -67,6 +70,19 @@ class OperatorServiceStub:
 
       INVALID_ARGUMENT  BAD_SEATS  for MATCH_ID/SEAT: no such seat, or its names are out of reach
     """
+    ExportPlayer: _grpc.UnaryStreamMultiCallable[_operator_service_pb2.ExportPlayerRequest, _operator_service_pb2.ExportPlayerResponse]
+    """Gives all that the service keeps about one player, and nothing about anybody else. There is one
+    message for each match that they are or were in.
+    """
+    SetDefaultRules: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.SetDefaultRulesRequest, _operator_service_pb2.SetDefaultRulesResponse]
+    """Chooses the rules version of a game's new matches. Every server follows within 2 seconds.
+
+      INVALID_ARGUMENT     UNKNOWN_GAME
+      FAILED_PRECONDITION  GAME_UNAVAILABLE  a server lacks that version, or no worker has it though one
+                                             plays the game
+    """
+    ListActs: _grpc.UnaryUnaryMultiCallable[_operator_service_pb2.ListActsRequest, _operator_service_pb2.ListActsResponse]
+    """Lists what has been done with the operator's token, newest first."""
 
 @_typing.type_check_only
 class OperatorServiceAsyncStub(OperatorServiceStub):
@@ -74,12 +90,15 @@ class OperatorServiceAsyncStub(OperatorServiceStub):
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. Another role's token, or a player's, gives NOT_ALLOWED.
+    The support token can make only GetStatus and ListActs. Each call that changes something goes into the
+    log of acts first, and is taken out again if it is rejected.
+
     The errors that MatchService lists for any call apply here too.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.GetStatusRequest, _operator_service_pb2.GetStatusResponse]  # type: ignore[assignment]
-    """Reports on the workers and their jobs, over all servers."""
+    """Reports on the store, the rules, the workers and their jobs, over all servers."""
     AbortMatch: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.AbortMatchRequest, _operator_service_pb2.AbortMatchResponse]  # type: ignore[assignment]
     """Ends a match with no winner. Aborting again succeeds, and changes nothing.
 
@@ -107,12 +126,28 @@ class OperatorServiceAsyncStub(OperatorServiceStub):
 
       INVALID_ARGUMENT  BAD_SEATS  for MATCH_ID/SEAT: no such seat, or its names are out of reach
     """
+    ExportPlayer: _aio.UnaryStreamMultiCallable[_operator_service_pb2.ExportPlayerRequest, _operator_service_pb2.ExportPlayerResponse]  # type: ignore[assignment]
+    """Gives all that the service keeps about one player, and nothing about anybody else. There is one
+    message for each match that they are or were in.
+    """
+    SetDefaultRules: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.SetDefaultRulesRequest, _operator_service_pb2.SetDefaultRulesResponse]  # type: ignore[assignment]
+    """Chooses the rules version of a game's new matches. Every server follows within 2 seconds.
+
+      INVALID_ARGUMENT     UNKNOWN_GAME
+      FAILED_PRECONDITION  GAME_UNAVAILABLE  a server lacks that version, or no worker has it though one
+                                             plays the game
+    """
+    ListActs: _aio.UnaryUnaryMultiCallable[_operator_service_pb2.ListActsRequest, _operator_service_pb2.ListActsResponse]  # type: ignore[assignment]
+    """Lists what has been done with the operator's token, newest first."""
 
 class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
     """For whoever runs the service.
 
     Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
     with the reason TOKEN_REQUIRED or WRONG_TOKEN. Another role's token, or a player's, gives NOT_ALLOWED.
+    The support token can make only GetStatus and ListActs. Each call that changes something goes into the
+    log of acts first, and is taken out again if it is rejected.
+
     The errors that MatchService lists for any call apply here too.
     """
 
@@ -122,7 +157,7 @@ class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _operator_service_pb2.GetStatusRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_operator_service_pb2.GetStatusResponse, _abc.Awaitable[_operator_service_pb2.GetStatusResponse]]:
-        """Reports on the workers and their jobs, over all servers."""
+        """Reports on the store, the rules, the workers and their jobs, over all servers."""
 
     @_abc_1.abstractmethod
     def AbortMatch(
@@ -174,5 +209,36 @@ class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
 
           INVALID_ARGUMENT  BAD_SEATS  for MATCH_ID/SEAT: no such seat, or its names are out of reach
         """
+
+    @_abc_1.abstractmethod
+    def ExportPlayer(
+        self,
+        request: _operator_service_pb2.ExportPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_operator_service_pb2.ExportPlayerResponse], _abc.AsyncIterator[_operator_service_pb2.ExportPlayerResponse]]:
+        """Gives all that the service keeps about one player, and nothing about anybody else. There is one
+        message for each match that they are or were in.
+        """
+
+    @_abc_1.abstractmethod
+    def SetDefaultRules(
+        self,
+        request: _operator_service_pb2.SetDefaultRulesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_operator_service_pb2.SetDefaultRulesResponse, _abc.Awaitable[_operator_service_pb2.SetDefaultRulesResponse]]:
+        """Chooses the rules version of a game's new matches. Every server follows within 2 seconds.
+
+          INVALID_ARGUMENT     UNKNOWN_GAME
+          FAILED_PRECONDITION  GAME_UNAVAILABLE  a server lacks that version, or no worker has it though one
+                                                 plays the game
+        """
+
+    @_abc_1.abstractmethod
+    def ListActs(
+        self,
+        request: _operator_service_pb2.ListActsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_operator_service_pb2.ListActsResponse, _abc.Awaitable[_operator_service_pb2.ListActsResponse]]:
+        """Lists what has been done with the operator's token, newest first."""
 
 def add_OperatorServiceServicer_to_server(servicer: OperatorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

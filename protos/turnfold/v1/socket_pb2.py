@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18turnfold/v1/socket.proto\x12\x0bturnfold.v1\"\x7f\n\x0b\x43lientFrame\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\r\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\x14\n\x07request\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x12\x0e\n\x06\x63redit\x18\x05 \x01(\r\x12\x0e\n\x06\x63\x61ncel\x18\x06 \x01(\x08\x42\n\n\x08_request\"e\n\x0bServerFrame\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\r\x12\x15\n\x08response\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x12!\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x14.turnfold.v1.CallEndB\x0b\n\t_response\"8\n\x07\x43\x61llEnd\x12\x0c\n\x04\x63ode\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\tB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18turnfold/v1/socket.proto\x12\x0bturnfold.v1\"\x94\x01\n\x0b\x43lientFrame\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\r\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\x14\n\x07request\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x12\x0e\n\x06\x63redit\x18\x05 \x01(\r\x12\x0e\n\x06\x63\x61ncel\x18\x06 \x01(\x08\x12\x13\n\x0btraceparent\x18\x07 \x01(\tB\n\n\x08_request\"e\n\x0bServerFrame\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\r\x12\x15\n\x08response\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x12!\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x14.turnfold.v1.CallEndB\x0b\n\t_response\"J\n\x07\x43\x61llEnd\x12\x0c\n\x04\x63ode\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x10\n\x08trace_id\x18\x04 \x01(\tB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,10 +32,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnfold.v1.socket_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013turnfold.v1P\001Z\026turnfold/v1;turnfoldv1\252\002\013Turnfold.V1'
-  _globals['_CLIENTFRAME']._serialized_start=41
-  _globals['_CLIENTFRAME']._serialized_end=168
-  _globals['_SERVERFRAME']._serialized_start=170
-  _globals['_SERVERFRAME']._serialized_end=271
-  _globals['_CALLEND']._serialized_start=273
-  _globals['_CALLEND']._serialized_end=329
+  _globals['_CLIENTFRAME']._serialized_start=42
+  _globals['_CLIENTFRAME']._serialized_end=190
+  _globals['_SERVERFRAME']._serialized_start=192
+  _globals['_SERVERFRAME']._serialized_end=293
+  _globals['_CALLEND']._serialized_start=295
+  _globals['_CALLEND']._serialized_end=369
 # @@protoc_insertion_point(module_scope)

@@ -45,6 +45,7 @@ class ClientFrame(_message.Message):
     REQUEST_FIELD_NUMBER: _builtins.int
     CREDIT_FIELD_NUMBER: _builtins.int
     CANCEL_FIELD_NUMBER: _builtins.int
+    TRACEPARENT_FIELD_NUMBER: _builtins.int
     call_id: _builtins.int
     """Names the call. The client chooses it: it is not 0, and not that of a call that is open."""
     method: _builtins.str
@@ -61,6 +62,8 @@ class ClientFrame(_message.Message):
     """
     cancel: _builtins.bool
     """Ends the call. The server sends no end for it, though frames may already be on their way."""
+    traceparent: _builtins.str
+    """Goes with the method, as the W3C header of that name would."""
     def __init__(
         self,
         *,
@@ -70,10 +73,11 @@ class ClientFrame(_message.Message):
         request: _builtins.bytes | None = ...,
         credit: _builtins.int = ...,
         cancel: _builtins.bool = ...,
+        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_request", b"_request", "request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_request", b"_request", "call_id", b"call_id", "cancel", b"cancel", "credit", b"credit", "method", b"method", "request", b"request", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_request", b"_request", "call_id", b"call_id", "cancel", b"cancel", "credit", b"credit", "method", b"method", "request", b"request", "token", b"token", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__request: _TypeAlias = _typing.Literal["request"]  # noqa: Y015
     _WhichOneofArgType__request: _TypeAlias = _typing.Literal["_request", b"_request"]  # noqa: Y015
@@ -128,22 +132,26 @@ class CallEnd(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    TRACE_ID_FIELD_NUMBER: _builtins.int
     code: _builtins.int
     """The gRPC status code, which is 0 for success."""
     reason: _builtins.str
     """The error's reason, such as "STALE_SEQ"."""
     message: _builtins.str
     """The error in words."""
+    trace_id: _builtins.str
+    """Set if the service has logged the call as slow or faulty, or has traced it."""
     def __init__(
         self,
         *,
         code: _builtins.int = ...,
         reason: _builtins.str = ...,
         message: _builtins.str = ...,
+        trace_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "reason", b"reason", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,7 +27,7 @@ from turnfold.v1 import event_pb2 as turnfold_dot_v1_dot_event__pb2
 from turnfold.v1 import match_pb2 as turnfold_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n turnfold/v1/worker_service.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\x1a\x17turnfold/v1/event.proto\x1a\x17turnfold/v1/match.proto\"\xb5\x01\n\x03Job\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12\n\n\x02\x61i\x18\x02 \x01(\t\x12\x14\n\x0ctime_left_ms\x18\x03 \x01(\r\x12\r\n\x05lease\x18\x04 \x01(\t\x12\x13\n\x0bplayed_move\x18\x05 \x01(\t\x12/\n\rearlier_views\x18\x06 \x03(\x0b\x32\x18.turnfold.v1.EarlierView\x12\x11\n\twaited_ms\x18\x07 \x01(\r\"@\n\x0b\x45\x61rlierView\x12#\n\x05state\x18\x01 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x0c\n\x04move\x18\x02 \x01(\t\"\x8f\x01\n\x07\x41\x62ility\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\x0b\n\x03\x61is\x18\x03 \x03(\t\x12\x10\n\x08\x61nalyzes\x18\x04 \x01(\x08\x12\x18\n\x10other_components\x18\x05 \x01(\x08\x12\x15\n\rsealed_rounds\x18\x06 \x01(\x08\x12\x0f\n\x07reviews\x18\x07 \x01(\x08\"`\n\x0f\x43laimJobRequest\x12\'\n\tabilities\x18\x01 \x03(\x0b\x32\x14.turnfold.v1.Ability\x12\x0f\n\x07wait_ms\x18\x02 \x01(\r\x12\x13\n\x0bworker_name\x18\x03 \x01(\t\"1\n\x10\x43laimJobResponse\x12\x1d\n\x03job\x18\x01 \x01(\x0b\x32\x10.turnfold.v1.Job\"\x80\x01\n\x10\x41nswerJobRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x14\n\x0c\x65xpected_seq\x18\x03 \x01(\r\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x0c\n\x04seat\x18\x05 \x01(\r\x12\x14\n\x0ctime_left_ms\x18\x06 \x01(\r\"7\n\x11\x41nswerJobResponse\x12\"\n\x08next_job\x18\x01 \x01(\x0b\x32\x10.turnfold.v1.Job\"k\n\x15\x41nswerAnalysisRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12%\n\x05moves\x18\x03 \x03(\x0b\x32\x16.turnfold.v1.RatedMove\x12\x0c\n\x04seat\x18\x04 \x01(\r\"\x18\n\x16\x41nswerAnalysisResponse\"x\n\x13\x41nswerReviewRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12$\n\x04\x62\x65st\x18\x03 \x01(\x0b\x32\x16.turnfold.v1.RatedMove\x12\x1c\n\x14played_chance_to_win\x18\x04 \x01(\x01\"\x16\n\x14\x41nswerReviewResponse\"C\n\x10ReturnJobRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05lease\x18\x02 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x03 \x01(\x08\"\x13\n\x11ReturnJobResponse\"@\n\x11GetHistoryRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0b\n\x03seq\x18\x03 \x01(\r\"8\n\x12GetHistoryResponse\x12\"\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x12.turnfold.v1.Event2\xef\x03\n\rWorkerService\x12G\n\x08\x43laimJob\x12\x1c.turnfold.v1.ClaimJobRequest\x1a\x1d.turnfold.v1.ClaimJobResponse\x12J\n\tAnswerJob\x12\x1d.turnfold.v1.AnswerJobRequest\x1a\x1e.turnfold.v1.AnswerJobResponse\x12Y\n\x0e\x41nswerAnalysis\x12\".turnfold.v1.AnswerAnalysisRequest\x1a#.turnfold.v1.AnswerAnalysisResponse\x12S\n\x0c\x41nswerReview\x12 .turnfold.v1.AnswerReviewRequest\x1a!.turnfold.v1.AnswerReviewResponse\x12J\n\tReturnJob\x12\x1d.turnfold.v1.ReturnJobRequest\x1a\x1e.turnfold.v1.ReturnJobResponse\x12M\n\nGetHistory\x12\x1e.turnfold.v1.GetHistoryRequest\x1a\x1f.turnfold.v1.GetHistoryResponseB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n turnfold/v1/worker_service.proto\x12\x0bturnfold.v1\x1a\x19google/protobuf/any.proto\x1a\x17turnfold/v1/event.proto\x1a\x17turnfold/v1/match.proto\"\xca\x01\n\x03Job\x12$\n\x04view\x18\x01 \x01(\x0b\x32\x16.turnfold.v1.MatchView\x12\n\n\x02\x61i\x18\x02 \x01(\t\x12\x14\n\x0ctime_left_ms\x18\x03 \x01(\r\x12\r\n\x05lease\x18\x04 \x01(\t\x12\x13\n\x0bplayed_move\x18\x05 \x01(\t\x12/\n\rearlier_views\x18\x06 \x03(\x0b\x32\x18.turnfold.v1.EarlierView\x12\x11\n\twaited_ms\x18\x07 \x01(\r\x12\x13\n\x0btraceparent\x18\x08 \x01(\t\"@\n\x0b\x45\x61rlierView\x12#\n\x05state\x18\x01 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x0c\n\x04move\x18\x02 \x01(\t\"\x8f\x01\n\x07\x41\x62ility\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\x0b\n\x03\x61is\x18\x03 \x03(\t\x12\x10\n\x08\x61nalyzes\x18\x04 \x01(\x08\x12\x18\n\x10other_components\x18\x05 \x01(\x08\x12\x15\n\rsealed_rounds\x18\x06 \x01(\x08\x12\x0f\n\x07reviews\x18\x07 \x01(\x08\"`\n\x0f\x43laimJobRequest\x12\'\n\tabilities\x18\x01 \x03(\x0b\x32\x14.turnfold.v1.Ability\x12\x0f\n\x07wait_ms\x18\x02 \x01(\r\x12\x13\n\x0bworker_name\x18\x03 \x01(\t\"1\n\x10\x43laimJobResponse\x12\x1d\n\x03job\x18\x01 \x01(\x0b\x32\x10.turnfold.v1.Job\"\x95\x01\n\x10\x41nswerJobRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x14\n\x0c\x65xpected_seq\x18\x03 \x01(\r\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x0c\n\x04seat\x18\x05 \x01(\r\x12\x14\n\x0ctime_left_ms\x18\x06 \x01(\r\x12\x13\n\x0btraceparent\x18\x07 \x01(\t\"7\n\x11\x41nswerJobResponse\x12\"\n\x08next_job\x18\x01 \x01(\x0b\x32\x10.turnfold.v1.Job\"k\n\x15\x41nswerAnalysisRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12%\n\x05moves\x18\x03 \x03(\x0b\x32\x16.turnfold.v1.RatedMove\x12\x0c\n\x04seat\x18\x04 \x01(\r\"\x18\n\x16\x41nswerAnalysisResponse\"x\n\x13\x41nswerReviewRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\r\x12$\n\x04\x62\x65st\x18\x03 \x01(\x0b\x32\x16.turnfold.v1.RatedMove\x12\x1c\n\x14played_chance_to_win\x18\x04 \x01(\x01\"\x16\n\x14\x41nswerReviewResponse\"C\n\x10ReturnJobRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05lease\x18\x02 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x03 \x01(\x08\"\x13\n\x11ReturnJobResponse\"@\n\x11GetHistoryRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0b\n\x03seq\x18\x03 \x01(\r\"8\n\x12GetHistoryResponse\x12\"\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x12.turnfold.v1.Event2\xef\x03\n\rWorkerService\x12G\n\x08\x43laimJob\x12\x1c.turnfold.v1.ClaimJobRequest\x1a\x1d.turnfold.v1.ClaimJobResponse\x12J\n\tAnswerJob\x12\x1d.turnfold.v1.AnswerJobRequest\x1a\x1e.turnfold.v1.AnswerJobResponse\x12Y\n\x0e\x41nswerAnalysis\x12\".turnfold.v1.AnswerAnalysisRequest\x1a#.turnfold.v1.AnswerAnalysisResponse\x12S\n\x0c\x41nswerReview\x12 .turnfold.v1.AnswerReviewRequest\x1a!.turnfold.v1.AnswerReviewResponse\x12J\n\tReturnJob\x12\x1d.turnfold.v1.ReturnJobRequest\x1a\x1e.turnfold.v1.ReturnJobResponse\x12M\n\nGetHistory\x12\x1e.turnfold.v1.GetHistoryRequest\x1a\x1f.turnfold.v1.GetHistoryResponseB5\n\x0bturnfold.v1P\x01Z\x16turnfold/v1;turnfoldv1\xaa\x02\x0bTurnfold.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,35 +36,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013turnfold.v1P\001Z\026turnfold/v1;turnfoldv1\252\002\013Turnfold.V1'
   _globals['_JOB']._serialized_start=127
-  _globals['_JOB']._serialized_end=308
-  _globals['_EARLIERVIEW']._serialized_start=310
-  _globals['_EARLIERVIEW']._serialized_end=374
-  _globals['_ABILITY']._serialized_start=377
-  _globals['_ABILITY']._serialized_end=520
-  _globals['_CLAIMJOBREQUEST']._serialized_start=522
-  _globals['_CLAIMJOBREQUEST']._serialized_end=618
-  _globals['_CLAIMJOBRESPONSE']._serialized_start=620
-  _globals['_CLAIMJOBRESPONSE']._serialized_end=669
-  _globals['_ANSWERJOBREQUEST']._serialized_start=672
-  _globals['_ANSWERJOBREQUEST']._serialized_end=800
-  _globals['_ANSWERJOBRESPONSE']._serialized_start=802
-  _globals['_ANSWERJOBRESPONSE']._serialized_end=857
-  _globals['_ANSWERANALYSISREQUEST']._serialized_start=859
-  _globals['_ANSWERANALYSISREQUEST']._serialized_end=966
-  _globals['_ANSWERANALYSISRESPONSE']._serialized_start=968
-  _globals['_ANSWERANALYSISRESPONSE']._serialized_end=992
-  _globals['_ANSWERREVIEWREQUEST']._serialized_start=994
-  _globals['_ANSWERREVIEWREQUEST']._serialized_end=1114
-  _globals['_ANSWERREVIEWRESPONSE']._serialized_start=1116
-  _globals['_ANSWERREVIEWRESPONSE']._serialized_end=1138
-  _globals['_RETURNJOBREQUEST']._serialized_start=1140
-  _globals['_RETURNJOBREQUEST']._serialized_end=1207
-  _globals['_RETURNJOBRESPONSE']._serialized_start=1209
-  _globals['_RETURNJOBRESPONSE']._serialized_end=1228
-  _globals['_GETHISTORYREQUEST']._serialized_start=1230
-  _globals['_GETHISTORYREQUEST']._serialized_end=1294
-  _globals['_GETHISTORYRESPONSE']._serialized_start=1296
-  _globals['_GETHISTORYRESPONSE']._serialized_end=1352
-  _globals['_WORKERSERVICE']._serialized_start=1355
-  _globals['_WORKERSERVICE']._serialized_end=1850
+  _globals['_JOB']._serialized_end=329
+  _globals['_EARLIERVIEW']._serialized_start=331
+  _globals['_EARLIERVIEW']._serialized_end=395
+  _globals['_ABILITY']._serialized_start=398
+  _globals['_ABILITY']._serialized_end=541
+  _globals['_CLAIMJOBREQUEST']._serialized_start=543
+  _globals['_CLAIMJOBREQUEST']._serialized_end=639
+  _globals['_CLAIMJOBRESPONSE']._serialized_start=641
+  _globals['_CLAIMJOBRESPONSE']._serialized_end=690
+  _globals['_ANSWERJOBREQUEST']._serialized_start=693
+  _globals['_ANSWERJOBREQUEST']._serialized_end=842
+  _globals['_ANSWERJOBRESPONSE']._serialized_start=844
+  _globals['_ANSWERJOBRESPONSE']._serialized_end=899
+  _globals['_ANSWERANALYSISREQUEST']._serialized_start=901
+  _globals['_ANSWERANALYSISREQUEST']._serialized_end=1008
+  _globals['_ANSWERANALYSISRESPONSE']._serialized_start=1010
+  _globals['_ANSWERANALYSISRESPONSE']._serialized_end=1034
+  _globals['_ANSWERREVIEWREQUEST']._serialized_start=1036
+  _globals['_ANSWERREVIEWREQUEST']._serialized_end=1156
+  _globals['_ANSWERREVIEWRESPONSE']._serialized_start=1158
+  _globals['_ANSWERREVIEWRESPONSE']._serialized_end=1180
+  _globals['_RETURNJOBREQUEST']._serialized_start=1182
+  _globals['_RETURNJOBREQUEST']._serialized_end=1249
+  _globals['_RETURNJOBRESPONSE']._serialized_start=1251
+  _globals['_RETURNJOBRESPONSE']._serialized_end=1270
+  _globals['_GETHISTORYREQUEST']._serialized_start=1272
+  _globals['_GETHISTORYREQUEST']._serialized_end=1336
+  _globals['_GETHISTORYRESPONSE']._serialized_start=1338
+  _globals['_GETHISTORYRESPONSE']._serialized_end=1394
+  _globals['_WORKERSERVICE']._serialized_start=1397
+  _globals['_WORKERSERVICE']._serialized_end=1892
 # @@protoc_insertion_point(module_scope)

@@ -34,6 +34,7 @@ class Job(_message.Message):
     PLAYED_MOVE_FIELD_NUMBER: _builtins.int
     EARLIER_VIEWS_FIELD_NUMBER: _builtins.int
     WAITED_MS_FIELD_NUMBER: _builtins.int
+    TRACEPARENT_FIELD_NUMBER: _builtins.int
     ai: _builtins.str
     """The level or "bot:NAME" that the seat asks for. Empty for an analysis or a review."""
     time_left_ms: _builtins.int
@@ -46,6 +47,8 @@ class Job(_message.Message):
     """How long a person has waited for a worker to take this job. If it is long, workers are short,
     and should think less. 0 for a review, and in a match of AIs alone.
     """
+    traceparent: _builtins.str
+    """If the move that brought this job is traced, the W3C traceparent under which to go on."""
     @_builtins.property
     def view(self) -> _match_pb2.MatchView:
         """The view of a seat that is to move. Its state holds all that the seat may know."""
@@ -66,10 +69,11 @@ class Job(_message.Message):
         played_move: _builtins.str = ...,
         earlier_views: _abc.Iterable[Global___EarlierView] | None = ...,
         waited_ms: _builtins.int = ...,
+        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "earlier_views", b"earlier_views", "lease", b"lease", "played_move", b"played_move", "time_left_ms", b"time_left_ms", "view", b"view", "waited_ms", b"waited_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ai", b"ai", "earlier_views", b"earlier_views", "lease", b"lease", "played_move", b"played_move", "time_left_ms", b"time_left_ms", "traceparent", b"traceparent", "view", b"view", "waited_ms", b"waited_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -221,6 +225,7 @@ class AnswerJobRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     TIME_LEFT_MS_FIELD_NUMBER: _builtins.int
+    TRACEPARENT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """From the job's view."""
     move: _builtins.str
@@ -235,6 +240,8 @@ class AnswerJobRequest(_message.Message):
     """The job's time_left_ms, less what the worker has used. If it is above 0 and the same seat
     decides next, the reply carries that decision.
     """
+    traceparent: _builtins.str
+    """The job's traceparent, or that of the worker's own span under it."""
     def __init__(
         self,
         *,
@@ -244,10 +251,11 @@ class AnswerJobRequest(_message.Message):
         request_id: _builtins.str = ...,
         seat: _builtins.int = ...,
         time_left_ms: _builtins.int = ...,
+        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_seq", b"expected_seq", "match_id", b"match_id", "move", b"move", "request_id", b"request_id", "seat", b"seat", "time_left_ms", b"time_left_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_seq", b"expected_seq", "match_id", b"match_id", "move", b"move", "request_id", b"request_id", "seat", b"seat", "time_left_ms", b"time_left_ms", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -85,7 +85,7 @@ class Deleter:
     async def _place_of(self, match_id: str) -> Listed | None:
         if not (first := await RawLog(self._database).first_entry(match_id)):
             stub = await self._archive.stub_of(match_id)
-            return Place(match_id, stub.game, bool(stub.readers), stub.time_ms) if stub else None
+            return stub.place(match_id) if stub else None
         if isinstance(created := event_in(first[0]), Created) and created.match_id == match_id:
             return created
         async for _, listing in self._listings.every_listing():

@@ -14,7 +14,7 @@ from turnfold_service.schema.keys import MATCH_ID
 from turnfold_service.storage import Storage
 
 
-async def restore(storage: Storage, record: Record, report: Report) -> None:
+async def import_record(storage: Storage, record: Record, report: Report) -> None:
     """Store an audited match, or whatever of it is missing. Nothing stored is ever replaced."""
     with report.attempting(record.history[-1].id):
         was_missing = await _append_missing(

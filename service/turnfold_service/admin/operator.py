@@ -1,6 +1,5 @@
 """OperatorService: the pool's status, and aborting, reissuing, deleting and erasing."""
 
-import logging
 import secrets
 from dataclasses import dataclass
 
@@ -22,8 +21,6 @@ from turnfold_service.redis.connection import Connection
 from turnfold_service.redis.rewriting import rewrite_files
 from turnfold_service.settings import Settings
 
-logger = logging.getLogger(__name__)
-
 
 @dataclass
 class Operator:
@@ -39,8 +36,10 @@ class Operator:
     async def get_status(
         self, request: pb.GetStatusRequest, caller: Principal
     ) -> pb.GetStatusResponse:
-        policy.authorise(caller, policy.OPERATE)
-        return await self._status.whole()
+        policy.authorise(caller, policy.INSPECT)
+        status = await self._status.whole()
+        status.role = "operator" if policy.can(caller, policy.OPERATE) else "support"
+        return status
 
     async def abort_match(self, request: pb.AbortMatchRequest, caller: Principal) -> bytes:
         policy.authorise(caller, policy.OPERATE)
@@ -52,7 +51,6 @@ class Operator:
             return Change(decide.stop(match, cause="aborted", time_ms=now_ms()))
 
         outcome = await self._writer.change(match_id, None, stop)
-        logger.info("the operator aborted match %s", match_id, extra={"match_id": match_id})
         return encode(pb.AbortMatchResponse(), view=outcome.view)
 
     async def reissue_token(
@@ -67,17 +65,14 @@ class Operator:
             return Change(decide.reissue(match, seat=seat, token_hash=token_hash, time_ms=now_ms()))
 
         await self._writer.change(match_id, None, replace_token)
-        about = {"match_id": match_id, "seat": seat}
-        logger.info("the operator reissued seat %d of match %s", seat, match_id, extra=about)
         return pb.ReissueTokenResponse(seat_token=seat_token)
 
     async def delete_match(
         self, request: pb.DeleteMatchRequest, caller: Principal
     ) -> pb.DeleteMatchResponse:
         policy.authorise(caller, policy.OPERATE)
-        await self._deleter.delete(match_id := validation.match_id(request.match_id))
+        await self._deleter.delete(validation.match_id(request.match_id))
         await self._clear_files()
-        logger.info("the operator deleted match %s", match_id, extra={"match_id": match_id})
         return pb.DeleteMatchResponse()
 
     async def erase_player(
@@ -88,7 +83,6 @@ class Operator:
             raise MalformedRequest("player_id is missing")
         matches = await self._erasures.erase(player_id)
         await self._clear_files()
-        logger.info("the operator erased a player from %d matches", matches)
         return pb.ErasePlayerResponse(matches=matches)
 
     async def _clear_files(self) -> None:

@@ -35,11 +35,11 @@ async def rebuild(storage: Storage, report: Report) -> None:
     async for index, listing in storage.listings.every_listing():
         summary = summary_in(listing)
         if await storage.archive.holds(summary.match_id):
-            await _add_to_outbox(storage, summary, b"")
+            await add_to_outbox(storage, summary, b"")
         elif not await log.exists(summary.match_id):
             del summary.seats[:]
             await storage.archive.mark_deleted(summary.match_id)
-            await _add_to_outbox(storage, summary, bytes([EVENT_KIND_DELETED]))
+            await add_to_outbox(storage, summary, bytes([EVENT_KIND_DELETED]))
             await storage.database.connection.call("ZREM", index, listing)
     async for match_id in storage.timers.every_match_id():
         if not await log.exists(match_id):
@@ -58,7 +58,7 @@ async def _is_awaited(log: Log, job: Job) -> bool:
     return match.is_over if job.queue.kind == "review" else job in possible_jobs(match)
 
 
-async def _add_to_outbox(storage: Storage, summary: MatchSummary, kinds: bytes) -> None:
+async def add_to_outbox(storage: Storage, summary: MatchSummary, kinds: bytes) -> None:
     """Tell the lists and the feed of a match that has no stream to append to."""
     database, people = storage.database, await storage.log.people.read(summary.match_id)
     digest_of = storage.token_key.digest_of

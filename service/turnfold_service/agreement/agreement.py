@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from turnfold_common.errors import SetupError
 from turnfold_service.agreement.archive import compare_archive
-from turnfold_service.agreement.rules import compare_rules, rules_subject
+from turnfold_service.agreement.rules import compare_rules, learn_defaults, rules_subject
 from turnfold_service.agreement.settings import compare_data_folder, compare_issuer, compare_signing
 from turnfold_service.archive.archive import Archive
 from turnfold_service.auth.signers import PublishedKeys
@@ -136,6 +136,8 @@ class Agreement:
         database.guard.set_objection(OTHER_SETTINGS, objection)
         if not objection:
             await self._compare_rules()
+            is_alone = settings.data_folder is not None
+            await learn_defaults(database.memory, self._log.games, is_alone=is_alone)
             await keys.register()
             self._archive_location = location
         await self._report(*self._differences)

@@ -5,7 +5,7 @@ from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.rules.game import AnyGame
 from turnfold_service.errors import RulesDiffer, StoreError
 from turnfold_service.feed.listings import Listings, Selection, Span
-from turnfold_service.log.games import version_name
+from turnfold_service.log.games import ServedGames, default_subject, version_name
 from turnfold_service.log.reader import Log
 from turnfold_service.schema.keys import STATUSES
 from turnfold_service.schema.memory import Difference, Memory
@@ -22,6 +22,20 @@ async def compare_rules(
     if not known and await _folds_a_sample(log, listings, game):
         known = await memory.remember(subject, fingerprint_of(game))
     return None if known and has_fingerprint(game, known) else changed_rules(game, command)
+
+
+async def learn_defaults(memory: Memory, games: ServedGames, *, is_alone: bool) -> None:
+    """Take each game's default rules from the store, which keeps the first that it is told of.
+
+    A server that is alone on its store has nobody to wait for, and so tells it of none.
+    """
+    for newest in games.newest_versions():
+        subject, version = default_subject(newest.name), newest.rules_version
+        chosen = await memory.recall(subject)
+        if not (chosen or is_alone):
+            chosen = await memory.remember(subject, str(version))
+        installed = [game.rules_version for game in games.versions_of(newest.name)]
+        games.defaults[newest.name] = int(chosen) if int(chosen or 0) in installed else version
 
 
 def rules_subject(game: AnyGame) -> str:

@@ -10,7 +10,7 @@ from lru import LRU
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED
 from turnfold_engine.match.events import Ended, decode_event
 from turnfold_engine.match.match import Match
-from turnfold_service.archive.buckets import Bucket
+from turnfold_service.archive.buckets import Bucket, open_bucket
 from turnfold_service.archive.mark import ArchiveMark, read_mark, write_mark
 from turnfold_service.auth.principal import Principal
 from turnfold_service.errors import (
@@ -20,11 +20,11 @@ from turnfold_service.errors import (
     TokenRequired,
     WrongToken,
 )
-from turnfold_service.feed.listings import indexes_of, position_of
+from turnfold_service.feed.listings import Place, indexes_of, position_of
 from turnfold_service.log.append import Plan
 from turnfold_service.log.people import PeopleStore
 from turnfold_service.log.reader import Entries
-from turnfold_service.redis.connection import command_request, write_request
+from turnfold_service.redis.connection import command_request, script_request, write_request
 from turnfold_service.redis.scripts import Script
 from turnfold_service.schema.database import Database
 from turnfold_service.schema.keys import Partition
@@ -39,6 +39,7 @@ BATCHES = "batches"
 NO_ARCHIVE = "the match is archived, and this server has no --archive"
 RETIRE = Script(__file__, "retire")
 CLAIM_FINISHED = Script(__file__, "claim_finished")
+BACKLOG = Script(__file__, "backlog")
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +53,9 @@ class Stub(msgspec.Struct, array_like=True, frozen=True):
     game: str
     readers: list[bytes]
     """The start of the hash of each token that may read the match, if it is private."""
+
+    def place(self, match_id: str) -> Place:
+        return Place(match_id, self.game, bool(self.readers), self.time_ms)
 
 
 class StoredLine(msgspec.Struct):
@@ -87,19 +91,21 @@ class Archive:
 
     async def match_ids(self) -> AsyncIterator[str]:
         """Give the ID of each match that is served from the archive."""
-        for key in [partition.stubs for partition in self._keys.partitions]:
-            cursor: bytes | None = None
-            while cursor != b"0":
-                cursor, found = await self._connection.ungated.call("HSCAN", key, cursor or 0)
-                for match_id, stub in zip(found[::2], found[1::2], strict=True):
-                    if not stub.startswith(TOMBSTONE):
-                        yield match_id.decode()
+        for partition in self._keys.partitions:
+            async for match_id, stub in self._connection.ungated.scan_fields(partition.stubs):
+                if not stub.startswith(TOMBSTONE):
+                    yield match_id.decode()
 
     async def holds(self, match_id: str) -> bool:
         return await self.stub_of(match_id) is not None
 
     def use(self, bucket: Bucket | None, archive_id: str = "") -> None:
         self._bucket, self._archive_id = bucket, archive_id
+
+    async def use_remembered(self, location: str = "") -> None:
+        """Read from the store's archive, at that place or else where its servers have it."""
+        archive_id, known = await self.remembered()
+        self.use(open_bucket(location or known) if location or known else None, archive_id)
 
     async def batches(self) -> int:
         """Return how many batches of matches this store has begun to move to an archive."""
@@ -125,10 +131,7 @@ class Archive:
         return data
 
     async def stub_of(self, match_id: str) -> Stub | None:
-        stored = await self._left_of(match_id)
-        if not stored or stored.startswith(TOMBSTONE):
-            return None
-        return msgspec.msgpack.decode(stored, type=Stub)
+        return stub_in(await self._left_of(match_id))
 
     async def has_left(self, match_id: str) -> bool:
         """Return whether the store knows the match to have been archived or deleted."""
@@ -162,7 +165,7 @@ class Archive:
             if caller and stub.readers:
                 await self._check_reader(match_id, stub, caller)
             data = await self.record_of(match_id)
-            entries = self._cache[stub.hash] = _entries(match_id, data, stub.hash)
+            entries = self._cache[stub.hash] = entries_in(match_id, data, stub.hash)
         return entries[first.seq - 1 if first else 0 :]
 
     async def with_finished(self, partitions: Sequence[Partition]) -> list[Partition]:
@@ -179,6 +182,13 @@ class Archive:
         )
         return [match_id.decode() for match_id in found]
 
+    async def count_due(self, after_ms: int, retry_ms: int) -> int:
+        requests = [
+            script_request(BACKLOG, [partition.finished], (after_ms, retry_ms))
+            for partition in self._keys.partitions
+        ]
+        return sum(await self._connection.send_all(requests))
+
     async def unclaim(self, match_id: str) -> None:
         """Stop trying to archive a match that turns out to be unfinished, or gone."""
         await self._connection.call("ZREM", self._keys.of(match_id).finished, match_id)
@@ -192,7 +202,7 @@ class Archive:
                 raise OSError("it does not give back what was written to it")
             # A network drive may have been unmounted meanwhile, and the file be on the local disk.
             await self._own_mark(bucket)
-        found = [(one[b"event"], one[b"hash"]) for one in _entries(last.id, stored, last.hash)]
+        found = [(one[b"event"], one[b"hash"]) for one in entries_in(last.id, stored, last.hash)]
         if found != [(match.event_json, match.hash) for match in history]:
             raise _damaged(last.id)
 
@@ -258,6 +268,12 @@ def record_name(match_id: str) -> str:
     return f"{match_id}.jsonl"
 
 
+def stub_in(left: bytes) -> Stub | None:
+    """Return the stub, if that is what a match has left in Redis."""
+    is_stub = left and not left.startswith(TOMBSTONE)
+    return msgspec.msgpack.decode(left, type=Stub) if is_stub else None
+
+
 def encoded_stub(last: Match) -> bytes:
     created = last.created
     hashes = [created.invitation_hash, created.creator_hash]
@@ -271,11 +287,12 @@ def _reader(token_hash: str) -> bytes:
     return bytes.fromhex(token_hash)[:READER_BYTES]
 
 
-def _entries(match_id: str, record: bytes, last_hash: bytes) -> Entries:
+def entries_in(match_id: str, record: bytes, last_hash: bytes) -> Entries:
+    """Return a record's events as the stream held them, with their fields in the same order."""
     try:
         lines = msgspec.json.Decoder(StoredLine).decode_lines(record)
         entries = [
-            {b"event": bytes(line.event), b"hash": bytes.fromhex(line.hash)}
+            {b"hash": bytes.fromhex(line.hash), b"event": bytes(line.event)}
             for line in lines
             if line.hash
         ]

@@ -16,6 +16,7 @@ from turnfold_service.errors import (
     StoreError,
 )
 from turnfold_service.log.reader import Log
+from turnfold_service.metrics import Metrics
 from turnfold_service.schema.keys import Keys, Partition
 from turnfold_service.schema.rotation import Rotation
 from turnfold_service.settings import Settings
@@ -36,6 +37,7 @@ class Archiver:
     _log: Log
     _archive: Archive
     _adopter: Adopter
+    _metrics: Metrics
     _settings: Settings
 
     async def keep_archiving(self) -> None:
@@ -48,6 +50,12 @@ class Archiver:
                         has_more |= await self._archive_some(partition)
             if not has_more:
                 await asyncio.sleep(SWEEP_EVERY_S)
+
+    async def backlog(self) -> int | None:
+        """Count the matches that are due and still in Redis, unless this server archives none."""
+        if not self._settings.archive:
+            return None
+        return await self._archive.count_due(1000 * self._settings.archive_after_s, RETRY_AFTER_MS)
 
     async def _archive_some(self, partition: Partition) -> bool:
         """Archive a few of the partition's matches, and return whether there may be more."""
@@ -78,7 +86,9 @@ class Archiver:
                     "match %s had ended otherwise before a loss, and that stands", match_id
                 )
                 return
-            if not await archive.retire(history[-1]) and not await log.exists(match_id):
+            if await archive.retire(history[-1]):
+                self._metrics.archived.inc()
+            elif not await log.exists(match_id):
                 # It was deleted meanwhile, and its copy must not outlive it.
                 await archive.delete_copy(match_id)
         except MatchNotFound:

@@ -5,6 +5,7 @@ local time = redis.call('TIME')
 local due = time[1] * 1000 + math.floor(time[2] / 1000) - after_ms
 local found = redis.call('ZRANGE', finished, '-inf', due, 'BYSCORE', 'LIMIT', 0, limit)
 for _, match_id in ipairs(found) do
-  redis.call('ZADD', finished, due + retry_ms, match_id)
+  -- The half marks it as claimed, for backlog.lua.
+  redis.call('ZADD', finished, due + retry_ms + 0.5, match_id)
 end
 return found

@@ -15,14 +15,13 @@ from turnfold_service.auth.principal import (
     Owner,
     Player,
     Principal,
-    Role,
     Rules,
     generation_tag,
     hash_token,
     owner_of,
 )
 from turnfold_service.auth.tokens import TokenKey
-from turnfold_service.errors import GuestsNotAllowed, WrongToken
+from turnfold_service.errors import GuestsNotAllowed, NotAllowed, WrongToken
 from turnfold_service.settings import Settings
 
 if TYPE_CHECKING:
@@ -48,26 +47,22 @@ class Identities:
         self._token_key = token_key
         self._accounts = accounts
         self._allows_guests = settings.allows_guests
-        self._worker_token = settings.worker_token
+        self._worker_tokens = settings.secrets.get("worker", ())
         self._players: LRU[str, tuple[Principal, bytes]] = LRU(CACHED_TOKENS)
         """It maps a token's hash to its player, and to the JWKS that it was checked against."""
-        secret_of: dict[Role, str] = {
-            "key": settings.api_key,
-            "worker": settings.worker_token,
-            "backend": settings.backend_token,
-            "operator": settings.operator_token,
+        hashes = {
+            role: set(map(hash_token, accepted)) for role, accepted in settings.secrets.items()
         }
-        hashes = {role: hash_token(token) for role, token in secret_of.items() if token}
         needs_sign_in = bool(settings.jwt_keys) and not self._allows_guests
-        self._rules = Rules(needs_sign_in, frozenset(hashes), hash_token(settings.api_key))
+        self._rules = Rules(needs_sign_in, frozenset(hashes), frozenset(hashes.get("key", ())))
         self._nobody = Principal(self._rules, self._accounts)
         self._roles = {
             shared: replace(
                 self._nobody,
                 token_hash=shared,
-                roles=frozenset(role for role, own in hashes.items() if own == shared),
+                roles=frozenset(role for role, own in hashes.items() if shared in own),
             )
-            for shared in hashes.values()
+            for shared in set[str]().union(*hashes.values())
         }
         self.jwts = jwts
 
@@ -76,12 +71,14 @@ class Identities:
     ) -> pb.CreateGuestResponse:
         if not self._allows_guests:
             raise GuestsNotAllowed("this service takes no guests")
+        _refuse_support(caller)
         name = secrets.token_hex(16)
         return pb.CreateGuestResponse(player_id=GUEST_PREFIX + name, token=self._guest_token(name))
 
     async def replace_guest_token(
         self, request: pb.ReplaceGuestTokenRequest, caller: Principal
     ) -> pb.ReplaceGuestTokenResponse:
+        _refuse_support(caller)
         request_id, token = validation.secret_request_id(request.request_id), request.token.strip()
         name, old = self._read_guest_token(token)
         digest = self._accounts.digest_of(GUEST_PREFIX + name)
@@ -119,8 +116,10 @@ class Identities:
         self._players = LRU(CACHED_TOKENS)
 
     def _is_bots(self, token: str, bot: str) -> bool:
-        secret = self._worker_token
-        return bool(secret) and tokens.is_same_token(token, tokens.bot_token(secret, bot))
+        return any(
+            tokens.is_same_token(token, tokens.bot_token(secret, bot))
+            for secret in self._worker_tokens
+        )
 
     async def _player(self, token: str, token_hash: str) -> Principal:
         known, keys = self._players, self.jwts.document if self.jwts else b""
@@ -165,3 +164,8 @@ class Identities:
         The claim is NAME or NAME-GENERATION.
         """
         return f"{GUEST_TOKEN_PREFIX}{claim}.{self._token_key.sign('guest', claim)}"
+
+
+def _refuse_support(caller: Principal) -> None:
+    if "support" in caller.roles:
+        raise NotAllowed("the support token reads, and changes nothing")

@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeAlias
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.rules.errors import RequestError
-from turnfold_service.auth.principal import Player, Principal, Role
+from turnfold_service.auth.principal import Player, Principal
 from turnfold_service.errors import NotAllowed, TokenRequired, WrongToken
+from turnfold_service.settings import SECRET_VARIABLES, Role
 
 
 class Holder(NamedTuple):
@@ -68,7 +69,8 @@ def _has_strange_token(caller: Principal, match: Match, people: People) -> bool:
 
 
 def _is_visitor(caller: Principal, match: Match | None, people: People) -> bool:
-    return not caller.rules.needs_sign_in
+    # The support token changes nothing, not even what anybody could without it.
+    return not caller.rules.needs_sign_in and "support" not in caller.roles
 
 
 def _is_invited(caller: Principal, match: Match, people: People) -> bool:
@@ -112,10 +114,12 @@ ONLOOKER = _in_a_match(
 KEY = _role("key", "the API key")
 BACKEND = _role("backend", "the backend's token")
 OPERATOR = _role("operator", "the operator's token")
+SUPPORT = _role("support", "the support token")
 WORKER = _role("worker", "the worker token")
 BOT = _role("bot", "")
 
 _INSIDERS = SEAT, INVITED, ONLOOKER, BACKEND
+_STAFF = BACKEND, OPERATOR, SUPPORT
 _PUBLIC = PLAYER, VISITOR
 
 CREATE = Action("creating a match", (BACKEND, *_PUBLIC))
@@ -128,12 +132,14 @@ SEAT_ANOTHER = Action(
     "seating another player, where an open seat would reserve it,", (BACKEND,), is_an_extra=True
 )
 SUMMON_ANOTHER = Action("setting start_by_s for another player", (BACKEND,), is_an_extra=True)
+CHOOSE_RULES = Action("asking for other rules than the default", (BACKEND,), is_an_extra=True)
 FIND = Action("FindMatch", (PLAYER,))
-LIST = Action("listing matches", (BACKEND, OPERATOR, KEY, *_PUBLIC))
-LIST_OWN = Action("listing a player's matches", (BACKEND, OPERATOR, PLAYER))
-LIST_ANY = Action("listing another player's matches", (BACKEND, OPERATOR))
+LIST = Action("listing matches", (*_STAFF, KEY, *_PUBLIC))
+LIST_OWN = Action("listing a player's matches", (*_STAFF, PLAYER))
+LIST_ANY = Action("listing another player's matches", _STAFF)
+LIST_BY_LABEL = Action("listing matches by label", _STAFF)
 FOLLOW = Action("WatchEvents", (BACKEND, OPERATOR, PLAYER))
-WATCH = Action("seeing a private match", _INSIDERS, if_public=_PUBLIC)
+WATCH = Action("seeing a private match", (*_INSIDERS, OPERATOR, SUPPORT), if_public=_PUBLIC)
 JOIN = Action("joining a private match", _INSIDERS, if_public=_PUBLIC)
 LEAVE = Action("leaving a match", (SEAT, INVITED))
 CANCEL = Action(
@@ -142,11 +148,12 @@ CANCEL = Action(
 )
 REFEREE = Action("a ruling", (BACKEND, OPERATOR))
 PLAY = Action("acting for a seat", (SEAT,))
-EXPORT = Action("exporting a private match", (*_INSIDERS, OPERATOR), if_public=_PUBLIC)
+EXPORT = Action("exporting a private match", (*_INSIDERS, OPERATOR, SUPPORT), if_public=_PUBLIC)
 EXPORT_UNFINISHED = Action("exporting a match that is not over", (OPERATOR,))
 PLAY_BOT = Action("working", (WORKER, BOT))
 PLAY_ANY_AI = Action("doing any job but a bot's own moves", (WORKER,))
 OPERATE = Action("this call", (OPERATOR,))
+INSPECT = Action("this call", (OPERATOR, SUPPORT))
 
 
 def can(
@@ -224,7 +231,7 @@ def _refusal(
         return NotAllowed(need)
     role = holders[0].role
     if role and role not in caller.rules.roles:
-        variable = f"TURNFOLD_{role.upper()}_TOKEN"
+        variable = SECRET_VARIABLES[role]
         return WrongToken(f"the service was started without {variable}, so it takes no {role}")
     if role in ("backend", "operator", "worker"):
         others_fit = ", nor any other that fits" if others else ""

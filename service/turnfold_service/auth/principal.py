@@ -3,7 +3,7 @@
 import hashlib
 import re
 from functools import partial
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 from msgspec.structs import replace
@@ -14,9 +14,9 @@ from turnfold_engine.match.people import People
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.errors import TokenExpired, WrongToken
 from turnfold_service.redis.clock import now_ms
+from turnfold_service.settings import Role
 
-Role = Literal["backend", "operator", "worker", "bot", "key"]
-
+STAFF: tuple[Role, ...] = "backend", "operator", "support"
 SIGNED_OUT = "this guest's token has been replaced, which signed this device out"
 ERASED = "this player has been erased"
 ORPHANED = "this token or invitation was given to a player who has signed out, or been erased"
@@ -80,7 +80,7 @@ class Rules(NamedTuple):
     needs_sign_in: bool = False
     roles: frozenset[Role] = frozenset()
     """The service has a secret for each of these."""
-    api_key_hash: str = ""
+    api_key_hashes: frozenset[str] = frozenset()
 
 
 class IssuersKey(Protocol):
@@ -149,9 +149,9 @@ class Principal(msgspec.Struct, frozen=True):
 
     def with_key(self, api_key: str) -> "Principal":
         """Return the caller with an API key that came in a field, beside their token."""
-        if not ((api_key := api_key.strip()) and self.rules.api_key_hash):
+        if not ((api_key := api_key.strip()) and self.rules.api_key_hashes):
             return self
-        if hash_token(api_key) != self.rules.api_key_hash and "backend" not in self.roles:
+        if hash_token(api_key) not in self.rules.api_key_hashes and "backend" not in self.roles:
             raise WrongToken("the api_key is not the service's API key")
         return replace(self, roles=self.roles | {"key"})
 
@@ -237,8 +237,8 @@ class Principal(msgspec.Struct, frozen=True):
 
     @property
     def is_staff(self) -> bool:
-        """Whether this is the backend or the operator, who are shown IDs and labels."""
-        return "backend" in self.roles or "operator" in self.roles
+        """Whether this is the backend, the operator or support, who are shown IDs and labels."""
+        return not self.roles.isdisjoint(STAFF)
 
     def _needs_no_invitation(self, match: Match, people: People) -> bool:
         """Return whether to ignore an invitation, which must not lock its own player out."""

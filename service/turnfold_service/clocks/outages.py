@@ -14,7 +14,7 @@ from turnfold_service.log.games import ServedGames
 from turnfold_service.redis import clock
 from turnfold_service.redis.scripts import Script
 from turnfold_service.schema.database import Database
-from turnfold_service.schema.keys import GAME_PULSES, OUTAGES, PULSE, SERVERS
+from turnfold_service.schema.keys import GAME_PULSES, OUTAGES, PULSE, SERVERS, SERVERS_RULES
 
 BEAT = Script(__file__, "pulse")
 TIME = Script(__file__, "time")
@@ -60,7 +60,7 @@ class Outages:
         await self._guard.check_writable()
         arguments: list[str | int] = [self._known_until, SHORTEST_OUTAGE_MS, OUTAGES_KEPT]
         arguments += self._server, SILENT_SERVER_MS, *self._games.served
-        sent, keys = time.monotonic(), [PULSE, GAME_PULSES, OUTAGES, SERVERS]
+        sent, keys = time.monotonic(), [PULSE, GAME_PULSES, OUTAGES, SERVERS, SERVERS_RULES]
         redis_ms, found, servers = await self._connection.run(BEAT, keys, tuple(arguments))
         _follow(redis_ms, sent)
         if found:
@@ -74,6 +74,11 @@ class Outages:
             with suppress(StoreError):
                 await self.beat()
             await asyncio.sleep(BEAT_EVERY_S)
+
+    async def rules_of_servers(self) -> list[list[str]]:
+        """Return what each live server serves, as GAME:RULES_VERSION."""
+        served = await self._connection.call("HVALS", SERVERS_RULES)
+        return [names.decode().split() for names in served]
 
     def has_any_since(self, since_ms: int) -> bool:
         """Return False where no outage can matter, which is nearly always, at little cost."""

@@ -3,7 +3,7 @@
 -- since the last such note is an outage, of all games or of that one.
 -- Returns Redis's time; each outage that ended after ARGV[1], with its start and any game, and its end;
 -- and the servers that have made such a note lately.
-local pulse, game_pulses, outages, servers = unpack(KEYS)
+local pulse, game_pulses, outages, servers, servers_rules = unpack(KEYS)
 local known_until, least_ms, kept = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local server, silent_ms = ARGV[4], tonumber(ARGV[5])
 local time = redis.call('TIME')
@@ -26,6 +26,10 @@ for n = 6, #ARGV do
   redis.call('HSET', game_pulses, ARGV[n], string.format('%d', now))
 end
 redis.call('ZADD', servers, now, server)
+redis.call('HSET', servers_rules, server, table.concat(ARGV, ' ', 6))
+for _, dead in ipairs(redis.call('ZRANGE', servers, '-inf', now - silent_ms, 'BYSCORE')) do
+  redis.call('HDEL', servers_rules, dead)
+end
 redis.call('ZREMRANGEBYSCORE', servers, '-inf', now - silent_ms)
 return {
   now,

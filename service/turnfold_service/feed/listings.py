@@ -16,6 +16,7 @@ from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import People
 from turnfold_engine.views.match_view import status_of
 from turnfold_service.log.append import Plan
+from turnfold_service.log.labels import has_label
 from turnfold_service.log.people import decode_people
 from turnfold_service.redis.connection import (
     Request,
@@ -35,6 +36,7 @@ from turnfold_service.schema.keys import (
 
 # A page that passes over some looks at no more than this, and may so come back short.
 MAX_SCANNED = 2_000
+SCANNED_AT_ONCE_FOR_A_LABEL = 200
 PAGE = Script(__file__, "page")
 DESCRIBE = Script(__file__, "describe")
 
@@ -172,26 +174,27 @@ class Listings:
         ]
 
     async def page(
-        self, source: Source, game: str, statuses: Sequence[int], span: Span, size: int
+        self, source: Source, game: str, statuses: Sequence[int], span: Span, size: int, label: str
     ) -> tuple[list[tuple[MatchSummary, People]], str]:
         """Return a list's newest matches in the span, and the position to go on from, if any.
 
         A list may lag behind its matches, so each is shown and chosen by its own listing.
         """
         page, before = list[tuple[MatchSummary, People]](), ""
-        for _ in range(0, MAX_SCANNED, size):
-            found = await source(span.bounds(before), size + 1)
+        step = SCANNED_AT_ONCE_FOR_A_LABEL if label else size
+        for _ in range(0, MAX_SCANNED, step):
+            found = await source(span.bounds(before), step + 1)
             places = [place for place in found if game in ("", place.game)]
             described = await self.describe_all(places)
             for place, (summary, people) in zip(places, described, strict=True):
                 if summary is None:
                     await self._unlist_from_shard(place)
-                elif summary.status in statuses:
+                elif summary.status in statuses and (not label or has_label(people.labels, label)):
                     if len(page) == size:
                         return page, before
                     page.append((summary, people))
                 before = position_of(place)
-            if len(found) <= size:
+            if len(found) <= step:
                 return page, ""
             before = position_of(found[-1])
         return page, before

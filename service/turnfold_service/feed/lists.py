@@ -32,7 +32,7 @@ class Lists:
     async def list_matches(
         self, request: pb.ListMatchesRequest, caller: Principal
     ) -> pb.ListMatchesResponse:
-        game = self._log.games.newest(request.game).name if request.game.strip() else ""
+        game = self._log.games.named(request.game) if request.game.strip() else ""
         statuses, size = (
             validation.statuses(request.status),
             validation.page_size(request.page_size),
@@ -42,6 +42,8 @@ class Lists:
             validation.time_ms(request.since_ms, "since_ms"),
             validation.time_ms(request.until_ms, "until_ms"),
         )
+        if label := validation.label(request.label):
+            policy.authorise(caller, policy.LIST_BY_LABEL)
         if (named := validation.player_id(request.player_id)) or request.my_turn:
             digest = self._log.people.digest_of(_listed_player(caller, named))
             source = partial(self._player_lists.newest, digest, statuses, request.my_turn)
@@ -50,7 +52,7 @@ class Lists:
             games = [game] if game else [one.name for one in self._log.games.newest_versions()]
             selection = Selection(games, statuses, with_private=caller.is_staff)
             source = partial(self._listings.newest, selection)
-        found, last = await self._listings.page(source, game, statuses, span, size)
+        found, last = await self._listings.page(source, game, statuses, span, size, label)
         matches = [disclosed(summary, people, caller) for summary, people in found]
         for summary in matches:
             self._amend(summary)

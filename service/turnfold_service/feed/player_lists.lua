@@ -6,6 +6,39 @@ local erased, erasure_times, feed_length, feed_keep_ms = KEYS[1], KEYS[2], ARGV[
 local OPEN, FINISHED, TURN, VERSIONS, FEED = 1, 3, 4, 5, 6 -- a player's keys
 local FIELDS, TIME_LENGTH, VERSION_LENGTH, DELETED = 8, 14, 20, 9
 
+local ENTRY, ENTRY_BYTES = '>I8I4c1I2', 15 -- PLAYER_FEED_ENTRY in schema/keys.py
+local time = redis.call('TIME')
+local now_ms = time[1] * 1000 + math.floor(time[2] / 1000)
+
+local function shared_length(one, other)
+  local least, most = 0, math.min(#one, #other)
+  while least < most do
+    local middle = math.ceil((least + most) / 2)
+    if one:sub(1, middle) == other:sub(1, middle) then
+      least = middle
+    else
+      most = middle - 1
+    end
+  end
+  return least
+end
+
+-- Only the newest entry has its whole summary, so the oldest can be dropped at any time.
+local function add_event(feed, kind, summary)
+  local last, time_ms, number = redis.call('LINDEX', feed, -1), now_ms, 0
+  if last then
+    local last_ms, last_number, last_kind = struct.unpack(ENTRY, last)
+    local shared = shared_length(last:sub(ENTRY_BYTES + 1), summary)
+    redis.call('LSET', feed, -1, struct.pack(ENTRY, last_ms, last_number, last_kind, shared) .. last:sub(ENTRY_BYTES + shared + 1))
+    if last_ms >= now_ms then
+      time_ms, number = last_ms, last_number + 1
+    end
+  end
+  if redis.call('RPUSH', feed, struct.pack(ENTRY, time_ms, number, kind, 0) .. summary) > tonumber(feed_length) then
+    redis.call('LPOP', feed)
+  end
+end
+
 local of_erased = {}
 for at = 3, #ARGV, FIELDS do
   local digest, member, version, status, is_turn, kinds, summary, first_key = unpack(ARGV, at, at + FIELDS - 1)
@@ -48,7 +81,7 @@ for at = 3, #ARGV, FIELDS do
         redis.call('HSET', key(VERSIONS), member, version .. status)
       end
       for n = 1, #kinds do
-        redis.call('XADD', key(FEED), 'MAXLEN', feed_length, '*', 'k', kinds:sub(n, n), 's', summary)
+        add_event(key(FEED), kinds:sub(n, n), summary)
       end
       if kinds ~= '' then
         redis.call('PEXPIRE', key(FEED), feed_keep_ms)

@@ -28,6 +28,7 @@ from turnfold_service.schema.keys import FeedShard, Partition
 
 APPEND = Script(__file__, "feed_append")
 LEASE = Script(__file__, "feed_lease")
+LAG = Script(__file__, "lag")
 LEASE_MS = 2_000
 ENTRIES_PER_ROUND = 200
 # ElastiCache Serverless takes 3,999 arguments in a command. An update needs at most 14 of them,
@@ -54,6 +55,10 @@ class Batch:
     is_busy: bool = False
     """Whether another server has the lease, so that nothing was done."""
     error: StoreError | None = None
+
+    @property
+    def checkpoint_id(self) -> bytes:
+        return self.checkpoint.partition(b" ")[0]
 
     @property
     def checkpoint_ms(self) -> int:
@@ -104,6 +109,18 @@ class Projector:
         self._last_seen = before | now
         return [one for one, checkpoint in now.items() if before.get(one, checkpoint) == checkpoint]
 
+    async def lag_ms(self) -> int:
+        """Return the age of the oldest entry that has yet to be applied."""
+        batches = [Batch(partition) for partition in self._keys.partitions]
+        await self._read_checkpoints(batches)
+        if error := next((batch.error for batch in batches if batch.error), None):
+            raise error
+        requests = [
+            script_request(LAG, [one.partition.outbox], (b"(" + (one.checkpoint_id or b"0"),))
+            for one in batches
+        ]
+        return int(max(await self._connection.send_all(requests)))
+
     async def trim(self, partitions: Collection[Partition]) -> None:
         """Trim the outboxes and the feed, which must shrink even when nothing is appended."""
         batches = [Batch(partition) for partition in partitions]
@@ -135,9 +152,7 @@ class Projector:
                 batch.checkpoint, batch.is_busy = checkpoint or b"", checkpoint == 0
 
     async def _read_outboxes(self, batches: Sequence[Batch]) -> None:
-        requests = [
-            _outbox_from(one.partition, one.checkpoint.partition(b" ")[0]) for one in batches
-        ]
+        requests = [_outbox_from(one.partition, one.checkpoint_id) for one in batches]
         for (batch,), stored in await self._send([[batch] for batch in batches], requests):
             is_intact = bool(stored) and _checkpoint_after(stored[0]) == batch.checkpoint
             try:

@@ -1,20 +1,19 @@
-"""Reads the backend's feed, which is a few shards, or a player's, which is one stream."""
+"""Reads the backend's feed, which is a few shards, or a player's, which is one list."""
 
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from turnfold.v1.match_pb2 import MatchSummary
 from turnfold.v1.match_service_pb2 import EventKind
 from turnfold_service.errors import CursorExpired, HistoryLost, MalformedRequest
+from turnfold_service.feed.parts import WHOLE, Part
+from turnfold_service.feed.sources import ENTRIES_PER_READ, EntryId, Page, PlayerFeed, Shard, Source
 from turnfold_service.log.outbox import checksum, parse_id
-from turnfold_service.redis.connection import Connection, Request, script_request
-from turnfold_service.redis.scripts import Script
-from turnfold_service.schema.keys import Keys
+from turnfold_service.schema.database import Database
+from turnfold_service.schema.keys import FEED_SHARDS
 
-READ = Script(__file__, "feed_read")
-ENTRIES_PER_READ = 200
 # How far back a failover can reach, and two Redis nodes' clocks differ.
 SETTLED_AFTER_MS = 60_000
 PLAYER_FEED_LENGTH = 100
@@ -60,81 +59,99 @@ class FeedEvent(NamedTuple):
     cursor: str
     hash: str
     """This is the hash of the match's last event, or is empty if the feed lacks it."""
+    time_ms: int
+    """When it reached the feed."""
+
+
+class Wish(NamedTuple):
+    """Which events a reader wants."""
+
+    digest: str
+    """This is a player's, or is empty for the feed of all matches."""
+    kinds: Collection[int]
+    """If there are none, it wants all."""
+    part: Part
 
 
 class FeedReader:
     """Reads one feed onward from a cursor, and notices any gap behind it."""
 
-    def __init__(
-        self, connection: Connection, keys: Keys, retention: Retention, digest: str, cursor: str
-    ) -> None:
-        """The digest is a player's, or is empty for the backend's feed."""
-        if digest:
-            self._sources = [(keys.of(digest).player(digest).feed, keys.of(digest).wait_key)]
+    def __init__(self, database: Database, retention: Retention, wish: Wish, cursor: str) -> None:
+        self._sources: Sequence[Source]
+        if wish.digest:
+            home = database.keys.of(wish.digest)
+            self._sources = [PlayerFeed(home.player(wish.digest).events, home.wait_key)]
+            # Stored cursors are tagged with this name.
+            self._name = home.key(f"player:{wish.digest}:feed")
         else:
-            self._sources = [(shard.stream, shard.wait_key) for shard in keys.feed_shards]
-        self._connection = connection
-        self._retention = retention.for_a_player() if digest else retention
-        self._tag = f"{zlib.crc32(self._sources[0][0].encode()):08x}"
+            shards = database.keys.feed_shards
+            self._sources = [Shard(shards[n].stream, shards[n].wait_key) for n in wish.part.shards]
+            self._name = shards[0].stream
+        self._connection = database.connection
+        self._retention = retention.for_a_player() if wish.digest else retention
+        self._wish = wish
+        self._tag = self._tag_of(wish.part)
         self._positions: list[Position] = self._parse(cursor) if cursor else []
         self.is_caught_up = False
 
     @property
-    def streams(self) -> list[str]:
-        return [stream for stream, _ in self._sources]
+    def channels(self) -> list[str]:
+        return [source.key for source in self._sources]
 
     @property
     def cursor(self) -> str:
         return self._tag + b"".join([POSITION.pack(*one) for one in self._positions]).hex()
 
     async def read(self) -> list[FeedEvent]:
-        """Return the next events, oldest first, and move `cursor` past them all."""
-        positions: Sequence[Position | None] = self._positions or [None for _ in self._sources]
-        answers = await self._connection.send_all(
-            list(map(self._request, self._sources, positions))
-        )
-        pages = list(map(self._checked_page, positions, answers))
+        """Return the next events that are wanted, oldest first, and move `cursor` past the rest."""
+        pages, events = await self._read_pages(), []
         if not self._positions:
-            self._positions = [
-                Position(now_ms - self._retention.promised_ms) for now_ms, _ in pages
-            ]
-        events = []
+            self._positions = [Position(one.now_ms - self._retention.promised_ms) for one in pages]
+        _, kinds, part = self._wish
         for entry_id, source, stored in sorted(
             (parse_id(stored[0]), source, stored)
-            for source, (_, page) in enumerate(pages)
-            for stored in page
+            for source, page in enumerate(pages)
+            for stored in page.entries
         ):
             self._positions[source] = Position(*entry_id, checksum(stored))
-            _, kind, _, encoded, *rest = stored[1]
-            summary, last_hash = MatchSummary.FromString(encoded), rest[1].hex() if rest else ""
-            events.append(FeedEvent(kind[0], summary, self.cursor, last_hash))
+            _, (kind,), _, encoded, *rest = stored[1]
+            if not kinds or kind in kinds:
+                summary, last_hash = MatchSummary.FromString(encoded), rest[1].hex() if rest else ""
+                if part.has(summary.match_id):
+                    events.append(FeedEvent(kind, summary, self.cursor, last_hash, entry_id[0]))
         self.is_caught_up = True
-        for source, (now_ms, page) in enumerate(pages):
-            if len(page) < ENTRIES_PER_READ - 1:
+        for source, page in enumerate(pages):
+            if len(page.entries) < ENTRIES_PER_READ - 1:
                 position = self._positions[source]
-                until_ms = max(position.read_until_ms, now_ms - self._retention.margin_ms)
+                until_ms = max(position.read_until_ms, page.now_ms - self._retention.margin_ms)
                 self._positions[source] = position._replace(read_until_ms=until_ms)
             else:
                 self.is_caught_up = False
         return events
 
-    def _request(self, source: tuple[str, str], position: Position | None) -> Request:
-        (stream, wait_key), start = (
-            source,
-            f"{position.time_ms}-{position.number}" if position else "",
+    async def _read_pages(self) -> list[Page]:
+        sources, ago_ms = self._sources, self._retention.promised_ms
+        starts: list[EntryId | None] = [one[:2] for one in self._positions]
+        starts = starts or [None] * len(sources)
+        answers = await self._connection.send_all(
+            [source.request(start, ago_ms) for source, start in zip(sources, starts, strict=True)]
         )
-        arguments = start, self._retention.promised_ms, ENTRIES_PER_READ
-        return script_request(READ, [stream], arguments, wait_key)
+        pages = [
+            source.page(answer, start, ago_ms)
+            for source, answer, start in zip(sources, answers, starts, strict=True)
+        ]
+        return [
+            page._replace(entries=self._entries_after(position, page))
+            for position, page in zip(self._positions, pages, strict=False)
+        ] or pages
 
-    def _checked_page(self, position: Position | None, answer: Any) -> tuple[int, Sequence[Any]]:
-        """Return Redis's time and the entries after the position, or raise if some are missing."""
-        (now_ms, length, first_id, page), retention = answer, self._retention
-        if position is None:
-            return now_ms, page
+    def _entries_after(self, position: Position, read: Page) -> Sequence[Any]:
+        """Return the entries after the position, or raise if some are missing."""
+        (now_ms, length, first_id, page), retention = read, self._retention
         if page and position[:3] == (*parse_id(page[0][0]), checksum(page[0])):
-            return now_ms, page[1:]
+            return page[1:]
         oldest_ms = now_ms - retention.keep_ms
-        is_crowded_out = 0 < retention.max_length <= length and parse_id(first_id) > position[:2]
+        is_crowded_out = 0 < retention.max_length <= length and first_id > position[:2]
         if is_crowded_out or max(position.time_ms, position.read_until_ms) < oldest_ms:
             raise CursorExpired("the feed no longer holds all that follows the cursor; start anew")
         # An older entry may have been trimmed, after the reader had seen it.
@@ -143,15 +160,32 @@ class FeedReader:
         if position.time_ms > now_ms + SETTLED_AFTER_MS:
             # It is damaged, or Redis's clock was set back. Either way it would hide new events.
             raise HistoryLost("the cursor is ahead of the feed; start anew")
-        return now_ms, page
+        return page
+
+    def _tag_of(self, part: Part) -> str:
+        name = self._name if part == WHOLE else f"{self._name} {part.number}/{part.of}"
+        return f"{zlib.crc32(name.encode()):08x}"
 
     def _parse(self, cursor: str) -> list[Position]:
-        try:
-            packed = bytes.fromhex(cursor[len(self._tag) :])
-            form = POSITION if len(packed) == POSITION.size * len(self._sources) else SHORT_POSITION
-            positions = [Position(*one) for one in form.iter_unpack(packed)]
-        except (ValueError, struct.error):
-            positions = []
-        if not cursor.startswith(self._tag) or len(positions) != len(self._sources):
-            raise MalformedRequest("cursor is not one that this feed gave")
-        return positions
+        part, tag, packed = self._wish.part, cursor[: len(self._tag)], cursor[len(self._tag) :]
+        if tag == self._tag:
+            return _positions_in(packed, len(self._sources))
+        if tag == self._tag_of(WHOLE):
+            of_the_whole = _positions_in(packed, FEED_SHARDS)
+            return [of_the_whole[shard] for shard in part.shards]
+        raise _foreign_cursor()
+
+
+def _positions_in(text: str, count: int) -> list[Position]:
+    try:
+        packed = bytes.fromhex(text)
+    except ValueError:
+        packed = b""
+    for form in (POSITION, SHORT_POSITION):
+        if len(packed) == count * form.size:
+            return [Position(*one) for one in form.iter_unpack(packed)]
+    raise _foreign_cursor()
+
+
+def _foreign_cursor() -> MalformedRequest:
+    return MalformedRequest("cursor is not one that this feed, or this part of it, gave")

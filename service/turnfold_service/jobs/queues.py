@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from turnfold.v1.operator_service_pb2 import FailedJob
+from turnfold_common import tracing
 from turnfold_engine.match.events import Moved
 from turnfold_engine.match.match import Match
 from turnfold_service.errors import StoreError, StoreFull
@@ -24,6 +25,8 @@ MAX_TRIES = 3
 DEAD_LETTERS_KEPT = 100
 QUEUES_SAMPLED = 100
 POSTPONE_MS = 500
+# The hash of leases has the traceparent of a job's move, under the job's name and this.
+TRACE = "+trace"
 CLAIM = Script(__file__, "claim")
 RELEASE = Script(__file__, "release")
 POSTPONE = Script(__file__, "postpone")
@@ -86,9 +89,11 @@ class Queues:
         is_leased = bool(has) and partition.leases in plan.keys
         for queue, name in had.keys() - has.keys():
             plan.write("ZREM", partition.jobs(queue.name), name)
-            plan.write("HDEL", partition.leases, name)
+            plan.write("HDEL", partition.leases, name, name + TRACE)
         for queue, name in has.keys() - had.keys():
             plan.write("SADD", partition.queue_names, queue.name)
+            if traceparent := tracing.traceparent():
+                plan.write("HSET", partition.leases, name + TRACE, traceparent)
             if not is_leased:
                 delay_ms = 0.0
                 if queue.has_people:
@@ -164,8 +169,14 @@ class Queues:
     async def discard(self, job: Job) -> None:
         """Remove a job that nobody waits for any more."""
         partition = self._keys.of(job.match_id)
-        await self._connection.call("HDEL", partition.leases, job.name)
+        await self._connection.call("HDEL", partition.leases, job.name, job.name + TRACE)
         await self._connection.call("ZREM", partition.jobs(job.queue.name), job.name)
+
+    async def traceparent_of(self, job: Job) -> str:
+        if not tracing.is_tracing():
+            return ""
+        leases = self._keys.of(job.match_id).leases
+        return (await self._connection.call("HGET", leases, job.name + TRACE) or b"").decode()
 
     async def holds(self, job: Job) -> bool:
         """Return whether the job is waiting or leased."""

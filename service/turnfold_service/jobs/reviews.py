@@ -49,7 +49,12 @@ class Reviews:
         self, request: ReviewMatchRequest, caller: Principal
     ) -> AsyncGenerator[ReviewMatchResponse]:
         read = await read_match(self._log, request.match_id, caller)
-        caller, match, seat = read.caller, read.match, read.seat()
+        caller, match = read.caller, read.match
+        if request.HasField("as_seat"):
+            policy.authorise(caller, policy.INSPECT, match, read.people)
+            read.viewer(seat := request.as_seat)
+        else:
+            seat = read.seat()
         if not match.is_over:
             raise MatchNotOver("a review is of a match that is over")
         events = [one.event async for one in self._log.read(match.id)]

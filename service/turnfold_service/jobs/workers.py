@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from turnfold.v1 import worker_service_pb2 as pb
 from turnfold.v1.operator_service_pb2 import FailedJob
+from turnfold_common import tracing
 from turnfold_engine.match import decide
 from turnfold_engine.match.events import Event
 from turnfold_engine.match.match import Match
@@ -145,6 +146,7 @@ class Workers:
         )
         if lease and lease.fits(outcome.step.after) and not outcome.is_superseded:
             next_job = await self._job(outcome.step.after, seat, lease.name, time_left_ms)
+            next_job.traceparent = tracing.traceparent()
             return pb.AnswerJobResponse(next_job=next_job)
         return pb.AnswerJobResponse()
 
@@ -191,6 +193,10 @@ class Workers:
             else:
                 found = await self._job(match, seat, claim.lease, self._settings.ai_turn_ms)
                 found.waited_ms = min(claim.waited_ms, MAX_WAIT_TOLD_MS) * job.queue.has_people
+                if parent := await self._queues.traceparent_of(job):
+                    about, ago_ms = {"turnfold.try": claim.tries}, claim.waited_ms
+                    with tracing.span("job waits", about, parent=parent, began_ms_ago=ago_ms):
+                        found.traceparent = tracing.traceparent()
                 return found
         except StoreError:
             # An outage must not use up the job's tries, and so bring a fallback move.

@@ -8,6 +8,7 @@ from enum import IntEnum
 from typing import TypeAlias
 
 from turnfold.v1.match_pb2 import MatchSummary
+from turnfold_common import tracing
 from turnfold_engine.match.match import Match
 from turnfold_engine.match.people import NOBODY, People
 from turnfold_engine.views.match_view import encoded_summary
@@ -19,6 +20,7 @@ from turnfold_service.schema.database import Database
 from turnfold_service.schema.keys import Partition
 
 APPEND = Script(__file__, "append")
+IN_REDIS = {"db.system.name": "redis"}
 
 
 class Appended(IntEnum):
@@ -138,12 +140,13 @@ class Appender:
         arguments.append(len(matches))
         for match in matches:
             arguments += match.hash, match.event_json
-        outcome, writes = await self._connection.run(
-            APPEND,
-            (stream, partition.stubs, partition.mark, *plan.keys),
-            (*arguments, *plan.arguments),
-            wait_key=partition.wait_key,
-        )
+        with tracing.span("redis append", IN_REDIS, kind="CLIENT"):
+            outcome, writes = await self._connection.run(
+                APPEND,
+                (stream, partition.stubs, partition.mark, *plan.keys),
+                (*arguments, *plan.arguments),
+                wait_key=partition.wait_key,
+            )
         self._guard.confirm(partition.mark, writes)
         appended = Appended(outcome)
         for follow_up in plan.afterwards if appended else ():

@@ -9,6 +9,11 @@ def version_name(game: AnyGame) -> str:
     return f"{game.name}:{game.rules_version}"
 
 
+def default_subject(name: str) -> str:
+    """Return where the store's memory has the game's default rules version."""
+    return f"default:{name}"
+
+
 class ServedGames(Registry):
     """A registry that refuses a stopped game, and says why."""
 
@@ -17,6 +22,8 @@ class ServedGames(Registry):
         self.failures = installed.failures
         self.stopped: dict[str, str] = {}
         """What to say of each, by GAME:RULES_VERSION."""
+        self.defaults = {game.name: game.rules_version for game in self.newest_versions()}
+        """It has each game's rules version for new matches, which is one that is installed."""
 
     @property
     def served(self) -> list[str]:
@@ -25,8 +32,16 @@ class ServedGames(Registry):
             name for name in map(version_name, self.every_version()) if name not in self.stopped
         ]
 
-    def newest(self, name: str) -> AnyGame:
-        return self.checked(super().newest(name))
+    def named(self, typed: str) -> str:
+        """Return the name of the game that a user means, or raise."""
+        return self.newest(typed).name
+
+    def versions_of(self, name: str) -> list[AnyGame]:
+        return [game for game in self.every_version() if game.name == name]
+
+    def for_new_match(self, typed: str, rules_version: int = 0) -> AnyGame:
+        name = self.named(typed)
+        return self.exactly(name, rules_version or self.defaults[name])
 
     def exactly(self, name: str, rules_version: int) -> AnyGame:
         return self.checked(super().exactly(name, rules_version))

@@ -1,6 +1,7 @@
-"""Tells whether a backend's label holds a player's ID, and so must go when they are erased."""
+"""Looks into a backend's labels: for a search, and for the ID of a player who is erased."""
 
 import re
+from collections.abc import Mapping
 
 # A shorter number, or a shorter word, turns up in labels by chance: "round: 3", "spring-open".
 SHORTEST_TELLING_ID = 9
@@ -10,9 +11,19 @@ WORD_FOR_A_PERSON = re.compile(
 )
 
 
+def has_label(labels: Mapping[str, str], sought: str) -> bool:
+    """Return whether one of the labels is KEY=VALUE, or has that as its key or its value."""
+    wanted = {_plain(sought), "=".join(map(_plain, sought.split("=", 1)))}
+    pairs = [(_plain(key), _plain(value)) for key, value in labels.items()]
+    return any(wanted & {key, value, f"{key}={value}"} for key, value in pairs)
+
+
+def without_id(text: str, player_id: str) -> str:
+    return re.sub(_as_a_word(player_id), "[a player]", text, flags=re.IGNORECASE)
+
+
 def holds_id(key: str, value: str, player_id: str) -> bool:
-    # It must be a whole word, or the player u42 would take the label "u421" with them.
-    whole = rf"(?<![^\W_]){re.escape(player_id)}(?![^\W_])"
+    whole = _as_a_word(player_id)
     could_be_chance = player_id.isdecimal() or player_id.isalpha()
     if len(player_id) >= SHORTEST_TELLING_ID or not could_be_chance:
         return any(re.search(whole, text, re.IGNORECASE) for text in (key, value))
@@ -23,6 +34,15 @@ def holds_id(key: str, value: str, player_id: str) -> bool:
         or re.match(r"[\W_]+vs(?![^\W_])", value[found.end() :], re.IGNORECASE)
         for found in re.finditer(whole, value)
     )
+
+
+def _plain(text: str) -> str:
+    return text.strip().casefold()
+
+
+def _as_a_word(player_id: str) -> str:
+    """Return a pattern by which the player u42 does not take the label "u421" with them."""
+    return rf"(?<![^\W_]){re.escape(player_id)}(?![^\W_])"
 
 
 def _ends_with_a_person(text: str) -> bool:

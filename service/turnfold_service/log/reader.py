@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeAlias
 
 import msgspec
 
+from turnfold_common import tracing
 from turnfold_engine.match import fairness
 from turnfold_engine.match.events import Created, decode_event
 from turnfold_engine.match.fold import begin, fold
@@ -85,8 +86,9 @@ class Log:
         if self.cache.get(match_id):
             return await self._read_to_head(match_id, caller)
         # Those who come during a cold match's fold then find it in the cache.
-        async with self._cold_matches[match_id]:
-            return await self._read_to_head(match_id, caller)
+        with tracing.span("read and fold", {"turnfold.match_id": match_id}):
+            async with self._cold_matches[match_id]:
+                return await self._read_to_head(match_id, caller)
 
     async def _read_to_head(self, match_id: str, caller: Principal | None) -> Head:
         head = self.cache.get(match_id)

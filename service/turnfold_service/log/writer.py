@@ -235,7 +235,7 @@ class Writer:
             return None
         if appended is Appended.NOW:
             for match in matches:
-                self._metrics.count_event(match.event)
+                self._metrics.count_event(match)
         for listener in self.on_append:
             if pending := listener(steps):
                 await pending

@@ -28,8 +28,10 @@ class ComponentSets:
 
     def __init__(self, games: Registry, folder: Path | None) -> None:
         """Check and install each GAME/NAME.toml in the folder."""
-        self._sets: dict[tuple[str, str], str] = {}
-        self._installed: dict[str, list[str]] = {}
+        self._sets: dict[tuple[str, int, str], str] = {}
+        """It has each set's JSON, by game, rules version and name."""
+        self._installed: dict[str, dict[str, str]] = {}
+        """It has the text of the operator's files, by game and name."""
         if folder and not folder.is_dir():
             raise SetupError(f"--component-sets names a folder, and {folder} is not one")
         # A Kubernetes volume keeps its files under a name that begins with dots, too.
@@ -48,17 +50,19 @@ class ComponentSets:
     def named(self, game: AnyGame, name: str) -> ChosenSet:
         if (name := as_game_name(name)) in ("", BUILT_IN):
             return ChosenSet()
-        if (game.name, name) not in self._sets:
-            if name not in declared(game).component_sets:
+        if (key := (game.name, game.rules_version, name)) not in self._sets:
+            text = self._installed.get(game.name, {}).get(name)
+            if text is None and name not in declared(game).component_sets:
                 has = ", ".join(self.names(game))
                 raise BadComponents(f"{game.name} has no set {name[:40]!r}; its sets are {has}")
-            self._sets[game.name, name] = set_from_file(game, shipped_files(game)[name])
-        return ChosenSet(name, json) if (json := self._sets[game.name, name]) else ChosenSet()
+            self._sets[key] = set_from_file(game, text or shipped_files(game)[name])
+        return ChosenSet(name, json) if (json := self._sets[key]) else ChosenSet()
 
     def _install(self, game: AnyGame, path: Path) -> None:
         if not GAME_NAME.fullmatch(name := as_game_name(path.stem)):
             raise BadComponents("a set's name is 1 to 40 letters, digits and hyphens")
         if name in (CUSTOM, *self.names(game)):
             raise BadComponents(f"the name {name} is taken")
-        self._sets[game.name, name] = set_from_file(game, read_text(path, MAX_FILE_BYTES))
-        self._installed.setdefault(game.name, []).append(name)
+        text = read_text(path, MAX_FILE_BYTES)
+        self._sets[game.name, game.rules_version, name] = set_from_file(game, text)
+        self._installed.setdefault(game.name, {})[name] = text

@@ -61,8 +61,11 @@ class Lobby:
         if request.private and request.public:
             raise MalformedRequest("a match is private or public, and not both")
         is_private = request.private or ("backend" in caller.roles and not request.public)
+        game = self._log.games.for_new_match(request.game, request.rules_version)
+        if game.rules_version != self._log.games.defaults[game.name]:
+            policy.authorise(caller, policy.CHOOSE_RULES)
         # The count is checked before any seat is given a token, as a request can name 30,000.
-        if len(request.seats) > (game := self._log.games.newest(request.game)).max_players:
+        if len(request.seats) > game.max_players:
             check_player_count(game, len(request.seats))
         chosen = self._components(game, request, caller)
         made = self._token_key.secrets(_scope("create", caller), request_id)
@@ -75,7 +78,8 @@ class Lobby:
             policy.authorise(caller, policy.SUMMON_ANOTHER)
         decide_on = partial(
             decide.create,
-            game_name=request.game,
+            game_name=game.name,
+            rules_version=game.rules_version,
             options=request.options,
             seats=seats,
             hints=request.hints,
@@ -198,6 +202,7 @@ class Lobby:
         decide_on = partial(
             decide.create,
             game_name=last.game.name,
+            rules_version=self._log.games.defaults[last.game.name],
             options=last.created.options,
             seats=[*seats[1:], seats[0]],
             hints=last.created.hints,

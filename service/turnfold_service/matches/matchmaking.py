@@ -49,7 +49,7 @@ class Matchmaking:
         waiting_in = request.waiting_in and validation.match_id(request.waiting_in)
         player = policy.authorise_player(caller, policy.FIND)
         policy.authorise_creation(caller.with_key(request.api_key))
-        game = self._log.games.newest(request.game)
+        game = self._log.games.for_new_match(request.game)
         options, seats = resolve_options(game, request.options), request.players or game.min_players
         check_player_count(game, seats)
         await self._factory.check_room(caller, player.id)
@@ -121,6 +121,7 @@ class Matchmaking:
             decide_on = partial(
                 decide.create,
                 game_name=pool.game,
+                rules_version=pool.rules_version,
                 options=pool.options,
                 seats=[Seat()] * pool.seats,
                 clock=pool.clock,

@@ -53,6 +53,8 @@ class Moves:
             no_worker=await self._registry.lacks_worker(head),
             rematch_id=await self._rematch_of(head),
         )
+        if caller.is_staff:
+            response.labels.update((await self._log.people.read(head.id)).labels)
         await self._waiting.note_call(head, viewer.seat)
         view = (step := Step(None, match)).view(viewer)
         if not request.HasField("at_seq"):

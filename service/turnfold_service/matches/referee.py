@@ -45,7 +45,8 @@ class Rulings:
             )
 
         outcome = await self._writer.change(match_id, caller, rule)
-        logger.info("the %s ended match %s by a ruling", by, match_id, extra={"match_id": match_id})
+        if by == "backend":
+            logger.info("the backend ruled on match %s", match_id, extra={"match_id": match_id})
         return encode(pb.EndMatchResponse(), view=outcome.view)
 
     async def adjust_clock(self, request: pb.AdjustClockRequest, caller: Principal) -> bytes:

@@ -69,5 +69,5 @@ class WaitingPlayers:
     async def _follows_feed(self, player_id: str) -> bool:
         """Return whether a server has the player's own feed open, which will tell of the start."""
         digest = self._digest_of(player_id)
-        feed = self._keys.of(digest).player(digest).feed
+        feed = self._keys.of(digest).player(digest).events
         return bool(await self._connection.run(LISTENERS, [feed]))

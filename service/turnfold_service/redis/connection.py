@@ -145,9 +145,19 @@ class Connection:
         """Give each member of a sorted set, as `scan` gives keys."""
         cursor: bytes | None = None
         while cursor != b"0":
-            cursor, found = await self.call("ZSCAN", sorted_set, cursor or 0)
+            cursor, found = await self.call(
+                "ZSCAN", sorted_set, cursor or 0, "COUNT", KEYS_PER_SCAN
+            )
             for member in found[::2]:
                 yield member
+
+    async def scan_fields(self, hash_key: str) -> AsyncIterator[tuple[bytes, bytes]]:
+        """Give each field of a hash with its value, as `scan` gives keys."""
+        cursor: bytes | None = None
+        while cursor != b"0":
+            cursor, found = await self.call("HSCAN", hash_key, cursor or 0, "COUNT", KEYS_PER_SCAN)
+            for pair in zip(found[::2], found[1::2], strict=True):
+                yield pair
 
     async def is_up(self, wait_keys: Iterable[str]) -> bool:
         """Return whether any of the keys' primaries takes a write, or lacks only the room for one.

@@ -60,11 +60,25 @@ async def check_version(routes: Routes) -> None:
 
 async def online_replicas(routes: Routes) -> dict[Node, int]:
     """Count those of each primary that answers."""
-    counts = {}
+    return {node: replicas_in(info) for node, info in (await _info_of_each(routes)).items()}
+
+
+async def memory_share(routes: Routes) -> float | None:
+    """Return how full the fullest primary is, or None if none has a limit."""
+    shares = [
+        (int(info["used_memory"]) - int(info.get("mem_not_counted_for_evict", 0))) / limit
+        for info in (await _info_of_each(routes)).values()
+        if (limit := int(info.get("maxmemory", 0)))
+    ]
+    return max(shares, default=None)
+
+
+async def _info_of_each(routes: Routes) -> dict[Node, dict[str, str]]:
+    found = {}
     for node, multiplexer in routes.primaries().items():
         with suppress(RedisError):
-            counts[node] = replicas_in(fields_in(await multiplexer.send(("INFO",))))
-    return counts
+            found[node] = fields_in(await multiplexer.send(("INFO",)))
+    return found
 
 
 async def condition_of(ask: Ask, probe_key: str) -> Condition:

@@ -1,6 +1,7 @@
 """Where things are kept. All that belongs to a match shares a partition, and so a cluster slot."""
 
 import re
+import struct
 from typing import NamedTuple
 
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_OPEN, MATCH_STATUS_PLAYING
@@ -19,7 +20,7 @@ JWKS = "tf:jwks"
 WORKERS = "tf:workers"
 DEAD_LETTERS = "tf:failed"
 PULSE, GAME_PULSES, OUTAGES = "tf:{uptime}:pulse", "tf:{uptime}:games", "tf:{uptime}:outages"
-SERVERS = "tf:{uptime}:servers"
+SERVERS, SERVERS_RULES = "tf:{uptime}:servers", "tf:{uptime}:rules"
 # A cursor has a position for each, so they are few.
 FEED_SHARDS = 4
 # With more, a list of matches comes from the feed's shards, and not from every partition.
@@ -29,6 +30,9 @@ TIME_DIGITS = 14
 POSITION_LENGTH = TIME_DIGITS + MATCH_ID_LENGTH
 # Each has an index of its own.
 STATUSES = MATCH_STATUS_OPEN, MATCH_STATUS_PLAYING, MATCH_STATUS_FINISHED
+# An entry of a player's feed is its time, its number in that millisecond, its kind, how many first
+# bytes its summary shares with the next entry's, and then the rest of the summary.
+PLAYER_FEED_ENTRY = struct.Struct(">QIcH")
 
 
 class PlayerKeys(NamedTuple):
@@ -39,7 +43,7 @@ class PlayerKeys(NamedTuple):
     finished: str
     turn: str
     versions: str
-    feed: str
+    events: str
 
 
 class FeedShard:
@@ -116,7 +120,8 @@ class Keys:
     def __init__(self, partitions: int) -> None:
         self.partitions = [Partition(number) for number in range(partitions)]
         self.first = first = self.partitions[0]
-        """It also holds the notices about players, and the seats that erasures must free."""
+        """It also holds the notices about players, the seats that erasures free, and the acts."""
+        self.acts = first.key("acts")
         self.revocations, self.evictions = first.key("revocations"), first.key("evictions")
         self.feed_shards = [FeedShard(number) for number in range(FEED_SHARDS)]
         self.has_many_partitions = partitions > FEW_PARTITIONS

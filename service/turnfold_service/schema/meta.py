@@ -12,6 +12,7 @@ STORE_FORMAT = 2
 PARTITIONS = 16
 # Sixteen would leave half of eight primaries empty.
 PARTITIONS_ON_A_CLUSTER = 256
+IS_RESTORING = "is_restoring"
 INITIALISE = Script(__file__, "initialise")
 
 
@@ -32,6 +33,8 @@ async def read_meta(connection: Connection) -> Meta | None:
     stored = await connection.call("HGETALL", META)
     if not (fields := dict(zip(stored[::2], stored[1::2], strict=True))):
         return None
+    if IS_RESTORING.encode() in fields:
+        raise SetupError("a restore into this Redis has not finished; wait for it, or run it again")
     if int(fields[b"format"]) > STORE_FORMAT:
         raise SetupError("this Redis holds data from a newer release of Turnfold; upgrade")
     store_id = fields.get(b"id", b"").decode()

@@ -23,6 +23,7 @@ from turnfold_service.schema.database import Database
 from turnfold_service.schema.keys import (
     META,
     MIGRATION,
+    PLAYER_FEED_ENTRY,
     POSITION_LENGTH,
     PULSE,
     Keys,
@@ -33,6 +34,7 @@ from turnfold_service.schema.meta import STORE_FORMAT, Meta, mark_slots, new_id,
 LEASE = Script(__file__, "lease")
 FENCE = Script(__file__, "fence")
 MERGE_QUEUE = Script(__file__, "merge_queue")
+REPLACE_FEED = Script(__file__, "replace_feed")
 LEASE_MS = 3_000
 RENEWALS_PER_LEASE = 4
 MATCHES_AT_ONCE = 20
@@ -136,6 +138,19 @@ async def date_the_erasures(store: Upgrade) -> None:
         )
 
 
+async def pack_the_players_feeds(store: Upgrade) -> None:
+    """Turn each player's feed from a stream into a list, in which every cursor keeps its place."""
+    async for stream in store.connection.scan(in_any_partition("player:*:feed")):
+        packed, entries = stream.removesuffix("feed") + "events", []
+        for entry_id, (_, kind, _, summary) in await store.connection.call(
+            "XRANGE", stream, "-", "+"
+        ):
+            entries.append(
+                PLAYER_FEED_ENTRY.pack(*map(int, entry_id.split(b"-")), kind, 0) + summary
+            )
+        await store.connection.run(REPLACE_FEED, [stream, packed], tuple(entries))
+
+
 async def delete_old_keys(store: Upgrade) -> None:
     keys = ["tf:announced", "tf:announcer", "tf:erasures"]
     keys += [one.key(name) for one in store.keys.partitions for name in ("queues2", "touch")]
@@ -153,6 +168,7 @@ MIGRATIONS: dict[int, Sequence[Step]] = {
         start_the_pulse,
         announce_unheard_matches,
         date_the_erasures,
+        pack_the_players_feeds,
         delete_old_keys,
     ),
 }

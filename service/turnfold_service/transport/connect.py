@@ -19,6 +19,7 @@ from turnfold_engine.rules.errors import RequestError
 from turnfold_service.auth import tokens
 from turnfold_service.auth.identity import Identities
 from turnfold_service.errors import NotAllowed
+from turnfold_service.observing import ID_HEADER, PARENT_HEADER, Trace
 from turnfold_service.transport import guest_cookie
 from turnfold_service.transport.decoding import Json
 from turnfold_service.transport.encoding import as_json, parsed
@@ -30,7 +31,13 @@ from turnfold_service.transport.statuses import STATUS_BY_ERROR, error_info, mes
 from turnfold_service.validation import MAX_REQUEST_BYTES
 
 REASON_HEADER = "turnfold-reason"
-EXPOSED_HEADERS = ["grpc-status", "grpc-message", "grpc-status-details-bin", REASON_HEADER]
+EXPOSED_HEADERS = [
+    "grpc-status",
+    "grpc-message",
+    "grpc-status-details-bin",
+    REASON_HEADER,
+    ID_HEADER,
+]
 PREFLIGHT_KEPT_S = 7200
 GRPC_WEB_TYPES = (GRPC_WEB, f"{GRPC_WEB}+proto", f"{GRPC_WEB}+json")
 CONTENT_TYPES = {
@@ -166,11 +173,17 @@ def _endpoint(method: Method, gate: Gate) -> Any:
         return token, gate.client((context.client_address or "").rpartition(":")[0], headers, token)
 
     async def call(request: Any, context: RequestContext[Any, Any]) -> Encoded:
+        trace = Trace(context.request_headers.get(PARENT_HEADER, ""))
         try:
-            return Encoded(method.response_name, await method.call(request, *caller(context)))
+            return Encoded(
+                method.response_name, await method.call(request, *caller(context), trace)
+            )
         except RequestError as error:
             context.response_headers[REASON_HEADER] = error.reason
             raise _error(error) from None
+        finally:
+            if trace.id:
+                context.response_headers[ID_HEADER] = trace.id
 
     async def stream(request: Any, context: RequestContext[Any, Any]) -> AsyncIterator[Encoded]:
         try:

@@ -40,11 +40,13 @@ class Framing(Protocol):
     def read(self, message: bytes) -> tuple[ClientFrame, bytes | Json | None]:
         """Return the frame and its request, which the method decodes once it admits the call."""
 
-    def only_response(self, call_id: int, method: Method, response: bytes) -> bytes: ...
+    def only_response(
+        self, call_id: int, method: Method, response: bytes, trace_id: str
+    ) -> bytes: ...
 
     def next_response(self, call_id: int, method: Method, response: bytes) -> bytes: ...
 
-    def end(self, call_id: int, error: RequestError | None) -> bytes: ...
+    def end(self, call_id: int, error: RequestError | None, trace_id: str = "") -> bytes: ...
 
 
 class BinaryFraming:
@@ -62,14 +64,15 @@ class BinaryFraming:
             raise BrokenFraming("each message must be one ClientFrame") from None
         return frame, frame.request if frame.HasField("request") else None
 
-    def only_response(self, call_id: int, method: Method, response: bytes) -> bytes:
-        return _id_field(call_id) + nested(RESPONSE_FIELD, response) + SUCCESS
+    def only_response(self, call_id: int, method: Method, response: bytes, trace_id: str) -> bytes:
+        end = ServerFrame(end=_end_of(None, trace_id)).SerializeToString() if trace_id else SUCCESS
+        return _id_field(call_id) + nested(RESPONSE_FIELD, response) + end
 
     def next_response(self, call_id: int, method: Method, response: bytes) -> bytes:
         return _id_field(call_id) + nested(RESPONSE_FIELD, response)
 
-    def end(self, call_id: int, error: RequestError | None) -> bytes:
-        return ServerFrame(call_id=call_id, end=_end_of(error)).SerializeToString()
+    def end(self, call_id: int, error: RequestError | None, trace_id: str = "") -> bytes:
+        return ServerFrame(call_id=call_id, end=_end_of(error, trace_id)).SerializeToString()
 
 
 class JsonFraming:
@@ -94,16 +97,17 @@ class JsonFraming:
         except (json_format.ParseError, ValueError, RecursionError) as error:
             raise BrokenFraming(f"not a ClientFrame in JSON: {error}") from None
 
-    def only_response(self, call_id: int, method: Method, response: bytes) -> bytes:
+    def only_response(self, call_id: int, method: Method, response: bytes, trace_id: str) -> bytes:
         text = as_json(method.response_name, response)
-        return b'{"callId":%d,"response":%s,"end":{}}' % (call_id, text)
+        end = b'"traceId":"%s"' % trace_id.encode() if trace_id else b""
+        return b'{"callId":%d,"response":%s,"end":{%s}}' % (call_id, text, end)
 
     def next_response(self, call_id: int, method: Method, response: bytes) -> bytes:
         text = shared_json(method.response_name, response)
         return b'{"callId":%d,"response":%s}' % (call_id, text)
 
-    def end(self, call_id: int, error: RequestError | None) -> bytes:
-        end = json_format.MessageToDict(_end_of(error))
+    def end(self, call_id: int, error: RequestError | None, trace_id: str = "") -> bytes:
+        end = json_format.MessageToDict(_end_of(error, trace_id))
         return COMPACT.encode({"callId": call_id, "end": end}).encode()
 
 
@@ -119,7 +123,8 @@ def _id_field(call_id: int) -> bytes:
     return ServerFrame(call_id=call_id).SerializeToString()
 
 
-def _end_of(error: RequestError | None) -> CallEnd:
-    if error is None:
-        return CallEnd()
-    return CallEnd(code=code_of(error), reason=error.reason, message=message_of(error))
+def _end_of(error: RequestError | None, trace_id: str) -> CallEnd:
+    end = CallEnd(trace_id=trace_id)
+    if error is not None:
+        end.code, end.reason, end.message = code_of(error), error.reason, message_of(error)
+    return end

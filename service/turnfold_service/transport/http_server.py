@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import ssl
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
@@ -12,7 +13,6 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from turnfold_service.settings import Tls
 from turnfold_service.transport.ports import MAX_HEAD_BYTES
 
 # A load balancer must be the first to close an idle connection, and Google's waits 600 s.
@@ -123,7 +123,7 @@ class Handover(asyncio.Protocol):
 async def serving_http(
     app: ASGIApp,
     listener: socket.socket,
-    tls: Tls | None,
+    tls: ssl.SSLContext | None,
     grace_s: int,
     socket_protocol_for: Callable[[str], asyncio.BufferedProtocol] | None = None,
 ) -> AsyncIterator[None]:
@@ -144,8 +144,7 @@ async def serving_http(
         proxy_headers=False,
         timeout_keep_alive=KEEP_ALIVE_S,
         timeout_graceful_shutdown=grace_s,
-        ssl_certfile=tls.chain if tls else None,
-        ssl_keyfile=tls.key if tls else None,
+        ssl_context_factory=(lambda config, default: tls) if tls else None,
     )
     server = EmbeddedServer(config)
     running = asyncio.create_task(server.serve([listener]))

@@ -13,10 +13,13 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
 from turnfold.v1.match_service_pb2 import MoveOutcome
 from turnfold_engine.rules.errors import RequestError
+from turnfold_engine.rules.text import normalise
 from turnfold_service.auth.identity import Identities
 from turnfold_service.auth.principal import Principal
 from turnfold_service.errors import ServiceFault
 from turnfold_service.metrics import Metrics
+from turnfold_service.observing import Observation, SlowCalls, Trace
+from turnfold_service.schema.keys import MATCH_ID
 from turnfold_service.transport.decoding import Json, decoded
 from turnfold_service.transport.rate_limiter import WEIGHT_OF_AN_UPDATE, RateLimiter
 from turnfold_service.transport.statuses import code_of, message_of
@@ -37,6 +40,7 @@ class Method:
         identities: Identities,
         rate_limiter: RateLimiter,
         metrics: Metrics,
+        slow_calls: SlowCalls,
     ) -> None:
         self.name = descriptor.name
         self.takes_stream: bool = descriptor.client_streaming
@@ -44,21 +48,35 @@ class Method:
         self.service_name = descriptor.containing_service.full_name
         self.request_type: Any = message_factory.GetMessageClass(descriptor.input_type)
         self.response_name: str = descriptor.output_type.full_name
+        self._response_type: Any = message_factory.GetMessageClass(descriptor.output_type)
+        self._names_match = "match_id" in descriptor.input_type.fields_by_name
+        self._names_parent = "traceparent" in descriptor.input_type.fields_by_name
+        self._finds_match = (
+            "view" in descriptor.output_type.fields_by_name and not self._names_match
+        )
+        self._slow_calls = slow_calls
         self._handler = handler
         self._identify = identities.identify
         self._rate_limiter = rate_limiter
         self._metrics = metrics
         self._durations = metrics.call_seconds.labels(self.name)
 
-    async def call(self, sent: bytes | Json, token: str, client: str) -> bytes:
+    async def call(self, sent: bytes | Json, token: str, client: str, trace: Trace) -> bytes:
         started = time.perf_counter()
         try:
             if client:
                 self._rate_limiter.admit(self.name, client)
             request = decoded(sent, self.request_type)
-            return _encoded(await self._handler(request, await self._identify(token)))
+            if self._names_parent:
+                trace.parent = request.traceparent or trace.parent
+            match_id = _loggable(request.match_id) if self._names_match else ""
+            with Observation(self._slow_calls, self.name, match_id, trace) as observation:
+                response = _encoded(await self._handler(request, await self._identify(token)))
+                if self._finds_match:
+                    observation.match_id = self._response_type.FromString(response).view.match_id
+                return response
         except Exception as error:
-            raise self._as_request_error(error) from None
+            raise self._as_request_error(error, trace) from None
         finally:
             self._durations.observe(time.perf_counter() - started)
 
@@ -87,7 +105,7 @@ class Method:
             finally:
                 limiter.streams.give_back(client)
         except Exception as error:
-            raise self._as_request_error(error) from None
+            raise self._as_request_error(error, Trace()) from None
 
     async def _paced(
         self, messages: AsyncIterator[bytes | Json], client: str
@@ -97,12 +115,15 @@ class Method:
                 await asyncio.sleep(wait_s)
             yield decoded(data, self.request_type)
 
-    def _as_request_error(self, error: Exception) -> RequestError:
+    def _as_request_error(self, error: Exception, trace: Trace) -> RequestError:
         if not isinstance(error, RequestError):
             # Neither the caller nor the log gets its text, which might show a hidden card.
             frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
-            logger.error("%s raised %s\n%s", self.name, type(error).__name__, frames)
-            error = ServiceFault("the service failed; its log says where")
+            kind, about = type(error).__name__, {"trace_id": trace.named()}
+            logger.error(
+                "%s raised %s, trace %s\n%s", self.name, kind, trace.id, frames, extra=about
+            )
+            error = ServiceFault(f"the service failed; its log says where, under trace {trace.id}")
         self._metrics.count_error(self.name, error)
         return error
 
@@ -111,12 +132,13 @@ def methods_of(
     identities: Identities,
     rate_limiter: RateLimiter,
     metrics: Metrics,
+    slow_calls: SlowCalls,
     service: ServiceDescriptor,
     **handlers: Handler,
 ) -> list[Method]:
     """Return each of the service's methods, served by the handler that is given under its name."""
     return [
-        Method(method, handlers[method.name], identities, rate_limiter, metrics)
+        Method(method, handlers[method.name], identities, rate_limiter, metrics, slow_calls)
         for method in service.methods
     ]
 
@@ -125,6 +147,13 @@ def rejected_move(metrics: Metrics, error: RequestError) -> MoveOutcome:
     """Turn a move's error into the message in which PlayMatch carries it."""
     metrics.count_error("PlayMatch", error)
     return MoveOutcome(code=code_of(error), reason=error.reason, message=message_of(error))
+
+
+def _loggable(match_id: str) -> str:
+    """Return the ID if it has the form of one, so that no other text of a user's is logged."""
+    if MATCH_ID.fullmatch(match_id) or MATCH_ID.fullmatch(match_id := normalise(match_id)):
+        return match_id
+    return ""
 
 
 def _encoded(response: Any) -> bytes:

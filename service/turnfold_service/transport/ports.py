@@ -1,16 +1,11 @@
 """Opens the ports, and says plainly why one cannot be."""
 
-import codecs
 import errno
 import socket
-import ssl
-from datetime import UTC, datetime
-from pathlib import Path
 
 import grpc
 
 from turnfold_common.errors import SetupError
-from turnfold_service.settings import Tls
 from turnfold_service.validation import MAX_REQUEST_BYTES
 
 MAX_HEAD_BYTES = 64 * 1024
@@ -58,50 +53,15 @@ def free_port(host: str, port: int, flag: str) -> int:
         return int(probe.getsockname()[1])
 
 
-def bind_grpc(server: grpc.aio.Server, host: str, port: int, tls: Tls | None) -> int:
+def bind_grpc(
+    server: grpc.aio.Server, host: str, port: int, credentials: grpc.ServerCredentials | None
+) -> int:
     try:
-        if tls is None:
+        if credentials is None:
             return server.add_insecure_port(joined(host, port))
-        credentials = grpc.ssl_server_credentials([(_pem(tls.key), _pem(tls.chain))])
         return server.add_secure_port(joined(host, port), credentials)
     except RuntimeError as error:
         raise _cannot_listen(host, port, "--port", error) from None
-
-
-def check_tls(tls: Tls) -> None:
-    for file in (tls.chain, tls.key):
-        try:
-            file.read_bytes()
-        except OSError as error:
-            raise SetupError(f"cannot read {file}: {error.strerror}") from None
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tls.chain, tls.key, password="")
-    except ssl.SSLError:
-        message = f"{tls.chain} and {tls.key} are not a certificate and its unencrypted key, in PEM"
-        raise SetupError(message) from None
-    _check_certificate(tls.chain)
-
-
-def _check_certificate(chain: Path) -> None:
-    """Refuse a certificate that loads, but with which no client could connect."""
-    # It is imported here, so that a server without TLS starts sooner.
-    from cryptography import x509
-    from cryptography.hazmat.primitives.asymmetric import ec, rsa
-
-    try:
-        certificate = x509.load_pem_x509_certificate(_pem(chain))
-    except ValueError as error:
-        raise SetupError(f"{chain} does not begin with a certificate: {error}") from None
-    if (end := certificate.not_valid_after_utc) < datetime.now(UTC):
-        raise SetupError(f"the certificate in {chain} expired on {end:%Y-%m-%d}; renew it")
-    key = certificate.public_key()
-    curve = key.curve.name if isinstance(key, ec.EllipticCurvePublicKey) else ""
-    if not (isinstance(key, rsa.RSAPublicKey) or curve in ("secp256r1", "secp384r1")):
-        raise SetupError(f"gRPC clients cannot use the key in {chain}; use RSA, P-256 or P-384")
-
-
-def _pem(file: Path) -> bytes:
-    return file.read_bytes().removeprefix(codecs.BOM_UTF8)
 
 
 def joined(host: str, port: int) -> str:

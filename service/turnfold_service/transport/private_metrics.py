@@ -13,9 +13,11 @@ ADVICE = "The metrics are for a private network. From elsewhere, send the operat
 
 
 def with_private_metrics(probes: ASGIApp, settings: Settings) -> ASGIApp:
+    accepted = [*settings.secrets.get("operator", ()), *settings.secrets.get("support", ())]
+
     def may_read(request: Request) -> bool:
         token = request.headers.get("authorization", "").partition(" ")[2].strip()
-        if tokens.is_same_token(token, settings.operator_token):
+        if any(tokens.is_same_token(token, one) for one in accepted):
             return True
         if is_loopback(settings.host):
             return is_local_name(request.headers.get("host", "localhost"))

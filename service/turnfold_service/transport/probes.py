@@ -24,7 +24,7 @@ def probe_app(health: Health, metrics: Metrics, status: Status) -> ASGIApp:
         pool = None
         with suppress(RequestError, TimeoutError):
             async with asyncio.timeout(ANSWER_WITHIN_S):
-                pool = await status.of_the_pool()
+                pool = await status.figures()
         return Response(await metrics.exposition(pool), media_type="text/plain; version=0.0.4")
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:

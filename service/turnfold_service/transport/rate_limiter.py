@@ -62,8 +62,8 @@ class RateLimiter:
         calls, creates = settings.calls_per_s, settings.creates_per_minute
         self._calls = TokenBuckets(calls, CALL_BURST_S * calls) if calls else None
         self._creates = TokenBuckets(creates / 60, creates) if creates else None
-        exempt = settings.worker_token, settings.operator_token, settings.backend_token
-        self._exempt_hashes = {hash_token(token) for token in exempt if token}
+        exempt = [accepted for role, accepted in settings.secrets.items() if role != "key"]
+        self._exempt_hashes = {hash_token(token) for accepted in exempt for token in accepted}
         self.streams = Quota("watches", settings.watchers_per_client, settings.max_watchers)
         self.sockets = Quota("sockets", settings.watchers_per_client, settings.max_watchers)
         self.has_client_limits = bool(calls or creates or settings.watchers_per_client)

@@ -7,6 +7,7 @@ from contextlib import aclosing
 from turnfold.v1.socket_pb2 import ClientFrame
 from turnfold_engine.rules.errors import RequestError
 from turnfold_service.errors import MalformedRequest, RateLimited, ShuttingDown, UnknownMethod
+from turnfold_service.observing import Trace
 from turnfold_service.transport.decoding import Json
 from turnfold_service.transport.framing import BrokenFraming, Framing
 from turnfold_service.transport.methods import Method
@@ -132,7 +133,8 @@ class Calls:
         if method.gives_stream:
             running = self._stream(call_id, call, method, call.requests or request, token, client)
         else:
-            running = self._unary(call_id, call, method, request, token, client)
+            trace = Trace(frame.traceparent)
+            running = self._unary(call_id, call, method, request, token, client, trace)
         call.task = self._loop.create_task(running)
         self._open[call_id] = call
 
@@ -159,12 +161,13 @@ class Calls:
         request: bytes | Json,
         token: str,
         client: str,
+        trace: Trace,
     ) -> None:
         try:
-            response = await method.call(request, token, client)
-            last = self._framing.only_response(call_id, method, response)
+            response = await method.call(request, token, client, trace)
+            last = self._framing.only_response(call_id, method, response, trace.id)
         except RequestError as error:
-            last = self._framing.end(call_id, error)
+            last = self._framing.end(call_id, error, trace.id)
         self._finish(call_id, call, last)
 
     async def _stream(

@@ -1,4 +1,4 @@
-"""Serves the browser table's files, and plug-ins' boards, from memory, each compressed once."""
+"""Serves the browser table, the console and plug-ins' boards from memory, each compressed once."""
 
 import gzip
 import hashlib
@@ -8,7 +8,7 @@ from importlib.resources.abc import Traversable
 from pathlib import PurePath
 
 from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from turnfold_service.matches.boards import board_path, installed_boards
@@ -31,6 +31,9 @@ HEADERS = {
     "cache-control": "no-cache",
     "vary": "accept-encoding",
 }
+PAGES = {"/": "/index.html", "/console": "/console.html"}
+# The table runs plug-ins' boards in the same origin, and must get no hold of the console's window.
+CONSOLE_HEADERS = HEADERS | {"cross-origin-opener-policy": "same-origin"}
 
 
 class StaticFile:
@@ -62,9 +65,11 @@ class StaticFiles:
         await self._response(scope["path"], Headers(scope=scope))(scope, receive, send)
 
     def _response(self, path: str, asked: Headers) -> Response:
-        if (page := self._pages.get("/index.html" if path == "/" else path)) is None:
+        if path == "/console/":
+            return RedirectResponse("../console")
+        if (page := self._pages.get(path := PAGES.get(path, path))) is None:
             return PlainTextResponse("There is no such page.\n", 404)
-        headers = HEADERS | {"etag": page.etag}
+        headers = (CONSOLE_HEADERS if path == PAGES["/console"] else HEADERS) | {"etag": page.etag}
         if page.etag in asked.get("if-none-match", ""):
             return Response(None, 304, headers)
         if "gzip" in asked.get("accept-encoding", ""):

@@ -17,6 +17,7 @@ from turnfold_service.auth.principal import Principal
 from turnfold_service.errors import MalformedRequest
 from turnfold_service.log.steps import encode
 from turnfold_service.matches.moves import Moves
+from turnfold_service.observing import Observation, SlowCalls, Trace
 from turnfold_service.wakeup import WakeupEvent
 from turnfold_service.watch.watcher import Watcher
 from turnfold_service.watch.watchers import Watches
@@ -35,6 +36,7 @@ class PlayStreams:
     _moves: Moves
     _watches: Watches
     _reject_move: RejectMove
+    _slow_calls: SlowCalls
 
     async def play_match(
         self, requests: AsyncIterator[PlayMatchRequest], caller: Principal
@@ -43,7 +45,7 @@ class PlayStreams:
         if first is None or not first.HasField("watch"):
             raise MalformedRequest("the first message must set watch")
         async with self._watches.open(first.watch, caller) as watcher:
-            mover = Mover(self._moves, self._reject_move, watcher, caller)
+            mover = Mover(self._moves, self._reject_move, self._slow_calls, watcher, caller)
             reader = asyncio.create_task(mover.read_moves(first, requests))
             try:
                 # The move that ended the match may still be waiting for Redis's reply.
@@ -64,10 +66,16 @@ class Mover:
     """Plays the moves that come in on one stream, and keeps their outcomes until they are sent."""
 
     def __init__(
-        self, moves: Moves, reject_move: RejectMove, watcher: Watcher, caller: Principal
+        self,
+        moves: Moves,
+        reject_move: RejectMove,
+        slow_calls: SlowCalls,
+        watcher: Watcher,
+        caller: Principal,
     ) -> None:
         self._moves = moves
         self._reject_move = reject_move
+        self._slow_calls = slow_calls
         self._watcher = watcher
         self._caller = caller
         self._outcomes: deque[tuple[int, bytes]] = deque()
@@ -103,16 +111,18 @@ class Mover:
 
     async def _play(self, move: SubmitMoveRequest) -> None:
         self._is_moving, match_id = True, self._watcher.subscription.match_id
+        trace = Trace()
         try:
             if (
                 move.match_id not in ("", match_id)
                 and validation.match_id(move.match_id) != match_id
             ):
                 raise MalformedRequest("a move's match_id must be that of the watch, or empty")
-            seq, rejection = (await self._moves.move(match_id, move, self._caller)).seq, b""
+            with Observation(self._slow_calls, "PlayMatch", match_id, trace):
+                seq, rejection = (await self._moves.move(match_id, move, self._caller)).seq, b""
         except RequestError as error:
             seq, rejection = 0, self._reject_move(error).SerializeToString()
-        outcome = MoveOutcome(request_id=move.request_id, seq=seq)
+        outcome = MoveOutcome(request_id=move.request_id, seq=seq, trace_id=trace.id)
         self._outcomes.append((seq, outcome.SerializeToString() + rejection))
         self._stop_moving()
         while len(self._outcomes) > MAX_UNSENT_OUTCOMES:

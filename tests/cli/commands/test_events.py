@@ -111,6 +111,23 @@ def test_webhooks_keep_their_order_through_failures_and_a_kill(server, api, even
     assert printed(running) == printed(resumed) == []
 
 
+def test_a_receiver_with_the_previous_secret_takes_a_part_of_some_kinds(
+    server, api, events, receiver, cursor
+):
+    matches = [api.create() for _ in range(8)]
+    for match in matches:
+        api.call("ResignMatch", match.tokens[0], match_id=match.id)
+    secrets = {"TURNFOLD_WEBHOOK_SECRET": "whsec_" + "bmV3bmV3" * 4}
+    secrets["TURNFOLD_WEBHOOK_SECRET_PREVIOUS"] = SECRET
+
+    for part in (0, 1):
+        own = "--part", part, "--parts", 2, "--cursor-file", f"{cursor}-{part}"
+        events(server, "--webhook", receiver.url, "--kinds", "ended", *own, **secrets)
+
+    until(lambda: len(receiver.acknowledged) >= len(matches))
+    assert sorted(told(receiver.acknowledged)) == sorted((one.id, "ended") for one in matches)
+
+
 def test_ctrl_c_does_not_wait_for_a_silent_receiver(server, api, events, receiver):
     receiver.usual = SILENCE
     api.create()

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.api import Api, rejected
 from tests.support.processes import turnfold
-from tests.support.servers import OPERATOR_TOKEN
+from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN
 from turnfold.v1.match_pb2 import Seat
 
 pytestmark = pytest.mark.slow
@@ -54,6 +54,27 @@ def test_matches_are_listed_filtered_and_private_only_to_the_operator(api, opera
     )
     assert [(m["match_id"], m["status"]) for m in newest["matches"]] == [(private.id, "playing")]
     assert (waiting.id in public, private.id in public) == (True, False)
+
+
+def test_a_label_finds_its_match(api, operate):
+    api.create()
+    seats, labels = [Seat(), Seat()], {"cup": "Zoë's"}
+    view = api.call("CreateMatch", BACKEND_TOKEN, game="oregon", seats=seats, labels=labels).view
+
+    found = json.loads(operate("matches", "--label", " CUP=zoë's ", "--json").stdout)
+
+    assert [one["match_id"] for one in found["matches"]] == [view.match_id]
+
+
+def test_a_choice_of_rules_is_listed_and_logged_with_its_text_as_text(operate):
+    chosen = operate("rules", "Oregon", 1, "--by", "On call", "--reason", "[b]spring %s")
+    lacking = operate("rules", "oregon", 2)
+
+    assert re.search(r"\noregon +1 +yes +", chosen.stdout)
+    assert (lacking.returncode, "version 2" in lacking.stderr) == (1, True)
+    assert "give a VERSION" in operate("rules", "oregon").stderr
+    _, act = operate("acts").stdout.splitlines()
+    assert re.fullmatch(r".* On call +SetDefaultRules .*oregon.* \[b]spring %s", act)
 
 
 @pytest.mark.parametrize("command", ["matches", "export", "status", "abort", "delete"])

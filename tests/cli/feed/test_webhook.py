@@ -10,7 +10,7 @@ from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import MatchSummary
 from turnfold_cli.feed.backoff import pauses_s
 from turnfold_cli.feed.payload import event_id
-from turnfold_cli.feed.webhook import Webhook, read_secret
+from turnfold_cli.feed.webhook import Webhook, read_secrets
 from turnfold_cli.output.errors import CommandError
 
 SUMMARY = MatchSummary(match_id="abc", seq=7, labels={"cup": "Zoë's"})
@@ -91,7 +91,7 @@ def test_the_pauses_double_up_to_their_limit():
 def test_a_secret_is_read_as_editors_save_it(tmp_path, text):
     (tmp_path / "secret").write_bytes(text.encode())
 
-    assert read_secret(tmp_path / "secret") == SECRET
+    assert read_secrets(tmp_path / "secret") == [SECRET]
 
 
 @pytest.mark.parametrize(
@@ -101,6 +101,6 @@ def test_a_bad_secret_is_rejected_and_not_shown(tmp_path, text):
     (tmp_path / "secret").write_text(text)
 
     with pytest.raises(CommandError, match="at least 24 bytes in base64") as caught:
-        read_secret(tmp_path / "secret")
+        read_secrets(tmp_path / "secret")
 
     assert not re.search("c2VjcmV0|c2hvcnQ", str(caught.value))

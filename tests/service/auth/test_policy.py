@@ -12,7 +12,8 @@ from tests.support.api import bearing, reason_of
 from tests.support.identity_provider import IdentityProvider
 from tests.support.players import guest
 from tests.support.processes import ROOT
-from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN, WORKER_TOKEN
+from tests.support.second_version import with_a_second_version
+from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN, SUPPORT_TOKEN, WORKER_TOKEN
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1 import operator_service_pb2, worker_service_pb2
 from turnfold.v1.match_pb2 import RatedMove, Seat
@@ -84,6 +85,7 @@ class Scene:
         roles = {
             "backend": BACKEND_TOKEN,
             "operator": OPERATOR_TOKEN,
+            "support": SUPPORT_TOKEN,
             "worker": WORKER_TOKEN,
             "bot": bot_token(WORKER_TOKEN, "bot:ours"),
         }
@@ -209,7 +211,10 @@ def attempts(row):
     if METHODS[call][0] is worker_service_pb2:
         return [of_a_job(call, {"": 1, "for that bot's seats": 0}[row.when])]
     match call, row.when:
-        case "ListGames" | "ListKeys" | "ListMatches" | "WatchEvents" | "GetStatus", "":
+        case (
+            "ListGames" | "ListKeys" | "ListMatches" | "WatchEvents" | "GetStatus" | "ListActs",
+            "",
+        ):
             return [matchless()]
         case "CreateGuest", "":
             return [matchless(refusal="GUESTS_NOT_ALLOWED")]
@@ -227,13 +232,15 @@ def attempts(row):
             return [creation()._replace(refusal="TOKEN_REQUIRED")]
         case (
             "CreateMatch",
-            "with labels, a `component_file`, or another player seated or given a time to come",
+            "with labels, a `component_file`, other rules than the default, "
+            "or another player seated or given a time to come",
         ):
             return [
                 creation(**fields)._replace(passes=("BAD_COMPONENTS",), is_an_extra=True)
                 for fields in (
                     {"labels": {"rated": "yes"}},
                     {"component_file": "?"},
+                    {"game": "overland-route", "rules_version": 2},
                     {"seats": [Seat(player_id="somebody"), Seat()]},
                     {"seats": [Seat(player_id="somebody", open=True), Seat()], "start_by_s": 600},
                 )
@@ -249,8 +256,11 @@ def attempts(row):
             ]
         case "ListMatches", "of one's own matches":
             return [matchless(lambda scene, token: {"my_turn": True}, refusal="MALFORMED_REQUEST")]
-        case "ListMatches", "of another player's matches":
-            return [matchless(lambda scene, token: {"player_id": "somebody"})]
+        case "ListMatches", "of another player's matches, or by label":
+            return [
+                matchless(lambda scene, token: {"player_id": "somebody"}),
+                matchless(lambda scene, token: {"label": "rated"}),
+            ]
         case "GetMatch" | "WatchMatch" | "PlayMatch", "":
             return [Attempt(watching(call)), Attempt(watching(call), "rematch")]
         case "GetMatch" | "WatchMatch" | "PlayMatch", "to be shown a hand":
@@ -289,13 +299,18 @@ def attempts(row):
             return [Attempt(stage="playing", passes=("HINTS_NOT_ALLOWED",))]
         case "ReviewMatch" | "Rematch", "":
             return [Attempt(stage="over")]
+        case "ReviewMatch", "with `as_seat`":
+            fields = lambda scene, token: {"match_id": scene.id, "as_seat": 0}  # noqa: E731
+            return [Attempt(fields, "over")]
+        case "SetDefaultRules", "":
+            return [matchless(lambda scene, token: {"game": "oregon", "rules_version": 1})]
         case "ExportMatch" | "AuditMatch", "":
             return [Attempt(stage="cancelled")]
         case "ExportMatch" | "AuditMatch", "before the match is over":
             return [Attempt(stage="playing", refusal="MATCH_NOT_OVER")]
         case "AbortMatch" | "ReissueToken" | "DeleteMatch", "":
             return [matchless(on_the_match, changes_the_match=True)]
-        case "ErasePlayer", "":
+        case "ErasePlayer" | "ExportPlayer", "":
             return [matchless(lambda scene, token: {"player_id": "somebody else"})]
     pytest.fail(f"this test has no way to try {row}")
 
@@ -319,7 +334,9 @@ def expected(row, attempt, caller, private, has_sign_in):
         refusal = "NOT_ALLOWED"
     is_a = (caller.is_a if is_known else set()) | {"anybody"}
     minds_a_wrong_token = attempt.is_on_a_match or row.call == "CreateMatch"
-    if not has_sign_in and not (minds_a_wrong_token and refusal == "WRONG_TOKEN"):
+    if not (has_sign_in or "support" in is_a) and not (
+        minds_a_wrong_token and refusal == "WRONG_TOKEN"
+    ):
         is_a.add("visitor")
     if is_a & (row.who if private else row.who | row.if_public):
         return {"yes"}
@@ -342,7 +359,8 @@ def test_each_caller_does_what_the_table_says_and_no_more(
     monkeypatch.setattr(revocations, "LEASE_S", 0)
     provider, numbers = IdentityProvider(tmp_path), itertools.count()
     settings = provider.settings if has_sign_in else {}
-    api = start_server(**settings, api_key=API_KEY * has_key).api
+    api = start_server(**settings, api_key=API_KEY * has_key, games=with_a_second_version()).api
+    api.call("SetDefaultRules", OPERATOR_TOKEN, game="overland-route", rules_version=1)
 
     def new_player():
         return provider.player(f"user-{next(numbers)}") if has_sign_in else guest(api)

@@ -5,6 +5,8 @@ from tests.support.players import guest, listed, play_turn, resign, seated
 from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_PLAYING, Seat
+from turnfold_client import Client
+from turnfold_service.feed import listings
 from turnfold_service.matches import factory
 
 
@@ -97,3 +99,23 @@ def test_strangers_cannot_fill_a_player_s_list_with_invitations(api, pair, monke
 def test_a_bad_filter_is_named(api, fields, saying):
     with rejected("INVALID_ARGUMENT", "MALFORMED_REQUEST", saying):
         listed(api, BACKEND_TOKEN, **fields)
+
+
+def test_a_label_is_found_by_its_key_its_value_or_both_and_a_long_search_goes_on(
+    api, pair, monkeypatch
+):
+    cup = seated(api, *pair, labels={"Cup": "Spring Open", "url": "a=b"})
+    league = seated(api, *pair, labels={"cup": "league"})
+    for _ in range(5):
+        seated(api, *pair)
+
+    for sought in ("cup=spring open", " CUP = Spring Open ", "spring open", "a=b", "url=a=b"):
+        assert listed(api, BACKEND_TOKEN, label=sought) == [cup]
+    assert listed(api, BACKEND_TOKEN, label="cup", player_id=pair[0].id) == [league, cup]
+    assert listed(api, BACKEND_TOKEN, label="spring") == []
+    monkeypatch.setattr(listings, "SCANNED_AT_ONCE_FOR_A_LABEL", 2)
+    monkeypatch.setattr(listings, "MAX_SCANNED", 2)
+    assert listed(api, BACKEND_TOKEN, label="cup") == []
+    with Client(api.address) as client:
+        found = client.list_matches(token=BACKEND_TOKEN, label="cup")
+        assert [one.match_id for one in found] == [league, cup]

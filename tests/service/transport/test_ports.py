@@ -12,7 +12,7 @@ from rig.certificate import make_certificate
 from turnfold_client import Client
 from turnfold_common.errors import SetupError
 from turnfold_service.settings import Tls
-from turnfold_service.transport.ports import check_tls
+from turnfold_service.transport.certificate import Certificate
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_one_that_no_client_could_use_is_refused(tmp_path, curve, days_left, say
     )
 
     with pytest.raises(SetupError, match=saying):
-        check_tls(Tls(file, file))
+        Certificate(Tls(file, file))
 
 
 def test_files_saved_with_a_byte_order_mark_serve(start_server, tmp_path):

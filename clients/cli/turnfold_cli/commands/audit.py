@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from turnfold_cli.commands.shared_flags import (
+    archive_flag,
     json_flag,
     key_flag,
+    processes_flag,
     store_flags,
 )
 from turnfold_cli.flags import (
@@ -16,7 +18,6 @@ from turnfold_cli.flags import (
     switch,
 )
 from turnfold_cli.targets import Store, path_or_bucket
-from turnfold_common.parsers import number
 
 
 @command("audit")
@@ -26,11 +27,9 @@ from turnfold_common.parsers import number
 @key_flag
 @switch("--unverified", "pass a sound record that no trusted key has signed")
 @flag("--receipt", "PATH", "a player's receipt, or a folder of them", Path)
-@flag("--processes", "N", "records at once (default: one for each core)", number(1, 1024))
+@processes_flag
 @store_flags
-@flag(
-    "--archive", "DIR|URL", "the store's archive (default: where its servers have it)", default=""
-)
+@archive_flag
 @json_flag
 def audit(
     paths: Sequence[Path | str],

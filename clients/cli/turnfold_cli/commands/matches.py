@@ -32,6 +32,7 @@ MAX_LIMIT = 10**7
     parsers.time_ms,
     parameter="since_ms",
 )
+@flag("--label", "KEY=VALUE", "only those with this label, or this key or value", default="")
 @flag("--limit", "N", "the most to list", number(1, MAX_LIMIT), 20)
 @service_flags
 @json_flag
@@ -40,6 +41,7 @@ def matches(
     status: str | None,
     player_id: str | None,
     since_ms: int | None,
+    label: str,
     limit: int,
     service: Service,
     as_json: bool,
@@ -55,10 +57,11 @@ def matches(
         limit = MAX_LIMIT
     with connected_client(service) as client:
         token = operator_token(service, client)
-        if player_id and not token:
-            raise CommandError("--player-id needs the operator's token in TURNFOLD_OPERATOR_TOKEN")
+        if (player_id or label) and not token:
+            needy = "--player-id" if player_id else "--label"
+            raise CommandError(f"{needy} needs the operator's token in TURNFOLD_OPERATOR_TOKEN")
         every = client.list_matches(
-            game, wanted, token, player_id=player_id or "", since_ms=since_ms or 0
+            game, wanted, token, player_id=player_id or "", since_ms=since_ms or 0, label=label
         )
         found = list(islice(every, limit + 1))
     print_matches(found[:limit], has_more=len(found) > limit, as_json=as_json)

@@ -4,8 +4,10 @@ import json
 import sys
 
 from turnfold_cli.commands.shared_flags import (
+    Note,
     json_flag,
     match_positional,
+    note_flags,
     service_flags,
 )
 from turnfold_cli.flags import (
@@ -19,15 +21,16 @@ from turnfold_common.parsers import number
 @command("reissue")
 @match_positional
 @positional("seat", "SEAT", "from 0", number(0, 99))
+@note_flags
 @service_flags
 @json_flag
-def reissue(match_id: str, seat: int, service: Service, as_json: bool) -> None:
+def reissue(match_id: str, seat: int, note: Note, service: Service, as_json: bool) -> None:
     """Replace a seat's lost token, and print the new one."""
     from turnfold_cli.output.errors import printable
     from turnfold_cli.service_access import as_operator
 
     with as_operator(service) as (client, token):
-        seat_token = client.reissue_token(match_id, seat, token)
+        seat_token = client.reissue_token(match_id, seat, token, by=note.by, reason=note.reason)
     if as_json:
         print(json.dumps({"match_id": match_id, "seat": seat, "seat_token": seat_token}))
     else:

@@ -1,12 +1,31 @@
 """The flags that several commands take."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from turnfold_cli.flags import flag, flag_group, positional, switch, together
 from turnfold_cli.targets import Service, Store
 from turnfold_common import parsers
 from turnfold_common.parsers import number
 
+
+class Note(NamedTuple):
+    """What the log of acts is to say of who ran a command, and why."""
+
+    by: str
+    reason: str
+
+
+by_flag = flag("--by", "NAME", "your name, for the log of acts", default="")
+note_flags = flag_group(
+    "note", Note, by_flag, flag("--reason", "TEXT", "why, for the log of acts", default="")
+)
+archive_flag = flag(
+    "--archive", "DIR|URL", "the store's archive (default: where its servers have it)", default=""
+)
+processes_flag = flag(
+    "--processes", "N", "matches at once (default: one for each core)", number(1, 1024)
+)
 json_flag = switch("--json", "print the result as JSON", parameter="as_json")
 data_flag = flag("--data", "DIR", "the data folder (default: turnfold in your user data)", Path)
 key_flag = flag(

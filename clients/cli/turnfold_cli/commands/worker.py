@@ -59,7 +59,9 @@ def worker(
     """Run AI workers; they read TURNFOLD_WORKER_TOKEN."""
     from turnfold_cli.hosting.workers import run_workers
     from turnfold_cli.output.logs import start_logging
+    from turnfold_common.processes import outlive_hang_ups
 
+    outlive_hang_ups()
     service = Service(server, None, tls, tls_ca)
     start_logging(log_json)
     if processes:

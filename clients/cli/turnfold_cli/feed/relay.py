@@ -3,12 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, NoReturn
 
 from grpc import StatusCode
 
-from turnfold.v1.match_service_pb2 import WatchEventsResponse
+from turnfold.v1.match_service_pb2 import EventKind, WatchEventsResponse
 from turnfold_cli.feed.backlog import Backlog
 from turnfold_cli.feed.backoff import pauses_s
 from turnfold_cli.feed.cursor import Cursor
@@ -36,10 +36,20 @@ Deliver = Callable[[WatchEventsResponse], None]
 logger = logging.getLogger(__name__)
 
 
-def relay(service: Service, cursor: Cursor, backlog: Backlog, deliver: Deliver) -> NoReturn:
+class Wanted(NamedTuple):
+    """Which of the feed's events to follow, as WatchEvents takes them."""
+
+    kinds: Sequence[EventKind.ValueType]
+    part: int
+    parts: int
+
+
+def relay(
+    service: Service, wanted: Wanted, cursor: Cursor, backlog: Backlog, deliver: Deliver
+) -> NoReturn:
     if credentials(service) and not service.server:
         raise CommandError("TLS needs --server; the data folder's service is reached without it")
-    threading.Thread(target=_fill, args=(service, cursor, backlog), daemon=True).start()
+    threading.Thread(target=_fill, args=(service, wanted, cursor, backlog), daemon=True).start()
     while True:
         message = backlog.take()
         if message.HasField("summary"):
@@ -47,17 +57,17 @@ def relay(service: Service, cursor: Cursor, backlog: Backlog, deliver: Deliver) 
         backlog.acknowledge(message)
 
 
-def _fill(service: Service, cursor: Cursor, backlog: Backlog) -> None:
+def _fill(service: Service, wanted: Wanted, cursor: Cursor, backlog: Backlog) -> None:
     """The way on from a lost place drops the backlog, so that is delivered before the error."""
     try:
-        _follow(service, backlog)
+        _follow(service, wanted, backlog)
     except TurnfoldError as error:
         backlog.fail(_explained(error, cursor), is_urgent=error.code not in LOST_PLACE_CODES)
     except Exception as error:
         backlog.fail(error, is_urgent=True)
 
 
-def _follow(service: Service, backlog: Backlog) -> NoReturn:
+def _follow(service: Service, wanted: Wanted, backlog: Backlog) -> NoReturn:
     token, has_answered, pauses = "", False, pauses_s(MAX_PAUSE_S)
     while True:
         is_connected = False
@@ -66,7 +76,9 @@ def _follow(service: Service, backlog: Backlog) -> NoReturn:
             token = token or backend_token(service)
             with connected_client(running, retry_s=0) as client:
                 place = backlog.last_cursor()
-                for message in client.watch_events(token, cursor=place, heartbeats=True):
+                for message in client.watch_events(
+                    token, cursor=place, heartbeats=True, **wanted._asdict()
+                ):
                     if not is_connected:
                         logger.info("following the feed of %s", client.address)
                         has_answered = is_connected = True
@@ -104,7 +116,7 @@ def _explained(error: TurnfoldError, cursor: Cursor) -> Exception:
             )
         case StatusCode.INVALID_ARGUMENT if cursor.file:
             return cursor.unusable(
-                f"the cursor file {cursor.file} is damaged, or is another feed's"
+                f"the cursor file {cursor.file} is damaged, or is another feed's or part's"
             )
         case StatusCode.UNAUTHENTICATED | StatusCode.PERMISSION_DENIED:
             return CommandError(f"the token is rejected; check TURNFOLD_BACKEND_TOKEN: {error}")

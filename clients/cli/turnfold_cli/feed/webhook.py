@@ -14,7 +14,7 @@ import pyqwest
 import standardwebhooks
 
 from turnfold.v1.match_service_pb2 import WatchEventsResponse
-from turnfold_cli.environment import webhook_secret
+from turnfold_cli.environment import PREVIOUS, WEBHOOK_SECRET, secret_in
 from turnfold_cli.feed.backoff import pauses_s
 from turnfold_cli.feed.payload import event_id, event_json
 from turnfold_cli.output.errors import CommandError, printable
@@ -31,18 +31,26 @@ NOISE = re.compile(r"^.*client error \(\w+\): | for url \(\S*\)")
 logger = logging.getLogger(__name__)
 
 
-def read_secret(file: Path | None) -> str:
+def read_secrets(file: Path | None) -> list[str]:
+    """Return the secret, and then any previous one."""
     if file:
         try:
             with file.open(encoding="utf-8-sig", errors="replace") as stream:
                 secret = stream.read(MAX_SECRET_CHARACTERS).strip()
         except OSError as error:
             raise CommandError(f"cannot read {file}: {error.strerror}") from None
-    elif not (secret := webhook_secret()):
+    elif not (secret := secret_in(WEBHOOK_SECRET)):
         raise CommandError("--webhook needs TURNFOLD_WEBHOOK_SECRET or --webhook-secret-file")
+    found = [_checked(secret, file or WEBHOOK_SECRET)]
+    if previous := secret_in(WEBHOOK_SECRET + PREVIOUS):
+        found.append(_checked(previous, WEBHOOK_SECRET + PREVIOUS))
+    return found
+
+
+def _checked(secret: str, source: Path | str) -> str:
     if not SECRET.fullmatch(secret):
         raise CommandError(
-            f"{file or 'TURNFOLD_WEBHOOK_SECRET'} must hold only whsec_ and at least 24 bytes in "
+            f"{source} must hold only whsec_ and at least 24 bytes in "
             'base64, in UTF-8. Make one with: echo "whsec_$(openssl rand -base64 32)"'
         )
     return secret
@@ -51,7 +59,7 @@ def read_secret(file: Path | None) -> str:
 class Webhook:
     """A receiver of events at a URL."""
 
-    def __init__(self, url: str, secret: str, attempt_s: float = ATTEMPT_S) -> None:
+    def __init__(self, url: str, *secrets: str, attempt_s: float = ATTEMPT_S) -> None:
         try:
             pyqwest.Request("POST", url)
         except ValueError as error:
@@ -59,7 +67,7 @@ class Webhook:
         self._url = url
         # The rest of a URL often holds a secret, which must stay out of the log.
         self._host = urlsplit(url).netloc.rpartition("@")[2]
-        self._signer = standardwebhooks.Webhook(secret)
+        self._signers = list(map(standardwebhooks.Webhook, secrets))
         self._attempt_s = attempt_s
         self._http = pyqwest.Client(
             pyqwest.HTTPTransport(
@@ -96,7 +104,7 @@ class Webhook:
             "user-agent": "turnfold",
             "webhook-id": webhook_id,
             "webhook-timestamp": str(int(now.timestamp())),
-            "webhook-signature": self._signer.sign(webhook_id, now, body),
+            "webhook-signature": " ".join(one.sign(webhook_id, now, body) for one in self._signers),
         }
         try:
             # As a stream, so that an answer's body is never read, however long it is.

@@ -10,12 +10,14 @@ from turnfold_cli.hosting.server_flags import ServerFlags
 from turnfold_cli.hosting.settings import settings_from
 from turnfold_cli.output.errors import warn_of_the_build
 from turnfold_cli.output.logs import start_logging
+from turnfold_common.processes import outlive_hang_ups
 from turnfold_local.data_folder import DataFolder, data_folder
 from turnfold_local.supervisor import Supervisor
 from turnfold_service.server import Server
 
 
 def run_server(flags: ServerFlags, workers: int = 0, worker_flags: Sequence[str] = ()) -> None:
+    outlive_hang_ups()
     start_logging(flags.log_json)
     warn_of_the_build()
     folder = None if flags.store.redis else data_folder(flags.store.data)
@@ -35,6 +37,7 @@ def _say_ready(flags: ServerFlags, folder: DataFolder | None, workers: int, serv
     lines = [f"Turnfold is ready on {server.address}. Ctrl-C stops it."]
     if server.http_url:
         lines.append(f"Play in your browser at {server.http_url}")
+        lines.append(f"The console is at {server.http_url}/console")
     if server.metrics_url:
         lines.append(f"Metrics are at {server.metrics_url}/metrics")
     if folder:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from turnfold_cli.environment import api_key, secret
+from turnfold_cli.environment import PREVIOUS, api_key, secret, secret_in
 from turnfold_cli.hosting.server_flags import USUAL_HTTP_PORT, ServerFlags
 from turnfold_cli.output.errors import CommandError
 from turnfold_cli.store_access import signing_key
@@ -17,7 +17,7 @@ from turnfold_common.errors import SetupError
 from turnfold_local.data_folder import DataFolder
 from turnfold_service.auth.identity import MAX_TOKEN_LENGTH
 from turnfold_service.auth.key_files import read_public_keys
-from turnfold_service.settings import FLAGS, Settings
+from turnfold_service.settings import FLAGS, SECRET_VARIABLES, Settings
 from turnfold_service.transport.ports import free_port
 
 SAFE_TOKEN_LENGTH = 16
@@ -32,23 +32,22 @@ def settings_from(
     flags: ServerFlags, redis_url: str, folder: DataFolder | None, workers: int
 ) -> Settings:
     """`folder` is the data folder, if its Redis is the one in use."""
-    worker_token, operator_token = secret("worker"), secret("operator")
-    backend_token = secret("backend")
-    if folder:
-        backend_token = backend_token or folder.token("backend")
-        worker_token = worker_token or folder.token("worker")
-        operator_token = operator_token or folder.token("operator")
-    elif workers:
-        worker_token = worker_token or secrets.token_hex(16)
+    tokens = {
+        role: secret(role) or (folder.token(role) if folder else "")
+        for role in ("worker", "operator", "support", "backend")
+    }
+    previous = {role: secret_in(variable + PREVIOUS) for role, variable in SECRET_VARIABLES.items()}
     settings = Settings(
         redis_url,
         **_defaults_for_audience(flags) | _with_homes(flags.settings),
         data_folder=folder.path if folder else None,
         has_local_clients=bool(folder or workers),
-        worker_token=worker_token,
-        operator_token=operator_token,
-        backend_token=backend_token,
+        worker_token=tokens["worker"] or (secrets.token_hex(16) if workers else ""),
+        operator_token=tokens["operator"],
+        support_token=tokens["support"],
+        backend_token=tokens["backend"],
         api_key=api_key(),
+        previous_secrets={role: value for role, value in previous.items() if value},
     )
     _check(settings, has_own_redis=folder is not None)
     _check_forms(settings)
@@ -87,13 +86,6 @@ def _with_homes(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check(settings: Settings, *, has_own_redis: bool) -> None:
-    if settings.worker_token and settings.worker_token == settings.operator_token:
-        raise CommandError("the worker token must differ from the operator's, which sees all")
-    if settings.api_key and settings.api_key in (settings.worker_token, settings.operator_token):
-        raise CommandError("the API key must differ from the worker's and the operator's tokens")
-    others = (settings.worker_token, settings.operator_token, settings.api_key)
-    if settings.backend_token and settings.backend_token in others:
-        raise CommandError("the backend's token must differ from the other tokens and the API key")
     if len({bool(settings.jwt_keys), bool(settings.jwt_issuer), bool(settings.jwt_audiences)}) > 1:
         raise CommandError("--jwt-keys, --jwt-issuer and --jwt-audience go together")
     if bool(settings.tls_cert) != bool(settings.tls_key):
@@ -117,20 +109,23 @@ def _check_forms(settings: Settings) -> None:
 
 
 def _check_secrets(settings: Settings) -> None:
-    given = {
-        "TURNFOLD_WORKER_TOKEN": settings.worker_token,
-        "TURNFOLD_OPERATOR_TOKEN": settings.operator_token,
-        "TURNFOLD_BACKEND_TOKEN": settings.backend_token,
-        "TURNFOLD_API_KEY": settings.api_key,
-    }
-    for variable, token in given.items():
-        if len(token) > MAX_TOKEN_LENGTH:
-            raise CommandError(f"{variable} may have at most {MAX_TOKEN_LENGTH:,} characters")
-        if settings.is_exposed and 0 < len(token) < SAFE_TOKEN_LENGTH:
-            raise CommandError(
-                f"other machines can reach this server, and could guess {variable}. It needs "
-                f"{SAFE_TOKEN_LENGTH} characters or more; make one with: openssl rand -hex 16"
-            )
+    for role in settings.previous_secrets.keys() - settings.secrets.keys():
+        raise CommandError(f"{SECRET_VARIABLES[role]}{PREVIOUS} needs {SECRET_VARIABLES[role]}")
+    owners: dict[str, str] = {}
+    for role, accepted in settings.secrets.items():
+        for suffix, token in zip(("", PREVIOUS), accepted, strict=False):
+            variable = SECRET_VARIABLES[role] + suffix
+            if not (owner := owners.setdefault(token, variable)).startswith(SECRET_VARIABLES[role]):
+                raise CommandError(
+                    f"{variable} must differ from {owner}, or each could do all that the other can"
+                )
+            if len(token) > MAX_TOKEN_LENGTH:
+                raise CommandError(f"{variable} may have at most {MAX_TOKEN_LENGTH:,} characters")
+            if settings.is_exposed and len(token) < SAFE_TOKEN_LENGTH:
+                raise CommandError(
+                    f"other machines can reach this server, and could guess {variable}. It needs "
+                    f"{SAFE_TOKEN_LENGTH} characters or more; make one with: openssl rand -hex 16"
+                )
 
 
 def _warn_of(settings: Settings) -> None:

@@ -14,6 +14,7 @@ from turnfold_cli.output.errors import CommandError, warn_of_the_build
 from turnfold_cli.service_access import credentials
 from turnfold_cli.targets import Service
 from turnfold_common.text import listed
+from turnfold_common.tracing import start_tracing
 from turnfold_engine.rules.registry import Registry, installed_games
 from turnfold_engine.rules.text import as_ai_name
 
@@ -21,6 +22,7 @@ from turnfold_engine.rules.text import as_ai_name
 def run_worker(service: Service, plays: Abilities, *, pace_ms: int, log_json: bool) -> None:
     supervision = Supervision()
     warn_of_the_build()
+    start_tracing("turnfold-worker")
     token, address = worker_token(), str(service.server)
     bots = {f"bot:{name}": player_name(player) for name, player in (plays.bot or {}).items()}
     if bots:

@@ -4,7 +4,7 @@ import json
 import logging
 from datetime import UTC, datetime
 
-EXTRA_FIELDS = ("match_id", "seat")
+EXTRA_FIELDS = ("match_id", "seat", "trace_id")
 
 
 class JsonFormatter(logging.Formatter):
@@ -15,7 +15,11 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "pid": record.process,
             "message": record.getMessage(),
-            **{name: vars(record)[name] for name in EXTRA_FIELDS if name in vars(record)},
+            **{
+                name: vars(record)[name]
+                for name in EXTRA_FIELDS
+                if vars(record).get(name) is not None
+            },
         }
         if record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)

@@ -16,9 +16,15 @@ def print_status(status: GetStatusResponse) -> None:
     for cause in status.stopped_games:
         print(printable(f"Stopped: {cause}."))
     # A server that is refusing its store has read nothing else from it.
-    if status.durability.startswith("play is stopped") and len(status.ListFields()) == 1:
+    if status.durability.startswith("play is stopped") and not status.rules:
         return
+    print(f"Servers: {status.servers}")
     print(f"Unfinished matches: {status.unfinished_matches}")
+    print(f"The feed's lag: {_seconds(status.feed_lag_ms)}")
+    if status.HasField("archive_backlog"):
+        print(f"Due for the archive: {status.archive_backlog}")
+    if status.HasField("redis_memory_share"):
+        print(f"Redis's memory: {status.redis_memory_share:.0%} used")
     print(f"\nWorkers: {len(status.workers)}")
     if status.workers:
         rows = [(w.name or "-", _seconds(w.silent_ms), _plays(w.plays)) for w in status.workers]

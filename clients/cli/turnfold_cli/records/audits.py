@@ -3,29 +3,22 @@
 import asyncio
 import gc
 import json
-import os
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from turnfold_cli.output.audit_report import caveats, in_brief, in_full
 from turnfold_cli.output.errors import CommandError, complain, printable
-from turnfold_cli.output.progress import progress
+from turnfold_cli.records.batches import in_batches
 from turnfold_cli.records.files import UNREADABLE, UNSOUND
 from turnfold_cli.records.forks import Finding, with_forks_marked
 from turnfold_cli.records.sources import Source, find_records
 from turnfold_cli.records.trust import Trust, read_receipts
 from turnfold_cli.targets import Store
-from turnfold_common.processes import process_pool
 from turnfold_engine.records.audit import Audit
 from turnfold_engine.records.signatures import Receipt
-
-T = TypeVar("T")
 
 STATUS = {
     "sound": 0,
@@ -36,8 +29,6 @@ STATUS = {
     "missing": UNSOUND,
     "unreadable": UNREADABLE,
 }
-# Fewer than this many records are audited sooner than another process starts.
-BATCH = 64
 ALLOCATIONS_PER_COLLECTION = 20_000
 
 
@@ -49,14 +40,14 @@ class Auditor:
     ) -> None:
         self._trust = trust
         self._receipt_path = receipt
-        self._processes = processes or os.cpu_count() or 1
+        self._processes = processes
         self._as_json = as_json
         self._totals = Counter[str]()
 
     def audit_files(self, places: Sequence[Path | str]) -> int:
         receipts, sources = self._receipts(self._trust), find_records(places)
         audit_batch = partial(_audit_sources, self._trust, list(receipts.values()))
-        findings = with_forks_marked(self._in_order(audit_batch, sources.records))
+        findings = with_forks_marked(in_batches(audit_batch, sources.records, self._processes))
         is_alone = len(sources.records) == 1
         unused = self._print_all(findings, receipts, is_stored=False, is_alone=is_alone)
         if sources.is_one_file and self._receipt_path and self._receipt_path.is_dir():
@@ -76,7 +67,8 @@ class Auditor:
             match_ids, stored = asyncio.run(survey(url, archive, self._trust))
             receipts = self._receipts(stored.trust)
             audit_batch = partial(audit_stored, stored, list(receipts.values()))
-            findings, is_alone = self._in_order(audit_batch, match_ids), len(match_ids) == 1
+            findings = in_batches(audit_batch, match_ids, self._processes)
+            is_alone = len(match_ids) == 1
             unused = self._print_all(findings, receipts, is_stored=True, is_alone=is_alone)
         return self._conclude(unused, 0, is_alone=is_alone)
 
@@ -119,14 +111,6 @@ class Auditor:
             _print_totals(self._totals, passed_over)
         return max((STATUS[verdict] for verdict in STATUS if self._totals[verdict]), default=0)
 
-    def _in_order(
-        self, audit_batch: Callable[[Sequence[T]], list[Finding]], sources: Sequence[T]
-    ) -> Iterator[Finding]:
-        with progress("Records", len(sources), is_shown=len(sources) > BATCH) as advance:
-            for finding in _in_batches(audit_batch, sources, self._processes):
-                yield finding
-                advance()
-
 
 def _print_totals(totals: Counter[str], passed_over: int) -> None:
     counts = {verdict: totals[verdict] for verdict in STATUS if totals[verdict]}
@@ -152,22 +136,3 @@ def _audit_sources(
     # At Python's threshold, searching each record's positions for cycles is a tenth of the work.
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     return asyncio.run(audit_each())
-
-
-def _in_batches(
-    audit_batch: Callable[[Sequence[T]], list[Finding]], sources: Sequence[T], processes: int
-) -> Iterable[Finding]:
-    """Only a few batches are under way at once, so memory does not grow with the records."""
-    batches: Iterator[Sequence[T]] = (sources[n : n + BATCH] for n in range(0, len(sources), BATCH))
-    if processes == 1 or len(sources) <= BATCH:
-        for batch in batches:
-            yield from audit_batch(batch)
-        return
-    with process_pool(processes) as pool:
-        under_way: deque[Future[list[Finding]]] = deque()
-        under_way.extend(
-            pool.submit(audit_batch, batch) for batch in islice(batches, 2 * processes)
-        )
-        while under_way:
-            yield from under_way.popleft().result()
-            under_way.extend(pool.submit(audit_batch, batch) for batch in islice(batches, 1))

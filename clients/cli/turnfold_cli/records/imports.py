@@ -11,7 +11,7 @@ from turnfold_engine.records.json_lines import BadRecord
 from turnfold_engine.records.record import Record, read_record
 from turnfold_engine.rules.errors import RequestError
 from turnfold_engine.rules.registry import installed_games
-from turnfold_service.admin.imports import restore
+from turnfold_service.admin.imports import import_record
 from turnfold_service.admin.report import Report
 
 UNFINISHED = (
@@ -32,7 +32,7 @@ async def run_import(
                 report.fail(str(error))
                 continue
             if record.history[-1].is_over or takes_unfinished:
-                await restore(store, record, report)
+                await import_record(store, record, report)
             else:
                 report.fail(f"{file}: {UNFINISHED}")
     return report.counts

@@ -22,7 +22,7 @@ namespace Turnfold.V1
         /// <summary>The name to show to people, such as "Oregon".</summary>
         [Preserve, JsonProperty("title")]
         public string Title { get; set; } = "";
-        /// <summary>The version under which new matches are played. A match keeps its own for ever.</summary>
+        /// <summary>The default version, under which new matches are played and which the other fields describe. A match keeps its own for ever.</summary>
         [Preserve, JsonProperty("rulesVersion")]
         public int RulesVersion { get; set; }
         /// <summary>The rules in brief, as plain text with blank lines between paragraphs.</summary>
@@ -43,6 +43,9 @@ namespace Turnfold.V1
         /// <summary>The folder from which the service's HTTP port serves a plug-in's own board for the browser table, such as "boards/connect-four/". Empty if there is none.</summary>
         [Preserve, JsonProperty("boardPath")]
         public string BoardPath { get; set; } = "";
+        /// <summary>Every version of the rules that this server has, from the lowest.</summary>
+        [Preserve, JsonProperty("rulesVersions")]
+        public List<int> RulesVersions { get; set; } = new();
     }
 
     /// <summary>A setting of one game.</summary>

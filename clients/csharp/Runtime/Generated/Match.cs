@@ -189,6 +189,18 @@ namespace Turnfold.V1
         public string Reason { get; set; } = "";
     }
 
+    /// <summary>Who is behind an act of the operator's, and why. The log of acts keeps it, outside any match.</summary>
+    [Preserve]
+    public sealed partial class ActNote
+    {
+        /// <summary>The person's own name, of up to 40 characters. Nothing checks that it is theirs.</summary>
+        [Preserve, JsonProperty("name")]
+        public string Name { get; set; } = "";
+        /// <summary>Up to 200 characters, with no control characters. Erasure does not reach it, so put no player's data in it.</summary>
+        [Preserve, JsonProperty("reason")]
+        public string Reason { get; set; } = "";
+    }
+
     /// <summary>A match in a list.</summary>
     [Preserve]
     public sealed partial class MatchSummary
@@ -208,7 +220,7 @@ namespace Turnfold.V1
         /// <summary>When it was created, in milliseconds since 1970.</summary>
         [Preserve, JsonProperty("createdMs")]
         public long CreatedMs { get; set; }
-        /// <summary>Only its players, the backend and the operator are shown a private match.</summary>
+        /// <summary>Only its players, the backend, the operator and support are shown a private match.</summary>
         [Preserve, JsonProperty("private")]
         public bool Private { get; set; }
         /// <summary>Unset if turns have no time limit.</summary>
@@ -235,7 +247,7 @@ namespace Turnfold.V1
         /// <summary>When it ended, in milliseconds since 1970. 0 until then.</summary>
         [Preserve, JsonProperty("endedMs")]
         public long EndedMs { get; set; }
-        /// <summary>As the backend set them. Only it and the operator are shown them.</summary>
+        /// <summary>As the backend set them. Only it, the operator and support are shown them.</summary>
         [Preserve, JsonProperty("labels")]
         public Dictionary<string, string> Labels { get; set; } = new();
         /// <summary>As MatchView.movers.</summary>
@@ -325,7 +337,7 @@ namespace Turnfold.V1
         /// <summary>It ranks last and cannot win, whatever its score. CreateMatch ignores this.</summary>
         [Preserve, JsonProperty("forfeited")]
         public bool Forfeited { get; set; }
-        /// <summary>The player whose seat it is, or for whom it is reserved: the "sub" of their JWT, or a guest's ID. At most 255 characters. Only that match's players, the backend and the operator are shown it. In CreateMatch, with open it reserves the seat. Without, the seat is that player's at once, which only the backend or that player may ask.</summary>
+        /// <summary>The player whose seat it is, or for whom it is reserved: the "sub" of their JWT, or a guest's ID. At most 255 characters. Only that match's players, the backend, the operator and support are shown it. In CreateMatch, with open it reserves the seat. Without, the seat is that player's at once, which only the backend or that player may ask.</summary>
         [Preserve, JsonProperty("playerId")]
         public string PlayerId { get; set; } = "";
         /// <summary>What the log holds in place of that player's ID and name, in lower-case hex. It differs in each match, and is empty if the seat is no player's. CreateMatch ignores this.</summary>

@@ -109,6 +109,9 @@ namespace Turnfold.V1
         /// <summary>The seats that are still open after this long forfeit, up to 2,592,000. 0 is no limit. The AI plays them if a person has come and two seats have not forfeited, and otherwise the match ends as "no-show". Only the backend may set it where a seat is reserved for another player.</summary>
         [Preserve, JsonProperty("startByS")]
         public int StartByS { get; set; }
+        /// <summary>One of the game's rules_versions. 0 gives the default, and only the backend may ask for another.</summary>
+        [Preserve, JsonProperty("rulesVersion")]
+        public int RulesVersion { get; set; }
     }
 
     /// <summary>The new match, and its secrets. The service keeps only their hashes.</summary>
@@ -145,7 +148,7 @@ namespace Turnfold.V1
         /// <summary>Empty for the first page, and then the last reply's next_page_token.</summary>
         [Preserve, JsonProperty("pageToken")]
         public string PageToken { get; set; } = "";
-        /// <summary>Only the matches in which this player has a seat, or has one reserved. A player may name only themselves; the backend and the operator may name anybody.</summary>
+        /// <summary>Only the matches in which this player has a seat, or has one reserved. A player may name only themselves; the backend, the operator and support may name anybody.</summary>
         [Preserve, JsonProperty("playerId")]
         public string PlayerId { get; set; } = "";
         /// <summary>Only those in which it is that player's turn. A player's own token needs no player_id beside it.</summary>
@@ -157,6 +160,9 @@ namespace Turnfold.V1
         /// <summary>Only those created before this time. 0 is no limit.</summary>
         [Preserve, JsonProperty("untilMs")]
         public long UntilMs { get; set; }
+        /// <summary>Only those with this label: KEY=VALUE, or a key or a value alone, in any letter case. It is for the backend, the operator and support. A page looks at 2,000 matches, and so may be short or empty.</summary>
+        [Preserve, JsonProperty("label")]
+        public string Label { get; set; } = "";
     }
 
     /// <summary>One page. Matches created meanwhile do not shift later pages.</summary>
@@ -316,6 +322,9 @@ namespace Turnfold.V1
         /// <summary>The ID of the rematch, if a seat has asked for one and it has not been called off.</summary>
         [Preserve, JsonProperty("rematchId")]
         public string RematchId { get; set; } = "";
+        /// <summary>As MatchSummary.labels.</summary>
+        [Preserve, JsonProperty("labels")]
+        public Dictionary<string, string> Labels { get; set; } = new();
     }
 
     /// <summary>One move.</summary>
@@ -511,6 +520,9 @@ namespace Turnfold.V1
         /// <summary>The error in words.</summary>
         [Preserve, JsonProperty("message")]
         public string Message { get; set; } = "";
+        /// <summary>Set if the service has logged the move as slow, or has traced it.</summary>
+        [Preserve, JsonProperty("traceId")]
+        public string TraceId { get; set; } = "";
     }
 
     /// <summary>A move to take back.</summary>
@@ -682,6 +694,9 @@ namespace Turnfold.V1
         /// <summary>Rules a draw, in place of any forfeits.</summary>
         [Preserve, JsonProperty("draw")]
         public bool Draw { get; set; }
+        /// <summary>With the operator's token: who rules. Its reason defaults to the one above.</summary>
+        [Preserve, JsonProperty("note")]
+        public ActNote? Note { get; set; }
     }
 
     /// <summary>The match has ended.</summary>
@@ -712,6 +727,9 @@ namespace Turnfold.V1
         /// <summary>As SubmitMoveRequest.request_id.</summary>
         [Preserve, JsonProperty("requestId")]
         public string RequestId { get; set; } = "";
+        /// <summary>As EndMatchRequest.note.</summary>
+        [Preserve, JsonProperty("note")]
+        public ActNote? Note { get; set; }
     }
 
     /// <summary>The time has been added.</summary>
@@ -790,6 +808,9 @@ namespace Turnfold.V1
         /// <summary>Its ID.</summary>
         [Preserve, JsonProperty("matchId")]
         public string MatchId { get; set; } = "";
+        /// <summary>For the operator and support: the seat to review.</summary>
+        [Preserve, JsonProperty("asSeat")]
+        public int? AsSeat { get; set; }
     }
 
     /// <summary>One decision, or a heartbeat. A heartbeat has a seq of 0, and comes after 15 quiet seconds.</summary>
@@ -874,9 +895,18 @@ namespace Turnfold.V1
         /// <summary>From an earlier message of the same feed. Empty starts from the oldest event that is kept.</summary>
         [Preserve, JsonProperty("cursor")]
         public string Cursor { get; set; } = "";
+        /// <summary>Only events of these kinds. Empty for all. A cursor passes over the others for good.</summary>
+        [Preserve, JsonProperty("kinds")]
+        public List<EventKind> Kinds { get; set; } = new();
+        /// <summary>Which of the parts to follow, from 0.</summary>
+        [Preserve, JsonProperty("part")]
+        public int Part { get; set; }
+        /// <summary>Shares the feed of all matches among this many readers, up to 64. Each match is in one part. The parts are even if they are 2 or a multiple of 4. A part's cursor fits only the same part and parts, but one of the whole feed can start any part. 0 is the whole feed.</summary>
+        [Preserve, JsonProperty("parts")]
+        public int Parts { get; set; }
     }
 
-    /// <summary>One event, or a heartbeat. A heartbeat has only a cursor. One comes as soon as the stream has caught up, and then every 15 seconds.</summary>
+    /// <summary>One event, or a heartbeat. A heartbeat has only a cursor. One comes as soon as the stream has caught up, and then every 15 seconds. With kinds or parts, one also comes after 15 seconds of passing events over.</summary>
     [Preserve]
     public sealed partial class WatchEventsResponse
     {

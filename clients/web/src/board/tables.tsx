@@ -20,6 +20,13 @@ export function tableOf(game: string): Table {
   return plugInTables.get(game) ?? tables.get(game) ?? drawnTables.get(game) ?? plainTable;
 }
 
+/** Boards draw a GameInfo, so a match's own components take the built-in ones' place in it. */
+export function withOwnComponents(games: GameInfo[], view?: MatchView): GameInfo | undefined {
+  const listed = games.find(({ name }) => name === view?.game);
+  if (!listed || !view?.componentSet) return listed;
+  return { ...listed, components: view.components, rules: view.rules };
+}
+
 export function describe(move: string, view: MatchView, game: GameInfo): string {
   return tableOf(game.name).describe?.(move, view, game) ?? capitalised(move);
 }

@@ -6,6 +6,7 @@ import { type GameInfo, MatchStatus } from "turnfold-client";
 import { isRejected } from "../advice";
 import { Button } from "../Button";
 import { useDrawnTable } from "../board/drawn";
+import { withOwnComponents } from "../board/tables";
 import { DeadEnd, Page } from "../Page";
 import type { Player } from "../player/session";
 import { Replay } from "../replay/Replay";
@@ -71,13 +72,7 @@ function Table({ games, player, matchId, linkFailure }: MatchPageProps & { linkF
     return () => removeEventListener("storage", reread);
   }, []);
 
-  // Boards draw a GameInfo, so the match's own components take the built-in ones' place in it.
-  const game = useMemo(() => {
-    const listed = games.find(({ name }) => name === view?.game);
-    if (!listed || !view?.componentSet) return listed;
-    return { ...listed, components: view.components, rules: view.rules };
-  }, [games, view?.matchId]);
-
+  const game = useMemo(() => withOwnComponents(games, view), [games, view?.matchId]);
   const isTableReady = useDrawnTable(game);
 
   const wasOfferedSeat = useRef(false);

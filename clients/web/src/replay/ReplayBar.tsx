@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { MatchStatus, type MatchView } from "turnfold-client";
 import { Button } from "../Button";
 import { seatName } from "../board/seats";
@@ -13,15 +14,17 @@ interface ReplayBarProps {
   review: Review;
   asSeat?: number;
   setAsSeat(seat?: number): void;
+  /** Further options for the choice of view, whose values are no seats. */
+  children?: ComponentChildren;
 }
 
-export function ReplayBar({ view, playback, review, asSeat, setAsSeat }: ReplayBarProps) {
+export function ReplayBar({ view, playback, review, asSeat, setAsSeat, children }: ReplayBarProps) {
   const { first, last, seq, isRunning, go } = playback;
   const { costliest, decisions } = review;
   function goToNextCostly() {
     const next =
       costliest[(costliest.findIndex((one) => one.seq === seq + 1) + 1) % costliest.length];
-    setAsSeat(view.mySeat);
+    setAsSeat(review.seat);
     if (next) go(next.seq - 1);
   }
   return (
@@ -63,6 +66,7 @@ export function ReplayBar({ view, playback, review, asSeat, setAsSeat }: ReplayB
               As {seatName(view, seat)}
             </option>
           ))}
+          {children}
         </select>
       )}
     </div>

@@ -5,7 +5,10 @@ import type { Match } from "../match/match";
 import { client } from "../service";
 
 /** Each seat's is loaded once, as a long match uses seconds of a public server's allowance. */
-export function useBorrowedHistory({ view, history, access }: Match, asSeat?: number) {
+export function useBorrowedHistory(
+  { view, history, access }: Pick<Match, "view" | "history" | "access">,
+  asSeat?: number,
+) {
   const [borrowed, setBorrowed] = useState<Record<number, Update[]>>({});
   const [problem, setProblem] = useState("");
   const loaded = asSeat === undefined || asSeat === view.mySeat ? history : borrowed[asSeat];

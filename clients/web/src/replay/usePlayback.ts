@@ -10,7 +10,7 @@ export function isShow({ seats }: MatchView): boolean {
 }
 
 /** Which event is shown. A show begins at its start and runs, and any other match rests at its end. */
-export function usePlayback({ view: latest, history }: Match) {
+export function usePlayback({ view: latest, history }: Pick<Match, "view" | "history">) {
   const [wanted, setWanted] = useState(isShow(latest) ? 0 : latest.seq);
   const [isSetToRun, setIsSetToRun] = useState(isShow(latest));
   const start = history.find((update) => update.view.state)?.view.seq;

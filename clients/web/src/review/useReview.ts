@@ -15,7 +15,10 @@ export interface Review {
   costliest: ReviewMatchResponse[];
   isDone: boolean;
   problem: string;
-  start(): void;
+  /** Whose moves it is of. */
+  seat?: number;
+  /** Only the console names a seat. */
+  start(asSeat?: number): void;
 }
 
 export function chanceOf({ played }: ReviewMatchResponse): number {
@@ -27,18 +30,18 @@ export function costOf(decision: ReviewMatchResponse): number {
   return cost < LEAST_COST ? 0 : cost;
 }
 
-export function useReview({ view, access }: Match): Review {
-  const [tries, setTries] = useState(0);
+export function useReview({ view, access }: Pick<Match, "view" | "access">): Review {
+  const [asked, setAsked] = useState<{ asSeat?: number }>();
   const [decisions, setDecisions] = useState<ReviewMatchResponse[]>();
   const [ending, setEnding] = useState({ isDone: false, problem: "" });
   useEffect(() => {
-    if (tries === 0) return;
+    if (!asked) return;
     const stop = new AbortController();
     async function follow() {
       const found: ReviewMatchResponse[] = [];
       setDecisions([]);
       setEnding({ isDone: false, problem: "" });
-      const options = { token: access.token, signal: stop.signal };
+      const options = { ...asked, token: access.token, signal: stop.signal };
       for await (const decision of client.reviewMatch(view.matchId, options)) {
         found.push(decision);
         setDecisions([...found]);
@@ -47,8 +50,9 @@ export function useReview({ view, access }: Match): Review {
     }
     follow().catch((failure) => setEnding({ isDone: false, problem: advice(failure) }));
     return () => stop.abort();
-  }, [tries]);
+  }, [asked]);
   const costly = (decisions ?? []).filter(costOf).sort((a, b) => costOf(b) - costOf(a));
-  const start = () => setTries(tries + 1);
-  return { decisions, costliest: costly.slice(0, COSTLIEST_SHOWN), ...ending, start };
+  const start = (asSeat?: number) => setAsked({ asSeat });
+  const seat = asked?.asSeat ?? view.mySeat;
+  return { decisions, costliest: costly.slice(0, COSTLIEST_SHOWN), ...ending, seat, start };
 }

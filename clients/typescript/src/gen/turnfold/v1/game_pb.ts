@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/game.proto.
  */
 export const file_turnfold_v1_game: GenFile = /*@__PURE__*/
-  fileDesc("ChZ0dXJuZm9sZC92MS9nYW1lLnByb3RvEgt0dXJuZm9sZC52MSKbAgoIR2FtZUluZm8SDAoEbmFtZRgBIAEoCRITCgttaW5fcGxheWVycxgCIAEoDRITCgttYXhfcGxheWVycxgDIAEoDRINCgV0aXRsZRgEIAEoCRIVCg1ydWxlc192ZXJzaW9uGAUgASgNEg0KBXJ1bGVzGAYgASgJEigKB29wdGlvbnMYByADKAsyFy50dXJuZm9sZC52MS5HYW1lT3B0aW9uEigKCmNvbXBvbmVudHMYCCABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EiIKB2dyYW1tYXIYCSADKAsyES50dXJuZm9sZC52MS5WZXJiEhYKDmNvbXBvbmVudF9zZXRzGAogAygJEhIKCmJvYXJkX3BhdGgYCyABKAkiWAoKR2FtZU9wdGlvbhIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEg8KB2Nob2ljZXMYAyADKAkSFgoOZGVmYXVsdF9jaG9pY2UYBCABKAkiOAoEVmVyYhIMCgRuYW1lGAEgASgJEg0KBXdvcmRzGAIgAygJEhMKC2Rlc2NyaXB0aW9uGAMgASgJQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z", [file_google_protobuf_any]);
+  fileDesc("ChZ0dXJuZm9sZC92MS9nYW1lLnByb3RvEgt0dXJuZm9sZC52MSKzAgoIR2FtZUluZm8SDAoEbmFtZRgBIAEoCRITCgttaW5fcGxheWVycxgCIAEoDRITCgttYXhfcGxheWVycxgDIAEoDRINCgV0aXRsZRgEIAEoCRIVCg1ydWxlc192ZXJzaW9uGAUgASgNEg0KBXJ1bGVzGAYgASgJEigKB29wdGlvbnMYByADKAsyFy50dXJuZm9sZC52MS5HYW1lT3B0aW9uEigKCmNvbXBvbmVudHMYCCABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EiIKB2dyYW1tYXIYCSADKAsyES50dXJuZm9sZC52MS5WZXJiEhYKDmNvbXBvbmVudF9zZXRzGAogAygJEhIKCmJvYXJkX3BhdGgYCyABKAkSFgoOcnVsZXNfdmVyc2lvbnMYDCADKA0iWAoKR2FtZU9wdGlvbhIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEg8KB2Nob2ljZXMYAyADKAkSFgoOZGVmYXVsdF9jaG9pY2UYBCABKAkiOAoEVmVyYhIMCgRuYW1lGAEgASgJEg0KBXdvcmRzGAIgAygJEhMKC2Rlc2NyaXB0aW9uGAMgASgJQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z", [file_google_protobuf_any]);
 
 /**
  * What a client needs to offer a game and to draw it.
@@ -49,7 +49,8 @@ export type GameInfo = Message<"turnfold.v1.GameInfo"> & {
   title: string;
 
   /**
-   * The version under which new matches are played. A match keeps its own for ever.
+   * The default version, under which new matches are played and which the other fields describe. A
+   * match keeps its own for ever.
    *
    * @generated from field: uint32 rules_version = 5;
    */
@@ -99,6 +100,13 @@ export type GameInfo = Message<"turnfold.v1.GameInfo"> & {
    * @generated from field: string board_path = 11;
    */
   boardPath: string;
+
+  /**
+   * Every version of the rules that this server has, from the lowest.
+   *
+   * @generated from field: repeated uint32 rules_versions = 12;
+   */
+  rulesVersions: number[];
 };
 
 /**

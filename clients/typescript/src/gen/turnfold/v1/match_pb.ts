@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/match.proto.
  */
 export const file_turnfold_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEi5ggKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIEg4KBm1vdmVycxgYIAMoDRIRCglyb3VuZF9zZXEYGSABKA0SEwoLc2VhbGVkX21vdmUYGiABKAkSFQoNY29tcG9uZW50X3NldBgbIAEoCRIoCgpjb21wb25lbnRzGBwgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueRINCgVydWxlcxgdIAEoCRIWCg5jb21wb25lbnRfanNvbhgeIAEoCRIUCgxzZWVkX2V4cG9zZWQYHyABKAgSFAoMcmVtYWluaW5nX21zGCAgAygDEhgKEHJ1bm5pbmdfc2luY2VfbXMYISABKAMSJgoGb2ZmZXJzGCIgAygOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEiEKBW9mZmVyGCMgASgLMhIudHVybmZvbGQudjEuT2ZmZXISKQoJY2FuX29mZmVyGCQgAygOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEhcKD3BhdXNlZF91bnRpbF9tcxglIAEoAxIPCgdwYXVzZV9zGCYgASgNEhMKC2Nhbl9yZWNsYWltGCcgASgIEhMKC3N0YXJ0X2J5X21zGCggASgDEiMKBnJ1bGluZxgpIAEoCzITLnR1cm5mb2xkLnYxLlJ1bGluZxIUCgxwb3NpdGlvbl9zZXEYKiABKA0SEQoJbWF0Y2htYWRlGCsgASgIGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF9teV9zZWF0QgoKCF90b19tb3ZlIlAKBUNsb2NrEg4KBnR1cm5fcxgBIAEoDRISCgpoYW5kX3RvX2FpGAIgASgIEg4KBmJhbmtfcxgDIAEoDRITCgtpbmNyZW1lbnRfcxgEIAEoDSJZCgVPZmZlchILCgNzZXEYASABKA0SDAoEc2VhdBgCIAEoDRIkCgRraW5kGAMgASgOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEg8KB2F3YWl0ZWQYBCADKA0iJAoGUnVsaW5nEgoKAmJ5GAEgASgJEg4KBnJlYXNvbhgCIAEoCSKtBQoMTWF0Y2hTdW1tYXJ5EhAKCG1hdGNoX2lkGAEgASgJEgwKBGdhbWUYAiABKAkSKAoGc3RhdHVzGAMgASgOMhgudHVybmZvbGQudjEuTWF0Y2hTdGF0dXMSIAoFc2VhdHMYBCADKAsyES50dXJuZm9sZC52MS5TZWF0EhIKCmNyZWF0ZWRfbXMYBSABKAMSDwoHcHJpdmF0ZRgGIAEoCBIhCgVjbG9jaxgHIAEoCzISLnR1cm5mb2xkLnYxLkNsb2NrEg4KBnNjb3JlcxgIIAMoERIPCgd3aW5uZXJzGAkgAygNEhIKCmVuZF9yZWFzb24YCiABKAkSCwoDc2VxGAsgASgNEhQKB3RvX21vdmUYDCABKA1IAIgBARITCgtkZWFkbGluZV9tcxgNIAEoAxIQCghlbmRlZF9tcxgOIAEoAxI1CgZsYWJlbHMYDyADKAsyJS50dXJuZm9sZC52MS5NYXRjaFN1bW1hcnkuTGFiZWxzRW50cnkSDgoGbW92ZXJzGBAgAygNEhUKDWNvbXBvbmVudF9zZXQYESABKAkSFAoMc2VlZF9leHBvc2VkGBIgASgIEhQKDHJlbWFpbmluZ19tcxgTIAMoAxIYChBydW5uaW5nX3NpbmNlX21zGBQgASgDEiEKBW9mZmVyGBUgASgLMhIudHVybmZvbGQudjEuT2ZmZXISFwoPcGF1c2VkX3VudGlsX21zGBYgASgDEhMKC3N0YXJ0X2J5X21zGBcgASgDEiMKBnJ1bGluZxgYIAEoCzITLnR1cm5mb2xkLnYxLlJ1bGluZxIVCg1ydWxlc192ZXJzaW9uGBkgASgNGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCgoIX3RvX21vdmUiXQoHUmVjZWlwdBIQCghtYXRjaF9pZBgBIAEoCRILCgNzZXEYAiABKA0SDAoEaGFzaBgDIAEoCRISCgpwdWJsaWNfa2V5GAQgASgJEhEKCXNpZ25hdHVyZRgFIAEoCSIwCglSYXRlZE1vdmUSDAoEbW92ZRgBIAEoCRIVCg1jaGFuY2VfdG9fd2luGAIgASgBIrYBCgRTZWF0EgwKBG5hbWUYASABKAkSCgoCYWkYAiABKAkSDAoEb3BlbhgDIAEoCBIQCghyZXNlcnZlZBgEIAEoCBIMCgRsZWZ0GAUgASgIEhEKCWZvcmZlaXRlZBgGIAEoCBIRCglwbGF5ZXJfaWQYByABKAkSEQoJcHNldWRvbnltGAggASgJEhYKDnN0YW5kX2luX21vdmVzGAkgASgNEhUKDXJlY2xhaW1zX2xlZnQYCiABKA0qbAoJT2ZmZXJLaW5kEhoKFk9GRkVSX0tJTkRfVU5TUEVDSUZJRUQQABITCg9PRkZFUl9LSU5EX0RSQVcQARIYChRPRkZFUl9LSU5EX1RBS0VfQkFDSxACEhQKEE9GRkVSX0tJTkRfUEFVU0UQAyp3CgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIVChFNQVRDSF9TVEFUVVNfT1BFThABEhgKFE1BVENIX1NUQVRVU19QTEFZSU5HEAISGQoVTUFUQ0hfU1RBVFVTX0ZJTklTSEVEEANCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_google_protobuf_any]);
+  fileDesc("Chd0dXJuZm9sZC92MS9tYXRjaC5wcm90bxILdHVybmZvbGQudjEi5ggKCU1hdGNoVmlldxIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEgsKA3NlcRgDIAEoDRIMCgRoYXNoGAQgASgJEigKBnN0YXR1cxgFIAEoDjIYLnR1cm5mb2xkLnYxLk1hdGNoU3RhdHVzEiAKBXNlYXRzGAYgAygLMhEudHVybmZvbGQudjEuU2VhdBIUCgdteV9zZWF0GAcgASgNSACIAQESFAoHdG9fbW92ZRgIIAEoDUgBiAEBEhMKC2xlZ2FsX21vdmVzGAkgAygJEg4KBnNjb3JlcxgKIAMoERIPCgd3aW5uZXJzGAsgAygNEhIKCmVuZF9yZWFzb24YDCABKAkSIwoFc3RhdGUYDSABKAsyFC5nb29nbGUucHJvdG9idWYuQW55EhUKDXJ1bGVzX3ZlcnNpb24YDiABKA0SNAoHb3B0aW9ucxgPIAMoCzIjLnR1cm5mb2xkLnYxLk1hdGNoVmlldy5PcHRpb25zRW50cnkSDwoHcHJpdmF0ZRgQIAEoCBISCgpjb21taXRtZW50GBEgASgJEg0KBWhpbnRzGBIgASgIEiEKBWNsb2NrGBMgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSEwoLZGVhZGxpbmVfbXMYFCABKAMSEAoIY2FuX3VuZG8YFSABKAgSEgoKcmVtYXRjaF9vZhgWIAEoCRISCgpmaXhlZF9kZWFsGBcgASgIEg4KBm1vdmVycxgYIAMoDRIRCglyb3VuZF9zZXEYGSABKA0SEwoLc2VhbGVkX21vdmUYGiABKAkSFQoNY29tcG9uZW50X3NldBgbIAEoCRIoCgpjb21wb25lbnRzGBwgASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueRINCgVydWxlcxgdIAEoCRIWCg5jb21wb25lbnRfanNvbhgeIAEoCRIUCgxzZWVkX2V4cG9zZWQYHyABKAgSFAoMcmVtYWluaW5nX21zGCAgAygDEhgKEHJ1bm5pbmdfc2luY2VfbXMYISABKAMSJgoGb2ZmZXJzGCIgAygOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEiEKBW9mZmVyGCMgASgLMhIudHVybmZvbGQudjEuT2ZmZXISKQoJY2FuX29mZmVyGCQgAygOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEhcKD3BhdXNlZF91bnRpbF9tcxglIAEoAxIPCgdwYXVzZV9zGCYgASgNEhMKC2Nhbl9yZWNsYWltGCcgASgIEhMKC3N0YXJ0X2J5X21zGCggASgDEiMKBnJ1bGluZxgpIAEoCzITLnR1cm5mb2xkLnYxLlJ1bGluZxIUCgxwb3NpdGlvbl9zZXEYKiABKA0SEQoJbWF0Y2htYWRlGCsgASgIGi4KDE9wdGlvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF9teV9zZWF0QgoKCF90b19tb3ZlIlAKBUNsb2NrEg4KBnR1cm5fcxgBIAEoDRISCgpoYW5kX3RvX2FpGAIgASgIEg4KBmJhbmtfcxgDIAEoDRITCgtpbmNyZW1lbnRfcxgEIAEoDSJZCgVPZmZlchILCgNzZXEYASABKA0SDAoEc2VhdBgCIAEoDRIkCgRraW5kGAMgASgOMhYudHVybmZvbGQudjEuT2ZmZXJLaW5kEg8KB2F3YWl0ZWQYBCADKA0iJAoGUnVsaW5nEgoKAmJ5GAEgASgJEg4KBnJlYXNvbhgCIAEoCSInCgdBY3ROb3RlEgwKBG5hbWUYASABKAkSDgoGcmVhc29uGAIgASgJIq0FCgxNYXRjaFN1bW1hcnkSEAoIbWF0Y2hfaWQYASABKAkSDAoEZ2FtZRgCIAEoCRIoCgZzdGF0dXMYAyABKA4yGC50dXJuZm9sZC52MS5NYXRjaFN0YXR1cxIgCgVzZWF0cxgEIAMoCzIRLnR1cm5mb2xkLnYxLlNlYXQSEgoKY3JlYXRlZF9tcxgFIAEoAxIPCgdwcml2YXRlGAYgASgIEiEKBWNsb2NrGAcgASgLMhIudHVybmZvbGQudjEuQ2xvY2sSDgoGc2NvcmVzGAggAygREg8KB3dpbm5lcnMYCSADKA0SEgoKZW5kX3JlYXNvbhgKIAEoCRILCgNzZXEYCyABKA0SFAoHdG9fbW92ZRgMIAEoDUgAiAEBEhMKC2RlYWRsaW5lX21zGA0gASgDEhAKCGVuZGVkX21zGA4gASgDEjUKBmxhYmVscxgPIAMoCzIlLnR1cm5mb2xkLnYxLk1hdGNoU3VtbWFyeS5MYWJlbHNFbnRyeRIOCgZtb3ZlcnMYECADKA0SFQoNY29tcG9uZW50X3NldBgRIAEoCRIUCgxzZWVkX2V4cG9zZWQYEiABKAgSFAoMcmVtYWluaW5nX21zGBMgAygDEhgKEHJ1bm5pbmdfc2luY2VfbXMYFCABKAMSIQoFb2ZmZXIYFSABKAsyEi50dXJuZm9sZC52MS5PZmZlchIXCg9wYXVzZWRfdW50aWxfbXMYFiABKAMSEwoLc3RhcnRfYnlfbXMYFyABKAMSIwoGcnVsaW5nGBggASgLMhMudHVybmZvbGQudjEuUnVsaW5nEhUKDXJ1bGVzX3ZlcnNpb24YGSABKA0aLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIKCghfdG9fbW92ZSJdCgdSZWNlaXB0EhAKCG1hdGNoX2lkGAEgASgJEgsKA3NlcRgCIAEoDRIMCgRoYXNoGAMgASgJEhIKCnB1YmxpY19rZXkYBCABKAkSEQoJc2lnbmF0dXJlGAUgASgJIjAKCVJhdGVkTW92ZRIMCgRtb3ZlGAEgASgJEhUKDWNoYW5jZV90b193aW4YAiABKAEitgEKBFNlYXQSDAoEbmFtZRgBIAEoCRIKCgJhaRgCIAEoCRIMCgRvcGVuGAMgASgIEhAKCHJlc2VydmVkGAQgASgIEgwKBGxlZnQYBSABKAgSEQoJZm9yZmVpdGVkGAYgASgIEhEKCXBsYXllcl9pZBgHIAEoCRIRCglwc2V1ZG9ueW0YCCABKAkSFgoOc3RhbmRfaW5fbW92ZXMYCSABKA0SFQoNcmVjbGFpbXNfbGVmdBgKIAEoDSpsCglPZmZlcktpbmQSGgoWT0ZGRVJfS0lORF9VTlNQRUNJRklFRBAAEhMKD09GRkVSX0tJTkRfRFJBVxABEhgKFE9GRkVSX0tJTkRfVEFLRV9CQUNLEAISFAoQT0ZGRVJfS0lORF9QQVVTRRADKncKC01hdGNoU3RhdHVzEhwKGE1BVENIX1NUQVRVU19VTlNQRUNJRklFRBAAEhUKEU1BVENIX1NUQVRVU19PUEVOEAESGAoUTUFUQ0hfU1RBVFVTX1BMQVlJTkcQAhIZChVNQVRDSF9TVEFUVVNfRklOSVNIRUQQA0I1Cgt0dXJuZm9sZC52MVABWhZ0dXJuZm9sZC92MTt0dXJuZm9sZHYxqgILVHVybmZvbGQuVjFiBnByb3RvMw", [file_google_protobuf_any]);
 
 /**
  * A match just after one event, as one seat or a spectator may know it.
@@ -465,6 +465,35 @@ export const RulingSchema: GenMessage<Ruling> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_match, 3);
 
 /**
+ * Who is behind an act of the operator's, and why. The log of acts keeps it, outside any match.
+ *
+ * @generated from message turnfold.v1.ActNote
+ */
+export type ActNote = Message<"turnfold.v1.ActNote"> & {
+  /**
+   * The person's own name, of up to 40 characters. Nothing checks that it is theirs.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * Up to 200 characters, with no control characters. Erasure does not reach it, so put no player's
+   * data in it.
+   *
+   * @generated from field: string reason = 2;
+   */
+  reason: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ActNote.
+ * Use `create(ActNoteSchema)` to create a new message.
+ */
+export const ActNoteSchema: GenMessage<ActNote> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_match, 4);
+
+/**
  * A match in a list.
  *
  * @generated from message turnfold.v1.MatchSummary
@@ -506,7 +535,7 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
   createdMs: bigint;
 
   /**
-   * Only its players, the backend and the operator are shown a private match.
+   * Only its players, the backend, the operator and support are shown a private match.
    *
    * @generated from field: bool private = 6;
    */
@@ -569,7 +598,7 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
   endedMs: bigint;
 
   /**
-   * As the backend set them. Only it and the operator are shown them.
+   * As the backend set them. Only it, the operator and support are shown them.
    *
    * @generated from field: map<string, string> labels = 15;
    */
@@ -651,7 +680,7 @@ export type MatchSummary = Message<"turnfold.v1.MatchSummary"> & {
  * Use `create(MatchSummarySchema)` to create a new message.
  */
 export const MatchSummarySchema: GenMessage<MatchSummary> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 4);
+  messageDesc(file_turnfold_v1_match, 5);
 
 /**
  * The service's signed word that a match had this event, and through its hash all before it.
@@ -701,7 +730,7 @@ export type Receipt = Message<"turnfold.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 5);
+  messageDesc(file_turnfold_v1_match, 6);
 
 /**
  * A move, as a search rates it.
@@ -729,7 +758,7 @@ export type RatedMove = Message<"turnfold.v1.RatedMove"> & {
  * Use `create(RatedMoveSchema)` to create a new message.
  */
 export const RatedMoveSchema: GenMessage<RatedMove> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 6);
+  messageDesc(file_turnfold_v1_match, 7);
 
 /**
  * A place in a match. It is a person's, unless ai or open is set.
@@ -786,7 +815,7 @@ export type Seat = Message<"turnfold.v1.Seat"> & {
 
   /**
    * The player whose seat it is, or for whom it is reserved: the "sub" of their JWT, or a guest's ID.
-   * At most 255 characters. Only that match's players, the backend and the operator are shown it.
+   * At most 255 characters. Only that match's players, the backend, the operator and support are shown it.
    *
    * In CreateMatch, with open it reserves the seat. Without, the seat is that player's at once,
    * which only the backend or that player may ask.
@@ -824,7 +853,7 @@ export type Seat = Message<"turnfold.v1.Seat"> & {
  * Use `create(SeatSchema)` to create a new message.
  */
 export const SeatSchema: GenMessage<Seat> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_match, 7);
+  messageDesc(file_turnfold_v1_match, 8);
 
 /**
  * What one seat may propose to the others.

@@ -4,7 +4,7 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { MatchView } from "./match_pb.js";
+import type { ActNote, MatchView } from "./match_pb.js";
 import { file_turnfold_v1_match } from "./match_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/operator_service.proto.
  */
 export const file_turnfold_v1_operator_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ0dXJuZm9sZC92MS9vcGVyYXRvcl9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBHZXRTdGF0dXNSZXF1ZXN0It0BChFHZXRTdGF0dXNSZXNwb25zZRIqCgd3b3JrZXJzGAEgAygLMhkudHVybmZvbGQudjEuV29ya2VyU3RhdHVzEigKBnF1ZXVlcxgCIAMoCzIYLnR1cm5mb2xkLnYxLlF1ZXVlU3RhdHVzEisKC2ZhaWxlZF9qb2JzGAMgAygLMhYudHVybmZvbGQudjEuRmFpbGVkSm9iEhoKEnVuZmluaXNoZWRfbWF0Y2hlcxgEIAEoDRISCgpkdXJhYmlsaXR5GAUgASgJEhUKDXN0b3BwZWRfZ2FtZXMYBiADKAkiPgoMV29ya2VyU3RhdHVzEgwKBG5hbWUYASABKAkSDQoFcGxheXMYAiADKAkSEQoJc2lsZW50X21zGAMgASgNIpcBCgtRdWV1ZVN0YXR1cxIMCgRnYW1lGAEgASgJEhUKDXJ1bGVzX3ZlcnNpb24YAiABKA0SCgoCYWkYAyABKAkSEgoKaGFzX3Blb3BsZRgEIAEoCBIPCgd3YWl0aW5nGAUgASgNEg4KBmxlYXNlZBgGIAEoDRIRCglvbGRlc3RfbXMYByABKAMSDwoHd29ya2VycxgIIAEoDSJVCglGYWlsZWRKb2ISEAoIbWF0Y2hfaWQYASABKAkSCwoDc2VxGAIgASgNEgwKBGdhbWUYAyABKAkSCgoCYWkYBCABKAkSDwoHdGltZV9tcxgFIAEoAyIlChFBYm9ydE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSI6ChJBYm9ydE1hdGNoUmVzcG9uc2USJAoEdmlldxgBIAEoCzIWLnR1cm5mb2xkLnYxLk1hdGNoVmlldyI1ChNSZWlzc3VlVG9rZW5SZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEgwKBHNlYXQYAiABKA0iKgoUUmVpc3N1ZVRva2VuUmVzcG9uc2USEgoKc2VhdF90b2tlbhgBIAEoCSImChJEZWxldGVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiFQoTRGVsZXRlTWF0Y2hSZXNwb25zZSInChJFcmFzZVBsYXllclJlcXVlc3QSEQoJcGxheWVyX2lkGAEgASgJIiYKE0VyYXNlUGxheWVyUmVzcG9uc2USDwoHbWF0Y2hlcxgBIAEoDTKlAwoPT3BlcmF0b3JTZXJ2aWNlEkoKCUdldFN0YXR1cxIdLnR1cm5mb2xkLnYxLkdldFN0YXR1c1JlcXVlc3QaHi50dXJuZm9sZC52MS5HZXRTdGF0dXNSZXNwb25zZRJNCgpBYm9ydE1hdGNoEh4udHVybmZvbGQudjEuQWJvcnRNYXRjaFJlcXVlc3QaHy50dXJuZm9sZC52MS5BYm9ydE1hdGNoUmVzcG9uc2USUwoMUmVpc3N1ZVRva2VuEiAudHVybmZvbGQudjEuUmVpc3N1ZVRva2VuUmVxdWVzdBohLnR1cm5mb2xkLnYxLlJlaXNzdWVUb2tlblJlc3BvbnNlElAKC0RlbGV0ZU1hdGNoEh8udHVybmZvbGQudjEuRGVsZXRlTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuRGVsZXRlTWF0Y2hSZXNwb25zZRJQCgtFcmFzZVBsYXllchIfLnR1cm5mb2xkLnYxLkVyYXNlUGxheWVyUmVxdWVzdBogLnR1cm5mb2xkLnYxLkVyYXNlUGxheWVyUmVzcG9uc2VCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM", [file_turnfold_v1_match]);
+  fileDesc("CiJ0dXJuZm9sZC92MS9vcGVyYXRvcl9zZXJ2aWNlLnByb3RvEgt0dXJuZm9sZC52MSISChBHZXRTdGF0dXNSZXF1ZXN0IqQDChFHZXRTdGF0dXNSZXNwb25zZRIqCgd3b3JrZXJzGAEgAygLMhkudHVybmZvbGQudjEuV29ya2VyU3RhdHVzEigKBnF1ZXVlcxgCIAMoCzIYLnR1cm5mb2xkLnYxLlF1ZXVlU3RhdHVzEisKC2ZhaWxlZF9qb2JzGAMgAygLMhYudHVybmZvbGQudjEuRmFpbGVkSm9iEhoKEnVuZmluaXNoZWRfbWF0Y2hlcxgEIAEoDRISCgpkdXJhYmlsaXR5GAUgASgJEhUKDXN0b3BwZWRfZ2FtZXMYBiADKAkSDAoEcm9sZRgHIAEoCRIPCgdzZXJ2ZXJzGAggASgNEhMKC2ZlZWRfbGFnX21zGAkgASgDEhwKD2FyY2hpdmVfYmFja2xvZxgKIAEoDUgAiAEBEh8KEnJlZGlzX21lbW9yeV9zaGFyZRgLIAEoAUgBiAEBEicKBXJ1bGVzGAwgAygLMhgudHVybmZvbGQudjEuUnVsZXNTdGF0dXNCEgoQX2FyY2hpdmVfYmFja2xvZ0IVChNfcmVkaXNfbWVtb3J5X3NoYXJlImgKC1J1bGVzU3RhdHVzEgwKBGdhbWUYASABKAkSFQoNcnVsZXNfdmVyc2lvbhgCIAEoDRISCgppc19kZWZhdWx0GAMgASgIEg8KB3NlcnZlcnMYBCABKA0SDwoHd29ya2VycxgFIAEoDSI+CgxXb3JrZXJTdGF0dXMSDAoEbmFtZRgBIAEoCRINCgVwbGF5cxgCIAMoCRIRCglzaWxlbnRfbXMYAyABKA0ilwEKC1F1ZXVlU3RhdHVzEgwKBGdhbWUYASABKAkSFQoNcnVsZXNfdmVyc2lvbhgCIAEoDRIKCgJhaRgDIAEoCRISCgpoYXNfcGVvcGxlGAQgASgIEg8KB3dhaXRpbmcYBSABKA0SDgoGbGVhc2VkGAYgASgNEhEKCW9sZGVzdF9tcxgHIAEoAxIPCgd3b3JrZXJzGAggASgNIlUKCUZhaWxlZEpvYhIQCghtYXRjaF9pZBgBIAEoCRILCgNzZXEYAiABKA0SDAoEZ2FtZRgDIAEoCRIKCgJhaRgEIAEoCRIPCgd0aW1lX21zGAUgASgDIkkKEUFib3J0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEiIKBG5vdGUYAiABKAsyFC50dXJuZm9sZC52MS5BY3ROb3RlIjoKEkFib3J0TWF0Y2hSZXNwb25zZRIkCgR2aWV3GAEgASgLMhYudHVybmZvbGQudjEuTWF0Y2hWaWV3IlkKE1JlaXNzdWVUb2tlblJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEc2VhdBgCIAEoDRIiCgRub3RlGAMgASgLMhQudHVybmZvbGQudjEuQWN0Tm90ZSIqChRSZWlzc3VlVG9rZW5SZXNwb25zZRISCgpzZWF0X3Rva2VuGAEgASgJIkoKEkRlbGV0ZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIiCgRub3RlGAIgASgLMhQudHVybmZvbGQudjEuQWN0Tm90ZSIVChNEZWxldGVNYXRjaFJlc3BvbnNlIksKEkVyYXNlUGxheWVyUmVxdWVzdBIRCglwbGF5ZXJfaWQYASABKAkSIgoEbm90ZRgCIAEoCzIULnR1cm5mb2xkLnYxLkFjdE5vdGUiJgoTRXJhc2VQbGF5ZXJSZXNwb25zZRIPCgdtYXRjaGVzGAEgASgNIigKE0V4cG9ydFBsYXllclJlcXVlc3QSEQoJcGxheWVyX2lkGAEgASgJIvICChRFeHBvcnRQbGF5ZXJSZXNwb25zZRIQCghtYXRjaF9pZBgBIAEoCRIMCgRnYW1lGAIgASgJEhIKCmNyZWF0ZWRfbXMYAyABKAMSEAoIZW5kZWRfbXMYBCABKAMSDQoFbmFtZXMYBSADKAkSPQoGbGFiZWxzGAYgAygLMi0udHVybmZvbGQudjEuRXhwb3J0UGxheWVyUmVzcG9uc2UuTGFiZWxzRW50cnkSEQoEc2VhdBgHIAEoDUgAiAEBEg4KBnJlc3VsdBgIIAEoCRISCgplbmRfcmVhc29uGAkgASgJEhIKBXNjb3JlGAogASgRSAGIAQESKAoGZXZlbnRzGAsgAygLMhgudHVybmZvbGQudjEuUGxheWVyRXZlbnQSDwoHcHJvYmxlbRgMIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgcKBV9zZWF0QggKBl9zY29yZSJHCgtQbGF5ZXJFdmVudBILCgNzZXEYASABKA0SDwoHdGltZV9tcxgCIAEoAxIMCgR0eXBlGAMgASgJEgwKBG1vdmUYBCABKAkiYQoWU2V0RGVmYXVsdFJ1bGVzUmVxdWVzdBIMCgRnYW1lGAEgASgJEhUKDXJ1bGVzX3ZlcnNpb24YAiABKA0SIgoEbm90ZRgDIAEoCzIULnR1cm5mb2xkLnYxLkFjdE5vdGUiGQoXU2V0RGVmYXVsdFJ1bGVzUmVzcG9uc2UiOAoPTGlzdEFjdHNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJIksKEExpc3RBY3RzUmVzcG9uc2USHgoEYWN0cxgBIAMoCzIQLnR1cm5mb2xkLnYxLkFjdBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkieAoDQWN0Eg8KB3RpbWVfbXMYASABKAMSDAoEcm9sZRgCIAEoCRIiCgRub3RlGAMgASgLMhQudHVybmZvbGQudjEuQWN0Tm90ZRIMCgRjYWxsGAQgASgJEhAKCG1hdGNoX2lkGAUgASgJEg4KBmRldGFpbBgGIAEoCTKjBQoPT3BlcmF0b3JTZXJ2aWNlEkoKCUdldFN0YXR1cxIdLnR1cm5mb2xkLnYxLkdldFN0YXR1c1JlcXVlc3QaHi50dXJuZm9sZC52MS5HZXRTdGF0dXNSZXNwb25zZRJNCgpBYm9ydE1hdGNoEh4udHVybmZvbGQudjEuQWJvcnRNYXRjaFJlcXVlc3QaHy50dXJuZm9sZC52MS5BYm9ydE1hdGNoUmVzcG9uc2USUwoMUmVpc3N1ZVRva2VuEiAudHVybmZvbGQudjEuUmVpc3N1ZVRva2VuUmVxdWVzdBohLnR1cm5mb2xkLnYxLlJlaXNzdWVUb2tlblJlc3BvbnNlElAKC0RlbGV0ZU1hdGNoEh8udHVybmZvbGQudjEuRGVsZXRlTWF0Y2hSZXF1ZXN0GiAudHVybmZvbGQudjEuRGVsZXRlTWF0Y2hSZXNwb25zZRJQCgtFcmFzZVBsYXllchIfLnR1cm5mb2xkLnYxLkVyYXNlUGxheWVyUmVxdWVzdBogLnR1cm5mb2xkLnYxLkVyYXNlUGxheWVyUmVzcG9uc2USVQoMRXhwb3J0UGxheWVyEiAudHVybmZvbGQudjEuRXhwb3J0UGxheWVyUmVxdWVzdBohLnR1cm5mb2xkLnYxLkV4cG9ydFBsYXllclJlc3BvbnNlMAESXAoPU2V0RGVmYXVsdFJ1bGVzEiMudHVybmZvbGQudjEuU2V0RGVmYXVsdFJ1bGVzUmVxdWVzdBokLnR1cm5mb2xkLnYxLlNldERlZmF1bHRSdWxlc1Jlc3BvbnNlEkcKCExpc3RBY3RzEhwudHVybmZvbGQudjEuTGlzdEFjdHNSZXF1ZXN0Gh0udHVybmZvbGQudjEuTGlzdEFjdHNSZXNwb25zZUI1Cgt0dXJuZm9sZC52MVABWhZ0dXJuZm9sZC92MTt0dXJuZm9sZHYxqgILVHVybmZvbGQuVjFiBnByb3RvMw", [file_turnfold_v1_match]);
 
 /**
  * Takes nothing.
@@ -30,7 +30,7 @@ export const GetStatusRequestSchema: GenMessage<GetStatusRequest> = /*@__PURE__*
   messageDesc(file_turnfold_v1_operator_service, 0);
 
 /**
- * The pool as it stands.
+ * The service as it stands.
  *
  * @generated from message turnfold.v1.GetStatusResponse
  */
@@ -65,7 +65,7 @@ export type GetStatusResponse = Message<"turnfold.v1.GetStatusResponse"> & {
 
   /**
    * In a sentence, what this server's set-up of Redis can lose, or why it has stopped play. While
-   * the store is refused, the fields above are empty.
+   * the store is refused, only this, stopped_games and role are set.
    *
    * @generated from field: string durability = 5;
    */
@@ -77,6 +77,48 @@ export type GetStatusResponse = Message<"turnfold.v1.GetStatusResponse"> & {
    * @generated from field: repeated string stopped_games = 6;
    */
   stoppedGames: string[];
+
+  /**
+   * The caller's: "operator" or "support".
+   *
+   * @generated from field: string role = 7;
+   */
+  role: string;
+
+  /**
+   * The server processes that could take a move in the last four seconds.
+   *
+   * @generated from field: uint32 servers = 8;
+   */
+  servers: number;
+
+  /**
+   * The age of the oldest event that has yet to reach the feed and the players' lists.
+   *
+   * @generated from field: int64 feed_lag_ms = 9;
+   */
+  feedLagMs: bigint;
+
+  /**
+   * Matches that are due for the archive, and still in Redis. Unset if this server archives nothing.
+   *
+   * @generated from field: optional uint32 archive_backlog = 10;
+   */
+  archiveBacklog?: number | undefined;
+
+  /**
+   * How full the fullest Redis primary is, from 0 to 1. Unset if none has a maxmemory.
+   *
+   * @generated from field: optional double redis_memory_share = 11;
+   */
+  redisMemoryShare?: number | undefined;
+
+  /**
+   * Each version of each game that any server has, in order.
+   *
+   * @generated from field: repeated turnfold.v1.RulesStatus rules = 12;
+   */
+  rules: RulesStatus[];
 };
 
 /**
@@ -85,6 +127,55 @@ export type GetStatusResponse = Message<"turnfold.v1.GetStatusResponse"> & {
  */
 export const GetStatusResponseSchema: GenMessage<GetStatusResponse> = /*@__PURE__*/
   messageDesc(file_turnfold_v1_operator_service, 1);
+
+/**
+ * One version of one game's rules.
+ *
+ * @generated from message turnfold.v1.RulesStatus
+ */
+export type RulesStatus = Message<"turnfold.v1.RulesStatus"> & {
+  /**
+   * The game's name.
+   *
+   * @generated from field: string game = 1;
+   */
+  game: string;
+
+  /**
+   * The version.
+   *
+   * @generated from field: uint32 rules_version = 2;
+   */
+  rulesVersion: number;
+
+  /**
+   * New matches get it.
+   *
+   * @generated from field: bool is_default = 3;
+   */
+  isDefault: boolean;
+
+  /**
+   * How many servers have it.
+   *
+   * @generated from field: uint32 servers = 4;
+   */
+  servers: number;
+
+  /**
+   * How many workers play it.
+   *
+   * @generated from field: uint32 workers = 5;
+   */
+  workers: number;
+};
+
+/**
+ * Describes the message turnfold.v1.RulesStatus.
+ * Use `create(RulesStatusSchema)` to create a new message.
+ */
+export const RulesStatusSchema: GenMessage<RulesStatus> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 2);
 
 /**
  * One worker process.
@@ -119,7 +210,7 @@ export type WorkerStatus = Message<"turnfold.v1.WorkerStatus"> & {
  * Use `create(WorkerStatusSchema)` to create a new message.
  */
 export const WorkerStatusSchema: GenMessage<WorkerStatus> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 2);
+  messageDesc(file_turnfold_v1_operator_service, 3);
 
 /**
  * The jobs of one AI in one game.
@@ -189,7 +280,7 @@ export type QueueStatus = Message<"turnfold.v1.QueueStatus"> & {
  * Use `create(QueueStatusSchema)` to create a new message.
  */
 export const QueueStatusSchema: GenMessage<QueueStatus> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 3);
+  messageDesc(file_turnfold_v1_operator_service, 4);
 
 /**
  * A job that used up its tries. Its match got a fallback move.
@@ -238,7 +329,7 @@ export type FailedJob = Message<"turnfold.v1.FailedJob"> & {
  * Use `create(FailedJobSchema)` to create a new message.
  */
 export const FailedJobSchema: GenMessage<FailedJob> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 4);
+  messageDesc(file_turnfold_v1_operator_service, 5);
 
 /**
  * A match to end.
@@ -252,6 +343,13 @@ export type AbortMatchRequest = Message<"turnfold.v1.AbortMatchRequest"> & {
    * @generated from field: string match_id = 1;
    */
   matchId: string;
+
+  /**
+   * For the log of acts.
+   *
+   * @generated from field: turnfold.v1.ActNote note = 2;
+   */
+  note?: ActNote | undefined;
 };
 
 /**
@@ -259,7 +357,7 @@ export type AbortMatchRequest = Message<"turnfold.v1.AbortMatchRequest"> & {
  * Use `create(AbortMatchRequestSchema)` to create a new message.
  */
 export const AbortMatchRequestSchema: GenMessage<AbortMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 5);
+  messageDesc(file_turnfold_v1_operator_service, 6);
 
 /**
  * The match has ended.
@@ -280,7 +378,7 @@ export type AbortMatchResponse = Message<"turnfold.v1.AbortMatchResponse"> & {
  * Use `create(AbortMatchResponseSchema)` to create a new message.
  */
 export const AbortMatchResponseSchema: GenMessage<AbortMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 6);
+  messageDesc(file_turnfold_v1_operator_service, 7);
 
 /**
  * A seat whose token is lost.
@@ -301,6 +399,13 @@ export type ReissueTokenRequest = Message<"turnfold.v1.ReissueTokenRequest"> & {
    * @generated from field: uint32 seat = 2;
    */
   seat: number;
+
+  /**
+   * For the log of acts.
+   *
+   * @generated from field: turnfold.v1.ActNote note = 3;
+   */
+  note?: ActNote | undefined;
 };
 
 /**
@@ -308,7 +413,7 @@ export type ReissueTokenRequest = Message<"turnfold.v1.ReissueTokenRequest"> & {
  * Use `create(ReissueTokenRequestSchema)` to create a new message.
  */
 export const ReissueTokenRequestSchema: GenMessage<ReissueTokenRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 7);
+  messageDesc(file_turnfold_v1_operator_service, 8);
 
 /**
  * The new token.
@@ -329,7 +434,7 @@ export type ReissueTokenResponse = Message<"turnfold.v1.ReissueTokenResponse"> &
  * Use `create(ReissueTokenResponseSchema)` to create a new message.
  */
 export const ReissueTokenResponseSchema: GenMessage<ReissueTokenResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 8);
+  messageDesc(file_turnfold_v1_operator_service, 9);
 
 /**
  * A match to remove.
@@ -343,6 +448,13 @@ export type DeleteMatchRequest = Message<"turnfold.v1.DeleteMatchRequest"> & {
    * @generated from field: string match_id = 1;
    */
   matchId: string;
+
+  /**
+   * For the log of acts.
+   *
+   * @generated from field: turnfold.v1.ActNote note = 2;
+   */
+  note?: ActNote | undefined;
 };
 
 /**
@@ -350,7 +462,7 @@ export type DeleteMatchRequest = Message<"turnfold.v1.DeleteMatchRequest"> & {
  * Use `create(DeleteMatchRequestSchema)` to create a new message.
  */
 export const DeleteMatchRequestSchema: GenMessage<DeleteMatchRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 9);
+  messageDesc(file_turnfold_v1_operator_service, 10);
 
 /**
  * Holds nothing.
@@ -365,7 +477,7 @@ export type DeleteMatchResponse = Message<"turnfold.v1.DeleteMatchResponse"> & {
  * Use `create(DeleteMatchResponseSchema)` to create a new message.
  */
 export const DeleteMatchResponseSchema: GenMessage<DeleteMatchResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 10);
+  messageDesc(file_turnfold_v1_operator_service, 11);
 
 /**
  * A player to erase.
@@ -380,6 +492,13 @@ export type ErasePlayerRequest = Message<"turnfold.v1.ErasePlayerRequest"> & {
    * @generated from field: string player_id = 1;
    */
   playerId: string;
+
+  /**
+   * For the log of acts.
+   *
+   * @generated from field: turnfold.v1.ActNote note = 2;
+   */
+  note?: ActNote | undefined;
 };
 
 /**
@@ -387,7 +506,7 @@ export type ErasePlayerRequest = Message<"turnfold.v1.ErasePlayerRequest"> & {
  * Use `create(ErasePlayerRequestSchema)` to create a new message.
  */
 export const ErasePlayerRequestSchema: GenMessage<ErasePlayerRequest> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 11);
+  messageDesc(file_turnfold_v1_operator_service, 12);
 
 /**
  * The player is erased.
@@ -408,20 +527,348 @@ export type ErasePlayerResponse = Message<"turnfold.v1.ErasePlayerResponse"> & {
  * Use `create(ErasePlayerResponseSchema)` to create a new message.
  */
 export const ErasePlayerResponseSchema: GenMessage<ErasePlayerResponse> = /*@__PURE__*/
-  messageDesc(file_turnfold_v1_operator_service, 12);
+  messageDesc(file_turnfold_v1_operator_service, 13);
+
+/**
+ * A player who has asked for their data.
+ *
+ * @generated from message turnfold.v1.ExportPlayerRequest
+ */
+export type ExportPlayerRequest = Message<"turnfold.v1.ExportPlayerRequest"> & {
+  /**
+   * As Seat.player_id.
+   *
+   * @generated from field: string player_id = 1;
+   */
+  playerId: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ExportPlayerRequest.
+ * Use `create(ExportPlayerRequestSchema)` to create a new message.
+ */
+export const ExportPlayerRequestSchema: GenMessage<ExportPlayerRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 14);
+
+/**
+ * One player's part in one match. Of a match that the service cannot read, only match_id, names,
+ * labels and problem are set.
+ *
+ * @generated from message turnfold.v1.ExportPlayerResponse
+ */
+export type ExportPlayerResponse = Message<"turnfold.v1.ExportPlayerResponse"> & {
+  /**
+   * The match's ID.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The game's name.
+   *
+   * @generated from field: string game = 2;
+   */
+  game: string;
+
+  /**
+   * When it was created, in milliseconds since 1970.
+   *
+   * @generated from field: int64 created_ms = 3;
+   */
+  createdMs: bigint;
+
+  /**
+   * When it ended. 0 until then.
+   *
+   * @generated from field: int64 ended_ms = 4;
+   */
+  endedMs: bigint;
+
+  /**
+   * Each name that they had in it.
+   *
+   * @generated from field: repeated string names = 5;
+   */
+  names: string[];
+
+  /**
+   * The labels that hold their ID, without the words round it, and with any other player left out.
+   *
+   * @generated from field: map<string, string> labels = 6;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Their seat. Unset if they have given it up.
+   *
+   * @generated from field: optional uint32 seat = 7;
+   */
+  seat?: number | undefined;
+
+  /**
+   * "won", "lost", "drew" or "none", which is for a match that ended with no result. Empty until the end.
+   *
+   * @generated from field: string result = 8;
+   */
+  result: string;
+
+  /**
+   * As MatchView.end_reason.
+   *
+   * @generated from field: string end_reason = 9;
+   */
+  endReason: string;
+
+  /**
+   * Their score. Unset until the end.
+   *
+   * @generated from field: optional sint32 score = 10;
+   */
+  score?: number | undefined;
+
+  /**
+   * What they did, and what befell their seat, in order.
+   *
+   * @generated from field: repeated turnfold.v1.PlayerEvent events = 11;
+   */
+  events: PlayerEvent[];
+
+  /**
+   * Why the match's log could not be read.
+   *
+   * @generated from field: string problem = 12;
+   */
+  problem: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ExportPlayerResponse.
+ * Use `create(ExportPlayerResponseSchema)` to create a new message.
+ */
+export const ExportPlayerResponseSchema: GenMessage<ExportPlayerResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 15);
+
+/**
+ * One event of one seat.
+ *
+ * @generated from message turnfold.v1.PlayerEvent
+ */
+export type PlayerEvent = Message<"turnfold.v1.PlayerEvent"> & {
+  /**
+   * The event's number.
+   *
+   * @generated from field: uint32 seq = 1;
+   */
+  seq: number;
+
+  /**
+   * Its time, in milliseconds since 1970.
+   *
+   * @generated from field: int64 time_ms = 2;
+   */
+  timeMs: bigint;
+
+  /**
+   * Its type in the log, such as "moved" or "resigned".
+   *
+   * @generated from field: string type = 3;
+   */
+  type: string;
+
+  /**
+   * A move's text.
+   *
+   * @generated from field: string move = 4;
+   */
+  move: string;
+};
+
+/**
+ * Describes the message turnfold.v1.PlayerEvent.
+ * Use `create(PlayerEventSchema)` to create a new message.
+ */
+export const PlayerEventSchema: GenMessage<PlayerEvent> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 16);
+
+/**
+ * The rules for a game's new matches.
+ *
+ * @generated from message turnfold.v1.SetDefaultRulesRequest
+ */
+export type SetDefaultRulesRequest = Message<"turnfold.v1.SetDefaultRulesRequest"> & {
+  /**
+   * A name from ListGames.
+   *
+   * @generated from field: string game = 1;
+   */
+  game: string;
+
+  /**
+   * One of its rules_versions.
+   *
+   * @generated from field: uint32 rules_version = 2;
+   */
+  rulesVersion: number;
+
+  /**
+   * For the log of acts.
+   *
+   * @generated from field: turnfold.v1.ActNote note = 3;
+   */
+  note?: ActNote | undefined;
+};
+
+/**
+ * Describes the message turnfold.v1.SetDefaultRulesRequest.
+ * Use `create(SetDefaultRulesRequestSchema)` to create a new message.
+ */
+export const SetDefaultRulesRequestSchema: GenMessage<SetDefaultRulesRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 17);
+
+/**
+ * Holds nothing.
+ *
+ * @generated from message turnfold.v1.SetDefaultRulesResponse
+ */
+export type SetDefaultRulesResponse = Message<"turnfold.v1.SetDefaultRulesResponse"> & {
+};
+
+/**
+ * Describes the message turnfold.v1.SetDefaultRulesResponse.
+ * Use `create(SetDefaultRulesResponseSchema)` to create a new message.
+ */
+export const SetDefaultRulesResponseSchema: GenMessage<SetDefaultRulesResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 18);
+
+/**
+ * Which acts to list.
+ *
+ * @generated from message turnfold.v1.ListActsRequest
+ */
+export type ListActsRequest = Message<"turnfold.v1.ListActsRequest"> & {
+  /**
+   * Up to 100. 0 gives 20.
+   *
+   * @generated from field: uint32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * Empty for the first page, and then the last reply's next_page_token.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ListActsRequest.
+ * Use `create(ListActsRequestSchema)` to create a new message.
+ */
+export const ListActsRequestSchema: GenMessage<ListActsRequest> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 19);
+
+/**
+ * One page.
+ *
+ * @generated from message turnfold.v1.ListActsResponse
+ */
+export type ListActsResponse = Message<"turnfold.v1.ListActsResponse"> & {
+  /**
+   * Newest first.
+   *
+   * @generated from field: repeated turnfold.v1.Act acts = 1;
+   */
+  acts: Act[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message turnfold.v1.ListActsResponse.
+ * Use `create(ListActsResponseSchema)` to create a new message.
+ */
+export const ListActsResponseSchema: GenMessage<ListActsResponse> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 20);
+
+/**
+ * One thing that was done with the operator's token. If the store failed during it, it may not have
+ * taken effect.
+ *
+ * @generated from message turnfold.v1.Act
+ */
+export type Act = Message<"turnfold.v1.Act"> & {
+  /**
+   * When it began, in milliseconds since 1970.
+   *
+   * @generated from field: int64 time_ms = 1;
+   */
+  timeMs: bigint;
+
+  /**
+   * Whose token it was: "operator".
+   *
+   * @generated from field: string role = 2;
+   */
+  role: string;
+
+  /**
+   * As the caller gave it. It may be empty.
+   *
+   * @generated from field: turnfold.v1.ActNote note = 3;
+   */
+  note?: ActNote | undefined;
+
+  /**
+   * The call's name, such as "EndMatch".
+   *
+   * @generated from field: string call = 4;
+   */
+  call: string;
+
+  /**
+   * The match, if it was about one.
+   *
+   * @generated from field: string match_id = 5;
+   */
+  matchId: string;
+
+  /**
+   * What was asked, in a few words. An erasure's never has the player's ID.
+   *
+   * @generated from field: string detail = 6;
+   */
+  detail: string;
+};
+
+/**
+ * Describes the message turnfold.v1.Act.
+ * Use `create(ActSchema)` to create a new message.
+ */
+export const ActSchema: GenMessage<Act> = /*@__PURE__*/
+  messageDesc(file_turnfold_v1_operator_service, 21);
 
 /**
  * For whoever runs the service.
  *
  * Every call needs the operator's token, as "authorization: Bearer TOKEN", or gives UNAUTHENTICATED
  * with the reason TOKEN_REQUIRED or WRONG_TOKEN. Another role's token, or a player's, gives NOT_ALLOWED.
+ * The support token can make only GetStatus and ListActs. Each call that changes something goes into the
+ * log of acts first, and is taken out again if it is rejected.
+ *
  * The errors that MatchService lists for any call apply here too.
  *
  * @generated from service turnfold.v1.OperatorService
  */
 export const OperatorService: GenService<{
   /**
-   * Reports on the workers and their jobs, over all servers.
+   * Reports on the store, the rules, the workers and their jobs, over all servers.
    *
    * @generated from rpc turnfold.v1.OperatorService.GetStatus
    */
@@ -484,6 +931,41 @@ export const OperatorService: GenService<{
     methodKind: "unary";
     input: typeof ErasePlayerRequestSchema;
     output: typeof ErasePlayerResponseSchema;
+  },
+  /**
+   * Gives all that the service keeps about one player, and nothing about anybody else. There is one
+   * message for each match that they are or were in.
+   *
+   * @generated from rpc turnfold.v1.OperatorService.ExportPlayer
+   */
+  exportPlayer: {
+    methodKind: "server_streaming";
+    input: typeof ExportPlayerRequestSchema;
+    output: typeof ExportPlayerResponseSchema;
+  },
+  /**
+   * Chooses the rules version of a game's new matches. Every server follows within 2 seconds.
+   *
+   *   INVALID_ARGUMENT     UNKNOWN_GAME
+   *   FAILED_PRECONDITION  GAME_UNAVAILABLE  a server lacks that version, or no worker has it though one
+   *                                          plays the game
+   *
+   * @generated from rpc turnfold.v1.OperatorService.SetDefaultRules
+   */
+  setDefaultRules: {
+    methodKind: "unary";
+    input: typeof SetDefaultRulesRequestSchema;
+    output: typeof SetDefaultRulesResponseSchema;
+  },
+  /**
+   * Lists what has been done with the operator's token, newest first.
+   *
+   * @generated from rpc turnfold.v1.OperatorService.ListActs
+   */
+  listActs: {
+    methodKind: "unary";
+    input: typeof ListActsRequestSchema;
+    output: typeof ListActsResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_turnfold_v1_operator_service, 0);

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnfold/v1/socket.proto.
  */
 export const file_turnfold_v1_socket: GenFile = /*@__PURE__*/
-  fileDesc("Chh0dXJuZm9sZC92MS9zb2NrZXQucHJvdG8SC3R1cm5mb2xkLnYxIn8KC0NsaWVudEZyYW1lEg8KB2NhbGxfaWQYASABKA0SDgoGbWV0aG9kGAIgASgJEg0KBXRva2VuGAMgASgJEhQKB3JlcXVlc3QYBCABKAxIAIgBARIOCgZjcmVkaXQYBSABKA0SDgoGY2FuY2VsGAYgASgIQgoKCF9yZXF1ZXN0ImUKC1NlcnZlckZyYW1lEg8KB2NhbGxfaWQYASABKA0SFQoIcmVzcG9uc2UYAiABKAxIAIgBARIhCgNlbmQYAyABKAsyFC50dXJuZm9sZC52MS5DYWxsRW5kQgsKCV9yZXNwb25zZSI4CgdDYWxsRW5kEgwKBGNvZGUYASABKA0SDgoGcmVhc29uGAIgASgJEg8KB21lc3NhZ2UYAyABKAlCNQoLdHVybmZvbGQudjFQAVoWdHVybmZvbGQvdjE7dHVybmZvbGR2MaoCC1R1cm5mb2xkLlYxYgZwcm90bzM");
+  fileDesc("Chh0dXJuZm9sZC92MS9zb2NrZXQucHJvdG8SC3R1cm5mb2xkLnYxIpQBCgtDbGllbnRGcmFtZRIPCgdjYWxsX2lkGAEgASgNEg4KBm1ldGhvZBgCIAEoCRINCgV0b2tlbhgDIAEoCRIUCgdyZXF1ZXN0GAQgASgMSACIAQESDgoGY3JlZGl0GAUgASgNEg4KBmNhbmNlbBgGIAEoCBITCgt0cmFjZXBhcmVudBgHIAEoCUIKCghfcmVxdWVzdCJlCgtTZXJ2ZXJGcmFtZRIPCgdjYWxsX2lkGAEgASgNEhUKCHJlc3BvbnNlGAIgASgMSACIAQESIQoDZW5kGAMgASgLMhQudHVybmZvbGQudjEuQ2FsbEVuZEILCglfcmVzcG9uc2UiSgoHQ2FsbEVuZBIMCgRjb2RlGAEgASgNEg4KBnJlYXNvbhgCIAEoCRIPCgdtZXNzYWdlGAMgASgJEhAKCHRyYWNlX2lkGAQgASgJQjUKC3R1cm5mb2xkLnYxUAFaFnR1cm5mb2xkL3YxO3R1cm5mb2xkdjGqAgtUdXJuZm9sZC5WMWIGcHJvdG8z");
 
 /**
  * What a client sends over the socket.
@@ -77,6 +77,13 @@ export type ClientFrame = Message<"turnfold.v1.ClientFrame"> & {
    * @generated from field: bool cancel = 6;
    */
   cancel: boolean;
+
+  /**
+   * Goes with the method, as the W3C header of that name would.
+   *
+   * @generated from field: string traceparent = 7;
+   */
+  traceparent: string;
 };
 
 /**
@@ -150,6 +157,13 @@ export type CallEnd = Message<"turnfold.v1.CallEnd"> & {
    * @generated from field: string message = 3;
    */
   message: string;
+
+  /**
+   * Set if the service has logged the call as slow or faulty, or has traced it.
+   *
+   * @generated from field: string trace_id = 4;
+   */
+  traceId: string;
 };
 
 /**

@@ -27,7 +27,7 @@ MEANINGS = {"imported": "imported", "present": "stored before"}
 @switch("--unfinished", "take matches that have not ended, and mark that their seeds are exposed")
 @store_flags
 @json_flag
-def restore(
+def import_records(
     paths: Sequence[Path | str],
     key: str | None,
     unverified: bool,
