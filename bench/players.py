@@ -11,15 +11,15 @@ import grpc
 from redis import Redis
 
 from bench.driver import Entrant, Plan, install_driver, take_turns
-from bench.servers import BACKEND_TOKEN, TURNFOLD, Deployment, deployed
+from bench.servers import AS_BACKEND, OPERATOR_TOKEN, TURNFOLD, WITH_LIMITS, Deployment, deployed
 from rig.process import wait_for
 from turnfold.v1 import match_service_pb2 as pb
 from turnfold.v1.match_pb2 import Seat
 from turnfold.v1.match_service_pb2_grpc import MatchServiceStub
+from turnfold_client import Client
 from turnfold_service.schema.keys import Keys
 from turnfold_service.schema.meta import PARTITIONS
 
-AS_BACKEND = (("authorization", f"Bearer {BACKEND_TOKEN}"),)
 AT_ONCE = 50
 ROUNDS = 5
 MATCHES = 100
@@ -28,7 +28,7 @@ MATCHES = 100
 def moves(baseline: str = TURNFOLD) -> None:
     """`baseline` is the turnfold command that plays without players, such as another release's."""
     install_driver()
-    with deployed(turnfold=baseline) as theirs, deployed() as ours:
+    with deployed(*WITH_LIMITS, turnfold=baseline) as theirs, deployed(*WITH_LIMITS) as ours:
         rows = [
             [
                 Entrant(f"`{plan.call}`", theirs, plan._replace(players=False)),
@@ -45,25 +45,13 @@ def moves(baseline: str = TURNFOLD) -> None:
                 ratio = plain.ratio_to(one, lambda rates: rates.all_cpu)
                 _print(f"a move over {plain.name} {one.name}", f"{ratio} times")
         followed = rows[0][2]
-        _catch_up(ours, highest := followed.median.wall)
+        highest = followed.median.wall
         for name, lags in followed.play(matches=300, moves_a_second=highest / 2).lags_ms.items():
             cuts = statistics.quantiles(lags, n=100)
             _print(
                 f"from a move to the {name}, at {highest / 2:,.0f} moves a second",
                 f"median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms",
             )
-
-
-def _catch_up(server: Deployment, moves_a_second: float) -> None:
-    with grpc.insecure_channel(server.address) as channel:
-        feed = MatchServiceStub(channel).WatchEvents(pb.WatchEventsRequest(), metadata=AS_BACKEND)
-        began = time.perf_counter()
-        count = next(n for n, message in enumerate(feed) if not message.HasField("summary"))
-        rate = count / (time.perf_counter() - began)
-    _print(
-        f"catching up on {count:,} events",
-        f"{rate:,.0f} a second: {rate / moves_a_second:.1f} times the rate of moves",
-    )
 
 
 def lists() -> None:
@@ -85,6 +73,26 @@ def lists() -> None:
         "a page of 50 from a player's 10,000 matches, against 100",
         f"{many:.1f} ms against {few:.1f} ms: {many / few:.2f} times",
     )
+
+
+def own_feeds() -> None:
+    install_driver()
+    with (
+        deployed(*WITH_LIMITS) as server,
+        server.redis() as redis,
+        Client(server.address) as client,
+    ):
+        for game in ("connect-four", "oregon"):
+            Entrant(game, server, Plan("socket", game=game, matches=MATCHES)).play()
+            wait_for("the feed", lambda: not client.get_status(OPERATOR_TOKEN).feed_lag_ms)
+            feeds = redis.keys("*:player:*:events")
+            size = statistics.mean(redis.memory_usage(feed, samples=0) or 0 for feed in feeds)
+            events = statistics.mean(map(redis.llen, feeds))
+            _print(
+                f"Redis, for a player's own feed after a match of {game}",
+                f"{size:,.0f} bytes for {events:.0f} events",
+            )
+            redis.delete(*feeds)
 
 
 def archive(count: str = "100000") -> None:
@@ -114,7 +122,7 @@ def _memory(redis: Redis) -> tuple[int, float]:
     shards = [shard.stream for shard in Keys(PARTITIONS).feed_shards]
     feed_bytes = sum(redis.memory_usage(shard, samples=0) or 0 for shard in shards)
     each_event = feed_bytes / (sum(map(redis.xlen, shards)) or 1)
-    for pattern in ("*:feed", "*:outbox", "*:checkpoints"):
+    for pattern in ("*:feed", "*:events", "*:outbox", "*:checkpoints"):
         redis.delete("none", *redis.keys(pattern))
     return int(redis.info("memory")["used_memory"]), each_event
 
@@ -149,6 +157,6 @@ def _print(measure: str, figure: str) -> None:
 
 def main(part: str = "", *arguments: str) -> None:
     print("| measure | figure |\n|---|---|", flush=True)
-    for measure in (moves, lists, archive):
+    for measure in (moves, lists, own_feeds, archive):
         if part in ("", measure.__name__):
             measure(*arguments)

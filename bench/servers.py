@@ -20,7 +20,8 @@ from rig.store import Store
 from turnfold_service.auth.key_files import make_signing_key
 
 TURNFOLD = str(Path(sys.executable).with_name("turnfold"))
-BACKEND_TOKEN = secrets.token_hex(16)
+BACKEND_TOKEN, OPERATOR_TOKEN = secrets.token_hex(16), secrets.token_hex(16)
+AS_BACKEND = (("authorization", f"Bearer {BACKEND_TOKEN}"),)
 # Behind a proxy, a server has the default limits for each address.
 WITH_LIMITS = ("--client-header", "x-forwarded-for")
 
@@ -104,6 +105,7 @@ def deployed(
         variables = {
             "PYTHONPATH": example_games(EXAMPLES, folder)["PYTHONPATH"],
             "TURNFOLD_BACKEND_TOKEN": BACKEND_TOKEN,
+            "TURNFOLD_OPERATOR_TOKEN": OPERATOR_TOKEN,
             "TURNFOLD_WORKER_TOKEN": secrets.token_hex(16),
             # It is no flag, since an older build passes over a variable that it does not know.
             "TURNFOLD_ACCEPT_LOSS": "no" if is_durable else "yes",
