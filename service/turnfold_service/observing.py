@@ -9,7 +9,9 @@ from types import TracebackType
 from typing import Any
 
 from turnfold_common import tracing
+from turnfold_engine.rules.text import normalise
 from turnfold_service.metrics import Metrics
+from turnfold_service.schema.keys import MATCH_ID
 from turnfold_service.token_buckets import TokenBuckets
 
 TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
@@ -75,7 +77,8 @@ class Observation:
         self._began = time.perf_counter()
         # An idle worker's calls would be most of the spans. A job's wait has its own.
         if tracing.is_tracing() and self._method != "ClaimJob":
-            about = {"turnfold.match_id": self.match_id} if self.match_id else {}
+            match_id = _loggable(self.match_id)
+            about = {"turnfold.match_id": match_id} if match_id else {}
             self._span = tracing.span(self._method, about, parent=self._trace.parent, kind="SERVER")
             if (span := self._span.__enter__()) and span.is_recording():
                 self._trace.id = f"{span.get_span_context().trace_id:032x}"
@@ -89,6 +92,13 @@ class Observation:
     ) -> None:
         if (seconds := time.perf_counter() - self._began) > self._slow_calls.slow_s:
             outcome = getattr(error, "reason", kind.__name__) if kind else "OK"
-            self._slow_calls.note(self._method, self.match_id, self._trace, seconds, outcome)
+            self._slow_calls.note(
+                self._method, _loggable(self.match_id), self._trace, seconds, outcome
+            )
         if self._span:
             self._span.__exit__(kind, error, frames)
+
+
+def _loggable(match_id: str) -> str:
+    """Return the ID if it has the form of one, so that no other text of a user's is logged."""
+    return match_id if MATCH_ID.fullmatch(match_id := normalise(match_id)) else ""

@@ -13,13 +13,11 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
 from turnfold.v1.match_service_pb2 import MoveOutcome
 from turnfold_engine.rules.errors import RequestError
-from turnfold_engine.rules.text import normalise
 from turnfold_service.auth.identity import Identities
 from turnfold_service.auth.principal import Principal
 from turnfold_service.errors import ServiceFault
 from turnfold_service.metrics import Metrics
 from turnfold_service.observing import Observation, SlowCalls, Trace
-from turnfold_service.schema.keys import MATCH_ID
 from turnfold_service.transport.decoding import Json, decoded
 from turnfold_service.transport.rate_limiter import WEIGHT_OF_AN_UPDATE, RateLimiter
 from turnfold_service.transport.statuses import code_of, message_of
@@ -69,7 +67,7 @@ class Method:
             request = decoded(sent, self.request_type)
             if self._names_parent:
                 trace.parent = request.traceparent or trace.parent
-            match_id = _loggable(request.match_id) if self._names_match else ""
+            match_id = request.match_id if self._names_match else ""
             with Observation(self._slow_calls, self.name, match_id, trace) as observation:
                 response = _encoded(await self._handler(request, await self._identify(token)))
                 if self._finds_match:
@@ -147,13 +145,6 @@ def rejected_move(metrics: Metrics, error: RequestError) -> MoveOutcome:
     """Turn a move's error into the message in which PlayMatch carries it."""
     metrics.count_error("PlayMatch", error)
     return MoveOutcome(code=code_of(error), reason=error.reason, message=message_of(error))
-
-
-def _loggable(match_id: str) -> str:
-    """Return the ID if it has the form of one, so that no other text of a user's is logged."""
-    if MATCH_ID.fullmatch(match_id) or MATCH_ID.fullmatch(match_id := normalise(match_id)):
-        return match_id
-    return ""
 
 
 def _encoded(response: Any) -> bytes:

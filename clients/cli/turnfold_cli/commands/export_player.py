@@ -26,11 +26,11 @@ def export_player(player_id: str, output: Path | None, service: Service) -> None
     with as_operator(service) as (client, token):
         parts = sorted(client.export_player(player_id, token), key=lambda part: part.created_ms)
     matches = [_with_dates(as_plain_data(part)) for part in parts]
-    text = json.dumps({"player_id": player_id, "matches": matches}, indent=2) + "\n"
+    text = json.dumps({"player_id": player_id, "matches": matches}, indent=2, ensure_ascii=False)
     if output is None or str(output) == "-":
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(f"{text}\n".encode())
     else:
-        write_atomically(output, text.encode(), mode=0o600)
+        write_atomically(output, f"{text}\n".encode(), mode=0o600)
     said = f"Player {player_id!r} is in {len(matches)} match{'es' * (len(matches) != 1)}."
     print(
         printable(said if matches else f"No match has the exact ID {player_id!r}."), file=sys.stderr
