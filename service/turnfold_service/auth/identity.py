@@ -23,6 +23,7 @@ from turnfold_service.auth.principal import (
 from turnfold_service.auth.tokens import TokenKey
 from turnfold_service.errors import GuestsNotAllowed, NotAllowed, WrongToken
 from turnfold_service.settings import Settings
+from turnfold_service.shielding import shielded
 
 if TYPE_CHECKING:
     from turnfold_service.auth.jwts import JwtVerifier
@@ -85,8 +86,7 @@ class Identities:
         new = self._token_key.secrets(f"replace {token}", request_id).token("guest")
         # A caller who hangs up must not leave the change made and the other servers untold.
         replacing = asyncio.create_task(self._accounts.replace_generation(digest, old, new))
-        replacing.add_done_callback(lambda task: task.cancelled() or task.exception())
-        await asyncio.shield(replacing)
+        await shielded(replacing)
         return pb.ReplaceGuestTokenResponse(token=self._guest_token(f"{name}-{new}"))
 
     async def identify(self, token: str) -> Principal:

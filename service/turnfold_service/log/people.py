@@ -14,6 +14,7 @@ from turnfold_service.auth.tokens import TokenKey
 from turnfold_service.log.labels import holds_id
 from turnfold_service.redis.connection import write_request
 from turnfold_service.schema.database import Database
+from turnfold_service.shielding import shielded
 
 # A field's first byte. A player has two, as Redis packs a hash only while its values are short.
 ID, SALT_AND_NAME, LABEL, ALIAS = b"i", b"n", b"l", b"a"
@@ -79,11 +80,11 @@ class PeopleStore:
             if entry.people is not None:
                 return entry.people
             if entry.reading:
-                return await asyncio.shield(entry.reading)
+                return await shielded(entry.reading)
         # The read itself is cached, so that all of a match's watchers share it.
         reading = asyncio.create_task(self.read(match.id))
         self._cache[match.id] = Cached(wanted, reading)
-        return await asyncio.shield(reading)
+        return await shielded(reading)
 
     async def read(self, match_id: str) -> People:
         key, wait_key = self._key(match_id), self._keys.of(match_id).wait_key

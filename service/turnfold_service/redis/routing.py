@@ -13,6 +13,7 @@ from redis.exceptions import AuthenticationError, MovedError, RedisError
 
 from turnfold_service.redis.address import TIMEOUT_S, Address, Node
 from turnfold_service.redis.multiplexer import Gate, Multiplexer
+from turnfold_service.shielding import shielded
 
 # A frozen node must not hold up the search for its successor.
 ASK_TIMEOUT_S = 2
@@ -85,7 +86,7 @@ class Routes:
     async def refresh(self, *, is_in_doubt: bool = False) -> None:
         """Look the primaries up again. In doubt, ask another node: the last may be cut off."""
         if refreshing := self.start_refresh(is_in_doubt=is_in_doubt):
-            await asyncio.shield(refreshing)
+            await shielded(refreshing)
 
     def start_refresh(self, *, is_in_doubt: bool = False) -> asyncio.Task[None] | None:
         """Begin to look the primaries up, unless a look-up is under way, and return its task."""
