@@ -166,7 +166,8 @@ def test_the_manuals_redis_user_may_serve_back_up_and_restore(
 def test_a_backup_under_load_and_archiving_has_sound_records_and_lists_that_agree(
     start_server, store, folder, other_url, tmp_path
 ):
-    api = start_server(signing_key=KEY, archive=str(tmp_path / "archive"), archive_after_s=0).api
+    server = start_server(signing_key=KEY, archive=str(tmp_path / "archive"), archive_after_s=0)
+    api = server.api
     players, is_over, begun = [guest(api) for _ in range(4)], threading.Event(), []
 
     def keep_playing(pair):
@@ -185,7 +186,8 @@ def test_a_backup_under_load_and_archiving_has_sound_records_and_lists_that_agre
         finally:
             is_over.set()
     assert [one.result() for one in playing] == [None] * 3
-    shutil.rmtree(tmp_path / "archive")
+    server.stop()
+    (tmp_path / "archive").rename(tmp_path / "out-of-reach")
     run("restore", folder, "--redis", other_url)
 
     audited = turnfold("audit", "--redis", other_url, "--key", PUBLIC_KEY, "--json").stdout
