@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
@@ -147,7 +146,7 @@ def test_each_alert_fires_under_its_fault_and_not_before(
     for target in (target for panel in dashboard["panels"] for target in panel["targets"]):
         assert prometheus.query(target["expr"].replace("$__rate_interval", "5m")), target
 
-    shutil.rmtree(archive)
+    archive.rename(tmp_path / "out-of-reach")
     api.call("ResignMatch", (match := api.create()).tokens[0], match_id=match.id)
     expect("TurnfoldArchiveStuck")
 

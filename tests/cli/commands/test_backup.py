@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -283,7 +282,7 @@ def test_a_rehearsal_leaves_the_live_archive_alone_and_a_new_archive_gets_the_re
         .api.get(match_id, ada.token)
         .winners
     )
-    shutil.rmtree(live)
+    live.rename(tmp_path / "out-of-reach")
     assert "--without-archive" in run("backup", tmp_path / "second", *store, status=1).stderr
     assert [one.name for one in tmp_path.glob("*second*")] == []
 
