@@ -94,7 +94,10 @@ class Running:
 
     def kill_all(self):
         if self.process.poll() is None:
-            family = [psutil.Process(self.process.pid), *self.children()]
+            family = []
+            # One that a test has just killed may go at any moment.
+            with suppress(psutil.NoSuchProcess):
+                family = [psutil.Process(self.process.pid), *self.children()]
             for member in family:
                 with suppress(psutil.NoSuchProcess):
                     member.kill()
