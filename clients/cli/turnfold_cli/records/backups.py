@@ -1,7 +1,6 @@
 """A backup is a folder: the store's file, and a data folder's secrets under their own names."""
 
 import asyncio
-import tempfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from turnfold_cli.output.errors import CommandError, complain
 from turnfold_cli.output.progress import progress
 from turnfold_cli.records.admin import Counts
+from turnfold_cli.records.new_folder import check_is_new, draft_of
 from turnfold_cli.store_access import redis_url
 from turnfold_cli.targets import Store
 from turnfold_common.files import sync, write_atomically
@@ -41,8 +41,7 @@ MANY_MATCHES = 1_000
 
 def run_backup(store: Store, folder: Path, archive: str, *, with_archive: bool) -> Counts:
     """The folder gets its name only once all in it has been read back."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CommandError(f"{folder} exists, and a backup replaces nothing; name a new folder")
+    check_is_new(folder, "a backup")
     report = Report(complain)
 
     async def take(url: str, file: Path) -> None:
@@ -57,15 +56,12 @@ def run_backup(store: Store, folder: Path, archive: str, *, with_archive: bool) 
                 ) from None
 
     with redis_url(store) as url:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".part", f".{folder.name}.", folder.parent) as scratch:
-            (draft := Path(scratch) / "backup").mkdir(mode=0o700)
+        with draft_of(folder) as draft:
             asyncio.run(take(url, draft / STORE_FILE))
             if not store.redis:
                 _copy_own_files(data_folder(store.data).path, draft)
             check_backup(draft / STORE_FILE, report)
             sync(draft)
-            draft.replace(folder)
         sync(folder.parent)
     return report.counts
 

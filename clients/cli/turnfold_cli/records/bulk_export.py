@@ -1,7 +1,6 @@
 """Writes a store's finished matches as Parquet tables and as records, and changes nothing."""
 
 import asyncio
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -14,9 +13,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pyarrow.parquet import ParquetWriter
 
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED
-from turnfold_cli.output.errors import CommandError, complain
+from turnfold_cli.output.errors import complain
 from turnfold_cli.records.admin import Counts
 from turnfold_cli.records.batches import in_batches
+from turnfold_cli.records.new_folder import check_is_new, draft_of
 from turnfold_cli.records.table_rows import Rows, rows_of
 from turnfold_engine.records.record import record_lines
 from turnfold_engine.rules.errors import RequestError
@@ -94,17 +94,12 @@ class Exported(NamedTuple):
 
 def export_all(export: Export, folder: Path, since_ms: int, processes: int | None) -> Counts:
     """The folder gets its name only once its tables are whole."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CommandError(f"{folder} exists, and an export replaces nothing; name a new folder")
+    check_is_new(folder, "an export")
     match_ids = asyncio.run(_finished_since(export.url, since_ms))
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(".part", f".{folder.name}.", folder.parent) as scratch:
-        (draft := Path(scratch) / "export").mkdir(mode=0o700)
+    with draft_of(folder) as draft:
         if export.with_records:
             (draft / "records").mkdir()
-        counts = _write(draft, in_batches(partial(_read_batch, export), match_ids, processes))
-        draft.replace(folder)
-    return counts
+        return _write(draft, in_batches(partial(_read_batch, export), match_ids, processes))
 
 
 async def _finished_since(url: str, since_ms: int) -> list[str]:
