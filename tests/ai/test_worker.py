@@ -11,6 +11,7 @@ import pytest
 
 from rig.plugins.breakthrough import Breakthrough
 from tests.support.http import fetch
+from tests.support.monitor import JOB_LEASES
 from tests.support.processes import turnfold
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import OFFER_KIND_PAUSE
@@ -56,7 +57,7 @@ def test_a_killed_workers_job_goes_to_another(start_server, redis, start_worker)
     server = start_server(ai_turn_ms=1000, lease_grace_ms=500)
     match = server.api.create("hard", "person", game="overland-route")
     doomed = start_worker(server.address)
-    until(lambda: redis.keys("*leases*"))
+    until(lambda: redis.keys(JOB_LEASES))
     doomed.kill_all()
 
     start_worker(server.address)

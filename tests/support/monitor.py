@@ -1,6 +1,9 @@
-"""What a Redis is asked."""
+"""What a Redis is asked, and what it holds."""
 
 from contextlib import contextmanager
+
+# The feed's shards have leases too, which come and go in the background.
+JOB_LEASES = "tf:{p*}:leases"
 
 
 @contextmanager

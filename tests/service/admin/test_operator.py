@@ -66,10 +66,10 @@ def test_a_deleted_match_leaves_no_name_in_redis(api, start_server, redis, damag
     api.call("DeleteMatch", OPERATOR_TOKEN, match_id=match.id)
 
     for key in redis.scan_iter():
-        assert b"Zelda" not in (redis.dump(key) or b"")
+        assert b"Zelda" not in (value := redis.dump(key) or b"")
         # The feed and the acts tell of the deletion by its ID, and a tombstone reserves the ID.
         if not key.endswith((b":outbox", b":feed", b":acts", b":archived")):
-            assert match.id.encode() not in key + redis.dump(key)
+            assert match.id.encode() not in key + value
     assert [one.match_id for one in api.call("ListMatches").matches] == [kept.id]
     with rejected("NOT_FOUND", "MATCH_NOT_FOUND"):
         other.get(match.id)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.api import Api, rejected
-from tests.support.monitor import commands_to
+from tests.support.monitor import JOB_LEASES, commands_to
 from tests.support.servers import OPERATOR_TOKEN, WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold.v1 import worker_service_pb2 as jobs
@@ -153,7 +153,7 @@ def test_after_the_end_no_job_is_left_and_a_late_answer_appends_nothing(api, red
     end = api.get(match.id)
 
     assert end.end_reason == ending
-    assert redis.keys("*:jobs*") == redis.keys("*leases*") == []
+    assert redis.keys("*:jobs*") + redis.keys(JOB_LEASES) == []
     with rejected("FAILED_PRECONDITION", "MATCH_OVER"):
         api.answer(job)
     assert api.get(match.id) == end
@@ -164,7 +164,7 @@ def test_the_job_of_a_deleted_match_is_dropped(api, redis):
     redis.delete(*redis.keys("*match*"))
 
     assert api.claim() is None
-    assert redis.keys("*:jobs*") + redis.keys("*leases*") == []
+    assert redis.keys("*:jobs*") + redis.keys(JOB_LEASES) == []
 
 
 def test_a_bot_s_token_reaches_no_other_seat_and_no_hint(api, server):

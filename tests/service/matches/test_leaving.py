@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.api import rejected
+from tests.support.monitor import JOB_LEASES
 from tests.support.servers import OPERATOR_TOKEN
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import MATCH_STATUS_PLAYING, Clock
@@ -157,8 +158,8 @@ def test_no_ending_leaves_a_job_or_a_timer_and_a_late_answer_appends_nothing(
         token = match.tokens[1] if ending == "ResignMatch" else OPERATOR_TOKEN
         api.call(ending, token, match_id=match.id)
 
-    for kind in ("jobs", "leases", "deadlines", "activity"):
-        assert redis.keys(f"*:{kind}*") == []
+    for pattern in ("*:jobs*", JOB_LEASES, "*:deadlines", "*:activity"):
+        assert redis.keys(pattern) == []
     gone = ("NOT_FOUND", "MATCH_NOT_FOUND")
     with rejected(*gone if ending == "DeleteMatch" else ("FAILED_PRECONDITION", "MATCH_OVER")):
         api.answer(job)

@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 
 from tests.support.api import Api, bearing
 from tests.support.http import request
+from tests.support.monitor import JOB_LEASES
 from tests.support.servers import WORKER_TOKEN
 from tests.support.waiting import until
 from turnfold.v1 import match_service_pb2 as pb
@@ -171,4 +172,4 @@ def test_one_trace_follows_a_move_through_redis_and_another_server_to_the_worker
         ("turnfold-server", "redis append"),
     ]
     assert not any(secret in str(spans) for secret in (token, WORKER_TOKEN, view.legal_moves[0]))
-    assert redis.keys("*leases") == []
+    assert redis.keys(JOB_LEASES) == []
