@@ -7,6 +7,7 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from tests.support.api import rejected
+from tests.support.arena import play_game
 from tests.support.matches import played_match
 from tests.support.processes import turnfold
 from tests.support.screen import Screen
@@ -16,7 +17,6 @@ from turnfold.v1.worker_service_pb2 import GetHistoryRequest
 from turnfold_ai import analyze
 from turnfold_ai.agents.history import Narrator, standing_events
 from turnfold_ai.arena.contest import Contest
-from turnfold_ai.arena.games import play_game
 from turnfold_engine.match.events import Moved, Started
 from turnfold_engine.views.event_view import event_view
 

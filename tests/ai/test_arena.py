@@ -3,10 +3,11 @@ from collections import Counter
 
 import pytest
 
+from tests.support.arena import play_game
 from tests.support.processes import turnfold
 from turnfold_ai.agents.players import player_name
 from turnfold_ai.arena.contest import Contest, Result
-from turnfold_ai.arena.games import play_contest, play_game
+from turnfold_ai.arena.games import play_contest
 from turnfold_ai.arena.pools import local_pool
 from turnfold_ai.arena.standings import interval, standings
 

@@ -6,11 +6,11 @@ from statistics import stdev
 import pytest
 
 from tests.plugins.unusual.unusual_games import Bids, Climb, PickingGame, Picks, SealedBids
+from tests.support.arena import play_game
 from turnfold_ai.arena import contest
 from turnfold_ai.arena.contest import Contest
 from turnfold_ai.arena.duel import Duel
 from turnfold_ai.arena.evidence import estimate, evidence
-from turnfold_ai.arena.games import play_game
 from turnfold_ai.arena.ratings import ratings, sequential_test
 from turnfold_ai.arena.standings import notes_on, standings
 from turnfold_ai.arena.table import Table

@@ -78,6 +78,18 @@ def test_the_other_games_and_the_standings_outlive_a_process(folder):
     )
 
 
+def test_an_agent_that_hangs_loses_that_game_and_plays_the_next(folder):
+    flags = ["--games", 2, "--processes", 1, "--forfeit-after-s", 3, "--json"]
+
+    played = turnfold("arena", "oregon", "frail:hangs", "random", *flags, cwd=folder)
+
+    (forfeits,) = json.loads(played.stdout.removeprefix("thinking\n"))["forfeits"]
+    assert (forfeits["player"], forfeits["causes"]) == (
+        "frail:hangs",
+        {"it made no move in 3 s": 1},
+    )
+
+
 def test_an_agent_that_dies_as_it_loads_is_an_error_before_any_game(folder):
     (folder / "doomed.py").write_text("import os\nos._exit(5)\n")
 

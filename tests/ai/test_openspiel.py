@@ -5,8 +5,8 @@ import pytest
 from open_spiel.python import rl_environment
 from open_spiel.python.observation import make_observation
 
+from tests.support.arena import play_game
 from turnfold_ai.arena.contest import Contest
-from turnfold_ai.arena.games import play_game
 from turnfold_ai.openspiel import register_games
 from turnfold_engine.rules.registry import installed_games
 

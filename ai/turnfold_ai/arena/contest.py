@@ -41,6 +41,8 @@ class Contest:
     """A set's JSON, so that another process or machine needs no file."""
     opening_moves: int | None = None
     """So many first moves are random. By default, rivals get some if the game has little luck."""
+    forfeit_after_s: float | None = None
+    """A user's agent loses if a decision takes this much longer than `think_ms`."""
 
     def rules(self) -> AnyGame:
         return with_set(installed_games().newest(self.game), self.components)

@@ -1,9 +1,10 @@
-"""A child process for the games of users' agents, so that an agent's crash ends only its game.
+"""A child process for the games of users' agents, so that a crash or a hang ends only one game.
 
 It is a plain subprocess, because Dask's workers are daemons, which `multiprocessing` gives no
 children.
 """
 
+import math
 import os
 import pickle
 import signal
@@ -17,6 +18,8 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 R = TypeVar("R")
+Listener = Callable[[Any], float]
+"""It takes a note from the child, and returns the seconds that the child has for its next."""
 
 # A process that the agent forked keeps the pipe open, so the child itself is looked at too.
 LOOK_EVERY_S = 1.0
@@ -28,6 +31,10 @@ START = (
 
 class ProcessDied(Exception):
     """The child ended during a call. The message says how."""
+
+
+class ProcessHung(Exception):
+    """The child took longer than its listener allowed, and has been killed."""
 
 
 class Child:
@@ -45,13 +52,12 @@ class Child:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def call(
-        self, function: Callable[[Callable[[Any], None]], R], hear: Callable[[Any], None]
-    ) -> R:
+    def call(self, function: Callable[[Callable[[Any], None]], R], hear: Listener) -> R:
+        allowed_s = math.inf
         try:
             self._calls.send(function)
-            while (message := self._receive())[0] == "note":
-                hear(message[1])
+            while (message := self._receive(allowed_s))[0] == "note":
+                allowed_s = hear(message[1])
         except (EOFError, ConnectionError):
             raise ProcessDied(_in_words(self._process.wait())) from None
         except BaseException:
@@ -65,10 +71,13 @@ class Child:
         result: R = content
         return result
 
-    def _receive(self) -> tuple[str, Any]:
+    def _receive(self, allowed_s: float) -> tuple[str, Any]:
+        # Counting the looks, and not the clock, forgives a run that was suspended with Ctrl-Z.
         while not self._calls.poll(LOOK_EVERY_S):
             if not self.is_alive:
                 raise EOFError
+            if (allowed_s := allowed_s - LOOK_EVERY_S) <= 0:
+                raise ProcessHung
         message: tuple[str, Any] = self._calls.recv()
         return message
 
@@ -78,7 +87,7 @@ _one_at_a_time = threading.Lock()
 
 
 def isolated(
-    function: Callable[[Callable[[Any], None]], R], hear: Callable[[Any], None] = lambda note: None
+    function: Callable[[Callable[[Any], None]], R], hear: Listener = lambda note: math.inf
 ) -> R:
     """Call the function in the child. It is given a function that sends a note to `hear`."""
     global _child

@@ -69,5 +69,6 @@ def arena(
         keeps_actions=form.save is not None,
         components=chosen_set(game, trial.components),
         opening_moves=budget.opening_moves,
+        forfeit_after_s=budget.forfeit_after_s,
     )
     run_arena(contest, form, budget, as_json)

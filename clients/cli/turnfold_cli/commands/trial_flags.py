@@ -23,6 +23,12 @@ budget_flags = flag_group(
     BudgetFlags,
     flag("--think-ms", "N", "time for one decision", number(1, 3_600_000)),
     flag("--simulations", "N", "simulations for one decision", number(1, 10**9)),
+    flag(
+        "--forfeit-after-s",
+        "N",
+        "an agent loses if it overruns a decision by so long (default: ten minutes)",
+        number(1, 10**7),
+    ),
     flag("--processes", "N", "games at once (default: one for each core)", number(1, 1024)),
     flag("--dask", "ADDRESS", "play on this Dask scheduler's workers"),
     flag(

@@ -19,6 +19,7 @@ class BudgetFlags(NamedTuple):
 
     think_ms: int | None
     simulations: int | None
+    forfeit_after_s: int | None
     processes: int | None
     dask: str | None
     opening_moves: int | None

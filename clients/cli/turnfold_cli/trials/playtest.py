@@ -50,6 +50,7 @@ def run_playtest(
                 components=components,
                 counts_words=not is_sweep,
                 opening_moves=opening_moves,
+                forfeit_after_s=budget.forfeit_after_s,
             )
             place = f" ({number} of {len(settings)})" * (len(settings) > 1)
             play = partial(play_showing_progress, pool=pool, what=f"Self-play{place}")
