@@ -73,6 +73,10 @@ class Observation:
         self._span: AbstractContextManager[Any] | None = None
         self.match_id = match_id
 
+    @property
+    def is_slow(self) -> bool:
+        return time.perf_counter() - self._began > self._slow_calls.slow_s
+
     def __enter__(self) -> "Observation":
         self._began = time.perf_counter()
         # An idle worker's calls would be most of the spans. A job's wait has its own.

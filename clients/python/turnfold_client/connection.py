@@ -1,7 +1,7 @@
 """A transport with a retry budget: the retry loops of both clients and the worker."""
 
-from collections.abc import Awaitable, Callable
-from typing import Generic, TypeVar
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, Generic, TypeVar
 
 import grpc
 from google.protobuf.message import Message
@@ -38,6 +38,17 @@ class Connection:
             self.attempts(token, was_served=hasattr(request, "expected_seq")),
             lambda sent: self.transport.call(request, response_type, sent, CALL_TIMEOUT_S),
         )
+
+    async def pages(
+        self, request: Any, response_type: type[ResponseT], token: Token
+    ) -> AsyncIterator[ResponseT]:
+        """Each page of a list, which is asked for only once the last has been read."""
+        while True:
+            page: Any = await self.call(request, response_type, token)
+            yield page
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
 
     async def read_all(
         self, request: Message, response_type: type[ResponseT], token: Token

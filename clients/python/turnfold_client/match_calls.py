@@ -116,13 +116,9 @@ class MatchCalls:
             until_ms=until_ms,
             label=label,
         )
-        while True:
-            page = await self._connection.call(request, pb.ListMatchesResponse, token)
+        async for page in self._connection.pages(request, pb.ListMatchesResponse, token):
             for match in page.matches:
                 yield match
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
 
     async def find_match(
         self,

@@ -71,10 +71,6 @@ class OperatorCalls:
     async def list_acts(self, token: Token = "") -> AsyncGenerator[pb.Act, None]:
         """What has been done with the operator's token, newest first, a page at a time."""
         request = pb.ListActsRequest(page_size=requests.PAGE_SIZE)
-        while True:
-            page = await self._connection.call(request, pb.ListActsResponse, token)
+        async for page in self._connection.pages(request, pb.ListActsResponse, token):
             for act in page.acts:
                 yield act
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token

@@ -70,7 +70,7 @@ class Method:
             match_id = request.match_id if self._names_match else ""
             with Observation(self._slow_calls, self.name, match_id, trace) as observation:
                 response = _encoded(await self._handler(request, await self._identify(token)))
-                if self._finds_match:
+                if self._finds_match and observation.is_slow:
                     observation.match_id = self._response_type.FromString(response).view.match_id
                 return response
         except Exception as error:
