@@ -69,6 +69,7 @@ def ends_well(running):
     [
         "EverythingHappensOnTheCallersThread",
         "CancellingEndsOnlyItsOwnCallAndGivesUpAWaitingSeat",
+        "CancellingAsTheSeatIsTakenGivesItUp",
         "MessagesAreTypedAndTextStaysText",
         "EachCallOfAPlayersAppWorks",
     ],

@@ -88,6 +88,12 @@ namespace Turnfold
                     var request = new JoinMatchRequest { MatchId = view.MatchId, Name = name, Seat = found.Seat };
                     return (await JoinAsync(view, request, cancellation)).View!;
                 }
+                catch (OperationCanceledException)
+                {
+                    // The join may have been made, with only its reply cut off.
+                    _ = LeaveIfPossibleAsync(view.MatchId);
+                    throw;
+                }
                 catch (TurnfoldException error) when (error.Reason == "ALREADY_SEATED")
                 {
                     // The player's other device joined first. Finding again might begin a second match.

@@ -45,7 +45,8 @@ class Agreement:
     """The memory's revision when it was last compared, or None if a comparison is due."""
     _differences: list[Difference] = field(default_factory=list)
     _archive_location: str = ""
-    _is_loss_reported: bool = False
+    _reported_losses: set[str] = field(default_factory=set)
+    """The IDs of the stores that this server has reported as lost."""
 
     async def reach(self) -> None:
         """Raise SetupError if the server must not start."""
@@ -65,11 +66,9 @@ class Agreement:
 
     async def report_any_loss(self) -> None:
         """Leave what the guard has just found for `accept-store`, ahead of the next look."""
-        database = self._database
-        if loss := database.guard.loss:
+        if loss := self._database.guard.loss:
             with suppress(StoreError):
-                await self._report(self._loss(loss))
-                self._is_loss_reported = True
+                await self._report_as_lost(loss)
 
     async def _follow(self) -> None:
         database = self._database
@@ -81,6 +80,8 @@ class Agreement:
                 and await database.memory.succeeds(database.meta.id)
             ):
                 self._go_on_with(meta)
+                # A report may have come after the acceptance, which then did not take it away.
+                await self._withdraw_losses()
             elif await self._report_loss(meta):
                 return
             if await database.memory.recall(REVISION) != self._revision:
@@ -97,7 +98,7 @@ class Agreement:
         database.guard.set_objection(OTHER_SETTINGS, "the store has only just been accepted")
         database.guard.set_objection(OTHER_STORE, "")
         database.become(meta)
-        self._revision, self._differences, self._is_loss_reported = None, [], False
+        self._revision, self._differences = None, []
 
     async def _report_loss(self, meta: Meta | None) -> bool:
         """Return whether Redis lacks what this server has seen it hold."""
@@ -107,15 +108,20 @@ class Agreement:
         objection = "" if is_ours else f"Redis {what}. {RESTORE_OR_ACCEPT}"
         database.guard.set_objection(OTHER_STORE, objection)
         if loss := database.guard.loss or objection:
-            await self._report(self._loss(loss))
-        elif self._is_loss_reported:
-            await database.memory.withdraw(own.id)
-        self._is_loss_reported = bool(loss)
+            await self._report_as_lost(loss)
+        else:
+            await self._withdraw_losses()
         return bool(loss)
 
-    def _loss(self, message: str) -> Difference:
-        own = self._database.meta
-        return Difference("store", own.id, message, self._archive_location, own.partitions)
+    async def _report_as_lost(self, message: str) -> None:
+        own, location = self._database.meta, self._archive_location
+        await self._report(Difference("store", own.id, message, location, own.partitions))
+        self._reported_losses.add(own.id)
+
+    async def _withdraw_losses(self) -> None:
+        if store_ids := set(self._reported_losses):
+            await self._database.memory.withdraw(*store_ids)
+            self._reported_losses -= store_ids
 
     async def _compare(self) -> None:
         """Object to the store if it and the settings differ, and stop each game whose rules do."""

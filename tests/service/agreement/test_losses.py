@@ -8,10 +8,10 @@ import pytest
 from tests.support.acceptance import accept_store, backup_of, durability, restore
 from tests.support.api import reason_of, rejected
 from tests.support.forgery import KEY, PUBLIC_KEY
-from tests.support.outages import attempt, is_serving, retried
+from tests.support.outages import NEVER_MS, attempt, is_serving, retried
 from tests.support.players import backlog, follow, guest, read_until, request_id, seated
 from tests.support.processes import turnfold
-from tests.support.servers import OPERATOR_TOKEN
+from tests.support.servers import OPERATOR_TOKEN, in_background
 from tests.support.waiting import until
 from turnfold.v1.match_service_pb2 import ReplaceGuestTokenRequest
 from turnfold_common.errors import SetupError
@@ -42,6 +42,21 @@ def archived(api, redis):
     resign(api, match := api.create(), 0)
     until(lambda: not redis.keys(f"*match:{match.id}"))
     return match
+
+
+def test_a_loss_that_a_server_reports_late_need_not_be_accepted_twice(
+    start_server, redis, redis_process, monkeypatch
+):
+    monkeypatch.setattr(agreement, "LOOK_EVERY_S", NEVER_MS / 1000)
+    server = start_server()
+    redis.flushall()
+    assert "has been emptied" in durability(server)
+    assert accept_store(redis_process.url) == ["store"]
+
+    assert "holds another store" in durability(server)
+    in_background(server.app._agreement._follow())
+
+    assert accept_store(redis_process.url) == []
 
 
 def test_servers_whose_store_is_emptied_acknowledge_nothing_until_they_are_told(

@@ -8,7 +8,6 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from tests.support.monitor import commands_to
 from tests.support.outages import NEVER_MS
-from tests.support.servers import in_background
 from tests.support.waiting import until
 from turnfold.v1.match_pb2 import MATCH_STATUS_FINISHED, MATCH_STATUS_PLAYING, Clock
 from turnfold_service.jobs import ready
@@ -68,10 +67,10 @@ def test_a_job_whose_offer_was_lost_is_found_on_the_slow_round(api, redis, monke
 
 @pytest.mark.usefixtures("no_rounds")
 @pytest.mark.slow
-def test_a_clock_runs_out_without_a_sweep_of_them_all(server, api, redis):
-    # A server starts by asking every partition, and this waits until it has had the answers.
-    until(lambda: not server.app.storage.timers._first_due_ms)
-    in_background(server.app.storage.database.connection.call("EXISTS", "tf:meta"))
+def test_a_clock_runs_out_without_a_sweep_of_them_all(api, redis):
+    # A server starts by asking every partition, and has had the answers once a clock has run out.
+    first = api.create(clock=Clock(turn_s=1))
+    until(lambda: api.is_finished(first.id))
 
     with commands_to(redis) as commands:
         match = api.create(clock=Clock(turn_s=1))

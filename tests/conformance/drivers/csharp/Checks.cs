@@ -62,9 +62,6 @@ static class Checks
         var feed = client.WatchEventsAsync().GetAsyncEnumerator();
         var finding = client.FindMatchAsync(new() { Game = "cinque-terre", Players = 2 }, "Ada", cancellation.Token);
         while (await feed.MoveNextAsync() && feed.Current.Summary!.Seats[0].Open) { }
-        var matchId = feed.Current.Summary!.MatchId;
-        // The feed may be ahead of the join's own reply, but not of a later call's.
-        await client.GetMatchAsync(matchId);
 
         cancellation.Cancel();
 
@@ -76,6 +73,25 @@ static class Checks
         var next = waiting.MoveNextAsync().AsTask();
         client.Dispose();
         await ThrowsAsync<ObjectDisposedException>(next);
+    }
+
+    public static async Task CancellingAsTheSeatIsTakenGivesItUp(string url)
+    {
+        using var cancellation = new CancellationTokenSource();
+        string CancellingAtTheJoinsReply(string text)
+        {
+            if (text.Contains("\"Ada\"")) cancellation.Cancel();
+            return text;
+        }
+        using var client = new TurnfoldClient(url, new() { NewSocket = () => new Tapped(CancellingAtTheJoinsReply) });
+        var guest = await client.CreateGuestAsync();
+        client.Token = guest.Token;
+
+        var finding = client.FindMatchAsync(new() { Game = "cinque-terre", Players = 2 }, "Ada", cancellation.Token);
+
+        await ThrowsAsync<OperationCanceledException>(finding);
+        var mine = new ListMatchesRequest { PlayerId = guest.PlayerId, Status = MatchStatus.Open };
+        while ((await client.ListMatchesAsync(mine)).Matches.Count > 0) await Task.Delay(20);
     }
 
     public static async Task MessagesAreTypedAndTextStaysText(string url)
