@@ -6,9 +6,11 @@ import re
 import pytest
 
 from tests.support.api import Api, rejected
+from tests.support.outages import NEVER_MS
 from tests.support.processes import turnfold
 from tests.support.servers import BACKEND_TOKEN, OPERATOR_TOKEN
 from turnfold.v1.match_pb2 import Seat
+from turnfold_service.jobs import registry
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +24,8 @@ def operate(server, tmp_path):
     return run
 
 
-def test_status_shows_workers_queues_and_dead_lettered_jobs(api, operate):
+def test_status_shows_workers_queues_and_dead_lettered_jobs(api, operate, monkeypatch):
+    monkeypatch.setattr(registry, "GONE_AFTER_MS", NEVER_MS)
     api.create("bot:absent", "person")
     failing = api.create("easy", "person")
     for _ in range(3):
