@@ -177,7 +177,7 @@ def test_a_rematch_is_declined_asked_for_again_shared_and_accepted(url, visit):
     blue.press("Decline the rematch")
     red.sees("The rematch was called off")
     red.page.get_by_role("link", name="Back to the last match").click()
-    blue.press("Rematch")
+    blue.tap(blue.page.get_by_role("button", name="Rematch", exact=True))
     expect(blue.page.get_by_label("Anybody with")).to_have_value(re.compile(f"/{invitation}$"))
     red.press("Accept the rematch")
 

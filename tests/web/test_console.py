@@ -116,7 +116,7 @@ def test_support_finds_an_archived_match_and_sees_its_cards_audit_review_and_rec
     page.get_by_label("Seen by").select_option(label="As Bo")
     agent.press("Review its moves")
     agent.sees("the dots are its costliest moves")
-    page.get_by_role("list", name="Events").get_by_role("button", name="Bo").first.click()
+    page.get_by_role("button", name="Bo start").click()
     agent.press("Step back")
     agent.sees("Played,")
     agent.inspect()

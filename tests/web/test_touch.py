@@ -9,6 +9,7 @@ from examples.simultaneous.auction import Auction
 from tests.support.waiting import until
 from tests.web.matches import Seating, may, reach
 from tests.web.visitor import IS_A_FRESH_TAP
+from turnfold.v1.cinque_terre_pb2 import CinqueTerreView
 from turnfold.v1.oregon_pb2 import OregonView
 from turnfold_client import Client
 from turnfold_engine.rules.registry import Registry
@@ -145,18 +146,22 @@ def test_a_hint_moves_nothing_plays_nothing_and_outlasts_a_picked_card(up, visit
 def test_a_quick_second_sale_is_played_and_the_other_cubes_stay_put(url, client, visit):
     def may_sell_twice(view):
         sales = [move for move in view.legal_moves if move.startswith("sell")]
-        return len(sales) > 1 and "move 1" in view.legal_moves and view.seq < 60
+        view.state.Unpack(table := CinqueTerreView())
+        cart = table.players[0].cart
+        has_twins = len(sales) > 1 and cart[0] == cart[1]
+        return has_twins and "move 1" in view.legal_moves and view.seq < 120
 
     visitor = visit(url)
     match, view = reach(client, visitor, "cinque-terre", may_sell_twice)
     cubes = visitor.page.locator(".load .crate")
     held = [cube.get_attribute("aria-label") for cube in cubes.all()]
 
-    cubes.evaluate_all("(cubes) => cubes.slice(0, 2).forEach((cube) => cube.click())")
+    cubes.evaluate_all("([first, , third]) => [first, third].forEach((cube) => cube.click())")
 
     visitor.wait_for_event(view.seq + 2)
-    assert [cube.get_attribute("aria-label") for cube in cubes.all()] == [None, None, *held[2:]]
-    assert match.view.scores[0] - view.scores[0] == sum(int(one.split()[-1]) for one in held[:2])
+    left = [cube.get_attribute("aria-label") for cube in cubes.all()]
+    assert left == [None, held[1], None, *held[3:]]
+    assert match.view.scores[0] - view.scores[0] == sum(int(one.split()[-1]) for one in held[::2])
 
 
 def test_a_quick_second_click_that_has_come_to_mean_another_move_is_not_played(url, client, visit):

@@ -8,13 +8,13 @@ type Target = ReturnType<typeof playing>;
  * fills a gap. An empty text is a gap, and there are at least `fewest` slots.
  */
 export function useSlots(items: string[], fewest = 0) {
-  const { current: kept } = useRef({ slots: [] as string[], picked: -1 });
+  const { current: kept } = useRef({ slots: [] as string[], picks: [] as number[] });
   const unplaced = [...items];
   const claim = (item = "") =>
     unplaced.includes(item) && unplaced.splice(unplaced.indexOf(item), 1)[0];
-  const slots = kept.slots.map((item, slot) => (slot !== kept.picked && claim(item)) || "");
-  // Of two that are alike, the one that was picked is the one to go.
-  if (kept.picked in slots) slots[kept.picked] = claim(kept.slots[kept.picked]) || "";
+  const slots = kept.slots.map((item, slot) => (!kept.picks.includes(slot) && claim(item)) || "");
+  // Of those that are alike, the one that was picked last is the first to go.
+  for (const slot of kept.picks) if (slot in slots) slots[slot] = claim(kept.slots[slot]) || "";
   for (const item of unplaced) slots[slots.includes("") ? slots.indexOf("") : slots.length] = item;
   while (slots.length > fewest && slots.at(-1) === "") slots.pop();
   while (slots.length < fewest) slots.push("");
@@ -23,9 +23,10 @@ export function useSlots(items: string[], fewest = 0) {
   /** The props from `playing`, for the piece in that slot. */
   function at(slot: number, target: Target) {
     const { onPick } = target;
-    const isTwin = slot !== kept.picked && slots[slot] === slots[kept.picked];
+    const picked = kept.picks.at(-1) ?? -1;
+    const isTwin = slot !== picked && slots[slot] === slots[picked];
     function pick() {
-      kept.picked = slot;
+      kept.picks = [...kept.picks.filter((other) => other !== slot), slot];
       if (onPick) onPick();
     }
     return { ...target, onPick: onPick && pick, isChosen: isTwin ? false : undefined };
