@@ -1,9 +1,12 @@
 """A server hears of, and polls, only the matches that its own clients watch."""
 
+import re
+
 from tests.support.monitor import commands_to
 from tests.support.outages import NEVER_MS
 from tests.support.servers import in_background
 from tests.support.waiting import until
+from turnfold_service.log.notices import WORDS
 
 
 def listeners(redis, server, match):
@@ -23,7 +26,7 @@ def test_only_a_match_that_another_server_watches_is_announced(start_server, red
             here.api.play(match, 1)
         assert next(watches[1]).seq == 3
 
-    (notice,) = [one for one in commands if "PUBLISH" in one and ":feed" not in one]
+    (notice,) = [one for one in commands if re.search(rf"PUBLISH \S*:match:[^{WORDS}]*$", one)]
     assert watched_there.id in notice
     assert there.app.storage.log.cache.get(unwatched.id) is None
 
