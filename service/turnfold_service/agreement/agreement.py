@@ -53,7 +53,8 @@ class Agreement:
         guard = self._database.guard
         await guard.look_now()
         await self._report_loss(self._database.meta)
-        if not guard.refusal:
+        # A first comparison adds to the memory. A late second would withdraw another's report.
+        while not guard.refusal and await self._is_comparison_due():
             await self._compare()
         if guard.refusal:
             raise SetupError(guard.refusal)
@@ -84,12 +85,15 @@ class Agreement:
                 await self._withdraw_losses()
             elif await self._report_loss(meta):
                 return
-            if await database.memory.recall(REVISION) != self._revision:
+            if await self._is_comparison_due():
                 await self._compare()
         except SetupError as error:
             self._revision = None
             database.guard.set_objection(OTHER_SETTINGS, str(error))
         await self._report(*self._differences)
+
+    async def _is_comparison_due(self) -> bool:
+        return await self._database.memory.recall(REVISION) != self._revision
 
     def _go_on_with(self, meta: Meta) -> None:
         database = self._database

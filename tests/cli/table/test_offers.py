@@ -39,7 +39,7 @@ def test_two_keyboards_signal_pause_take_back_and_agree_to_a_draw(play):
 
     host.send("rotate c2\r")
     shows(guest, r"Bo \(B\)>$")
-    shows(host, r"Waiting for Bo.*(\n.*Ctrl-C.)?$")
+    shows(host, r"> rotate c2[\s\S]*Waiting for Bo")
     host.process.send_signal(signal.SIGINT)
     shows(host, "Number, or Enter for 1>$")
     host.send("take back\r")
