@@ -81,16 +81,16 @@ class Outgoing:
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, {}
         for transport, (kind, messages) in waiting.items():
-            if len(messages) == 1:
-                transport.send(kind, messages[0])
-            elif not (transport.is_close_frame_sent or transport.is_disconnected):
-                transport.underlying_transport.write(
-                    b"".join([framed(kind, one) for one in messages])
-                )
+            if not (transport.is_close_frame_sent or transport.is_disconnected):
+                frames = b"".join([framed(kind, one) for one in messages])
+                transport.underlying_transport.write(frames)
 
 
 def framed(kind: WSMsgType, message: bytes) -> bytes:
-    """Return a server's whole frame (RFC 6455, 5.2). picows makes one only to send it alone."""
+    """Return a server's whole frame (RFC 6455, 5.2).
+
+    picows makes one only to send it alone, in a buffer of the connection's that never shrinks.
+    """
     first = b"\x81" if kind == WSMsgType.TEXT else b"\x82"
     if (length := len(message)) < 126:
         return first + length.to_bytes(1) + message
