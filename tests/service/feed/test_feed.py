@@ -177,6 +177,7 @@ def unprojected(start_server, monkeypatch):
         await asyncio.Event().wait()
 
     monkeypatch.setattr(ProjectorSchedule, "keep_projecting", never)
+    monkeypatch.setattr(ProjectorSchedule, "keep_sweeping", never)
     server = start_server()
     return server.app.projector, server.app.storage.database.keys.of(server.api.create().id)
 

@@ -64,6 +64,6 @@ def test_the_poll_asks_only_for_watched_matches(server, redis):
     with commands_to(redis) as commands:
         in_background(server.app.watches._fanout.poll())
 
-    assert any(watched.id in command for command in commands)
-    assert not any(unwatched.id in command for command in commands)
+    assert any(f":match:{watched.id}" in command for command in commands)
+    assert not any(f":match:{unwatched.id}" in command for command in commands)
     watch.cancel()

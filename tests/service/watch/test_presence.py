@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import Api, rejected
 from tests.support.monitor import commands_to
-from tests.support.players import everything_in
+from tests.support.players import everything_in, follow, read_until
 from tests.support.waiting import until
 from turnfold_service.redis.clock import now_ms
 from turnfold_service.watch import presence
@@ -80,6 +80,7 @@ def test_what_was_said_while_a_subscription_was_down_is_asked_for_again(start_se
 def test_idle_watchers_send_redis_nothing_for_their_heartbeats(start_server, redis):
     api = start_server(heartbeat_ms=100).api
     match = api.create()
+    read_until(follow(api), "started")
     watch = api.watch(match.id, match.tokens[0], presence=True)
     wait_for_connected(watch, [0])
     began_ms = now_ms()
