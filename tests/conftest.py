@@ -1,4 +1,5 @@
 import itertools
+import os
 import signal
 import tomllib
 from collections import Counter
@@ -14,6 +15,7 @@ from tests.support.processes import ROOT, Running  # noqa: E402
 from tests.support.proxy import Proxy  # noqa: E402
 from tests.support.servers import WORKER_TOKEN, Server  # noqa: E402
 from turnfold_local.data_folder import DataFolder  # noqa: E402
+from turnfold_local.redis_binary import find_redis  # noqa: E402
 from turnfold_local.redis_process import running_redis  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -33,6 +35,8 @@ def pytest_sessionstart():
         built = next(source.parent.glob(f"{source.stem}.*.so"), None)
         if built is None or built.stat().st_mtime < source.stat().st_mtime:
             raise pytest.UsageError(f"{source} is not compiled as it stands; run make install")
+    # A command that is given a cache of its own would otherwise fetch Redis again.
+    os.environ["PATH"] += f"{os.pathsep}{find_redis().parent}"
 
 
 @pytest.hookimpl(trylast=True)
