@@ -94,7 +94,8 @@ class Observation:
         error: BaseException | None,
         frames: TracebackType | None,
     ) -> None:
-        if (seconds := time.perf_counter() - self._began) > self._slow_calls.slow_s:
+        if self.is_slow:
+            seconds = time.perf_counter() - self._began
             outcome = getattr(error, "reason", kind.__name__) if kind else "OK"
             self._slow_calls.note(
                 self._method, _loggable(self.match_id), self._trace, seconds, outcome

@@ -66,8 +66,7 @@ static class Checks
         cancellation.Cancel();
 
         await ThrowsAsync<OperationCanceledException>(finding);
-        var mine = new ListMatchesRequest { PlayerId = guest.PlayerId, Status = MatchStatus.Open };
-        while ((await client.ListMatchesAsync(mine)).Matches.Count > 0) await Task.Delay(20);
+        await UntilWaitingNowhereAsync(client, guest.PlayerId);
         var waiting = client.WatchMatchAsync((await SeatedAsync(client)).View.MatchId, new() { LatestOnly = true }).GetAsyncEnumerator();
         await waiting.MoveNextAsync();
         var next = waiting.MoveNextAsync().AsTask();
@@ -90,8 +89,7 @@ static class Checks
         var finding = client.FindMatchAsync(new() { Game = "cinque-terre", Players = 2 }, "Ada", cancellation.Token);
 
         await ThrowsAsync<OperationCanceledException>(finding);
-        var mine = new ListMatchesRequest { PlayerId = guest.PlayerId, Status = MatchStatus.Open };
-        while ((await client.ListMatchesAsync(mine)).Matches.Count > 0) await Task.Delay(20);
+        await UntilWaitingNowhereAsync(client, guest.PlayerId);
     }
 
     public static async Task MessagesAreTypedAndTextStaysText(string url)
@@ -174,6 +172,12 @@ static class Checks
             return error;
         }
         throw new Exception($"it did not throw {typeof(T).Name}");
+    }
+
+    static async Task UntilWaitingNowhereAsync(TurnfoldClient client, string playerId)
+    {
+        var mine = new ListMatchesRequest { PlayerId = playerId, Status = MatchStatus.Open };
+        while ((await client.ListMatchesAsync(mine)).Matches.Count > 0) await Task.Delay(20);
     }
 
     /// <summary>A socket of the app's own, which passes each message that it receives through a function.</summary>
